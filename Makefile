@@ -1,0 +1,39 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run install demo test lint
+
+run: install
+	@exec $(BIN)/python manage.py serve
+
+install: .venv/.installed
+
+# The demo never sees the real store, whatever the environment or .env says.
+demo: export PULS_DATA_DIR := $(CURDIR)/.demo
+demo: export DATABASE_URL :=
+demo: export PULS_BACKUP_KEEP := 0
+demo: install
+	@test -e .demo/filled || { rm -rf .demo && $(BIN)/python manage.py demo && touch .demo/filled; }
+	@exec $(BIN)/python manage.py serve
+
+test: .venv/.installed-dev
+	$(BIN)/python -m pytest --numprocesses 3 $(ARGS)
+
+lint: .venv/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/python -m django makemigrations --check --dry-run --settings tests.settings
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit("Python 3.11 or newer is needed: try make PYTHON=python3.11" if sys.version_info < (3, 11) else 0)'
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: requirements.txt | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --requirement requirements.txt
+	@touch $@
+
+.venv/.installed-dev: requirements-dev.txt .venv/.installed
+	$(BIN)/python -m pip install --quiet --requirement requirements-dev.txt
+	@touch $@

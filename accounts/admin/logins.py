@@ -1,0 +1,61 @@
+"""Logins and the history of what they did, for admins only."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.contrib.admin.models import LogEntry
+from django.contrib.auth.admin import UserAdmin
+from django.contrib.auth.models import Group, User
+from django.db.models import Model
+from django.http import HttpRequest
+from unfold.admin import ModelAdmin
+from unfold.forms import AdminPasswordChangeForm, UserChangeForm, UserCreationForm
+
+from accounts.admin.scope import ScopedAdmin
+
+admin.site.unregister([User, Group])
+
+
+@admin.register(User)
+class LoginAdmin(UserAdmin, ModelAdmin):
+    """Nobody is given Django's per-model permissions, so only a superuser gets in here."""
+
+    form = UserChangeForm
+    add_form = UserCreationForm
+    change_password_form = AdminPasswordChangeForm
+    list_display = ["username", "role", "is_active", "last_login"]
+    list_select_related = ["person"]
+    list_filter = []
+    search_fields = []
+    fieldsets = [(None, {"fields": ["username", "password", "is_active", "is_superuser"]})]
+    add_fieldsets = [(None, {"fields": ["username", "password1", "password2", "is_superuser"]})]
+
+    def role(self, user: User) -> str:
+        person = getattr(user, "person", None)
+        return "Admin" if user.is_superuser else f"Member: {person}" if person else "Sees nothing"
+
+    def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
+        obj.is_staff = True
+        super().save_model(request, obj, form, change)
+
+
+@admin.register(LogEntry)
+class HistoryAdmin(ScopedAdmin):
+    list_display = ["action_time", "user", "subject", "what"]
+    list_display_links = None
+    list_select_related = ["user"]
+    fields = ["action_time", "user", "object_repr"]
+
+    def has_view_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
+        return request.user.is_superuser
+
+    has_module_permission = has_view_permission
+
+    def get_queryset(self, request: HttpRequest) -> Any:
+        return LogEntry.objects.all() if request.user.is_superuser else LogEntry.objects.none()
+
+    def subject(self, entry: LogEntry) -> str:
+        return entry.object_repr
+
+    def what(self, entry: LogEntry) -> str:
+        return entry.get_change_message() or entry.get_action_flag_display()

@@ -1,0 +1,81 @@
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.contrib import admin
+from django.db.models import Model, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextInputWidget
+
+from accounts.admin.scope import ScopedAdmin
+from accounts.models import Person
+from accounts.people import next_user_id, visible_to
+from accounts.zones import zone_names
+
+
+def zone_choices() -> list[tuple[str, str]]:
+    default = settings.PULS_TIME_ZONE or "From the phone, at its next sync"
+    return [("", default), *((name, name.replace("_", " ")) for name in sorted(zone_names()))]
+
+
+class PersonForm(forms.ModelForm):
+    label = forms.CharField(label="Name", max_length=100, required=False, widget=UnfoldAdminTextInputWidget)
+    time_zone = forms.ChoiceField(
+        choices=zone_choices,
+        required=False,
+        widget=UnfoldAdminSelectWidget,
+        help_text="Days begin at midnight here. Changing it works out this person's daily values anew.",
+    )
+
+
+class NewPersonForm(PersonForm):
+    label = forms.CharField(label="Name", max_length=100, widget=UnfoldAdminTextInputWidget)
+    uuid = forms.UUIDField(
+        label="User ID",
+        required=False,
+        widget=UnfoldAdminTextInputWidget,
+        help_text="Leave this empty, unless the phone already syncs under an ID that you want to keep.",
+    )
+
+    def clean_uuid(self) -> Any:
+        return self.cleaned_data["uuid"] or next_user_id()
+
+
+@admin.register(Person)
+class PersonAdmin(ScopedAdmin):
+    list_display = ["person", "uuid", "zone", "last_sync", "login"]
+    list_select_related = ["login"]
+    change_form_after_template = "console/parts/person_actions.html"
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Person]:
+        return visible_to(request.user)
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return request.user.is_superuser
+
+    def has_change_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
+        return request.user.is_staff
+
+    def get_form(self, request: HttpRequest, obj: Person | None = None, **kwargs: Any) -> Any:
+        return super().get_form(request, obj, **kwargs | {"form": PersonForm if obj else NewPersonForm})
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Person | None = None) -> list[str]:
+        return ["uuid", "name", "email", "biological_sex", "created_at", "last_sync"] if obj else []
+
+    def get_fields(self, request: HttpRequest, obj: Person | None = None) -> list[str]:
+        return ["label", "time_zone", *(self.get_readonly_fields(request, obj) or ["uuid"])]
+
+    def save_model(self, request: HttpRequest, obj: Person, form: Any, change: bool) -> None:
+        # A sync may have changed the other fields since the row was read.
+        obj.save(update_fields=form.changed_data if change else None)
+
+    def response_add(self, request: HttpRequest, obj: Person, *args: Any) -> HttpResponse:
+        if "_addanother" in request.POST or "_continue" in request.POST:
+            return super().response_add(request, obj, *args)
+        self.message_user(request, f"{obj} was added. Now pair their phone.")
+        return redirect(f"{reverse('admin:pair')}?person={obj.pk}")
+
+    def person(self, person: Person) -> str:
+        return str(person)

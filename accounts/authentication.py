@@ -1,0 +1,66 @@
+"""Bearer authentication for the sync routes and the product API.
+
+A database fault is left to rise and become a 503: the app stops retrying on a 401.
+"""
+
+import hmac
+
+from django.conf import settings
+from django.http import HttpRequest
+
+from accounts import throttle, tokens
+from accounts.models import Token
+from accounts.refusals import Refusal
+
+
+def authenticate_device(request: HttpRequest) -> Token | None:
+    """The caller's device token, or None for the shared PULS_TOKEN."""
+    secret, client = _bearer(request), throttle.client_address(request)
+    token = tokens.find(secret)
+    # Before the limit, so that one revoked phone cannot stall the household behind one router.
+    if _is_live(token, Token.Kind.DEVICE):
+        return token
+    _check_limit(client)
+    if _is_shared(secret, settings.PULS_TOKEN):
+        return None
+    raise _failure(client, token)
+
+
+def authenticate_reader(request: HttpRequest) -> Token | None:
+    """The caller's read token, or None for the shared PULS_API_TOKEN."""
+    secret, client = _bearer(request), throttle.client_address(request)
+    _check_limit(client)
+    if _is_shared(secret, settings.PULS_API_TOKEN):
+        return None
+    token = tokens.find(secret)
+    if _is_live(token, Token.Kind.READ):
+        return token
+    raise _failure(client, token)
+
+
+def _bearer(request: HttpRequest) -> str:
+    scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
+    return secret.strip() if scheme.lower() == "bearer" else ""
+
+
+def _is_live(token: Token | None, kind: str) -> bool:
+    return token is not None and token.kind == kind and token.revoked_at is None
+
+
+def _is_shared(secret: str, shared: str) -> bool:
+    return bool(shared) and hmac.compare_digest(tokens.digest(secret), tokens.digest(shared))
+
+
+def _check_limit(client: str) -> None:
+    if wait := throttle.wait_for(client):
+        raise _too_many(wait)
+
+
+def _failure(client: str, token: Token | None) -> Refusal:
+    if wait := throttle.spend(client):
+        return _too_many(wait)
+    return Refusal(401, "missing, wrong or revoked bearer token", token=token)
+
+
+def _too_many(wait: int) -> Refusal:
+    return Refusal(429, "too many failed authentications from this address", retry_after=wait)

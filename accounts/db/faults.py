@@ -1,0 +1,37 @@
+"""Tells a passing storage fault from a bug, and remembers a full disk for the health check."""
+
+import mmap
+import shutil
+import time
+from pathlib import Path
+
+from django.db import InterfaceError, OperationalError, connection
+
+TRANSIENT = (OperationalError, InterfaceError)
+MIN_FREE_BYTES = 8 * 1024 * 1024
+REMEMBER_SECONDS = 10
+
+# Mapped before gunicorn forks, so that every worker sees it, and it needs no disk.
+_last_full = memoryview(mmap.mmap(-1, 8)).cast("q")
+
+
+def explain(error: Exception) -> str:
+    """Words for a transient fault that hold none of the statement's values."""
+    cause = error.__cause__
+    code = getattr(cause, "sqlite_errorname", None) or getattr(cause, "sqlstate", None) or ""
+    if code.startswith(("SQLITE_FULL", "SQLITE_IOERR", "53100")):
+        _last_full[0] = int(time.time())
+        return "the server's disk is full or failing"
+    return "the database is busy or unavailable"
+
+
+def note_write_succeeded() -> None:
+    _last_full[0] = 0
+
+
+def disk_is_full() -> bool:
+    if time.time() - _last_full[0] < REMEMBER_SECONDS:
+        return True
+    if connection.vendor != "sqlite":
+        return False
+    return shutil.disk_usage(Path(connection.settings_dict["NAME"]).parent).free < MIN_FREE_BYTES

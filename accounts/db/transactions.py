@@ -1,0 +1,46 @@
+"""Write transactions, and how long they wait for their turn."""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+
+from django.db import DEFAULT_DB_ALIAS, Error, connections, transaction
+
+from accounts.db.sqlite.base import WAIT_SECONDS, DatabaseWrapper
+
+log = logging.getLogger(__name__)
+
+
+def sqlite_connection() -> DatabaseWrapper | None:
+    connection = connections[DEFAULT_DB_ALIAS]
+    return connection if isinstance(connection, DatabaseWrapper) else None
+
+
+@contextmanager
+def bulk_write() -> Iterator[None]:
+    with ExitStack() as stack:
+        if sqlite := sqlite_connection():
+            stack.enter_context(sqlite.bulk())
+        stack.enter_context(transaction.atomic())
+        yield
+
+
+@contextmanager
+def _patience(seconds: float) -> Iterator[None]:
+    sqlite = sqlite_connection()
+    if sqlite:
+        sqlite.patience = seconds
+    try:
+        yield
+    finally:
+        if sqlite:
+            sqlite.patience = WAIT_SECONDS
+
+
+def best_effort(write: Callable[[], object], *, wait: float) -> None:
+    """Run bookkeeping that must neither hold up a request for long nor fail it."""
+    try:
+        with _patience(wait), transaction.atomic():
+            write()
+    except Error as error:
+        log.debug("bookkeeping skipped: %s", type(error).__name__)

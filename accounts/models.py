@@ -1,0 +1,94 @@
+from uuid import uuid4
+
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+
+from accounts.zones import validate_zone
+
+
+class Person(models.Model):
+    """A user of the sync protocol. Every health row belongs to one."""
+
+    id = models.AutoField(primary_key=True)
+    uuid = models.UUIDField("user ID", unique=True, default=uuid4)
+    # Apart from `name`, which each profile line from the phone replaces.
+    label = models.CharField("name", max_length=100, blank=True)
+    time_zone = models.CharField(max_length=100, blank=True, validators=[validate_zone])
+    login = models.OneToOneField(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True)
+    created_at = models.DateTimeField("added", auto_now_add=True)
+    being_deleted = models.BooleanField(default=False)
+
+    name = models.TextField("name on the phone", null=True, blank=True)
+    email = models.TextField(null=True, blank=True)
+    birth_us = models.BigIntegerField(null=True, blank=True)
+    biological_sex = models.TextField(null=True, blank=True)
+    # Profile field -> the import that filled it, for undoing that import.
+    imported_fields = models.JSONField(default=dict, blank=True)
+
+    # The zone that all daily values were cut in; empty while they are mixed.
+    days_zone = models.CharField(max_length=100, blank=True)
+    last_sync = models.DateTimeField(null=True, blank=True)
+    batches = models.BigIntegerField(default=0)
+    uploaded_samples = models.BigIntegerField(default=0)
+
+    class Meta:
+        verbose_name_plural = "people"
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return self.label or (self.name or "")[:100] or f"Person {str(self.uuid)[-6:]}"
+
+    @property
+    def zone(self) -> str:
+        return self.time_zone or settings.PULS_TIME_ZONE or "UTC"
+
+
+class Token(models.Model):
+    class Kind(models.TextChoices):
+        DEVICE = "device"
+        READ = "read"
+
+    kind = models.CharField(max_length=10, choices=Kind)
+    # A revoked token outlives its person, so that restoring an old backup cannot revive it.
+    person = models.ForeignKey(Person, models.SET_NULL, null=True, blank=True, related_name="tokens")
+    household = models.BooleanField(default=False)
+    label = models.CharField(max_length=100, blank=True)
+    prefix = models.CharField(max_length=16)
+    digest = models.CharField(max_length=64, unique=True)
+    created_at = models.DateTimeField("created", auto_now_add=True)
+    last_seen = models.DateTimeField(null=True, blank=True)
+    revoked_at = models.DateTimeField("revoked", null=True, blank=True)
+
+    class Meta:
+        ordering = ["-id"]
+        constraints = [
+            models.CheckConstraint(
+                name="live_token_has_one_scope",
+                condition=Q(household=False, person__isnull=False)
+                | Q(household=True, person__isnull=True, kind="read")
+                | Q(revoked_at__isnull=False),
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.label or self.get_kind_display() + ' token'} ({self.prefix}…)"
+
+    @property
+    def owner(self) -> str:
+        return "Whole household" if self.household else str(self.person or "Nobody here")
+
+
+class Invitation(models.Model):
+    """A one-use link that creates a login: a person's own or, without a person, the first admin's."""
+
+    digest = models.CharField(max_length=64, unique=True)
+    person = models.ForeignKey(Person, models.CASCADE, null=True)
+    expires_at = models.DateTimeField()
+
+
+class FailureBudget(models.Model):
+    """How many failed authentications a client has left, as the time when it has all of them back."""
+
+    client = models.CharField(max_length=100, primary_key=True)
+    full_at = models.FloatField(db_index=True)

@@ -1,0 +1,55 @@
+"""Issuing, finding and revoking tokens. Only a hash of each is stored."""
+
+import hashlib
+import secrets
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from accounts.db.transactions import best_effort
+from accounts.models import Person, Token
+
+PREFIX_LENGTH = 8
+LAST_SEEN_STEP = timedelta(minutes=1)
+
+
+def new_secret() -> str:
+    # Hex, so that no secret starts with a hyphen or needs quoting.
+    return secrets.token_hex(32)
+
+
+def digest(secret: str) -> str:
+    return hashlib.sha256(secret.encode()).hexdigest()
+
+
+@transaction.atomic
+def issue(kind: str, person: Person | None, label: str = "", *, household: bool = False) -> tuple[Token, str]:
+    """The new token and its secret, which cannot be had again."""
+    secret = new_secret()
+    token = Token.objects.create(
+        kind=kind,
+        person=person,
+        household=household,
+        label=label,
+        prefix=secret[:PREFIX_LENGTH],
+        digest=digest(secret),
+    )
+    return token, secret
+
+
+def find(secret: str) -> Token | None:
+    found = Token.objects.select_related("person").filter(digest=digest(secret)).order_by()
+    return next(iter(found), None)
+
+
+@transaction.atomic
+def revoke(tokens: QuerySet[Token]) -> int:
+    return tokens.filter(revoked_at=None).update(revoked_at=timezone.now())
+
+
+def mark_seen(token: Token | None, *, wait: float = 0) -> None:
+    now = timezone.now()
+    if token and (token.last_seen is None or now - token.last_seen > LAST_SEEN_STEP):
+        best_effort(lambda: Token.objects.filter(pk=token.pk).update(last_seen=now), wait=wait)

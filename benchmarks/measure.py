@@ -1,0 +1,94 @@
+"""Posting, timing and reporting."""
+
+import argparse
+import gzip
+import json
+import statistics
+import time
+from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from http.client import HTTPConnection
+from queue import Empty, SimpleQueue
+
+from benchmarks.server import Server
+
+USER = "5ea4d000-0000-4000-8000-000000000001"
+
+
+def arguments(description: str | None, **sizes: int) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--postgres", default="", metavar="URL", help="a login that may create databases")
+    for name, default in sizes.items():
+        parser.add_argument(f"--{name}", type=int, default=default, help=f"default: {default}")
+    return parser.parse_args()
+
+
+def bearer(token: str) -> dict[str, str]:
+    return {"Authorization": f"Bearer {token}"}
+
+
+def post(connection: HTTPConnection, token: str, batch: bytes) -> tuple[int, bytes]:
+    connection.request("POST", "/v1/batches", batch, bearer(token) | {"Content-Encoding": "gzip"})
+    response = connection.getresponse()
+    return response.status, response.read()
+
+
+def backfill(server: Server, token: str, batches: Iterable[bytes], connections: int = 4) -> int:
+    """The number of samples accepted. Any refusal is an error."""
+    waiting: SimpleQueue[bytes] = SimpleQueue()
+    for batch in batches:
+        waiting.put(batch)
+
+    def upload(_: int) -> int:
+        accepted = 0
+        with closing(server.connect()) as connection:
+            while True:
+                try:
+                    status, answer = post(connection, token, waiting.get_nowait())
+                except Empty:
+                    return accepted
+                if status != 200:
+                    raise RuntimeError(f"{status}: {answer!r}")
+                accepted += json.loads(answer)["accepted"]
+
+    with ThreadPoolExecutor(connections) as pool:
+        return sum(pool.map(upload, range(connections)))
+
+
+def parse_only_rate(batches: list[bytes]) -> float:
+    """The baseline, in samples a second: gzip and json.loads on one thread, nothing stored."""
+    started, samples = time.perf_counter(), 0
+    for batch in batches:
+        samples += len([json.loads(line) for line in gzip.decompress(batch).splitlines()]) - 1
+    return samples / (time.perf_counter() - started)
+
+
+def seconds(work: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
+
+
+def get(connection: HTTPConnection, path: str, headers: Mapping[str, str]) -> bytes:
+    connection.request("GET", path, headers=headers)
+    response = connection.getresponse()
+    content = response.read()
+    if response.status != 200:
+        raise RuntimeError(f"{path}: {response.status} {content[:200]!r}")
+    return content
+
+
+def median_ms(calls: Mapping[str, Callable[[], object]], rounds: int = 25) -> dict[str, float]:
+    """Each call in turn, round after round, so that a slow spell of the machine hits all alike."""
+    times = [{name: seconds(call) for name, call in calls.items()} for _ in range(rounds + 3)][3:]
+    return {name: 1000 * statistics.median(one[name] for one in times) for name in calls}
+
+
+def report(name: str, value: float, *, at_most: float | None = None, at_least: float | None = None) -> None:
+    target = ""
+    if at_most is not None:
+        target = f"at most {at_most:g}: {'met' if value <= at_most else 'MISSED'}"
+    if at_least is not None:
+        target = f"at least {at_least:g}: {'met' if value >= at_least else 'MISSED'}"
+    print(f"{name:<66}{value:>12,.{0 if value >= 100 else 2}f}  {target}".rstrip(), flush=True)

@@ -1,0 +1,152 @@
+"""A real server on a throw-away store, for the benchmarks and the end-to-end tests."""
+
+import json
+import os
+import re
+import secrets
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from http.client import HTTPConnection
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import psutil
+import psycopg
+import requests
+
+ROOT = Path(__file__).resolve().parent.parent
+SETTING_NAMES = re.findall(r'setting\(\s*"(\w+)"', (ROOT / "pulshealth/settings.py").read_text())
+PASSWORD = "made-up pass phrase"
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+class Server:
+    def __init__(self, folder: Path, database_url: str = "", **settings: str) -> None:
+        self.folder, self.data = folder, folder / "data"
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.log = folder / f"server-{self.port}.log"
+        self.program = [sys.executable, str(ROOT / "manage.py")]
+        self.env = {
+            **os.environ,
+            **dict.fromkeys(SETTING_NAMES, ""),
+            "DJANGO_SETTINGS_MODULE": "pulshealth.settings",
+            "PULS_DATA_DIR": str(self.data),
+            "PULS_BIND": f"127.0.0.1:{self.port}",
+            "PULS_BACKUP_KEEP": "0",
+            "DATABASE_URL": database_url,
+            **settings,
+        }
+        self.process: subprocess.Popen[bytes] | None = None
+
+    def command(self, *args: object, check: bool = True) -> subprocess.CompletedProcess[str]:
+        line = [*self.program, *map(str, args)]
+        done = subprocess.run(line, env=self.env, cwd=self.folder, capture_output=True, text=True)
+        if check and done.returncode:
+            raise RuntimeError(f"{args} failed: {done.stderr}")
+        return done
+
+    def token(self, kind: str, user: object) -> str:
+        issued = self.command("token", "issue", "--kind", kind, "--user", user, "--json")
+        return json.loads(issued.stdout)["token"]
+
+    def launch(self, **options: Any) -> None:
+        with self.log.open("ab") as log:
+            self.process = subprocess.Popen(
+                [*self.program, "serve"],
+                env=self.env,
+                cwd=self.folder,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+                **options,
+            )
+
+    def wait_until_up(self) -> None:
+        deadline = time.monotonic() + 120
+        while self.process and self.process.poll() is None and time.monotonic() < deadline:
+            with suppress(requests.ConnectionError):
+                if requests.get(f"{self.url}/healthz", timeout=60).ok:
+                    return
+            time.sleep(0.05)
+        raise RuntimeError(f"the server did not start:\n{self.log.read_text()}")
+
+    def start(self, **options: Any) -> "Server":
+        self.launch(**options)
+        self.wait_until_up()
+        return self
+
+    def stop(self) -> None:
+        if self.process:
+            self.process.terminate()
+            with suppress(subprocess.TimeoutExpired):
+                self.process.wait(70)
+            self.kill()
+
+    def kill(self) -> None:
+        if self.process:
+            with suppress(ProcessLookupError):
+                os.killpg(self.process.pid, signal.SIGKILL)
+            self.process.wait()
+            self.process = None
+
+    def processes(self) -> list[psutil.Process]:
+        assert self.process
+        master = psutil.Process(self.process.pid)
+        return [master, *master.children(recursive=True)]
+
+    def memory_mb(self) -> float:
+        """Proportional set size of all its processes. Linux only."""
+        return sum(process.memory_full_info().pss for process in self.processes()) / 1e6
+
+    def connect(self) -> HTTPConnection:
+        return HTTPConnection("127.0.0.1", self.port, timeout=120)
+
+    def setup_link(self) -> str:
+        return re.findall(r"http\S+/welcome/\S+", self.log.read_text())[-1]
+
+    def admin_session(self) -> requests.Session:
+        """Create the first admin, and stay logged in."""
+        session, link = requests.Session(), self.setup_link()
+        session.get(link)
+        form = {"username": "admin", "password1": PASSWORD, "password2": PASSWORD}
+        session.post(link, {**form, "csrfmiddlewaretoken": session.cookies["csrftoken"]}).raise_for_status()
+        return session
+
+
+@contextmanager
+def fresh_database(postgres_url: str) -> Iterator[str]:
+    """The URL of a new database beside the one named, or "" for SQLite."""
+    if not postgres_url:
+        yield ""
+        return
+    name = f"puls_{secrets.token_hex(6)}"
+    with psycopg.connect(postgres_url, autocommit=True) as admin:
+        admin.execute(f"CREATE DATABASE {name}")
+    try:
+        yield urlsplit(postgres_url)._replace(path=f"/{name}").geturl()
+    finally:
+        with psycopg.connect(postgres_url, autocommit=True) as admin:
+            admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@contextmanager
+def fresh_server(postgres_url: str = "", **settings: str) -> Iterator[Server]:
+    """Not started yet."""
+    with tempfile.TemporaryDirectory(prefix="puls-") as folder, fresh_database(postgres_url) as url:
+        server = Server(Path(folder), url, **settings)
+        try:
+            yield server
+        finally:
+            server.kill()

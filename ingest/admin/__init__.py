@@ -1,0 +1,1 @@
+from ingest.admin import tables  # noqa: F401 (importing registers the models)

@@ -1,0 +1,56 @@
+"""The pages of the sample table, which has no index for most of what they ask."""
+
+from collections import defaultdict
+from typing import Any
+
+from django.db.models import Q, QuerySet, Sum
+
+from ingest import catalog
+from ingest.admin.rows import DETAIL_TEXT, PAGE_SIZE, RowAdmin
+from ingest.admin.selection import Selection
+from ingest.instants import DAY
+from ingest.metadata import rejoin
+from ingest.models import DayCount, Kind, Sample
+from ingest.models.fields import json_text
+
+
+class SampleAdmin(RowAdmin):
+    columns = ["type", "start_us", "end_us", "value", "source", "uuid"]
+    type_path, source_path, uuid_path = "type", "source", "uuid"
+
+    def narrow(self, rows: QuerySet[Any], selection: Selection) -> QuerySet[Any]:
+        rows = super().narrow(rows, selection)
+        return rows if selection.values["q"] else rows.filter(self._next_days(selection))
+
+    def _next_days(self, selection: Selection) -> Q:
+        """The few types and days that hold the next page, as the table of day counts tells."""
+        start, end = selection.span
+        if selection.values["key"] is not None:
+            end = min(end, selection.values["key"] + 1)
+        counts = super().narrow(
+            DayCount.objects.filter(start_us__gt=start - DAY, start_us__lt=end), selection
+        )
+        oldest, found = end, 0
+        for oldest, samples in (
+            counts.values_list("start_us").annotate(Sum("samples")).order_by("-start_us")[: PAGE_SIZE + 2]
+        ):
+            # A day that the range cuts through may hold nothing for this page.
+            found += samples if oldest + DAY <= end else 0
+            if found > PAGE_SIZE:
+                break
+        types = defaultdict(set)
+        for day, type_id in counts.filter(start_us__gte=oldest).values_list("start_us", "type"):
+            types[day].add(type_id)
+        days = [Q(type__in=ids, start_us__range=(day, day + DAY - 1)) for day, ids in types.items()]
+        return Q(*days, _connector=Q.OR) if days else Q(pk__in=[])
+
+    def details(self, row: Sample, zone: str) -> dict[str, str]:
+        fields = super().details(row, zone)
+        del fields["metadata keys"], fields["metadata values"]
+        fields["type"] = f"{row.type} ({row.type.identifier[:200]})"
+        if row.kind == Kind.CATEGORY and row.value is not None:
+            fields["value"] += f" {catalog.labels(row.type.identifier).get(int(row.value), '')}"
+        elif row.type.unit and row.value is not None:
+            fields["value"] += " as a fraction of 1" if row.type.unit == "%" else f" {row.type.unit[:50]}"
+        metadata = rejoin(row.metadata_keys and row.metadata_keys.keys, row.metadata_values)
+        return fields | {"metadata": json_text(metadata)[:DETAIL_TEXT]}

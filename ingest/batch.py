@@ -1,0 +1,125 @@
+"""The typed batch: what sync, import and the demo hand to the write path."""
+
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Any, NamedTuple
+
+from msgspec import Struct
+
+from ingest.models import Kind
+
+
+class Context(NamedTuple):
+    time_zone: str
+    utc_offset_s: int
+    source: str
+    confidence: str
+    tzdb_version: str | None
+
+
+@dataclass(eq=False, slots=True)
+class Traits:
+    """All that a run of samples has in common. They share one object, which is looked up once."""
+
+    type: str
+    kind: Kind
+    unit: str | None = None
+    source_name: str | None = None
+    bundle_id: str | None = None
+    source_version: str | None = None
+    device: str | None = None
+    start_context: Context | None = None
+    end_context: Context | None = None
+    metadata_keys: str | None = None
+    user_entered: bool = False
+    imported: bool = False
+
+
+class NewSample(Struct, gc=False):
+    uuid: bytes
+    start: int
+    end: int
+    value: float | None
+    traits: Traits
+    metadata_values: str | None = None
+    # The fields of the kind's detail model.
+    detail: dict[str, Any] | None = None
+    # In a takeout: synced samples that this imported one resembles, but is not.
+    distinct_from: tuple[bytes, ...] = ()
+
+
+class NewRoute(NamedTuple):
+    workout: bytes
+    # Time, latitude, longitude, altitude, both accuracies, speed, course, context.
+    points: list[tuple[Any, ...]]
+    imported: bool = False
+
+
+class NewSeries(NamedTuple):
+    workout: bytes
+    type: str
+    unit: str | None
+    points: list[tuple[int, float, Context | None]]
+
+
+class NewAggregate(NamedTuple):
+    type: str
+    func: str
+    interval_value: int
+    interval_unit: str
+    device_filter: str
+    start: int
+    end: int
+    value: float | None
+    unit: str | None = None
+    start_context: Context | None = None
+    end_context: Context | None = None
+
+
+class NewRingDay(NamedTuple):
+    date: date
+    start: int
+    # In the order of Rings.VALUES.
+    values: tuple[float | None, ...]
+    context: Context | None = None
+    imported: bool = False
+
+
+class Profile(NamedTuple):
+    name: str | None
+    email: str | None
+    birth_us: int | None
+    biological_sex: str | None
+
+
+@dataclass
+class Contents:
+    samples: list[NewSample] = field(default_factory=list)
+    deletions: list[bytes] = field(default_factory=list)
+    routes: list[NewRoute] = field(default_factory=list)
+    series: list[NewSeries] = field(default_factory=list)
+    aggregates: list[NewAggregate] = field(default_factory=list)
+    ring_days: list[NewRingDay] = field(default_factory=list)
+    profile: Profile | None = None
+
+
+class Envelope(NamedTuple):
+    """What a batch says of itself. The names are those of the Batch model."""
+
+    uuid: bytes
+    device_id: str
+    label: str
+    reason: str
+    exported_us: int
+    client_version: str | None = None
+    time_zone: str | None = None
+
+
+class Counts(Struct, rename="camel"):
+    accepted: int = 0
+    deleted: int = 0
+    duplicates: int = 0
+    route_points: int = 0
+    series_points: int = 0
+    aggregate_samples: int = 0
+    activity_summaries: int = 0

@@ -1,0 +1,76 @@
+"""What is known of each health type before any of its data arrives."""
+
+import re
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from django.conf import settings
+
+QUANTITY = "HKQuantityTypeIdentifier"
+CATEGORY = "HKCategoryTypeIdentifier"
+STEPS = f"{QUANTITY}StepCount"
+ACTIVE_ENERGY = f"{QUANTITY}ActiveEnergyBurned"
+EXERCISE = f"{QUANTITY}AppleExerciseTime"
+HEART_RATE = f"{QUANTITY}HeartRate"
+RESTING_HEART_RATE = f"{QUANTITY}RestingHeartRate"
+HRV = f"{QUANTITY}HeartRateVariabilitySDNN"
+WEIGHT = f"{QUANTITY}BodyMass"
+BODY_FAT = f"{QUANTITY}BodyFatPercentage"
+SLEEP = f"{CATEGORY}SleepAnalysis"
+WORKOUT = "HKWorkoutTypeIdentifier"
+ECG = "HKDataTypeIdentifierElectrocardiogram"
+RINGS = "HKActivitySummaryTypeIdentifier"
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    group: str
+    kind: str = "quantity"
+    unit: str | None = None
+    daily: str = ""
+
+
+@dataclass(frozen=True)
+class Enumeration:
+    name: str
+    labels: dict[int, str]
+
+
+def _load(name: str) -> dict[str, Any]:
+    return tomllib.loads((settings.FIXTURES_DIR / name).read_text(encoding="utf-8"))
+
+
+@cache
+def entries() -> dict[str, Entry]:
+    return {
+        identifier: Entry(group=group, **fields)
+        for group, types in _load("catalog.toml").items()
+        for identifier, fields in types.items()
+    }
+
+
+@cache
+def enumerations() -> dict[str, Enumeration]:
+    return {
+        CATEGORY + short: Enumeration(name, dict(enumerate(table["labels"], table["first"])))
+        for name, table in _load("categories.toml").items()
+        for short in table["types"]
+    }
+
+
+def labels(identifier: str) -> dict[int, str]:
+    enumeration = enumerations().get(identifier)
+    return enumeration.labels if enumeration else {}
+
+
+def display_name(identifier: str) -> str:
+    if entry := entries().get(identifier):
+        return entry.name
+    return words(re.sub(r"^HK\w*?TypeIdentifier(?=.)", "", identifier[:200]))
+
+
+def words(camel_case: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", camel_case)

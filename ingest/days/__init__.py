@@ -1,0 +1,1 @@
+"""Daily values: one number per type and local day."""

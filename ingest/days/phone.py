@@ -1,0 +1,49 @@
+"""The phone's own figure for a day: a one-day bucket that runs from local midnight to the next."""
+
+from accounts.db.bulk import select
+from accounts.zones import zone_names
+from ingest.instants import DAY, LAST_DAY, SECOND, local_day, midnight, utc_day, utc_midnight
+from ingest.models import SampleType
+
+# Interval value, interval unit, device filter.
+DAILY_SERIES = (1, "day", "all")
+
+_BUCKETS = """SELECT a.start_us, a.end_us, a.value, a.written,
+        s.utc_offset_s, s.time_zone, e.utc_offset_s, e.time_zone
+    FROM ingest_aggregate a
+    LEFT JOIN ingest_timecontext s ON s.id = a.start_context_id
+    LEFT JOIN ingest_timecontext e ON e.id = a.end_context_id
+    WHERE a.type_id = %s AND a.func = %s AND a.interval_value = %s AND a.interval_unit = %s
+        AND a.device_filter = %s AND a.start_us >= %s AND a.start_us < %s"""
+
+
+def possible_days(start: int) -> range:
+    """The dates that a bucket could be for, whatever its contexts say now or said before."""
+    return range(max(utc_day(start) - 1, 1), min(utc_day(start) + 1, LAST_DAY) + 1)
+
+
+def figures(kept: SampleType, first: int, last: int, zone: str) -> dict[int, float]:
+    if not kept.aggregate_rows:
+        return {}
+    func = "sum" if kept.daily == "sum" else "average"
+    span = utc_midnight(first) - DAY, utc_midnight(last) + 2 * DAY
+    candidates = []
+    for start, end, value, written, *contexts in select(_BUCKETS, [kept.pk, func, *DAILY_SERIES, *span]):
+        day = _day_starting(start, contexts[0], contexts[1], zone)
+        if day in possible_days(start) and _day_starting(end, contexts[2], contexts[3], zone) == day + 1:
+            at_own_midnights = (start, end) == (midnight(day, zone), midnight(day + 1, zone))
+            candidates.append((at_own_midnights, written, day, value))
+    winners = {day: value for _, _, day, value in sorted(candidates)}
+    return {day: value for day, value in winners.items() if value is not None and first <= day <= last}
+
+
+def _day_starting(instant: int, offset_s: int | None, context_zone: str | None, zone: str) -> int:
+    """The day whose first instant this is, or 0."""
+    if offset_s is None:
+        day = local_day(instant, zone)
+        return day if midnight(day, zone) == instant else 0
+    wall = instant + offset_s * SECOND
+    day = utc_day(wall)
+    # Where clocks go forward at midnight, the day begins at 01:00.
+    begins_late = context_zone in zone_names() and midnight(day, context_zone) == instant
+    return day if wall == utc_midnight(day) or begins_late else 0

@@ -1,0 +1,100 @@
+"""Works out daily values anew for the days that a write touched."""
+
+import math
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from datetime import date
+from functools import cached_property
+from itertools import pairwise
+
+from accounts.db.bulk import select, select_among, upsert
+from accounts.models import Person
+from ingest import sources
+from ingest.days import phone, rules
+from ingest.instants import DAY, local_day, midnight
+from ingest.models import Aggregate, DailyValue, DayCount, SampleType
+
+# Days read with one query.
+RUN_DAYS = 14
+_READINGS = """FROM ingest_sample WHERE type_id = %s AND start_us >= %s AND start_us < %s
+    AND kind = 0 AND value IS NOT NULL"""
+
+
+def refresh(person: Person, touched: Iterable[tuple[SampleType, set[int]]]) -> None:
+    cutter, rows = _Cutter(person), []
+    for kept, days in touched:
+        if not kept.daily:
+            continue
+        values = cutter.values(kept, days)
+        rows += [(kept.pk, date.fromordinal(day), *found, person.pk) for day, found in values.items()]
+        emptied = [date.fromordinal(day) for day in days - values.keys()]
+        select_among("DELETE FROM ingest_dailyvalue WHERE type_id = %s AND date", [kept.pk], emptied)
+    upsert(DailyValue, ["type_id", "date"], ["value", "origin", "person_id"], rows)
+
+
+def days_with_rows(kept: SampleType, zone: str) -> set[int]:
+    """Every day that has a value, or might."""
+    days = {day.toordinal() for day in DailyValue.objects.filter(type=kept).values_list("date", flat=True)}
+    for start in DayCount.objects.filter(type=kept).values_list("start_us", flat=True):
+        days.update(range(local_day(start, zone), local_day(start + DAY + kept.longest_us, zone) + 1))
+    daily = Aggregate.objects.filter(type=kept, interval_value=1, interval_unit="day")
+    for start in daily.values_list("start_us", flat=True):
+        days.update(phone.possible_days(start))
+    return days
+
+
+class _Cutter:
+    def __init__(self, person: Person) -> None:
+        self.person_id, self.zone = person.pk, person.zone
+
+    @cached_property
+    def identities(self) -> dict[int, sources.Identity]:
+        return sources.identities(self.person_id)
+
+    @cached_property
+    def devices(self) -> dict[int, str | None]:
+        return dict(select("SELECT id, name FROM ingest_device WHERE person_id = %s", [self.person_id]))
+
+    def values(self, kept: SampleType, days: set[int]) -> dict[int, tuple[float, str]]:
+        found = {}
+        for first, last in _runs(days):
+            found |= {day: (v, "phone") for day, v in phone.figures(kept, first, last, self.zone).items()}
+        for first, last in _runs(days - found.keys()) if kept.raw_rows else ():
+            midnights = [midnight(day, self.zone) for day in range(first, last + 2)]
+            values = self._sums(kept, midnights) if kept.daily == "sum" else _discrete(kept, midnights)
+            found |= {first + index: (v, "samples") for index, v in values.items() if math.isfinite(v)}
+        return found
+
+    def _sums(self, kept: SampleType, midnights: list[int]) -> dict[int, float]:
+        sql = (
+            f"SELECT start_us, end_us, value, source_id, device_id, CAST(user_entered AS INTEGER) {_READINGS}"
+        )
+        by_recorder = defaultdict(list)
+        for row in select(sql, [kept.pk, midnights[0] - kept.longest_us, midnights[-1]]):
+            by_recorder[row[3:]].append(row[:3])
+        by_rank = defaultdict(list)
+        for (source_id, device_id, by_hand), readings in by_recorder.items():
+            name, bundle_id = self.identities[source_id]
+            tier = sources.tier(self.devices.get(device_id), name, by_hand)
+            by_rank[tier, sources.plain_name(name), name, bundle_id] += readings
+        return rules.daily_sums([by_rank[rank] for rank in sorted(by_rank)], midnights)
+
+
+def _discrete(kept: SampleType, midnights: list[int]) -> dict[int, float]:
+    sql = f"SELECT start_us, end_us, value {_READINGS} ORDER BY start_us"
+    readings = select(sql, [kept.pk, midnights[0], midnights[-1]])
+    cuts = [bisect_left(readings, (instant,)) for instant in midnights]
+    rule = rules.DISCRETE[kept.daily]
+    return {index: rule(readings[a:b]) for index, (a, b) in enumerate(pairwise(cuts)) if a < b}
+
+
+def _runs(days: set[int]) -> Iterator[tuple[int, int]]:
+    """First and last day of each stretch of consecutive days."""
+    ordered, position = sorted(days), 0
+    while position < len(ordered):
+        first = last = ordered[position]
+        while last + 1 in days and last + 1 - first < RUN_DAYS:
+            last += 1
+        yield first, last
+        position += last - first + 1

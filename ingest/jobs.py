@@ -1,0 +1,42 @@
+"""Asking for background work. The worker that does it is started by `serve`."""
+
+from contextlib import AbstractContextManager
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q
+from django.utils import timezone
+
+from accounts.db.locks import holding
+from accounts.models import Person
+from ingest.models import Import, Job, SampleType
+
+RETRY_FAILED_AFTER = timedelta(hours=1)
+
+
+class JobFailed(Exception):
+    """Its message is for the person who asked for the job."""
+
+
+def person_lock(person_id: int | None, wait: float = 0) -> AbstractContextManager[bool]:
+    """Long work on one person's data runs one piece at a time. Syncing does not take this lock."""
+    return holding(f"person-{person_id}", wait=wait)
+
+
+@transaction.atomic
+def enqueue(kind: str, person: Person, subject: Import | None = None) -> Job:
+    Person.objects.select_for_update(no_key=True).filter(pk=person.pk).exists()
+    same = Job.objects.filter(kind=kind, person=person, subject=subject, state__in=Job.OPEN)
+    return same.first() or Job.objects.create(kind=kind, person=person, subject=subject)
+
+
+def enqueue_recuts() -> None:
+    """For everyone whose days were cut in another zone than the one they have now."""
+    just_failed = Q(state=Job.State.FAILED, created_at__gt=timezone.now() - RETRY_FAILED_AFTER)
+    asked = Job.objects.filter(
+        Q(state__in=Job.OPEN) | just_failed, kind=Job.Kind.RECUT, person=OuterRef("pk")
+    )
+    has_data = Exists(SampleType.objects.filter(person=OuterRef("pk")))
+    for person in Person.objects.filter(has_data, ~Exists(asked), being_deleted=False):
+        if person.days_zone != person.zone:
+            enqueue(Job.Kind.RECUT, person)

@@ -1,0 +1,23 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management import BaseCommand
+
+from accounts.arguments import chosen_person, user_id
+from accounts.models import Person
+from ingest.progress import progress_bar
+from ingest.store import rebuild
+
+
+class Command(BaseCommand):
+    help = "Make daily values and per-type counts anew from the stored rows."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--user", type=user_id, metavar="UUID", help="one person (default: everyone)")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        everyone = Person.objects.filter(being_deleted=False)
+        for person in [chosen_person(options["user"])] if options["user"] else everyone:
+            with progress_bar(str(person.uuid)) as progress:
+                rebuild.recount(person.pk)
+                rebuild.recut(person.pk, progress)

@@ -1,0 +1,13 @@
+"""A sample's metadata is stored as two JSON arrays: the keys, which repeat, and the values."""
+
+from typing import Any
+
+from msgspec.json import decode
+
+
+def entered_by_hand(metadata: dict[str, Any]) -> bool:
+    return metadata.get("HKWasUserEntered") in (1, "1", "true")
+
+
+def rejoin(keys: str | None, values: str | None) -> dict[str, Any]:
+    return dict(zip(decode(keys), decode(values), strict=True)) if keys and values else {}

@@ -1,0 +1,39 @@
+from ingest.models.derived import DailyValue, DayCount
+from ingest.models.details import Detail, Ecg, HeartbeatSeries, MedicationDose, StateOfMind, Workout
+from ingest.models.imports import Import, ImportedRingDay
+from ingest.models.jobs import Job
+from ingest.models.logs import Batch, RefusedBatch
+from ingest.models.lookups import Device, MetadataKeys, SampleType, Source, TimeContext
+from ingest.models.samples import Kind, Sample, Tombstone
+from ingest.models.streams import Route, RoutePoint, Series, SeriesPoint
+from ingest.models.summaries import Aggregate, RingDay
+
+__all__ = [
+    "Aggregate",
+    "Batch",
+    "DailyValue",
+    "DayCount",
+    "Detail",
+    "Device",
+    "Ecg",
+    "HeartbeatSeries",
+    "Import",
+    "ImportedRingDay",
+    "Job",
+    "Kind",
+    "MedicationDose",
+    "MetadataKeys",
+    "RefusedBatch",
+    "RingDay",
+    "Route",
+    "RoutePoint",
+    "Sample",
+    "SampleType",
+    "Series",
+    "SeriesPoint",
+    "Source",
+    "StateOfMind",
+    "TimeContext",
+    "Tombstone",
+    "Workout",
+]

@@ -1,0 +1,42 @@
+"""Tables that follow from the rows. Each write keeps them current, and `rebuild_days` makes them anew."""
+
+from django.db import models
+
+from accounts.models import Person
+from ingest.models.fields import InstantField, by_time, link
+from ingest.models.lookups import SampleType, Source
+
+
+class DailyValue(models.Model):
+    class Origin(models.TextChoices):
+        PHONE = "phone"
+        SAMPLES = "samples"
+
+    person = link(Person)
+    type = link(SampleType)
+    date = models.DateField()
+    value = models.FloatField()
+    origin = models.CharField(max_length=7, choices=Origin)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["type", "date"], name="dailyvalue_identity")]
+        indexes = by_time("dailyvalue", "date")
+
+
+class DayCount(models.Model):
+    """Samples per type, source and UTC day: where to look, at a sliver of the cost of more indexes."""
+
+    person = link(Person)
+    type = link(SampleType)
+    source = link(Source)
+    start_us = InstantField("UTC day")
+    samples = models.IntegerField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["type", "start_us", "source"], name="daycount_identity")
+        ]
+        indexes = [
+            *by_time("daycount"),
+            models.Index(fields=["source", "start_us"], name="daycount_by_source"),
+        ]

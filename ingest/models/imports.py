@@ -1,0 +1,72 @@
+from django.db import models
+
+from accounts.models import Person
+from ingest.models.fields import InstantField, link
+
+
+class Import(models.Model):
+    """One run over an Apple Health export. Its rows point here, so that it can be undone."""
+
+    class State(models.TextChoices):
+        UNFINISHED = "unfinished"
+        FINISHED = "finished"
+        UNDOING = "undoing"
+        UNDONE = "undone"
+
+    id = models.AutoField(primary_key=True)
+    person = link(Person, db_index=True)
+    file_name = models.CharField("file", max_length=255)
+    # Holds the rows that arrive in a takeout already marked as imported.
+    from_takeout = models.BooleanField(default=False)
+    state = models.CharField(max_length=10, choices=State, default=State.UNFINISHED)
+    exported_us = InstantField("exported", default=0)
+    created_at = models.DateTimeField("started", auto_now_add=True)
+    report = models.JSONField(default=list)
+    error = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return self.file_name
+
+
+class Rings(models.Model):
+    date = models.DateField()
+    start_us = InstantField("start")
+    move_kcal = models.FloatField(null=True)
+    move_goal_kcal = models.FloatField(null=True)
+    exercise_min = models.FloatField(null=True)
+    exercise_goal_min = models.FloatField(null=True)
+    stand_hours = models.FloatField(null=True)
+    stand_goal_hours = models.FloatField(null=True)
+    move_mode = models.SmallIntegerField(null=True)
+    move_time_min = models.FloatField(null=True)
+    move_time_goal_min = models.FloatField(null=True)
+
+    VALUES = (
+        "move_kcal",
+        "move_goal_kcal",
+        "exercise_min",
+        "exercise_goal_min",
+        "stand_hours",
+        "stand_goal_hours",
+        "move_mode",
+        "move_time_min",
+        "move_time_goal_min",
+    )
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return str(self.date)
+
+
+class ImportedRingDay(Rings):
+    """Each import's own version of a ring day, so that undoing one brings back the one before."""
+
+    person = link(Person, db_index=True)
+    imported_by = link(Import)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["imported_by", "date"], name="importedringday_identity")
+        ]

@@ -1,0 +1,34 @@
+from django.db import models
+
+from accounts.models import Person
+from ingest.models.fields import link
+from ingest.models.imports import Import
+
+
+class Job(models.Model):
+    """Long work, done in slices outside any request. Every kind is safe to run again from its start."""
+
+    class Kind(models.TextChoices):
+        RECUT = "recut", "Re-cut days"
+        ERASE = "erase", "Delete a person"
+        IMPORT = "import", "Import"
+        UNDO = "undo", "Undo an import"
+
+    class State(models.TextChoices):
+        WAITING = "waiting"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+
+    OPEN = (State.WAITING, State.RUNNING)
+
+    kind = models.CharField(max_length=10, choices=Kind)
+    state = models.CharField(max_length=10, choices=State, default=State.WAITING, db_index=True)
+    person = link(Person, null=True)
+    subject = link(Import, null=True)
+    percent = models.SmallIntegerField(default=0)
+    error = models.TextField(blank=True)
+    created_at = models.DateTimeField("created", auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.get_kind_display()

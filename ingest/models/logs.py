@@ -1,0 +1,53 @@
+from django.db import models
+
+from accounts.models import Person, Token
+from ingest.models.fields import InstantField, RawUUIDField, by_time, link, uuid_text
+
+
+class Batch(models.Model):
+    """An upload that was stored. Its ID is how a replay is recognised, so these are never pruned."""
+
+    person = link(Person)
+    uuid = RawUUIDField("batch ID")
+    token = link(Token, null=True)
+    received_us = InstantField("received")
+    exported_us = InstantField("exported")
+    device_id = models.TextField("device")
+    client_version = models.TextField(null=True)
+    time_zone = models.TextField(null=True)
+    label = models.TextField("type")
+    reason = models.CharField(max_length=20)
+    wake_id = models.UUIDField("wake ID", null=True)
+    wake_trigger = models.TextField(null=True)
+    accepted = models.IntegerField()
+    deleted = models.IntegerField()
+    duplicates = models.IntegerField()
+    route_points = models.IntegerField()
+    series_points = models.IntegerField()
+    aggregate_samples = models.IntegerField("aggregates")
+    activity_summaries = models.IntegerField("ring days")
+    duration_ms = models.IntegerField("duration (ms)")
+
+    class Meta:
+        verbose_name_plural = "batches"
+        constraints = [models.UniqueConstraint(fields=["uuid", "person"], name="batch_identity")]
+        indexes = by_time("batch", "received_us")
+
+    def __str__(self) -> str:
+        return uuid_text(self.uuid)
+
+
+class RefusedBatch(models.Model):
+    person = link(Person, null=True, db_index=True)
+    token = link(Token, null=True)
+    uuid = RawUUIDField("batch ID", null=True)
+    received_us = InstantField("received")
+    address = models.CharField(max_length=64)
+    status = models.SmallIntegerField()
+    reason = models.TextField()
+
+    class Meta:
+        verbose_name_plural = "refused batches"
+
+    def __str__(self) -> str:
+        return f"Refused with {self.status}"

@@ -1,0 +1,106 @@
+"""Text that many rows repeat, kept once per person: even an app's name is private."""
+
+from django.db import models
+
+from accounts.models import Person
+from ingest import catalog
+from ingest.models.fields import BytesField, InstantField, JSONTextField, link
+
+
+class Lookup(models.Model):
+    id = models.AutoField(primary_key=True)
+    person = link(Person)
+    # Unique in place of the text itself, which may be too long for a PostgreSQL index.
+    digest = BytesField()
+
+    class Meta:
+        abstract = True
+        constraints = [models.UniqueConstraint(fields=["person", "digest"], name="%(class)s_identity")]
+
+
+class SampleType(Lookup):
+    """One person's use of a health type, with counts that every write keeps current."""
+
+    identifier = models.TextField()
+    kind = models.CharField(max_length=20, blank=True)
+    unit = models.TextField(null=True)
+    daily = models.CharField("daily rule", max_length=10, blank=True)
+
+    synced_rows = models.BigIntegerField(default=0)
+    synced_first = InstantField(null=True)
+    synced_last = InstantField(null=True)
+    imported_rows = models.BigIntegerField(default=0)
+    imported_first = InstantField(null=True)
+    imported_last = InstantField(null=True)
+    aggregate_rows = models.BigIntegerField(default=0)
+    aggregate_first = InstantField(null=True)
+    aggregate_last = InstantField(null=True)
+
+    batches = models.BigIntegerField(default=0)
+    last_batch_us = InstantField("last batch", null=True)
+    aggregate_writes = models.BigIntegerField(default=0)
+    # How far before a day a sample that reaches into it can start.
+    longest_us = models.BigIntegerField("longest sample (µs)", default=0)
+
+    class Meta(Lookup.Meta):
+        verbose_name = "type"
+
+    def __str__(self) -> str:
+        return catalog.display_name(self.identifier)
+
+    @property
+    def raw_rows(self) -> int:
+        return self.synced_rows + self.imported_rows
+
+    @property
+    def rows(self) -> int:
+        return self.raw_rows + self.aggregate_rows
+
+    @property
+    def span(self) -> tuple[int, int] | None:
+        """The starts of the oldest and the newest row of any origin."""
+        firsts = [t for t in (self.synced_first, self.imported_first, self.aggregate_first) if t is not None]
+        lasts = [t for t in (self.synced_last, self.imported_last, self.aggregate_last) if t is not None]
+        return (min(firsts), max(lasts)) if firsts else None
+
+
+class Source(Lookup):
+    name = models.TextField(null=True)
+    bundle_id = models.TextField("bundle ID", null=True)
+    imported = models.BooleanField()
+
+    def __str__(self) -> str:
+        return (self.name or self.bundle_id or "Unnamed source")[:100]
+
+
+class Device(Lookup):
+    """The hardware, and the version of the source that ran on it."""
+
+    name = models.TextField(null=True)
+    source_version = models.TextField(null=True)
+
+    def __str__(self) -> str:
+        return f"{self.name or 'No device'}, version {self.source_version or 'unknown'}"[:100]
+
+
+class TimeContext(Lookup):
+    time_zone = models.TextField()
+    utc_offset_s = models.IntegerField("UTC offset (s)")
+    source = models.TextField()
+    confidence = models.TextField()
+    tzdb_version = models.TextField(null=True)
+
+    def __str__(self) -> str:
+        return f"{self.time_zone[:100]} ({self.utc_offset_s / 3600:+g} h)"
+
+
+class MetadataKeys(Lookup):
+    """The keys of a metadata object. Each sample stores only the values, in this order."""
+
+    keys = JSONTextField()
+
+    class Meta(Lookup.Meta):
+        verbose_name_plural = "metadata keys"
+
+    def __str__(self) -> str:
+        return self.keys[:100]

@@ -1,0 +1,66 @@
+from django.db import models
+
+from accounts.models import Person
+from ingest.models.fields import InstantField, JSONTextField, RawUUIDField, link, uuid_text
+from ingest.models.imports import Import
+from ingest.models.lookups import Device, MetadataKeys, SampleType, Source, TimeContext
+
+
+class Kind(models.IntegerChoices):
+    """Labelled with the protocol's names."""
+
+    QUANTITY = 0, "quantity"
+    CATEGORY = 1, "category"
+    WORKOUT = 2, "workout"
+    HEARTBEAT_SERIES = 3, "heartbeatSeries"
+    ECG = 4, "ecg"
+    STATE_OF_MIND = 5, "stateOfMind"
+    MEDICATION_DOSE = 6, "medicationDose"
+
+
+class Reading(models.Model):
+    """What tells one measurement from another."""
+
+    person = link(Person)
+    type = link(SampleType)
+    uuid = RawUUIDField("UUID")
+    start_us = InstantField("start")
+    end_us = InstantField("end")
+    value = models.FloatField(null=True)
+    source = link(Source)
+
+    class Meta:
+        abstract = True
+        # Neither index starts with the person (a type is one person's already). With stale statistics
+        # PostgreSQL would take such an index for the other's query, and scan the person's whole history.
+        constraints = [models.UniqueConstraint(fields=["uuid", "person"], name="%(class)s_identity")]
+        indexes = [models.Index(fields=["type", "start_us"], name="%(class)s_by_type")]
+
+    def __str__(self) -> str:
+        return uuid_text(self.uuid)
+
+
+class Sample(Reading):
+    kind = models.SmallIntegerField(choices=Kind)
+    device = link(Device, null=True)
+    start_context = link(TimeContext, null=True)
+    end_context = link(TimeContext, null=True)
+    metadata_keys = link(MetadataKeys, null=True)
+    metadata_values = JSONTextField(null=True)
+    user_entered = models.BooleanField("entered by hand")
+    imported_by = link(Import, null=True)
+
+    class Meta(Reading.Meta):
+        indexes = [
+            *Reading.Meta.indexes,
+            models.Index(
+                fields=["imported_by"], name="sample_by_import", condition=models.Q(imported_by__isnull=False)
+            ),
+        ]
+
+
+class Tombstone(Reading):
+    """A sample that the phone deleted, so that an import does not bring it back."""
+
+    class Meta(Reading.Meta):
+        verbose_name = "deleted sample"

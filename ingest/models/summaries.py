@@ -1,0 +1,45 @@
+"""Figures that the phone works out itself, and replaces as they change."""
+
+from django.db import models
+
+from accounts.models import Person
+from ingest.models.fields import InstantField, by_time, link
+from ingest.models.imports import Import, Rings
+from ingest.models.lookups import SampleType, TimeContext
+
+
+class Aggregate(models.Model):
+    person = link(Person)
+    type = link(SampleType)
+    func = models.CharField(max_length=10)
+    interval_value = models.BigIntegerField()
+    interval_unit = models.CharField(max_length=6)
+    device_filter = models.CharField(max_length=6)
+    start_us = InstantField("start")
+    end_us = InstantField("end")
+    value = models.FloatField(null=True)
+    unit = models.TextField(null=True)
+    start_context = link(TimeContext, null=True)
+    end_context = link(TimeContext, null=True)
+    # The order of writing within the type, which decides between two buckets for one date.
+    written = models.BigIntegerField()
+
+    IDENTITY = ("type_id", "func", "interval_value", "interval_unit", "device_filter", "start_us")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["type", "func", "interval_value", "interval_unit", "device_filter", "start_us"],
+                name="aggregate_identity",
+            )
+        ]
+        indexes = [*by_time("aggregate"), models.Index(fields=["type", "start_us"], name="aggregate_by_type")]
+
+
+class RingDay(Rings):
+    context = link(TimeContext, null=True)
+    imported_by = link(Import, null=True)
+    person = link(Person)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["person", "date"], name="ringday_identity")]

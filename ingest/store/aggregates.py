@@ -1,0 +1,40 @@
+"""Aggregate buckets: each line replaces its bucket."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from accounts.db.bulk import select_among, upsert
+from ingest.batch import NewAggregate
+from ingest.days.phone import DAILY_SERIES, possible_days
+from ingest.models import Aggregate
+from ingest.store.lookups import context_ids
+from ingest.store.types import learn_from_aggregate
+from ingest.store.writing import Write, count_rows
+
+_COLUMNS = ("end_us", "value", "unit", "start_context_id", "end_context_id", "written", "person_id")
+_KNOWN = """SELECT start_us FROM ingest_aggregate WHERE type_id = %s AND func = %s
+    AND interval_value = %s AND interval_unit = %s AND device_filter = %s AND start_us"""
+
+
+def put(write: Write, lines: Sequence[NewAggregate]) -> int:
+    """The number of distinct buckets."""
+    write.types.load(line.type for line in lines)
+    contexts = context_ids(write.person.pk, (c for a in lines for c in (a.start_context, a.end_context)))
+    series: dict[tuple[int, str, int, str, str], dict[int, tuple[object, ...]]] = defaultdict(dict)
+    for a in lines:
+        kept = write.types[a.type]
+        learn_from_aggregate(kept, a.func, a.unit)
+        kept.aggregate_writes += 1
+        around = contexts[a.start_context], contexts[a.end_context]
+        buckets = series[kept.pk, a.func, a.interval_value, a.interval_unit, a.device_filter]
+        buckets[a.start] = (a.end, a.value, a.unit, *around, kept.aggregate_writes, write.person.pk)
+
+    for key, buckets in series.items():
+        known = {start for (start,) in select_among(_KNOWN, key, list(buckets))}
+        if new := list(buckets.keys() - known):
+            count_rows(write.types.by_id[key[0]], "aggregate", new)
+        if key[1] in ("sum", "average") and key[2:] == DAILY_SERIES:
+            write.days[key[0]].update(day for start in buckets for day in possible_days(start))
+    rows = [(*key, start, *rest) for key, buckets in series.items() for start, rest in buckets.items()]
+    upsert(Aggregate, Aggregate.IDENTITY, _COLUMNS, rows)
+    return len(rows)

@@ -1,0 +1,95 @@
+"""Stores one batch of the sync protocol, whole or not at all."""
+
+import time
+from dataclasses import dataclass, field
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+from django.utils import timezone
+from msgspec.structs import asdict
+
+from accounts.db.bulk import select
+from accounts.models import Person, Token
+from accounts.zones import zone_names
+from ingest.batch import Contents, Counts, Envelope
+from ingest.instants import from_datetime
+from ingest.models import Batch
+from ingest.store import aggregates, rings, samples, streams
+from ingest.store.writing import Write, writing
+
+PROBE = "probe"
+
+
+@dataclass
+class Delivery:
+    """How the batch came."""
+
+    token: Token | None = None
+    wake_id: UUID | None = None
+    wake_trigger: str | None = None
+    started: float = field(default_factory=time.monotonic)
+
+    def elapsed_ms(self) -> int:
+        return round((time.monotonic() - self.started) * 1000)
+
+
+def store_batch(person_id: int, envelope: Envelope, contents: Contents, delivery: Delivery) -> Counts:
+    with writing(person_id) as write:
+        if select(
+            "SELECT 1 FROM ingest_batch WHERE uuid = %s AND person_id = %s", [envelope.uuid, person_id]
+        ):
+            # An old retry must not undo newer aggregates or deletions.
+            return Counts(duplicates=len(contents.samples))
+        _update_person(write.person, envelope, contents)
+        counts = _apply(write, contents)
+        _log(write, envelope, counts, delivery)
+    return counts
+
+
+def _apply(write: Write, contents: Contents) -> Counts:
+    fresh = samples.unknown(write, contents.samples)
+    samples.add(write, fresh)
+    return Counts(
+        accepted=len(fresh),
+        duplicates=len(contents.samples) - len(fresh),
+        route_points=streams.add_routes(write, contents.routes),
+        series_points=streams.add_series(write, contents.series),
+        aggregate_samples=aggregates.put(write, contents.aggregates),
+        activity_summaries=rings.put(write, contents.ring_days),
+        # Last, so that a batch that both adds and deletes a UUID ends without it.
+        deleted=samples.delete(write, contents.deletions),
+    )
+
+
+def _update_person(person: Person, envelope: Envelope, contents: Contents) -> None:
+    changes: dict[str, Any] = {
+        "last_sync": timezone.now(),
+        "batches": person.batches + 1,
+        "uploaded_samples": person.uploaded_samples + len(contents.samples),
+    }
+    if not person.time_zone and not settings.PULS_TIME_ZONE and envelope.time_zone in zone_names():
+        person.time_zone = changes["time_zone"] = envelope.time_zone
+    if contents.profile:
+        changes |= contents.profile._asdict() | {"imported_fields": {}}
+    for name, value in changes.items():
+        setattr(person, name, value)
+    person.save(update_fields=list(changes))
+
+
+def _log(write: Write, envelope: Envelope, counts: Counts, delivery: Delivery) -> None:
+    now = from_datetime(timezone.now())
+    if envelope.label != PROBE:
+        labelled = write.types[envelope.label]
+        labelled.batches += 1
+        labelled.last_batch_us = now
+    Batch.objects.create(
+        person=write.person,
+        token=delivery.token,
+        received_us=now,
+        wake_id=delivery.wake_id,
+        wake_trigger=delivery.wake_trigger,
+        duration_ms=delivery.elapsed_ms(),
+        **envelope._asdict(),
+        **asdict(counts),
+    )

@@ -1,0 +1,35 @@
+"""Ids for repeated text. Nothing is cached past the transaction, which may yet be rolled back."""
+
+from collections.abc import Iterable, Sequence
+from hashlib import blake2b
+from typing import Any, TypeVar
+
+import msgspec
+
+from accounts.db.bulk import append, select_among
+from ingest.batch import Context
+from ingest.models import TimeContext
+from ingest.models.lookups import Lookup
+
+Key = TypeVar("Key", bound=tuple[Any, ...])
+
+
+def digest_of(key: Sequence[Any]) -> bytes:
+    return blake2b(msgspec.json.encode(key), digest_size=16).digest()
+
+
+def ids_for(
+    model: type[Lookup], columns: Sequence[str], person_id: int, keys: Iterable[Key | None]
+) -> dict[Key | None, int | None]:
+    """The id of each key, creating those that are new. No key has no id."""
+    wanted = {digest_of(key): key for key in dict.fromkeys(keys) if key is not None}
+    sql = f"SELECT digest, id FROM {model._meta.db_table} WHERE person_id = %s AND digest"
+    found = dict(select_among(sql, [person_id], list(wanted)))
+    if missing := [digest for digest in wanted if digest not in found]:
+        append(model, ["person_id", "digest", *columns], [(person_id, d, *wanted[d]) for d in missing])
+        found.update(select_among(sql, [person_id], missing))
+    return {None: None} | {key: found[digest] for digest, key in wanted.items()}
+
+
+def context_ids(person_id: int, contexts: Iterable[Context | None]) -> dict[Context | None, int | None]:
+    return ids_for(TimeContext, Context._fields, person_id, contexts)

@@ -1,0 +1,62 @@
+"""Route points and series points: inserted if absent, and removed with their workout."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from django.db.models import Model
+
+from accounts.db.bulk import Row, append, select, select_among
+from ingest.batch import NewRoute, NewSeries
+from ingest.models import Route, RoutePoint, Series, SeriesPoint
+from ingest.store.lookups import context_ids
+from ingest.store.types import learn_from_line
+from ingest.store.writing import Write
+
+
+def add_routes(write: Write, routes: Sequence[NewRoute]) -> int:
+    points: dict[int, list[Row]] = defaultdict(list)
+    for new in routes:
+        if new.points:
+            route, _ = Route.objects.get_or_create(person=write.person, workout_uuid=new.workout)
+            points[route.pk] += new.points
+    return _add_points(write, RoutePoint, points)
+
+
+def add_series(write: Write, lines: Sequence[NewSeries]) -> int:
+    points: dict[int, list[Row]] = defaultdict(list)
+    for new in lines:
+        kept = write.types[new.type]
+        learn_from_line(kept, "quantity", new.unit)
+        if new.points:
+            series, _ = Series.objects.get_or_create(person=write.person, workout_uuid=new.workout, type=kept)
+            points[series.pk] += new.points
+    return _add_points(write, SeriesPoint, points)
+
+
+def remove(write: Write, workouts: Sequence[bytes]) -> None:
+    """Whether or not the workouts themselves ever arrived."""
+    for name in ("route", "series"):
+        sql = f"SELECT id FROM ingest_{name} WHERE person_id = %s AND workout_uuid"
+        remove_by_id(name, [pk for (pk,) in select_among(sql, [write.person.pk], workouts)])
+
+
+def remove_by_id(name: str, ids: Sequence[int]) -> None:
+    """`name` is route or series."""
+    select_among(f"DELETE FROM ingest_{name}point WHERE {name}_id", [], ids)
+    select_among(f"DELETE FROM ingest_{name} WHERE id", [], ids)
+
+
+def _add_points(write: Write, model: type[Model], streams: dict[int, list[Row]]) -> int:
+    """A point is its time first and its context last, as the model's columns are."""
+    columns = [str(field.column) for field in model._meta.concrete_fields[1:]]
+    sql = f"SELECT time_us FROM {model._meta.db_table} WHERE {columns[0]} = %s AND time_us BETWEEN %s AND %s"
+    contexts = context_ids(write.person.pk, (point[-1] for points in streams.values() for point in points))
+    rows: list[tuple[Any, ...]] = []
+    for stream_id, points in streams.items():
+        first_copies = {point[0]: point for point in reversed(points)}
+        for (time,) in select(sql, [stream_id, min(first_copies), max(first_copies)]):
+            first_copies.pop(time, None)
+        rows += [(stream_id, *p[:-1], contexts[p[-1]]) for _, p in sorted(first_copies.items())]
+    append(model, columns, rows)
+    return len(rows)

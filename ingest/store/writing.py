@@ -1,0 +1,129 @@
+"""One transaction on one person's data, which ends by bringing counts and daily values up to date."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from operator import sub
+from typing import Any
+
+from django.db.models import Count, Max, Min, QuerySet
+
+from accounts.db.bulk import execute, select, upsert
+from accounts.db.transactions import bulk_write
+from accounts.models import Person
+from ingest.days import refresh, rules
+from ingest.instants import DAY, HOUR, local_days
+from ingest.models import DayCount, SampleType
+from ingest.store.types import Types
+
+
+class PersonGone(Exception):
+    pass
+
+
+class Write:
+    def __init__(self, person: Person) -> None:
+        self.person = person
+        self.types = Types(person.pk)
+        self.days: dict[int, set[int]] = defaultdict(set)
+        self.day_counts: Counter[tuple[int, int, int]] = Counter()
+        self.shrunk: set[tuple[int, str]] = set()
+
+    def note_samples(
+        self,
+        kept: SampleType,
+        source_id: int,
+        origin: str,
+        starts: Sequence[int],
+        ends: Sequence[int],
+        sign: int,
+    ) -> None:
+        """Record samples that were added (sign 1) or removed (sign -1)."""
+        if sign > 0:
+            count_rows(kept, origin, starts)
+        else:
+            setattr(kept, f"{origin}_rows", getattr(kept, f"{origin}_rows") - len(starts))
+            if {min(starts), max(starts)} & {getattr(kept, f"{origin}_{end}") for end in ("first", "last")}:
+                self.shrunk.add((kept.pk, origin))
+        for day, samples in Counter([start // DAY for start in starts]).items():
+            self.day_counts[kept.pk, day * DAY, source_id] += sign * samples
+        self.days[kept.pk] |= local_days(_instants_covered(kept, starts, ends), self.person.zone)
+
+    def finish(self) -> None:
+        self._save_day_counts()
+        for type_id, origin in self.shrunk:
+            _find_span(self.types.by_id[type_id], origin)
+        self._note_zone()
+        self.types.save()
+        for kept in self.types.with_new_rule():
+            self.days[kept.pk] |= refresh.days_with_rows(kept, self.person.zone)
+        refresh.refresh(self.person, [(self.types.by_id[pk], days) for pk, days in self.days.items()])
+
+    def _note_zone(self) -> None:
+        """Days written in a new zone leave a mixture, which the old zone set again must not pass for."""
+        person = self.person
+        if person.days_zone != person.zone:
+            earlier = SampleType.objects.filter(person=person).exclude(daily="")
+            with_rows = earlier.exclude(synced_rows=0, imported_rows=0, aggregate_rows=0)
+            Person.objects.filter(pk=person.pk).update(days_zone="" if with_rows.exists() else person.zone)
+
+    def _save_day_counts(self) -> None:
+        rows = [(*key, change, self.person.pk) for key, change in self.day_counts.items() if change]
+        upsert(
+            DayCount, ["type_id", "start_us", "source_id"], ["samples", "person_id"], rows, add=["samples"]
+        )
+        for type_id, start, _, change, _ in rows:
+            if change < 0:
+                sql = "DELETE FROM ingest_daycount WHERE type_id = %s AND start_us = %s AND samples = 0"
+                execute(sql, [type_id, start])
+
+
+@contextmanager
+def writing(person_id: int) -> Iterator[Write]:
+    """One writer per person, which rules out deadlocks and torn daily values."""
+    with bulk_write():
+        locked = Person.objects.select_for_update(no_key=True).filter(pk=person_id).order_by()
+        person = next(iter(locked), None)
+        if person is None or person.being_deleted:
+            raise PersonGone
+        write = Write(person)
+        yield write
+        write.finish()
+
+
+def count_rows(kept: SampleType, origin: str, starts: Sequence[int]) -> None:
+    """`origin` is synced, imported or aggregate."""
+    known = [t for end in ("first", "last") if (t := getattr(kept, f"{origin}_{end}")) is not None]
+    setattr(kept, f"{origin}_rows", getattr(kept, f"{origin}_rows") + len(starts))
+    setattr(kept, f"{origin}_first", min([*known, *starts]))
+    setattr(kept, f"{origin}_last", max([*known, *starts]))
+
+
+def count_anew(kept: SampleType, origin: str, rows: QuerySet[Any]) -> None:
+    for name, value in rows.aggregate(rows=Count("*"), first=Min("start_us"), last=Max("start_us")).items():
+        setattr(kept, f"{origin}_{name}", value)
+
+
+def _instants_covered(kept: SampleType, starts: Sequence[int], ends: Sequence[int]) -> list[int]:
+    """At least one instant of each day that the samples count for."""
+    instants = list(starts)
+    longest = min(max(map(sub, ends, starts)), rules.LONGEST_SPREAD)
+    kept.longest_us = max(kept.longest_us, longest)
+    if kept.daily == "sum" and longest > 0:
+        for start, end in zip(starts, ends, strict=True):
+            if 0 < end - start <= rules.LONGEST_SPREAD:
+                instants += range(end - 1, start, -12 * HOUR)
+    return instants
+
+
+def _find_span(kept: SampleType, origin: str) -> None:
+    """After a removal. The old span bounds the search, past the other origin's rows."""
+    first, last = getattr(kept, f"{origin}_first"), getattr(kept, f"{origin}_last")
+    # "+ 0" keeps the planner off the index of imported rows.
+    test = "IS NULL" if origin == "synced" else "IS NOT NULL"
+    for end, order in (("first", "ASC"), ("last", "DESC")):
+        sql = f"""SELECT start_us FROM ingest_sample
+            WHERE type_id = %s AND start_us BETWEEN %s AND %s AND imported_by_id + 0 {test}
+            ORDER BY start_us {order} LIMIT 1"""
+        found = select(sql, [kept.pk, first, last]) if getattr(kept, f"{origin}_rows") else []
+        setattr(kept, f"{origin}_{end}", found[0][0] if found else None)

@@ -1,0 +1,94 @@
+"""POST /v1/batches: a raw view over the WSGI input stream."""
+
+import logging
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from threading import BoundedSemaphore
+
+from django.http import HttpRequest, HttpResponse
+from django.views.decorators.csrf import csrf_exempt
+
+from accounts import tokens
+from accounts.db import faults
+from accounts.people import person_for
+from accounts.refusals import Refusal, unavailable
+from ingest.batch import Counts
+from ingest.models.fields import uuid_text
+from ingest.store.batches import Delivery, store_batch
+from ingest.store.writing import PersonGone
+from ingest.sync import refused
+from ingest.sync.caller import Caller, json_response, uuid_header, wrong_method
+from ingest.wire import body
+from ingest.wire.reader import read_batch
+
+log = logging.getLogger("pulshealth.batch")
+
+# Each per worker process. Uploads leave some of its threads free for reads, and a batch far
+# beyond the app's usual size waits for its turn, which is what bounds the server's memory.
+_uploads = BoundedSemaphore(12)
+_large_uploads = BoundedSemaphore(1)
+LARGE_BYTES = 5 * body.MIB
+LARGE_WAIT_SECONDS = 30
+
+
+@csrf_exempt
+def batches(request: HttpRequest) -> HttpResponse:
+    if request.method != "POST":
+        return wrong_method("POST")
+    caller = Caller()
+    try:
+        return json_response(_receive(request, caller))
+    except Refusal as refusal:
+        return refused.answer(request, caller, refusal)
+    except PersonGone:
+        return Refusal(503, "this user is being deleted", retry_after=60).response()
+    except faults.TRANSIENT as fault:
+        return refused.answer(request, caller, unavailable(fault))
+
+
+def _receive(request: HttpRequest, caller: Caller) -> Counts:
+    user = caller.identify(request)
+    delivery = Delivery(
+        caller.token, uuid_header(request, "X-Wake-ID"), request.headers.get("X-Wake-Trigger")
+    )
+    with ExitStack() as turns:
+        _take_turn(_uploads, turns, wait=0)
+        envelope, contents = read_batch(_metered(_blocks(request), turns))
+        person = caller.person() or person_for(user)
+        counts = store_batch(person.pk, envelope, contents, delivery)
+    faults.note_write_succeeded()
+    tokens.mark_seen(caller.token, wait=2)
+    log.info(
+        "batch %s user=%s %s %s %dms",
+        uuid_text(envelope.uuid),
+        user,
+        envelope.reason,
+        counts,
+        delivery.elapsed_ms(),
+    )
+    return counts
+
+
+def _blocks(request: HttpRequest) -> Iterator[bytes]:
+    encoding = request.headers.get("Content-Encoding", "").strip().lower()
+    if encoding not in ("", "identity", "gzip"):
+        raise Refusal(400, "Content-Encoding must be gzip or identity")
+    # Django's own stream is empty without a Content-Length, and proxies do re-chunk uploads.
+    length = request.META.get("CONTENT_LENGTH")
+    blocks = body.read_blocks(request.META["wsgi.input"], int(length) if length else None)
+    return body.inflate(blocks) if encoding == "gzip" else blocks
+
+
+def _metered(blocks: Iterable[bytes], turns: ExitStack) -> Iterator[bytes]:
+    size = 0
+    for block in blocks:
+        if size <= LARGE_BYTES < size + len(block):
+            _take_turn(_large_uploads, turns, wait=LARGE_WAIT_SECONDS)
+        size += len(block)
+        yield block
+
+
+def _take_turn(limit: BoundedSemaphore, turns: ExitStack, wait: float) -> None:
+    if not limit.acquire(timeout=wait):
+        raise Refusal(503, "too many uploads at once; try again", retry_after=2)
+    turns.callback(limit.release)

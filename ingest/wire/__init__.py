@@ -1,0 +1,1 @@
+"""The sync protocol's wire format: from a request body to a typed batch."""

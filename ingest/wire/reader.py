@@ -1,0 +1,142 @@
+"""Reads a whole batch: the header, then exactly the lines it declares."""
+
+import re
+from codecs import BOM_UTF8
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from typing import TypeVar
+
+import msgspec
+
+from accounts.refusals import Refusal
+from ingest.batch import Contents, Envelope
+from ingest.instants import from_ms
+from ingest.wire import lines
+from ingest.wire.body import split_lines
+from ingest.wire.errors import PROTOCOL_VERSION, BadField, UnsupportedVersion
+from ingest.wire.samples import SampleReader
+from ingest.wire.values import storable, uuid_bytes
+from ingest.wire.wrapped import KEYS, WrappedReader
+
+T = TypeVar("T")
+Numbered = Iterator[tuple[int, bytes]]
+
+MAX_COUNT = 100_000
+MAX_TOTAL_COUNT = 200_000
+# Each count of the header, and the key that marks its lines.
+_MARKS = {
+    "sampleCount": "uuid",
+    "deletionCount": "deleted",
+    "routeCount": "route",
+    "seriesCount": "series",
+    "aggregateCount": "aggregate",
+    "activitySummaryCount": "activitySummary",
+    "profileCount": "profile",
+}
+_FAULTS = (msgspec.MsgspecError, BadField, UnicodeDecodeError, RecursionError)
+
+
+def read_batch(blocks: Iterable[bytes]) -> tuple[Envelope, Contents]:
+    numbered = split_lines(blocks)
+    envelope, counts = _read_header(numbered)
+
+    def section(name: str, convert: Callable[[bytes], T]) -> list[T]:
+        return _read_section(numbered, name, counts[name], convert)
+
+    wrapped = WrappedReader()
+    contents = Contents(
+        samples=section("sampleCount", SampleReader()),
+        deletions=section("deletionCount", wrapped.deletion),
+        routes=section("routeCount", wrapped.route),
+        series=section("seriesCount", wrapped.series),
+        aggregates=section("aggregateCount", wrapped.aggregate),
+        ring_days=section("activitySummaryCount", wrapped.ring_day),
+        profile=next(iter(section("profileCount", wrapped.profile)), None),
+    )
+    # Reading to the end is also what checks the gzip trailer and the length.
+    for number, _ in numbered:
+        raise Refusal(400, f"line {number}: more lines than the header's counts declare")
+    return envelope, contents
+
+
+def _read_header(numbered: Numbered) -> tuple[Envelope, dict[str, int]]:
+    number, text = next(numbered, (0, b""))
+    if not text:
+        raise Refusal(400, "line 1: the header is missing; the body is empty")
+    text = text.removeprefix(BOM_UTF8)
+    try:
+        version = msgspec.json.decode(text, type=lines.Version).schema_version
+        if version is not None and (type(version) is not int or version != PROTOCOL_VERSION):
+            raise UnsupportedVersion
+        header = msgspec.json.decode(text, type=lines.Header)
+        return _envelope(header), _counts(header)
+    except _FAULTS as fault:
+        raise _refusal(f"line {number} (header)", fault) from None
+
+
+def _envelope(header: lines.Header) -> Envelope:
+    return Envelope(
+        uuid=uuid_bytes(header.batch_id, "batchID"),
+        device_id=storable(header.device_id),
+        label=storable(header.type),
+        reason=header.reason,
+        exported_us=from_ms(header.exported_at),
+        client_version=storable(header.client_version),
+        time_zone=storable(header.time_zone_id),
+    )
+
+
+def _counts(header: lines.Header) -> dict[str, int]:
+    declared = msgspec.to_builtins(header)
+    counts = {name: declared.get(name, 0) for name in _MARKS}
+    for name, count in counts.items():
+        if count > MAX_COUNT:
+            raise BadField(name, f"more than {MAX_COUNT}", 413)
+    if counts["profileCount"] > 1:
+        raise BadField("profileCount", "must be 0 or 1")
+    if sum(counts.values()) > MAX_TOTAL_COUNT:
+        raise BadField("counts", f"more than {MAX_TOTAL_COUNT} lines in all", 413)
+    return counts
+
+
+def _read_section(numbered: Numbered, name: str, count: int, convert: Callable[[bytes], T]) -> list[T]:
+    items = []
+    for number, text in islice(numbered, count):
+        try:
+            items.append(convert(text))
+        except _FAULTS as fault:
+            raise _refusal(f"line {number}", _misplaced(text, name) or fault) from None
+    if len(items) < count:
+        raise Refusal(
+            400, f"the header line's {name} is {count}, but the body ends after {len(items)} of them"
+        )
+    return items
+
+
+def _misplaced(text: bytes, count_name: str) -> BadField | None:
+    """A line of another type says more about the cause than its first missing field does."""
+    try:
+        keys = list(msgspec.json.decode(text, type=dict[str, msgspec.Raw]))
+    except _FAULTS:
+        return None
+    if _MARKS[count_name] in keys:
+        return None
+    found = next((key for key in keys if key in KEYS), "sample" if "uuid" in keys else None)
+    if found:
+        return BadField(
+            count_name, f"declares a {_MARKS[count_name].replace('uuid', 'sample')} line here, not {found}"
+        )
+    if len(keys) == 1:
+        return BadField(count_name, f"declares a line here, but its wrapper key {keys[0][:60]!r} is unknown")
+    return None
+
+
+def _refusal(place: str, fault: BaseException) -> Refusal:
+    if isinstance(fault, RecursionError):
+        problem = "JSON nested too deeply"
+    elif isinstance(fault, UnicodeDecodeError):
+        problem = "text that is not UTF-8"
+    else:
+        # The field goes first: the app shows only 200 characters.
+        problem = re.sub(r"(?s)^(.*) - at `\$\.?(.*)`$", r"\2: \1", str(fault)[:1000])
+    return Refusal(getattr(fault, "status", 400), storable(f"{place}: {problem}"[:300]))

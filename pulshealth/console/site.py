@@ -1,0 +1,35 @@
+"""The admin site, with the console's own pages and a limit on failed logins."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from unfold.sites import UnfoldAdminSite
+
+from accounts import throttle
+
+
+class Console(UnfoldAdminSite):
+    def extra_urls(self) -> list[Any]:
+        # The pages import the admin modules, which need this site to exist.
+        from pulshealth.console.urls import patterns
+
+        return patterns(self.admin_view)
+
+    def login(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        if request.method != "POST":
+            return super().login(request, extra_context)
+        # Paid first and refunded, so that guesses sent at once cannot all pass the check.
+        # Counted apart from tokens, so that a revoked phone does not lock its owner out.
+        client = f"login {throttle.client_address(request)}"
+        if wait := throttle.spend(client):
+            message = f"Too many failed logins. Try again in {wait} seconds."
+            response = render(
+                request, "console/error.html", {"title": "Please wait", "message": message}, status=429
+            )
+            response["Retry-After"] = str(wait)
+            return response
+        response = super().login(request, extra_context)
+        if response.status_code == 302:
+            throttle.refund(client)
+        return response

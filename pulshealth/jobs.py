@@ -1,0 +1,86 @@
+"""The job worker: runs long work in the order it was asked for, and the store's upkeep between jobs.
+
+A job is claimed with a lock that ends with its process, so after a crash or a restart it simply runs again.
+"""
+
+import logging
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from django.db import connection, transaction
+
+from accounts import throttle
+from accounts.db.faults import TRANSIENT, explain
+from accounts.db.locks import holding
+from accounts.db.transactions import best_effort, sqlite_connection
+from ingest import jobs
+from ingest.models import Job
+from ingest.progress import Progress
+from ingest.store import rebuild
+from ingest.store.writing import PersonGone
+
+log = logging.getLogger("pulshealth.jobs")
+
+POLL_SECONDS = 1
+RETRY_SECONDS = 3
+
+WORK: dict[str, Callable[[Job, Progress], object]] = {
+    Job.Kind.RECUT: lambda job, progress: rebuild.recut(job.person_id, progress),
+}
+
+
+def work_forever() -> None:
+    while True:
+        try:
+            # Taken again after a fault, since a restart of PostgreSQL ends every lock.
+            with holding("serving", shared=True):
+                while True:
+                    work_once()
+                    time.sleep(POLL_SECONDS)
+        except TRANSIENT as fault:
+            log.warning("jobs paused: %s", explain(fault))
+            connection.close()
+            time.sleep(RETRY_SECONDS)
+
+
+def work_once() -> None:
+    jobs.enqueue_recuts()
+    for job in Job.objects.filter(state__in=Job.OPEN).order_by("id"):
+        with jobs.person_lock(job.person_id) as claimed:
+            if claimed and Job.objects.filter(pk=job.pk, state__in=Job.OPEN).exists():
+                _run(job)
+    throttle.forget_recovered()
+    if sqlite := sqlite_connection():
+        sqlite.empty_idle_log()
+
+
+def _run(job: Job) -> None:
+    _update(job, state=Job.State.RUNNING)
+    try:
+        with suppress(PersonGone):
+            WORK[job.kind](job, _reporter(job))
+    except TRANSIENT:
+        raise
+    except jobs.JobFailed as failure:
+        _update(job, state=Job.State.FAILED, error=str(failure))
+    except Exception:
+        log.exception("job %d (%s) failed", job.pk, job.kind)
+        _update(job, state=Job.State.FAILED, error="An unexpected error; the server's log has its place.")
+    else:
+        _update(job, state=Job.State.DONE, percent=100)
+        log.info("job %d (%s) done", job.pk, job.kind)
+
+
+def _reporter(job: Job) -> Progress:
+    def report(done: float) -> None:
+        if (percent := int(done * 100)) != job.percent:
+            job.percent = percent
+            best_effort(lambda: _update(job, percent=percent), wait=1)
+
+    return report
+
+
+@transaction.atomic
+def _update(job: Job, **changes: object) -> None:
+    Job.objects.filter(pk=job.pk).update(**changes)

@@ -1,0 +1,78 @@
+import logging
+import re
+import time
+from collections.abc import Callable
+from urllib.parse import quote, urlsplit
+
+from django.conf import settings
+from django.core.exceptions import DisallowedHost
+from django.http import HttpRequest, HttpResponseBase
+from django.http.request import split_domain_port, validate_host
+
+from accounts.pairing import as_ip
+from accounts.refusals import Refusal
+from accounts.throttle import client_address
+
+Handler = Callable[[HttpRequest], HttpResponseBase]
+log = logging.getLogger("pulshealth.request")
+
+# The theme's Alpine.js needs inline code and eval. The policy still keeps pages to this host.
+CONTENT_POLICY = (
+    "default-src 'self'; script-src 'self' 'unsafe-inline' 'unsafe-eval'; style-src 'self' 'unsafe-inline'; "
+    "img-src 'self' data:; object-src 'none'; base-uri 'self'; form-action 'self'; frame-ancestors 'none'"
+)
+_TOKEN_LIKE = re.compile(r"[0-9a-f]{64}")
+
+
+def log_requests(get_response: Handler) -> Handler:
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        started = time.monotonic()
+        response = get_response(request)
+        # No query string: a one-use link has its key there.
+        path = _TOKEN_LIKE.sub("-", quote(request.path))[:200]
+        elapsed = (time.monotonic() - started) * 1000
+        log.info(
+            "%s %s %s %d %.0fms", client_address(request), request.method, path, response.status_code, elapsed
+        )
+        return response
+
+    return middleware
+
+
+def check_host(get_response: Handler) -> Handler:
+    """Unknown names are refused, since a web page can point its own name at a home machine."""
+
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        try:
+            host = split_domain_port(request.get_host())[0]
+        except DisallowedHost:
+            return Refusal(400, "the Host header is not a valid host name").response()
+        if _is_ours(host):
+            return get_response(request)
+        advice = "set PULS_PUBLIC_URL to the address you use, or add the name to PULS_ALLOWED_HOSTS"
+        return Refusal(400, f"this server does not answer to the name {host}: {advice}").response()
+
+    return middleware
+
+
+def _is_ours(host: str) -> bool:
+    public = split_domain_port(urlsplit(settings.PULS_PUBLIC_URL).netloc)[0]
+    if validate_host(host, [".localhost", ".local", public, *settings.PULS_ALLOWED_HOSTS]):
+        return True
+    ip = as_ip(host)
+    return ip is not None and not ip.is_global
+
+
+def guard_responses(get_response: Handler) -> Handler:
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        response = get_response(request)
+        response.setdefault("Cache-Control", "no-store")
+        if response.get("Content-Type", "").startswith("text/html"):
+            response["Content-Security-Policy"] = CONTENT_POLICY
+            response["X-Frame-Options"] = "DENY"
+        # By request, since one server may be reached over https and over plain http on the LAN.
+        for cookie in response.cookies.values():
+            cookie["secure"] = request.is_secure()
+        return response
+
+    return middleware

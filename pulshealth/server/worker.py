@@ -1,0 +1,87 @@
+"""gunicorn's threaded worker, with limits on how long a client can hold a thread.
+
+gunicorn's own `timeout` is only a heartbeat: without these a stalled client keeps its thread for good.
+"""
+
+import socket
+import struct
+import time
+from contextlib import suppress
+from typing import Any
+
+from gunicorn.http.errors import ParseException
+from gunicorn.workers.gthread import ThreadWorker
+
+HEADER_SECONDS = 10
+SILENT_SENDER_SECONDS = 20
+SILENT_READER_SECONDS = 60
+REQUEST_SECONDS = 5 * 60
+# An export or takeout coming down, or an Apple Health export going up.
+TRANSFER_SECONDS = 30 * 60
+TRANSFER_PATHS = ("/v1/export", "/download/", "/takeout/", "/import/")
+DRAIN_SECONDS = 60
+DRAIN_SILENCE_SECONDS = 2
+
+
+class Worker(ThreadWorker):
+    def init_process(self) -> None:
+        self.deadlines: dict[Any, float] = {}
+        super().init_process()
+
+    def notify(self) -> None:
+        """Runs about once a second, in the main loop."""
+        super().notify()
+        now = time.monotonic()
+        for conn, deadline in self.deadlines.copy().items():
+            if now > deadline:
+                _hang_up(conn.sock)
+
+    def handle(self, conn: Any) -> Any:
+        self._allow(conn, HEADER_SECONDS)
+        try:
+            keep = super().handle(conn)
+        finally:
+            del self.deadlines[conn]
+        if not keep:
+            # gunicorn waits in its main loop for the client to close, which a stalled one never does.
+            _hang_up(conn.sock)
+        return keep
+
+    def handle_request(self, req: Any, conn: Any) -> bool:
+        self._allow(conn, TRANSFER_SECONDS if req.path.endswith(TRANSFER_PATHS) else REQUEST_SECONDS)
+        _limit_silence(conn.sock, socket.SO_RCVTIMEO, SILENT_SENDER_SECONDS)
+        _limit_silence(conn.sock, socket.SO_SNDTIMEO, SILENT_READER_SECONDS)
+        try:
+            keep = super().handle_request(req, conn)
+        except BlockingIOError:
+            self.log.info("dropped a client that stopped reading")
+            return False
+        return self._drain(req, conn) and keep
+
+    def _drain(self, req: Any, conn: Any) -> bool:
+        """Read what is left of the body: closing on unread data would reset the refusal away."""
+        if req.body.failed:
+            return False
+        self._allow(conn, DRAIN_SECONDS)
+        _limit_silence(conn.sock, socket.SO_RCVTIMEO, DRAIN_SILENCE_SECONDS)
+        try:
+            while req.body.read(256 * 1024):
+                pass
+        except (OSError, ParseException):
+            return False
+        _limit_silence(conn.sock, socket.SO_RCVTIMEO, SILENT_SENDER_SECONDS)
+        return True
+
+    def _allow(self, conn: Any, seconds: float) -> None:
+        self.deadlines[conn] = time.monotonic() + seconds
+
+
+def _limit_silence(sock: socket.socket, option: int, seconds: int) -> None:
+    # In the kernel, since gunicorn resets Python's own socket timeout.
+    with suppress(OSError):
+        sock.setsockopt(socket.SOL_SOCKET, option, struct.pack("ll", seconds, 0))
+
+
+def _hang_up(sock: socket.socket) -> None:
+    with suppress(OSError):
+        sock.shutdown(socket.SHUT_RDWR)

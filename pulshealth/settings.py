@@ -1,0 +1,150 @@
+from pathlib import Path
+from urllib.parse import urlsplit
+from uuid import UUID
+
+import environ
+import platformdirs
+
+from accounts.pairing import clean_base_url
+from pulshealth import __version__, config
+from pulshealth.config import setting
+
+VERSION = __version__
+PACKAGE_DIR = Path(__file__).resolve().parent
+# The wheel carries templates/ and fixtures/ inside the package; a checkout has them beside it.
+BASE_DIR = PACKAGE_DIR if (PACKAGE_DIR / "templates").is_dir() else PACKAGE_DIR.parent
+FIXTURES_DIR = BASE_DIR / "fixtures"
+
+for env_file in (Path(".env"), BASE_DIR / ".env"):
+    if env_file.is_file():
+        environ.Env.read_env(env_file, encoding="utf-8-sig", parse_comments=False)
+
+PROTOCOL_DEFAULT_USER = UUID("5ea4d000-0000-4000-8000-000000000001")
+READ_DEADLINE_SECONDS = 30.0
+
+PULS_DATA_DIR = setting("PULS_DATA_DIR", config.folder, platformdirs.user_data_path("pulshealth"))
+PULS_BIND = setting("PULS_BIND", config.bind, "127.0.0.1:8080")
+PULS_WORKERS = setting("PULS_WORKERS", config.whole_number(1), 2)
+PULS_PUBLIC_URL = setting("PULS_PUBLIC_URL", clean_base_url, "")
+PULS_ALLOWED_HOSTS = setting("PULS_ALLOWED_HOSTS", config.host_names, [])
+PULS_TOKEN = setting("PULS_TOKEN", config.shared_token, "")
+PULS_API_TOKEN = setting("PULS_API_TOKEN", config.shared_token, "")
+PULS_USER_ID = setting("PULS_USER_ID", config.user_id, PROTOCOL_DEFAULT_USER)
+PULS_MULTI_USER = setting("PULS_MULTI_USER", config.flag, False)
+PULS_TIME_ZONE = setting("PULS_TIME_ZONE", config.zone, "")
+PULS_BACKUP_DIR = setting("PULS_BACKUP_DIR", config.folder, PULS_DATA_DIR / "backups")
+PULS_BACKUP_KEEP = setting("PULS_BACKUP_KEEP", config.whole_number(0), 3)
+TRUST_PROXY_HEADERS = setting("TRUST_PROXY_HEADERS", config.flag, False)
+
+_sqlite = config.sqlite_database(PULS_DATA_DIR / "pulshealth.sqlite3")
+DATABASES = {"default": setting("DATABASE_URL", config.database, _sqlite)}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+SECRET_KEY = setting("PULS_SECRET_KEY", str, config.secret_key(PULS_DATA_DIR))
+DEBUG = False
+
+INSTALLED_APPS = [
+    "pulshealth",
+    "productapi",
+    "ingest",
+    "accounts",
+    "unfold.apps.BasicAppConfig",
+    "pulshealth.console.apps.ConsoleConfig",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.staticfiles",
+    "django.contrib.humanize",
+    "drf_spectacular_sidecar",
+]
+MIDDLEWARE = [
+    "pulshealth.middleware.log_requests",
+    "pulshealth.middleware.check_host",
+    "pulshealth.middleware.guard_responses",
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+]
+ROOT_URLCONF = "pulshealth.urls"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [BASE_DIR / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+
+# This list cannot say "any private address", so middleware.check_host decides.
+ALLOWED_HOSTS = ["*"]
+_public = urlsplit(PULS_PUBLIC_URL)
+FORCE_SCRIPT_NAME = _public.path or None
+CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"] if PULS_PUBLIC_URL else []
+USE_X_FORWARDED_HOST = TRUST_PROXY_HEADERS
+# Browsers ignore this header over plain http on a LAN, and complain of it.
+SECURE_CROSS_ORIGIN_OPENER_POLICY = None
+# Cookies ignore ports, and a home machine often runs other Django sites.
+SESSION_COOKIE_NAME = "puls_session"
+LOGIN_URL = "admin:login"
+LOGIN_REDIRECT_URL = "admin:index"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("MinimumLength", "CommonPassword", "NumericPassword")
+]
+
+STATIC_URL = f"{_public.path}/static/"
+WHITENOISE_USE_FINDERS = True
+WHITENOISE_MAX_AGE = 600
+
+USE_I18N = False
+TIME_ZONE = PULS_TIME_ZONE or "UTC"
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"()": "pulshealth.logs.PrivateFormatter"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "INFO"},
+    "loggers": {
+        "django": {"handlers": [], "level": "WARNING"},
+        "django.request": {"filters": ["crashes_only"]},
+    },
+    "filters": {"crashes_only": {"()": "pulshealth.logs.CrashesOnly"}},
+}
+
+UNFOLD = {
+    "SITE_TITLE": "PulsHealth",
+    "SITE_HEADER": "PulsHealth",
+    "SITE_SYMBOL": "favorite",
+    "SITE_URL": None,
+    "SIDEBAR": {"navigation": "pulshealth.console.navigation.sidebar"},
+    "STYLES": [f"{STATIC_URL}console/console.css"],
+    "SITE_FAVICONS": [{"rel": "icon", "type": "image/svg+xml", "href": f"{STATIC_URL}console/icon.svg"}],
+    "COLORS": {
+        "primary": {
+            str(weight): f"oklch({lightness}% {chroma} 12)"
+            for weight, lightness, chroma in (
+                (50, 97, 0.015),
+                (100, 94, 0.03),
+                (200, 89, 0.06),
+                (300, 81, 0.11),
+                (400, 72, 0.17),
+                (500, 65, 0.21),
+                (600, 57, 0.21),
+                (700, 50, 0.19),
+                (800, 44, 0.17),
+                (900, 38, 0.14),
+                (950, 27, 0.1),
+            )
+        }
+    },
+}

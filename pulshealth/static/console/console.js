@@ -1,0 +1,31 @@
+// Small behaviours of the console's own pages.
+
+// Reloading a page that shows a secret would post its form again, and issue another token.
+if (document.querySelector("[data-shown-once]")) history.replaceState(null, "", location.href);
+
+const pairingForm = document.getElementById("pairing-form");
+if (pairingForm) {
+  const { person, name } = pairingForm.elements;
+  const showName = () => (name.closest(".group").style.display = person.value === "new" ? "" : "none");
+  person.addEventListener("change", showName);
+  showName();
+}
+
+// Calls `update` with the JSON at `url` every two seconds, until it returns true.
+function poll(url, update) {
+  const timer = setInterval(async () => {
+    const response = await fetch(url).catch(() => null);
+    if (response?.ok && !response.redirected && update(await response.json())) clearInterval(timer);
+  }, 2000);
+}
+
+const pairingStatus = document.getElementById("pairing-status");
+if (pairingStatus) {
+  poll(pairingStatus.dataset.url, ({ connected }) => {
+    if (connected) {
+      pairingStatus.textContent = "The phone has connected. Its history will arrive over the next minutes.";
+      pairingStatus.classList.add("ph-good");
+    }
+    return connected;
+  });
+}

@@ -93,7 +93,9 @@ def sample_line(rng: random.Random, stream: Stream, start: float) -> str:
     if stream.type == SLEEP:
         end, reading = start + 1_200_000, f'"kind":"category","category":{rng.randint(2, 5)}'
     else:
-        reading = f'"kind":"quantity","value":{rng.uniform(stream.low, stream.high):.3f},"unit":"{stream.unit}"'
+        reading = (
+            f'"kind":"quantity","value":{rng.uniform(stream.low, stream.high):.3f},"unit":"{stream.unit}"'
+        )
     if stream.cumulative or stream.unit == "dBASPL":
         end = start + rng.uniform(30_000, min(1.2 * DAY_MS / stream.per_day, 1_800_000))
         source = _PHONE if rng.random() < 0.3 else _WATCH
@@ -114,7 +116,9 @@ def sample_batches(samples: int, seed: int) -> list[bytes]:
     for stream, count in zip(STREAMS, counts, strict=True):
         for first in range(0, count, BATCH):
             starts = [_start(rng, stream, count - index) for index in range(first, min(first + BATCH, count))]
-            batches.append((starts[0], body(rng, stream.type, sample=[sample_line(rng, stream, t) for t in starts])))
+            batches.append(
+                (starts[0], body(rng, stream.type, sample=[sample_line(rng, stream, t) for t in starts]))
+            )
     return [batch for _, batch in sorted(batches)]
 
 
@@ -128,12 +132,21 @@ def _start(rng: random.Random, stream: Stream, from_end: int) -> float:
 def other_batches(samples: int, seed: int) -> Iterator[bytes]:
     """What goes with those samples: rings, and a half-hour run with its route every fourth day."""
     rng, days = random.Random(-seed), range(-samples // PER_DAY, 0)
-    rings = [{"date": TODAY_MS + day * DAY_MS, "moveKcal": 500, "exerciseMin": 30, "standHours": 10} for day in days]
+    rings = [
+        {"date": TODAY_MS + day * DAY_MS, "moveKcal": 500, "exerciseMin": 30, "standHours": 10}
+        for day in days
+    ]
     yield body(rng, "HKActivitySummaryTypeIdentifier", activitySummary=_wrapped("activitySummary", rings))
     for day in days[::-4]:
         uuid, start = new_uuid(rng), TODAY_MS + day * DAY_MS + 17 * 3_600_000
         times = range(start, start + 1_800_000, 3_000)
-        run = {"uuid": uuid, "type": "HKWorkoutTypeIdentifier", "kind": "workout", "start": start, "end": times[-1]}
+        run = {
+            "uuid": uuid,
+            "type": "HKWorkoutTypeIdentifier",
+            "kind": "workout",
+            "start": start,
+            "end": times[-1],
+        }
         run["workout"] = {"activityType": "running", "duration": 1800, "totalDistanceMeters": 5000}
         route = [{"t": t, "lat": 52 + n / 1e5, "lon": 13 + rng.random() / 1e4} for n, t in enumerate(times)]
         pulse = [{"t": t, "value": rng.randint(120, 170)} for t in times]

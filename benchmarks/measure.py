@@ -60,7 +60,10 @@ def parse_only_rate(batches: list[bytes]) -> float:
     """The baseline, in samples a second: gzip and json.loads on one thread, nothing stored."""
     started, samples = time.perf_counter(), 0
     for batch in batches:
-        samples += len([json.loads(line) for line in gzip.decompress(batch).splitlines()]) - 1
+        lines = gzip.decompress(batch).splitlines()
+        for line in lines:
+            json.loads(line)
+        samples += len(lines) - 1
     return samples / (time.perf_counter() - started)
 
 

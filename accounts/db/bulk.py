@@ -1,53 +1,88 @@
 """Rows as plain tuples, for the places where building model instances would be the whole cost."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import date
+from functools import cache
 from itertools import chain
 from typing import Any
 
-from django.db import connection
+from django.db import IntegrityError, connection, transaction
 from django.db.models import Model
+from psycopg import RawCursor
 
 Row = tuple[Any, ...]
 
 # SQLite keeps each distinct statement prepared on every connection, so only a few lengths are used.
 _LENGTHS = (250, 50, 10, 1)
-_KEY_LENGTHS = (1000, 100, 10, 1)
+_KEY_LENGTHS = (1000, 100, 10, 2, 1)
+_FEW_KEYS = 2
+_ARRAYS = {bytes: "bytea", int: "bigint", date: "date"}
 
 
 def select(sql: str, params: Sequence[Any] = ()) -> list[Row]:
-    with connection.cursor() as cursor:
-        cursor.execute(sql, params)
-        return cursor.fetchall() if cursor.description else []
+    """Run any statement with %s placeholders, and return its rows if it has some."""
+    if connection.vendor == "sqlite":
+        with connection.cursor() as cursor:
+            return cursor.execute(sql, params).fetchall()
+    # Django's cursor would quote each parameter in Python, and fetch numbers as text.
+    connection.close_if_health_check_failed()
+    connection.ensure_connection()
+    with connection.wrap_database_errors, RawCursor(connection.connection) as raw:
+        raw.execute(sql % tuple(f"${number + 1}" for number in range(len(params))), params, binary=True)
+        return raw.fetchall() if raw.rownumber is not None else []
 
 
-def execute(sql: str, params: Sequence[Any] = ()) -> int:
-    with connection.cursor() as cursor:
-        cursor.execute(sql, params)
-        return cursor.rowcount
+execute = select
 
 
 def select_among(sql: str, params: Sequence[Any], keys: Sequence[Any]) -> list[Row]:
     """Run a statement that ends with a column name, for the rows where that column is one of `keys`."""
-    if connection.vendor == "postgresql":
-        return select(f"{sql} = ANY(%s)", [*params, list(keys)]) if keys else []
+    if len(keys) > _FEW_KEYS and connection.vendor == "postgresql":
+        # Behind a subquery, or the planner would spend longer weighing each key than the look-ups take.
+        among = f"ANY(ARRAY(SELECT unnest(%s::{_ARRAYS[type(keys[0])]}[])))"
+        return select(f"{sql} = {among}", [*params, list(keys)])
+    mark = "?" if connection.vendor == "sqlite" else "%s"
     found = []
     for part in _parts(keys, _KEY_LENGTHS):
-        found += select(f"{sql} IN ({'?,' * (len(part) - 1)}?)", [*params, *part])
+        found += select(f"{sql} IN ({','.join([mark] * len(part))})", [*params, *part])
     return found
 
 
-def append(model: type[Model], columns: Sequence[str], rows: Sequence[Row]) -> None:
-    """Insert rows that are known to be new."""
+def insert(model: type[Model], **values: Any) -> None:
+    marks = ",".join(["%s"] * len(values))
+    execute(
+        f"INSERT INTO {model._meta.db_table} ({_names(list(values))}) VALUES ({marks})", list(values.values())
+    )
+
+
+def append(model: type[Model], columns: Sequence[str], rows: Sequence[Row], shared: Row = ()) -> None:
+    """Insert rows that are known to be new. `shared` holds the last columns, if all rows agree in them."""
     if connection.vendor == "sqlite":
         # OR FAIL spares SQLite a statement journal. The caller's transaction is rolled back anyway.
-        _insert("INSERT OR FAIL", model, columns, rows, "")
+        _insert("INSERT OR FAIL", model, columns, rows, shared=shared)
     elif rows:
-        types = {field.column: field.cast_db_type(connection) for field in model._meta.concrete_fields}
-        statement = f"COPY {model._meta.db_table} ({_names(columns)}) FROM STDIN (FORMAT BINARY)"
-        with connection.cursor() as cursor, connection.wrap_database_errors, cursor.copy(statement) as copy:
-            copy.set_types([str(types[column]).partition("(")[0] for column in columns])
-            for row in rows:
-                copy.write_row(row)
+        _copy(model, columns, (row + shared for row in rows) if shared else rows)
+
+
+def try_append(model: type[Model], columns: Sequence[str], groups: Mapping[Any, Sequence[Row]]) -> bool:
+    """Insert all the rows or, if any is there already, none. Each group is keyed by its shared columns."""
+    table = model._meta.db_table
+    if connection.vendor == "sqlite":
+        # Undone by hand, since a savepoint would copy every page that the rows touch.
+        ((last,),) = select(f"SELECT COALESCE(MAX(id), 0) FROM {table}")
+        try:
+            for shared, rows in groups.items():
+                append(model, columns, rows, shared)
+        except IntegrityError:
+            execute(f"DELETE FROM {table} WHERE id > %s", [last])
+            return False
+        return True
+    try:
+        with transaction.atomic():
+            _copy(model, columns, (row + shared for shared, rows in groups.items() for row in rows))
+    except IntegrityError:
+        return False
+    return True
 
 
 def upsert(
@@ -62,16 +97,45 @@ def upsert(
     changes = ", ".join(
         f'"{name}" = excluded."{name}"' + (f' + {table}."{name}"' if name in add else "") for name in columns
     )
-    _insert("INSERT", model, [*key, *columns], rows, f"ON CONFLICT ({_names(key)}) DO UPDATE SET {changes}")
+    tail = f"WHERE true ON CONFLICT ({_names(key)}) DO UPDATE SET {changes}"
+    if connection.vendor == "sqlite":
+        _insert("INSERT", model, [*key, *columns], rows, tail=tail)
+    elif rows:
+        types = _types(model, (*key, *columns))
+        # Arrays are slow to set up, which tells when there is one row.
+        source = ", ".join(f"%s::{name}" if len(rows) == 1 else f"unnest(%s::{name}[])" for name in types)
+        params = rows[0] if len(rows) == 1 else [list(column) for column in zip(*rows, strict=True)]
+        execute(f"INSERT INTO {table} ({_names([*key, *columns])}) SELECT {source} {tail}", params)
 
 
-def _insert(verb: str, model: type[Model], columns: Sequence[str], rows: Sequence[Row], tail: str) -> None:
-    mark = "?" if connection.vendor == "sqlite" else "%s"
-    one = f"({','.join([mark] * len(columns))})"
+def _insert(
+    verb: str,
+    model: type[Model],
+    columns: Sequence[str],
+    rows: Sequence[Row],
+    shared: Row = (),
+    tail: str = "",
+) -> None:
+    """Many rows a statement: Python hands over its interpreter lock at each one."""
+    head = f"{verb} INTO {model._meta.db_table} ({_names(columns)}) SELECT *{', ?' * len(shared)}"
+    one = f"({','.join('?' * (len(columns) - len(shared)))})"
     for part in _parts(rows, _LENGTHS):
-        values = ",".join([one] * len(part))
-        sql = f"{verb} INTO {model._meta.db_table} ({_names(columns)}) VALUES {values} {tail}"
-        execute(sql, list(chain.from_iterable(part)))
+        sql = f"{head} FROM (VALUES {','.join([one] * len(part))}) {tail}"
+        execute(sql, [*shared, *chain.from_iterable(part)])
+
+
+def _copy(model: type[Model], columns: Sequence[str], rows: Iterable[Row]) -> None:
+    statement = f"COPY {model._meta.db_table} ({_names(columns)}) FROM STDIN (FORMAT BINARY)"
+    with connection.cursor() as cursor, connection.wrap_database_errors, cursor.copy(statement) as copy:
+        copy.set_types(_types(model, tuple(columns)))
+        for row in rows:
+            copy.write_row(row)
+
+
+@cache
+def _types(model: type[Model], columns: tuple[str, ...]) -> list[str]:
+    types = {field.column: field.cast_db_type(connection) for field in model._meta.concrete_fields}
+    return [str(types[column]).partition("(")[0] for column in columns]
 
 
 def _parts(items: Sequence[Any], lengths: Sequence[int]) -> Iterator[Sequence[Any]]:

@@ -1,14 +1,16 @@
 """Write transactions, and how long they wait for their turn."""
 
 import logging
+import threading
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 
 from django.db import DEFAULT_DB_ALIAS, Error, connections, transaction
 
 from accounts.db.sqlite.base import WAIT_SECONDS, DatabaseWrapper
 
 log = logging.getLogger(__name__)
+_writer = threading.RLock()
 
 
 def sqlite_connection() -> DatabaseWrapper | None:
@@ -18,11 +20,21 @@ def sqlite_connection() -> DatabaseWrapper | None:
 
 @contextmanager
 def bulk_write() -> Iterator[None]:
-    with ExitStack() as stack:
-        if sqlite := sqlite_connection():
-            stack.enter_context(sqlite.bulk())
-        stack.enter_context(transaction.atomic())
-        yield
+    if sqlite := sqlite_connection():
+        with sqlite.bulk(), transaction.atomic(), _writer:
+            yield
+    else:
+        with transaction.atomic():
+            yield
+
+
+def yield_to_writer() -> None:
+    """Pause while a thread of this process holds SQLite's write lock and needs the interpreter.
+
+    Every other writer is waiting for that thread, so work that can be done meanwhile should not slow it.
+    """
+    with _writer:
+        pass
 
 
 @contextmanager

@@ -15,8 +15,8 @@ from ingest.days import phone, rules
 from ingest.instants import DAY, local_day, midnight
 from ingest.models import Aggregate, DailyValue, DayCount, SampleType
 
-# Days read with one query.
-RUN_DAYS = 14
+# Days read with one query: few of a type with many rows, to bound memory.
+DENSE_ROWS, DENSE_RUN_DAYS, RUN_DAYS = 100_000, 14, 400
 _READINGS = """FROM ingest_sample WHERE type_id = %s AND start_us >= %s AND start_us < %s
     AND kind = 0 AND value IS NOT NULL"""
 
@@ -58,9 +58,10 @@ class _Cutter:
 
     def values(self, kept: SampleType, days: set[int]) -> dict[int, tuple[float, str]]:
         found = {}
-        for first, last in _runs(days):
+        for first, last in _runs(days, RUN_DAYS):
             found |= {day: (v, "phone") for day, v in phone.figures(kept, first, last, self.zone).items()}
-        for first, last in _runs(days - found.keys()) if kept.raw_rows else ():
+        longest = DENSE_RUN_DAYS if kept.raw_rows > DENSE_ROWS else RUN_DAYS
+        for first, last in _runs(days - found.keys(), longest) if kept.raw_rows else ():
             midnights = [midnight(day, self.zone) for day in range(first, last + 2)]
             values = self._sums(kept, midnights) if kept.daily == "sum" else _discrete(kept, midnights)
             found |= {first + index: (v, "samples") for index, v in values.items() if math.isfinite(v)}
@@ -89,12 +90,12 @@ def _discrete(kept: SampleType, midnights: list[int]) -> dict[int, float]:
     return {index: rule(readings[a:b]) for index, (a, b) in enumerate(pairwise(cuts)) if a < b}
 
 
-def _runs(days: set[int]) -> Iterator[tuple[int, int]]:
+def _runs(days: set[int], longest: int) -> Iterator[tuple[int, int]]:
     """First and last day of each stretch of consecutive days."""
     ordered, position = sorted(days), 0
     while position < len(ordered):
         first = last = ordered[position]
-        while last + 1 in days and last + 1 - first < RUN_DAYS:
+        while last + 1 in days and last + 1 - first < longest:
             last += 1
         yield first, last
         position += last - first + 1

@@ -83,14 +83,14 @@ class Cover:
 def daily_sums(by_rank: Sequence[Sequence[Reading]], midnights: Sequence[int]) -> dict[int, float]:
     """Totals for the days between `midnights`, by index, from each source's readings, best source first."""
     parts: dict[int, list[float]] = defaultdict(list)
-    cover = Cover([])
+    cover, limits = Cover([]), [*midnights, math.inf]
     for rank, readings in enumerate(by_rank, 1):
         for start, end, value in readings:
             day = bisect_right(midnights, start) - 1
-            if 0 < end - start <= LONGEST_SPREAD:
-                _spread(parts, midnights, cover, day, start, end, value)
-            else:
+            if not 0 < end - start <= LONGEST_SPREAD or (rank == 1 and end <= limits[day + 1]):
                 parts[day].append(value)
+            else:
+                _spread(parts, midnights, cover, day, start, end, value)
         if rank < len(by_rank):
             spans = [(start, end) for start, end, _ in readings if 0 < end - start <= LONGEST_SPREAD]
             cover = Cover(cover.intervals + spans)

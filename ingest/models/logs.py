@@ -17,7 +17,7 @@ class Batch(models.Model):
     time_zone = models.TextField(null=True)
     label = models.TextField("type")
     reason = models.CharField(max_length=20)
-    wake_id = models.UUIDField("wake ID", null=True)
+    wake_id = RawUUIDField("wake ID", null=True)
     wake_trigger = models.TextField(null=True)
     accepted = models.IntegerField()
     deleted = models.IntegerField()

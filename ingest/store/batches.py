@@ -9,7 +9,7 @@ from django.conf import settings
 from django.utils import timezone
 from msgspec.structs import asdict
 
-from accounts.db.bulk import select
+from accounts.db.bulk import insert, select
 from accounts.models import Person, Token
 from accounts.zones import zone_names
 from ingest.batch import Contents, Counts, Envelope
@@ -48,8 +48,7 @@ def store_batch(person_id: int, envelope: Envelope, contents: Contents, delivery
 
 
 def _apply(write: Write, contents: Contents) -> Counts:
-    fresh = samples.unknown(write, contents.samples)
-    samples.add(write, fresh)
+    fresh = samples.add(write, contents.samples)
     return Counts(
         accepted=len(fresh),
         duplicates=len(contents.samples) - len(fresh),
@@ -83,11 +82,12 @@ def _log(write: Write, envelope: Envelope, counts: Counts, delivery: Delivery) -
         labelled = write.types[envelope.label]
         labelled.batches += 1
         labelled.last_batch_us = now
-    Batch.objects.create(
-        person=write.person,
-        token=delivery.token,
+    insert(
+        Batch,
+        person_id=write.person.pk,
+        token_id=delivery.token.pk if delivery.token else None,
         received_us=now,
-        wake_id=delivery.wake_id,
+        wake_id=delivery.wake_id.bytes if delivery.wake_id else None,
         wake_trigger=delivery.wake_trigger,
         duration_ms=delivery.elapsed_ms(),
         **envelope._asdict(),

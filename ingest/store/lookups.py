@@ -1,4 +1,4 @@
-"""Ids for repeated text. Nothing is cached past the transaction, which may yet be rolled back."""
+"""Ids for repeated text."""
 
 from collections.abc import Iterable, Sequence
 from hashlib import blake2b

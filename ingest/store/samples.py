@@ -1,15 +1,18 @@
 """Adding samples and removing them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from accounts.db.bulk import append, select_among, upsert
+from django.db import IntegrityError
+
+from accounts.db.bulk import Row, select_among, try_append, upsert
 from ingest import models
 from ingest.batch import NewSample, Traits
-from ingest.models import Device, Kind, MetadataKeys, Sample, Source, Tombstone
+from ingest.models import Kind, Sample, Tombstone
 from ingest.store import streams
-from ingest.store.lookups import context_ids, ids_for
+from ingest.store.lookups import context_ids
+from ingest.store.traits import Shared, shared_columns
 from ingest.store.types import learn_from_line
 from ingest.store.writing import Write
 
@@ -20,22 +23,6 @@ DETAILS: dict[int, Any] = {
     Kind.STATE_OF_MIND: models.StateOfMind,
     Kind.MEDICATION_DOSE: models.MedicationDose,
 }
-_OWN = ("uuid", "start_us", "end_us", "value", "metadata_values")
-
-
-class Shared(NamedTuple):
-    """The columns that follow from a sample's traits."""
-
-    person_id: int
-    type_id: int
-    kind: int
-    source_id: Any
-    device_id: int | None
-    start_context_id: int | None
-    end_context_id: int | None
-    metadata_keys_id: int | None
-    user_entered: int
-    imported_by_id: int | None
 
 
 class Stored(NamedTuple):
@@ -50,11 +37,45 @@ class Stored(NamedTuple):
     imported_by_id: int | None
 
 
+_COLUMNS = ("uuid", "start_us", "end_us", "value", "metadata_values", *Shared._fields)
 STORED = f"SELECT {', '.join(Stored._fields)} FROM ingest_sample"
 
 
+def add(write: Write, samples: Sequence[NewSample], import_id: int | None = None) -> Sequence[NewSample]:
+    """Store the first copy of each UUID that is not stored yet, and return those."""
+    groups = _by_traits(samples)
+    shared = shared_columns(write, list(groups), import_id)
+    # Nearly every batch is wholly new, and looking each UUID up first would cost as much as inserting it.
+    if len(unknown(write, [*samples[:1], *samples[-1:]])) < 2 or not _insert(groups, shared):
+        samples = unknown(write, samples)
+        groups = _by_traits(samples)
+        if groups and not _insert(groups, shared):
+            raise IntegrityError("a sample that is not stored was refused")
+    for traits, group in groups.items():
+        kept = write.types[traits.type]
+        learn_from_line(kept, str(traits.kind.label), traits.unit)
+        origin = "imported" if traits.imported else "synced"
+        starts, ends = [s.start for s in group], [s.end for s in group]
+        write.note_samples(kept, shared[traits].source_id, origin, starts, ends, +1)
+    _add_details(write, [s for traits, group in groups.items() if traits.kind in DETAILS for s in group])
+    return samples
+
+
+def _by_traits(samples: Sequence[NewSample]) -> dict[Traits, list[NewSample]]:
+    groups = defaultdict(list)
+    for sample in samples:
+        groups[sample.traits].append(sample)
+    return groups
+
+
+def _insert(groups: dict[Traits, list[NewSample]], shared: dict[Traits, Shared]) -> bool:
+    rows: dict[Shared, list[Row]] = defaultdict(list)
+    for traits, group in groups.items():
+        rows[shared[traits]] += [(s.uuid, s.start, s.end, s.value, s.metadata_values) for s in group]
+    return try_append(Sample, _COLUMNS, rows)
+
+
 def unknown(write: Write, samples: Sequence[NewSample]) -> list[NewSample]:
-    """The first copy of each UUID that is not stored yet. The person's lock keeps that true."""
     sql = "SELECT uuid FROM ingest_sample WHERE person_id = %s AND uuid"
     seen = {uuid for (uuid,) in select_among(sql, [write.person.pk], [sample.uuid for sample in samples])}
     fresh = []
@@ -63,22 +84,6 @@ def unknown(write: Write, samples: Sequence[NewSample]) -> list[NewSample]:
             seen.add(sample.uuid)
             fresh.append(sample)
     return fresh
-
-
-def add(write: Write, samples: Sequence[NewSample], import_id: int | None = None) -> None:
-    groups: dict[Traits, list[NewSample]] = defaultdict(list)
-    for sample in samples:
-        groups[sample.traits].append(sample)
-    shared = _shared_columns(write, list(groups), import_id)
-    rows = [(s.uuid, s.start, s.end, s.value, s.metadata_values, *shared[s.traits]) for s in samples]
-    append(Sample, [*_OWN, *Shared._fields], rows)
-    for traits, group in groups.items():
-        kept = write.types[traits.type]
-        learn_from_line(kept, str(traits.kind.label), traits.unit)
-        origin = "imported" if traits.imported else "synced"
-        starts, ends = [s.start for s in group], [s.end for s in group]
-        write.note_samples(kept, shared[traits].source_id, origin, starts, ends, +1)
-    _add_details(write, [s for traits, group in groups.items() if traits.kind in DETAILS for s in group])
 
 
 def delete(write: Write, uuids: Sequence[bytes]) -> int:
@@ -115,45 +120,6 @@ def remove(write: Write, samples: Sequence[Stored]) -> None:
     for (type_id, source_id, origin), group in groups.items():
         starts, ends = [s.start_us for s in group], [s.end_us for s in group]
         write.note_samples(write.types.by_id[type_id], source_id, origin, starts, ends, -1)
-
-
-def _shared_columns(write: Write, distinct: list[Traits], import_id: int | None) -> dict[Traits, Shared]:
-    person = write.person.pk
-
-    def column(model: Any, names: list[str], keys: Iterable[tuple[Any, ...] | None]) -> list[int | None]:
-        listed = list(keys)
-        return list(map(ids_for(model, names, person, listed).__getitem__, listed))
-
-    write.types.load(t.type for t in distinct)
-    contexts = context_ids(person, (c for t in distinct for c in (t.start_context, t.end_context)))
-    sources = column(
-        Source,
-        ["name", "bundle_id", "imported"],
-        ((t.source_name, t.bundle_id, t.imported) for t in distinct),
-    )
-    devices = column(
-        Device, ["name", "source_version"], (_or_none(t.device, t.source_version) for t in distinct)
-    )
-    keys = column(MetadataKeys, ["keys"], (_or_none(t.metadata_keys) for t in distinct))
-    return {
-        t: Shared(
-            person,
-            write.types[t.type].pk,
-            int(t.kind),
-            source,
-            device,
-            contexts[t.start_context],
-            contexts[t.end_context],
-            key,
-            t.user_entered,
-            import_id if t.imported else None,
-        )
-        for t, source, device, key in zip(distinct, sources, devices, keys, strict=True)
-    }
-
-
-def _or_none(*parts: str | None) -> tuple[str | None, ...] | None:
-    return parts if any(part is not None for part in parts) else None
 
 
 def _add_details(write: Write, samples: list[NewSample]) -> None:

@@ -21,7 +21,8 @@ class Types:
         self.rules_before: dict[int, str] = {}
 
     def __getitem__(self, identifier: str) -> SampleType:
-        self.load([identifier])
+        if identifier not in self.by_name:
+            self.load([identifier])
         return self.by_name[identifier]
 
     def load(self, identifiers: Iterable[str]) -> None:

@@ -10,6 +10,7 @@ from django.views.decorators.csrf import csrf_exempt
 
 from accounts import tokens
 from accounts.db import faults
+from accounts.db.transactions import yield_to_writer
 from accounts.people import person_for
 from accounts.refusals import Refusal, unavailable
 from ingest.batch import Counts
@@ -85,6 +86,7 @@ def _metered(blocks: Iterable[bytes], turns: ExitStack) -> Iterator[bytes]:
         if size <= LARGE_BYTES < size + len(block):
             _take_turn(_large_uploads, turns, wait=LARGE_WAIT_SECONDS)
         size += len(block)
+        yield_to_writer()
         yield block
 
 

@@ -60,6 +60,8 @@ class Application(BaseApplication):
         get_resolver().reverse_dict  # noqa: B018
         connections.close_all()
         gc.freeze()
+        # A batch makes thousands of tuples, none of them in a cycle.
+        gc.set_threshold(20_000)
         # A small read would otherwise wait 5 ms for a decoding thread at each of its queries.
         sys.setswitchinterval(0.0005)
         return application

@@ -18,7 +18,7 @@ class JobFailed(Exception):
     """Its message is for the person who asked for the job."""
 
 
-def person_lock(person_id: int | None, wait: float = 0) -> AbstractContextManager[bool]:
+def person_lock(person_id: int, wait: float = 0) -> AbstractContextManager[bool]:
     """Long work on one person's data runs one piece at a time. Syncing does not take this lock."""
     return holding(f"person-{person_id}", wait=wait)
 

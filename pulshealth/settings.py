@@ -1,9 +1,10 @@
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 from uuid import UUID
 
-import environ
 import platformdirs
+from dotenv import load_dotenv
 
 from accounts.pairing import clean_base_url
 from pulshealth import __version__, config
@@ -15,9 +16,9 @@ PACKAGE_DIR = Path(__file__).resolve().parent
 BASE_DIR = PACKAGE_DIR if (PACKAGE_DIR / "templates").is_dir() else PACKAGE_DIR.parent
 FIXTURES_DIR = BASE_DIR / "fixtures"
 
+# django-environ's own reader skips `NAME = value`, and logs the line, which may hold a token.
 for env_file in (Path(".env"), BASE_DIR / ".env"):
-    if env_file.is_file():
-        environ.Env.read_env(env_file, encoding="utf-8-sig", parse_comments=False)
+    load_dotenv(env_file, encoding="utf-8-sig", interpolate=False)
 
 PROTOCOL_DEFAULT_USER = UUID("5ea4d000-0000-4000-8000-000000000001")
 READ_DEADLINE_SECONDS = 30.0
@@ -26,7 +27,7 @@ PULS_DATA_DIR = setting("PULS_DATA_DIR", config.folder, platformdirs.user_data_p
 PULS_BIND = setting("PULS_BIND", config.bind, "127.0.0.1:8080")
 PULS_WORKERS = setting("PULS_WORKERS", config.whole_number(1), 2)
 PULS_PUBLIC_URL = setting("PULS_PUBLIC_URL", clean_base_url, "")
-PULS_ALLOWED_HOSTS = setting("PULS_ALLOWED_HOSTS", config.host_names, [])
+PULS_ALLOWED_HOSTS: list[str] = setting("PULS_ALLOWED_HOSTS", config.host_names, [])
 PULS_TOKEN = setting("PULS_TOKEN", config.shared_token, "")
 PULS_API_TOKEN = setting("PULS_API_TOKEN", config.shared_token, "")
 PULS_USER_ID = setting("PULS_USER_ID", config.user_id, PROTOCOL_DEFAULT_USER)
@@ -108,7 +109,7 @@ WHITENOISE_MAX_AGE = 600
 USE_I18N = False
 TIME_ZONE = PULS_TIME_ZONE or "UTC"
 
-LOGGING = {
+LOGGING: dict[str, Any] = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"plain": {"()": "pulshealth.logs.PrivateFormatter"}},

@@ -25,6 +25,7 @@ def application(environ: dict[str, Any], start_response: StartResponse) -> Itera
 def _came_over_https(environ: dict[str, Any]) -> bool:
     if settings.TRUST_PROXY_HEADERS and "HTTP_X_FORWARDED_PROTO" in environ:
         return environ["HTTP_X_FORWARDED_PROTO"].rpartition(",")[2].strip() == "https"
-    secure_origin = f"https://{environ.get('HTTP_HOST', '')}"
-    # A browser's Origin tells of an https proxy that no setting mentions.
-    return secure_origin in (environ.get("HTTP_ORIGIN"), *settings.CSRF_TRUSTED_ORIGINS)
+    own, origin = f"https://{environ.get('HTTP_HOST', '')}", environ.get("HTTP_ORIGIN", "")
+    public = [trusted for trusted in settings.CSRF_TRUSTED_ORIGINS if trusted.startswith("https:")]
+    # A browser's Origin tells of an https proxy that no setting mentions, or that rewrites Host.
+    return own in public or origin in (own, *public)

@@ -25,13 +25,10 @@ class PersonFilter(admin.SimpleListFilter):
         return [(str(person.pk), str(person)) for person in visible_to(request.user)]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Token]) -> QuerySet[Token]:
-        if not self.value():
+        chosen = self.value()
+        if not chosen:
             return queryset
-        return (
-            queryset.filter(person=self.value())
-            if self.value() in dict(self.lookup_choices)
-            else queryset.none()
-        )
+        return queryset.filter(person=int(chosen)) if chosen in dict(self.lookup_choices) else queryset.none()
 
 
 @admin.register(Token)

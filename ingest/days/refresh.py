@@ -57,7 +57,7 @@ class _Cutter:
         return dict(select("SELECT id, name FROM ingest_device WHERE person_id = %s", [self.person_id]))
 
     def values(self, kept: SampleType, days: set[int]) -> dict[int, tuple[float, str]]:
-        found = {}
+        found: dict[int, tuple[float, str]] = {}
         for first, last in _runs(days, RUN_DAYS):
             found |= {day: (v, "phone") for day, v in phone.figures(kept, first, last, self.zone).items()}
         longest = DENSE_RUN_DAYS if kept.raw_rows > DENSE_ROWS else RUN_DAYS
@@ -74,7 +74,7 @@ class _Cutter:
         by_recorder = defaultdict(list)
         for row in select(sql, [kept.pk, midnights[0] - kept.longest_us, midnights[-1]]):
             by_recorder[row[3:]].append(row[:3])
-        by_rank = defaultdict(list)
+        by_rank: dict[tuple[int, str, str, str], list[rules.Reading]] = defaultdict(list)
         for (source_id, device_id, by_hand), readings in by_recorder.items():
             name, bundle_id = self.identities[source_id]
             tier = sources.tier(self.devices.get(device_id), name, by_hand)

@@ -33,7 +33,7 @@ def link(to: Any, **options: Any) -> Any:
 
     The write path keeps these whole, under the person's lock.
     """
-    defaults = {"db_constraint": False, "db_index": False, "related_name": "+"}
+    defaults: dict[str, Any] = {"db_constraint": False, "db_index": False, "related_name": "+"}
     return models.ForeignKey(to, models.DO_NOTHING, **defaults | options)
 
 
@@ -45,7 +45,7 @@ def by_time(prefix: str, field: str = "start_us") -> list[models.Index]:
     ]
 
 
-def uuid_text(raw: bytes) -> str:
+def uuid_text(raw: bytes | memoryview) -> str:
     digits = raw.hex()
     return f"{digits[:8]}-{digits[8:12]}-{digits[12:16]}-{digits[16:20]}-{digits[20:]}"
 

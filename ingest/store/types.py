@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from django.db import DEFAULT_DB_ALIAS
+
 from accounts.db.bulk import select_among, upsert
 from ingest import catalog
 from ingest.models import SampleType
@@ -49,7 +51,7 @@ class Types:
 
     def _fetch(self, column: str, keys: list[int] | list[bytes]) -> None:
         for row in select_among(f"{_SELECT} {column}", [self.person_id], keys):
-            self._keep(SampleType(*row))
+            self._keep(SampleType.from_db(DEFAULT_DB_ALIAS, _COLUMNS, row))
 
     def _keep(self, kept: SampleType) -> None:
         self.by_id[kept.pk] = self.by_name[kept.identifier] = kept

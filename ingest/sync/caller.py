@@ -39,7 +39,9 @@ class Caller:
         return self.user
 
     def person(self) -> Person | None:
-        return self.token.person if self.token else Person.objects.filter(uuid=self.user).first()
+        if self.token:
+            return self.token.person
+        return Person.objects.filter(uuid=self.user).first() if self.user else None
 
 
 def uuid_header(request: HttpRequest, name: str) -> UUID | None:

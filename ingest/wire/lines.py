@@ -42,7 +42,7 @@ class Header(Line, kw_only=True):
     profile_count: Count | None = None
 
 
-class Context(Line, frozen=True, cache_hash=True):
+class Context(Struct, rename="camel", omit_defaults=True, gc=False, frozen=True, cache_hash=True):
     time_zone_id: str = field(name="timeZoneID")
     utc_offset_seconds: Annotated[int, Meta(ge=-(2**31), lt=2**31)]
     source: str

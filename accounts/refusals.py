@@ -28,3 +28,7 @@ class Refusal(Exception):
 
 def unavailable(fault: Exception) -> Refusal:
     return Refusal(503, f"{explain(fault)}; try again", retry_after=5)
+
+
+def too_slow() -> Refusal:
+    return Refusal(504, "query took too long; narrow the range")

@@ -1,12 +1,30 @@
-from django.http import HttpRequest, JsonResponse
 from django.urls import path
 
-from productapi.health import health
+from productapi.views import days, discovery, export, people, records, samples, workouts
 
-
-def healthz(request: HttpRequest) -> JsonResponse:
-    state = health()
-    return JsonResponse(state, status=200 if state["ok"] else 503)
-
-
-urlpatterns = [path("healthz", healthz)]
+urlpatterns = [
+    path("", discovery.index),
+    path("docs", discovery.docs, name="docs"),
+    path("openapi.json", discovery.openapi, name="openapi"),
+    path("healthz", discovery.healthz, name="healthz"),
+    path("v1/users", people.users),
+    path("v1/profile", people.profile),
+    path("v1/catalog/types", samples.catalog),
+    path("v1/metrics/latest", samples.latest),
+    path("v1/metrics/daily", days.daily_metrics),
+    path("v1/activity/summary", days.activity),
+    path("v1/workouts", workouts.workout_page),
+    path("v1/workouts/<str:uuid>", workouts.workout),
+    path("v1/workouts/<str:uuid>/series", workouts.series),
+    path("v1/workouts/<str:uuid>/route", workouts.route),
+    path("v1/sleep/daily", days.sleep_nights),
+    path("v1/samples", samples.sample_page),
+    path("v1/aggregates", samples.aggregate_page),
+    path("v1/state-of-mind", days.state_of_mind),
+    path("v1/ecg", records.ecgs),
+    path("v1/ecg/<str:uuid>", records.ecg),
+    path("v1/heartbeats", records.heartbeats),
+    path("v1/medications", records.medications),
+    path("v1/summary", people.recent_summary),
+    path("v1/export", export.export),
+]

@@ -7,7 +7,7 @@ from django.shortcuts import render
 
 from accounts.db.deadline import TookTooLong
 from accounts.db.faults import TRANSIENT
-from accounts.refusals import Refusal, unavailable
+from accounts.refusals import Refusal, too_slow, unavailable
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
@@ -25,7 +25,7 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 def server_error(request: HttpRequest) -> HttpResponse:
     fault = sys.exception()
     if isinstance(fault, TookTooLong):
-        return _answer(request, Refusal(504, "query took too long; narrow the range"))
+        return _answer(request, too_slow())
     if isinstance(fault, TRANSIENT):
         return _answer(request, unavailable(fault))
     return _answer(request, Refusal(500, "internal error"))

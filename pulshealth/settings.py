@@ -122,6 +122,22 @@ LOGGING: dict[str, Any] = {
     "filters": {"crashes_only": {"()": "pulshealth.logs.CrashesOnly"}},
 }
 
+REST_FRAMEWORK = {"DEFAULT_SCHEMA_CLASS": "productapi.schema.EndpointSchema", "UNAUTHENTICATED_USER": None}
+SPECTACULAR_SETTINGS = {
+    "OAS_VERSION": "3.1.0",
+    "TITLE": "PulsHealth Product API",
+    "VERSION": VERSION,
+    "DESCRIPTION": (
+        "Reads a household's health data. Times are epoch milliseconds, a range includes its start and not "
+        "its end, and days are cut in each person's own zone. To try a call, get a read token in the "
+        "console and give it to Authorize."
+    ),
+    "SORT_OPERATIONS": False,
+    "SORT_OPERATION_PARAMETERS": False,
+    "POSTPROCESSING_HOOKS": [],
+    "ENUM_GENERATE_CHOICE_DESCRIPTION": False,
+}
+
 UNFOLD = {
     "SITE_TITLE": "PulsHealth",
     "SITE_HEADER": "PulsHealth",

@@ -7,7 +7,7 @@ import requests
 from django.test import Client
 
 from accounts import tokens
-from tests.factories import Header
+from tests.factories import DAY, STEPS, T0, Header, new_uuid
 
 COUNTS = {
     "uuid": "sampleCount",
@@ -69,3 +69,24 @@ def upload(server, token, body, **options):
 
 def fetch(server, token, path, **params):
     return requests.get(server.url + path, params, headers={"Authorization": f"Bearer {token}"})
+
+
+def fill_for_export(server):
+    """More than any socket buffer holds, in several slices."""
+    source = "s" * 1500
+    for first in range(0, 16_000, 2_000):
+        samples = [
+            {"uuid": new_uuid(), "type": STEPS, "kind": "quantity", "start": T0 + n, "sourceName": source}
+            for n in range(first, first + 2_000)
+        ]
+        assert upload(server, "shared-sync", ndjson(*samples)).ok
+
+
+def begin_export(server):
+    """The connection and its response, of which only the headers have been read."""
+    connection = server.connect()
+    path = f"/v1/export?dataset=samples&format=csv&type={STEPS}&start={T0}&end={T0 + DAY}"
+    connection.request("GET", path, headers={"Authorization": "Bearer shared-read"})
+    response = connection.getresponse()
+    assert response.status == 200
+    return connection, response

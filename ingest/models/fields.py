@@ -58,5 +58,5 @@ def pack(value: Any) -> bytes:
     return zlib.compress(msgspec.json.encode(value), level=1)
 
 
-def unpack(packed: bytes) -> Any:
+def unpack(packed: bytes | memoryview) -> Any:
     return msgspec.json.decode(zlib.decompress(packed))

@@ -1,0 +1,61 @@
+"""Whose data a read token may see."""
+
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+from django.db import connection
+from django.db.migrations.recorder import MigrationRecorder
+from rest_framework.authentication import BaseAuthentication
+from rest_framework.request import Request
+
+from accounts import tokens
+from accounts.authentication import authenticate_reader
+from accounts.models import Person, Token
+from accounts.refusals import Refusal
+
+# No row has this key, so every query for such a person finds nothing.
+NOBODY = 0
+
+
+@dataclass
+class Access:
+    # None for the shared PULS_API_TOKEN.
+    token: Token | None
+
+    @property
+    def own(self) -> Person | None:
+        return self.token.person if self.token else None
+
+    @property
+    def default(self) -> UUID:
+        return self.own.uuid if self.own else settings.PULS_USER_ID
+
+    @property
+    def multi_user(self) -> bool:
+        return self.token.household if self.token else settings.PULS_MULTI_USER
+
+    def person(self, named: UUID | None) -> Person:
+        """Someone who has never synced is an empty stand-in."""
+        uuid = named or self.default
+        if uuid != self.default and not self.multi_user:
+            reason = "this token reads one person only" if self.token else "PULS_MULTI_USER is off"
+            raise Refusal(403, f"user names someone else, and {reason}")
+        found = self.own or Person.objects.filter(uuid=uuid, being_deleted=False).first()
+        return found or Person(id=NOBODY, uuid=uuid)
+
+    def people(self) -> list[Person]:
+        """The default user is always among them."""
+        others = Person.objects.filter(being_deleted=False).exclude(uuid=self.default)
+        default = self.person(None)
+        if default.pk == NOBODY:
+            default.created_at = MigrationRecorder(connection).migration_qs.earliest("applied").applied
+        return [default, *(others if self.multi_user else ())]
+
+
+class ReadToken(BaseAuthentication):
+    def authenticate(self, request: Request) -> tuple[Any, Access]:
+        token = authenticate_reader(request._request)
+        tokens.mark_seen(token)
+        return None, Access(token)

@@ -1,0 +1,117 @@
+"""Makes a plain function a DRF view: token, parameters, person and deadline first, then its answer.
+
+The function's docstring and return type, and the fields given here, also make its OpenAPI entry.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, ClassVar
+
+import msgspec
+from django.http import HttpResponseBase
+from rest_framework import serializers
+from rest_framework.exceptions import MethodNotAllowed
+from rest_framework.negotiation import BaseContentNegotiation
+from rest_framework.renderers import BaseRenderer
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from accounts.db.deadline import TookTooLong, read_deadline
+from accounts.db.faults import TRANSIENT
+from accounts.refusals import Refusal, too_slow, unavailable
+from productapi.access import ReadToken
+from productapi.parameters import Names, Query, Uuid, checked
+
+
+class JSONRenderer(BaseRenderer):
+    """Whole answers in one call. A serializer would take each field of each row through Python."""
+
+    media_type, format, charset = "application/json", "json", None
+
+    def render(
+        self, data: Any, accepted_media_type: str | None = None, renderer_context: Any = None
+    ) -> bytes:
+        return msgspec.json.encode(data)
+
+
+class AlwaysJSON(BaseContentNegotiation):
+    """Whatever Accept says. DRF's own negotiation would also claim the `format` parameter."""
+
+    def select_renderer(self, request: Request, renderers: Any, format_suffix: str | None = None) -> Any:
+        return renderers[0], renderers[0].media_type
+
+
+class OpenEndpoint(APIView):
+    authentication_classes: Sequence[Any] = ()
+    permission_classes = ()
+    renderer_classes = (JSONRenderer,)
+    content_negotiation_class = AlwaysJSON
+    http_method_names = ["get", "head"]
+
+    operation_id: ClassVar[str]
+    tag: ClassVar[str]
+    answer: ClassVar[Callable[..., Any]]
+    # Media types of success besides JSON.
+    media_types: ClassVar[Sequence[str]] = ()
+    form: ClassVar[type[serializers.Serializer[Any]] | None] = None
+
+    def get(self, request: Request, **path: str) -> HttpResponseBase:
+        answer = self.respond(request, path)
+        return answer if isinstance(answer, HttpResponseBase) else Response(answer)
+
+    def respond(self, request: Request, path: Mapping[str, str]) -> Any:
+        return type(self).answer(request)
+
+    def perform_authentication(self, request: Request) -> None:
+        """Left until the method is known to be allowed."""
+
+    def handle_exception(self, exc: Exception) -> Any:
+        if isinstance(exc, MethodNotAllowed):
+            exc = Refusal(405, "this route takes GET")
+        elif isinstance(exc, TookTooLong):
+            exc = too_slow()
+        elif isinstance(exc, TRANSIENT):
+            exc = unavailable(exc)
+        if isinstance(exc, Refusal):
+            return exc.response()
+        raise exc
+
+
+class Endpoint(OpenEndpoint):
+    authentication_classes = (ReadToken,)
+
+    def respond(self, request: Request, path: Mapping[str, str]) -> Any:
+        access: Any = request.auth
+        assert self.form
+        values = checked(self.form, {**self._given(request), **path})
+        with read_deadline():
+            return type(self).answer(Query(access.person(values.get("user")), values, access))
+
+    def _given(self, request: Request) -> dict[str, str]:
+        """An empty parameter is an absent one. A repeated list is joined; else the first counts."""
+        assert self.form
+        given = {}
+        for name, field in self.form._declared_fields.items():
+            if texts := list(filter(None, map(str.strip, request.query_params.getlist(name)))):
+                given[name] = ",".join(texts) if isinstance(field, Names) else texts[0]
+        return given
+
+
+def open_endpoint(operation_id: str, media_types: Sequence[str] = ()) -> Callable[[Any], Any]:
+    return _view(OpenEndpoint, operation_id=operation_id, tag="Discovery", media_types=media_types)
+
+
+def endpoint(
+    operation_id: str, tag: str, media_types: Sequence[str] = (), **fields: Any
+) -> Callable[[Any], Any]:
+    user = Uuid(required=False, help_text="Whose data, if not the token's default. `/v1/users` lists them.")
+    form = type(f"{operation_id}Query", (serializers.Serializer,), {"user": user, **fields})
+    return _view(Endpoint, operation_id=operation_id, tag=tag, media_types=media_types, form=form)
+
+
+def _view(base: type[OpenEndpoint], **attributes: Any) -> Callable[[Any], Any]:
+    def decorate(answer: Callable[..., Any]) -> Any:
+        view: Any = type(answer.__name__, (base,), {"answer": answer, **attributes})
+        return view.as_view()
+
+    return decorate

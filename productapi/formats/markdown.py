@@ -1,0 +1,106 @@
+"""The summary as a short page to paste into a chat."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec import UnsetType
+
+from ingest.instants import local_date, to_datetime
+from productapi.queries.summary import Summary, SummaryStat
+
+_MARKUP = re.compile(r"[\\`*\[\]<>#|~&]|(?<![^\W_])_|_(?![^\W_])")
+
+
+def summary_page(summary: Summary, name: str) -> str:
+    lines = [
+        f"# Health summary: {plain(name)}",
+        "",
+        f"The last {summary.days} days, {summary.start_date} to {summary.end_date} (today, so far), "
+        f"in {summary.time_zone}.",
+    ]
+    for title, section in _SECTIONS.items():
+        if points := [point for point in section(summary) if point]:
+            lines += ["", f"## {title}", *(f"- {point}" for point in points)]
+    return "\n".join([*lines, ""])
+
+
+def plain(text: str) -> str:
+    """On one line, with nothing that Markdown would act on."""
+    one_line = " ".join("".join(c if c.isprintable() else " " for c in text[:200]).split())
+    return _MARKUP.sub(r"\\\g<0>", one_line)
+
+
+def hours_and_minutes(minutes: float) -> str:
+    hours, rest = divmod(round(minutes, 0), 60)
+    return f"{hours:,.0f} h {rest:02.0f} min" if hours else f"{rest:.0f} min"
+
+
+def _stat(title: str, stat: SummaryStat | UnsetType, unit: str, digits: int = 0) -> str:
+    if not stat:
+        return ""
+    mean, low, high = (f"{value:,.{digits}f}" for value in (stat.mean, stat.min, stat.max))
+    in_all = "" if isinstance(stat.total, UnsetType) else f", {stat.total:,.0f}{unit} in all"
+    return f"{title}: daily mean {mean}{unit} ({low} to {high}){in_all}, over {_count(stat.days, 'day')}"
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def _activity(summary: Summary) -> Iterator[str]:
+    if activity := summary.activity:
+        yield _stat("Steps", activity.steps, "")
+        yield _stat("Active energy", activity.active_energy, " kcal")
+        yield _stat("Exercise", activity.exercise, " min")
+        yield _stat("Stand", activity.stand, " hours", 1)
+
+
+def _heart(summary: Summary) -> Iterator[str]:
+    if heart := summary.heart:
+        yield _stat("Resting heart rate", heart.resting_heart_rate, " bpm", 1)
+        yield _stat("HRV (SDNN)", heart.hrv, " ms", 1)
+
+
+def _sleep(summary: Summary) -> Iterator[str]:
+    if sleep := summary.sleep:
+        minutes = sleep.mean_asleep_minutes, sleep.min_asleep_minutes, sleep.max_asleep_minutes
+        mean, low, high = map(hours_and_minutes, minutes)
+        yield f"Asleep: nightly mean {mean} ({low} to {high}), over {_count(sleep.nights, 'night')}"
+
+
+def _workouts(summary: Summary) -> Iterator[str]:
+    if done := summary.workouts:
+        distance = f", {done.total_distance_m / 1000:,.1f} km" if done.total_distance_m else ""
+        yield f"{_count(done.count, 'workout')}, {hours_and_minutes(done.total_minutes)}{distance}"
+        frequent = (f"{plain(kind.activity_type)} ({kind.count})" for kind in done.by_activity_type)
+        yield f"Most frequent: {', '.join(frequent)}"
+
+
+def _body(summary: Summary) -> Iterator[str]:
+    if body := summary.body:
+        for title, reading, scale, unit in (
+            ("Weight", body.weight, 1, " kg"),
+            ("Body fat", body.body_fat, 100, "%"),
+        ):
+            if reading:
+                day = local_date(reading.timestamp * 1000, summary.time_zone)
+                yield f"{title}: {reading.value * scale:.1f}{unit} on {day}"
+
+
+def _coverage(summary: Summary) -> Iterator[str]:
+    last = summary.coverage.last_sync
+    when = f"{to_datetime(last * 1000, summary.time_zone):%Y-%m-%d %H:%M}" if last else "never"
+    yield (
+        f"Last sync: {when}. Data on {summary.coverage.days_with_data} of {summary.days} days. "
+        "Daily figures are already deduplicated across devices, so do not add devices up."
+    )
+
+
+_SECTIONS = {
+    "Activity": _activity,
+    "Heart": _heart,
+    "Sleep": _sleep,
+    "Workouts": _workouts,
+    "Body": _body,
+    "Coverage": _coverage,
+}

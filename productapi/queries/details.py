@@ -1,0 +1,51 @@
+"""Finding the rows of the kinds that have a table of their own."""
+
+from typing import Any, TypeVar
+
+from django.db.models import QuerySet
+
+from accounts.models import Person
+from ingest.metadata import rejoin
+from ingest.models import Detail, Sample
+from ingest.models.fields import uuid_text
+from productapi.queries.ranges import Span
+
+D = TypeVar("D", bound=Detail)
+
+
+def newest_first(model: type[D], person: Person, span: Span) -> QuerySet[D]:
+    rows = model._default_manager.filter(person=person, start_us__gte=span.start, start_us__lt=span.end)
+    return rows.select_related("sample__source").order_by("-start_us", "-sample__uuid")
+
+
+def find(model: type[D], person: Person, uuid: bytes) -> D | None:
+    # In two steps, so that no planner starts from the person's whole list.
+    related = Sample.objects.select_related("source", "device", "metadata_keys")
+    for sample in related.filter(person=person, uuid=uuid):
+        for detail in model._default_manager.filter(pk=sample.pk):
+            detail.sample = sample
+            return detail
+    return None
+
+
+def place(detail: Detail) -> tuple[str, int, int]:
+    """UUID, start and end."""
+    sample = detail.sample
+    return uuid_text(sample.uuid), sample.start_us // 1000, sample.end_us // 1000
+
+
+def common(detail: Detail) -> dict[str, Any]:
+    """The fields that every kind's answer has."""
+    uuid, start, end = place(detail)
+    return {"uuid": uuid, "start": start, "end": end, "source": detail.sample.source.name}
+
+
+def extras(detail: Detail) -> dict[str, Any]:
+    """The fields that only a single row's answer has."""
+    sample = detail.sample
+    return {
+        "device": sample.device.name if sample.device else None,
+        "metadata": rejoin(
+            sample.metadata_keys.keys if sample.metadata_keys else None, sample.metadata_values
+        ),
+    }

@@ -1,0 +1,61 @@
+from typing import Annotated
+
+from msgspec import Meta, field
+
+from accounts.models import Person
+from ingest.instants import HOUR, datetime_ms, from_datetime, local_day, midnight, utc_day, utc_midnight
+from productapi.queries.shapes import Ms, Shape, Uuid
+
+Zone = Annotated[str, Meta(description="The IANA zone that this person's days are cut in.")]
+
+
+class User(Shape, kw_only=True):
+    user_id: Uuid = field(name="userID")
+    name: str | None
+    email: str | None
+    time_zone: Zone
+    created_at: Ms
+    last_sync: Ms | None
+    batches: int
+    uploaded_samples: int
+
+
+class Profile(Shape, kw_only=True):
+    user_id: Uuid = field(name="userID")
+    name: str | None
+    email: str | None
+    time_zone: Zone
+    date_of_birth: Annotated[int | None, Meta(description="Epoch milliseconds at UTC midnight of the date.")]
+    biological_sex: str | None
+
+
+def user(person: Person) -> User:
+    return User(
+        user_id=str(person.uuid),
+        name=person.name,
+        email=person.email,
+        time_zone=person.zone,
+        created_at=from_datetime(person.created_at) // 1000,
+        last_sync=datetime_ms(person.last_sync),
+        batches=person.batches,
+        uploaded_samples=person.uploaded_samples,
+    )
+
+
+def profile(person: Person) -> Profile:
+    return Profile(
+        user_id=str(person.uuid),
+        name=person.name,
+        email=person.email,
+        time_zone=person.zone,
+        date_of_birth=None if person.birth_us is None else _birthday(person.birth_us, person.zone),
+        biological_sex=person.biological_sex,
+    )
+
+
+def _birthday(instant: int, zone: str) -> int:
+    """The phone sends midnight of the date in whatever zone it was in."""
+    day = local_day(instant, zone)
+    if midnight(day, zone) != instant:
+        day = utc_day(instant + 12 * HOUR)
+    return utc_midnight(day) // 1000

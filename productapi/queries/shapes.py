@@ -1,0 +1,14 @@
+"""What the answers have in common. The descriptions go into the OpenAPI document."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+Ms = Annotated[int, Meta(description="Epoch milliseconds (UTC).", extra_json_schema={"format": "int64"})]
+Uuid = Annotated[str, Meta(extra_json_schema={"format": "uuid"})]
+Unit = Annotated[str | None, Meta(description="The type's canonical unit. `%` is a fraction of 1.")]
+NextOffset = Annotated[int, Meta(description="The next page's `offset`. A short page is the last.")]
+
+
+class Shape(Struct, rename="camel", gc=False):
+    pass

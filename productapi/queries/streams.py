@@ -1,0 +1,67 @@
+"""A workout's curves and its route."""
+
+from collections.abc import Collection
+from itertools import pairwise, starmap
+from typing import Annotated
+
+from msgspec import Meta
+
+from accounts.db.bulk import Row, select
+from ingest.days.rules import average
+from ingest.models import Route, Series, Workout
+from productapi.queries.shapes import Ms, Shape, Unit
+
+_SERIES_POINTS = "SELECT time_us, value FROM ingest_seriespoint WHERE series_id = %s ORDER BY time_us"
+_ROUTE_POINTS = """SELECT time_us, latitude, longitude, altitude, horizontal_accuracy, vertical_accuracy,
+    speed, course FROM ingest_routepoint WHERE route_id = %s ORDER BY time_us"""
+
+
+class WorkoutSeries(Shape):
+    type: str
+    unit: Unit
+    total_points: Annotated[int, Meta(description="Before downsampling.")]
+    points: list[tuple[Ms, float]]
+
+
+class RoutePoint(Shape):
+    """Degrees, metres, and metres a second."""
+
+    t: Ms
+    lat: float
+    lon: float
+    alt: float | None
+    h_acc: float | None
+    v_acc: float | None
+    speed: float | None
+    course: float | None
+
+
+def series(workout: Workout, wanted: Collection[str] | None, most: int) -> list[WorkoutSeries]:
+    streams = Series.objects.filter(person=workout.person_id, workout_uuid=workout.sample.uuid)
+    found = []
+    for pk, identifier, unit in streams.values_list("pk", "type__identifier", "type__unit"):
+        if wanted is None or identifier in wanted:
+            points = select(_SERIES_POINTS, [pk])
+            shown = [(time // 1000, value) for time, value in downsampled(points, most)]
+            found.append(WorkoutSeries(identifier, unit, len(points), shown))
+    return sorted(found, key=lambda stream: stream.type)
+
+
+def downsampled(points: list[Row], most: int) -> list[Row]:
+    """Both ends, and the mean of each of equally many points between them."""
+    if len(points) <= most:
+        return points
+    if most <= 2:
+        return [points[0], points[-1]][:most]
+    inner, buckets = points[1:-1], most - 2
+    means = []
+    for first, last in pairwise(bucket * len(inner) // buckets for bucket in range(buckets + 1)):
+        times, values = zip(*inner[first:last], strict=True)
+        means.append((sum(times) // len(times), average(values)))
+    return [points[0], *means, points[-1]]
+
+
+def route(workout: Workout) -> list[RoutePoint]:
+    routes = Route.objects.filter(person=workout.person_id, workout_uuid=workout.sample.uuid)
+    rows = [row for pk in routes.values_list("pk", flat=True) for row in select(_ROUTE_POINTS, [pk])]
+    return list(starmap(RoutePoint, ((row[0] // 1000, *row[1:]) for row in rows)))

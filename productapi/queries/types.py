@@ -1,0 +1,56 @@
+"""The types that a person has data of."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from accounts.db.bulk import select_among
+from accounts.models import Person
+from ingest import catalog
+from ingest.models import SampleType
+from ingest.store.lookups import digest_of
+from productapi.queries.shapes import Ms, Shape, Unit
+
+
+class CatalogType(Shape):
+    identifier: str
+    kind: str
+    unit: Unit
+    rows: int
+    raw_rows: int
+    aggregate_rows: int
+    earliest: Ms | None
+    latest: Ms | None
+
+
+class Known(NamedTuple):
+    # 0, which no row has, for a type of the catalog that this person has never sent.
+    id: int
+    identifier: str
+    kind: str
+    unit: str | None
+
+
+def with_data(person: Person) -> list[CatalogType]:
+    found = []
+    for kept in SampleType.objects.filter(person=person):
+        if span := kept.span:
+            counts = kept.rows, kept.raw_rows, kept.aggregate_rows
+            first, last = span[0] // 1000, span[1] // 1000
+            found.append(CatalogType(kept.identifier, kept.kind, kept.unit, *counts, first, last))
+    return sorted(found, key=lambda entry: entry.identifier)
+
+
+def stored(person: Person, identifiers: Sequence[str]) -> list[Known]:
+    """In the order asked for."""
+    sql = "SELECT id, identifier, kind, unit FROM ingest_sampletype WHERE person_id = %s AND digest"
+    rows = select_among(sql, [person.pk], [digest_of([name]) for name in identifiers])
+    # A type without a kind has only been the label of a batch.
+    found = {known.identifier: known for known in map(Known._make, rows) if known.kind}
+    return [found[name] for name in identifiers if name in found]
+
+
+def find(person: Person, identifier: str) -> Known | None:
+    if found := stored(person, [identifier]):
+        return found[0]
+    entry = catalog.entries().get(identifier)
+    return Known(0, identifier, entry.kind, entry.unit) if entry else None

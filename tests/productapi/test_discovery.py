@@ -1,0 +1,47 @@
+import re
+
+import msgspec
+
+from productapi.schema import answer_shape
+from productapi.urls import urlpatterns
+
+SPEC_OPERATIONS = {
+    *("getIndex", "getDocs", "getOpenAPI", "getHealth", "listUsers", "getProfile", "listCatalogTypes"),
+    *("getLatestMetrics", "getDailyMetrics", "getActivitySummary", "listWorkouts", "getWorkout"),
+    *("getWorkoutSeries", "getSleepNights", "getSamples", "getStateOfMind", "getSummary", "exportDataset"),
+}
+
+
+def test_index_points_at_routes_that_answer(db, client):
+    index = client.get("/").json()
+    assert [client.get(index[name]).status_code for name in ("docs", "openapi", "health")] == [200] * 3
+    assert client.get("/healthz").json() == {"ok": True, "db": True}
+    assert client.get("/", headers={"Accept": "text/html,*/*"})["Location"] == "/admin/"
+
+
+def test_document_has_the_specs_operations_and_the_address_used(client):
+    response = client.get(
+        "/openapi.json", headers={"Host": "nas.local:81", "X-Forwarded-Host": "other.local"}
+    )
+    assert response["Content-Type"] == "application/openapi+json"
+    document = msgspec.json.decode(response.content)
+    assert (document["openapi"], document["servers"]) == ("3.1.0", [{"url": "http://nas.local:81"}])
+    assert {path["get"]["operationId"] for path in document["paths"].values()} > SPEC_OPERATIONS
+
+
+def test_every_json_answer_has_an_example_of_its_shape(client):
+    paths = msgspec.json.decode(client.get("/openapi.json").content)["paths"]
+    operations = {path["get"]["operationId"]: path["get"] for path in paths.values()}
+    for view in (route.callback.cls for route in urlpatterns):
+        if shape := answer_shape(view):
+            content = operations[view.operation_id]["responses"]["200"]["content"]["application/json"]
+            (example,) = (entry["value"] for entry in content["examples"].values())
+            assert msgspec.json.decode(msgspec.json.encode(msgspec.convert(example, shape))) == example
+
+
+def test_reference_loads_nothing_from_another_host(client):
+    page = client.get("/docs").text
+    assert "GET /v1/sleep/daily" in page
+    for link in re.findall(r'(?:src|href)="([^"]+)"', page):
+        assert link.startswith("/")
+        assert client.get(link).status_code == 200

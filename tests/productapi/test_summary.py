@@ -1,0 +1,89 @@
+from datetime import UTC, datetime
+
+import pytest
+from django.utils import timezone
+
+from tests import factories as f
+from tests.factories import DAY, HOUR, T0
+
+
+@pytest.fixture(autouse=True)
+def now(monkeypatch):
+    monkeypatch.setattr(timezone, "now", lambda: datetime(2024, 6, 10, 20, tzinfo=UTC))
+
+
+@pytest.fixture
+def week(phone):
+    phone.send(
+        f.quantity(1000),
+        f.quantity(4001, T0 - 6 * DAY),
+        f.quantity(99_999, T0 - 6 * DAY - 1),
+        f.quantity(55, type=f"{f.Q}RestingHeartRate"),
+        f.quantity(500, type=f"{f.Q}AppleExerciseTime"),
+        f.quantity(0.215, T0 - 100 * DAY, type=f"{f.Q}BodyFatPercentage"),
+        f.sleep(3, T0, T0 + 7 * HOUR),
+        f.sleep(3, T0 + 14 * HOUR, T0 + 15 * HOUR),
+        f.sleep(0, T0 - 3 * DAY, T0 - 3 * DAY + 8 * HOUR),
+        f.workout(totalDistanceMeters=5000),
+        f.workout(T0 - DAY),
+        f.workout(T0 - DAY, activityType="hiit"),
+        f.rings("2024-06-08", exerciseMin=30, standHours=11),
+        {"profile": {"name": "Made\n# *Up* <b>"}},
+    )
+
+
+def test_json_figures(week, person, reader):
+    def stat(unit, value, source):
+        return {"unit": unit, "days": 1, "mean": value, "min": value, "max": value, "source": source}
+
+    assert reader.json("/v1/summary", format="json") == {
+        "userID": str(person.uuid),
+        "name": "Made\n# *Up* <b>",
+        "range": "7d",
+        "days": 7,
+        "startDate": "2024-06-04",
+        "endDate": "2024-06-10",
+        "generatedAt": T0 + 20 * HOUR,
+        "timeZone": "UTC",
+        "activity": {
+            "steps": stat("count", 2500.5, "metric_daily")
+            | {"days": 2, "min": 1000, "max": 4001, "total": 5001},
+            "exercise": stat("min", 30, "activity_summaries") | {"total": 30},
+            "stand": stat("count", 11, "activity_summaries"),
+        },
+        "heart": {"restingHeartRate": stat("count/min", 55, "metric_daily")},
+        "sleep": {"nights": 1, "meanAsleepMinutes": 420, "minAsleepMinutes": 420, "maxAsleepMinutes": 420},
+        "workouts": {
+            "count": 3,
+            "totalMinutes": 90,
+            "totalDistanceM": 5000,
+            "byActivityType": [{"activityType": "running", "count": 2}, {"activityType": "hiit", "count": 1}],
+        },
+        "body": {"bodyFat": {"value": 0.215, "unit": "%", "timestamp": T0 - 100 * DAY}},
+        "coverage": {"lastSync": T0 + 20 * HOUR, "daysWithData": 4},
+    }
+
+
+def test_markdown_page(week, reader):
+    response = reader.get("/v1/summary")
+    lines = response.text.splitlines()
+    assert response["Content-Type"] == "text/markdown; charset=utf-8"
+    assert lines[0] == r"# Health summary: Made \# \*Up\* \<b\>"
+    assert len(lines) < 60
+    for line in ("- Body fat: 21.5% on 2024-03-02", "- 3 workouts, 1 h 30 min, 5.0 km"):
+        assert line in lines
+
+
+def test_without_rings_exercise_comes_from_daily_values_and_today_is_local(phone, reader):
+    phone.send(f.quantity(12, T0 + 19 * HOUR, type=f"{f.Q}AppleExerciseTime"), timeZoneID="Asia/Tokyo")
+    found = reader.json("/v1/summary", format="json", range="90d")
+    assert (found["startDate"], found["endDate"]) == ("2024-03-14", "2024-06-11")
+    assert (found["activity"]["exercise"]["source"], found["activity"]["exercise"]["total"]) == (
+        "metric_daily",
+        12,
+    )
+    assert not found.keys() & {"heart", "sleep", "workouts", "body"}
+
+
+def test_an_empty_store_has_a_summary(reader):
+    assert "Last sync: never. Data on 0 of 7 days." in reader.get("/v1/summary").text

@@ -17,7 +17,7 @@ from accounts.db.transactions import best_effort, sqlite_connection
 from ingest import jobs
 from ingest.models import Job
 from ingest.progress import Progress
-from ingest.store import rebuild
+from ingest.store import erase, rebuild
 from ingest.store.writing import PersonGone
 
 log = logging.getLogger("pulshealth.jobs")
@@ -27,6 +27,7 @@ RETRY_SECONDS = 3
 
 WORK: dict[str, Callable[[Job, Progress], object]] = {
     Job.Kind.RECUT: lambda job, progress: rebuild.recut(job.person_id, progress),
+    Job.Kind.ERASE: lambda job, progress: erase.erase(job.person_id, progress),
 }
 
 

@@ -7,6 +7,7 @@ from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
+from django.utils.html import format_html
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextInputWidget
 
 from accounts.admin.scope import ScopedAdmin
@@ -45,7 +46,7 @@ class NewPersonForm(PersonForm):
 
 @admin.register(Person)
 class PersonAdmin(ScopedAdmin):
-    list_display = ["person", "uuid", "zone", "last_sync", "login"]
+    list_display = ["person", "uuid", "zone", "last_sync", "login", "charts"]
     list_select_related = ["login"]
     change_form_after_template = "console/parts/person_actions.html"
 
@@ -79,3 +80,8 @@ class PersonAdmin(ScopedAdmin):
 
     def person(self, person: Person) -> str:
         return str(person)
+
+    def charts(self, person: Person) -> str:
+        return format_html(
+            '<a class="ph-link" href="{}">Charts</a>', reverse("admin:person", args=[person.pk])
+        )

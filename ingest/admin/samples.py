@@ -6,12 +6,16 @@ from typing import Any
 from django.db.models import Q, QuerySet, Sum
 
 from ingest import catalog
+from ingest.admin.cells import cell
 from ingest.admin.rows import DETAIL_TEXT, PAGE_SIZE, RowAdmin
 from ingest.admin.selection import Selection
 from ingest.instants import DAY
 from ingest.metadata import rejoin
 from ingest.models import DayCount, Kind, Sample
 from ingest.models.fields import json_text
+from ingest.store.samples import DETAILS
+
+_IN_EVERY_DETAIL = ("sample", "person", "start_us")
 
 
 class SampleAdmin(RowAdmin):
@@ -53,4 +57,11 @@ class SampleAdmin(RowAdmin):
         elif row.type.unit and row.value is not None:
             fields["value"] += " as a fraction of 1" if row.type.unit == "%" else f" {row.type.unit[:50]}"
         metadata = rejoin(row.metadata_keys and row.metadata_keys.keys, row.metadata_values)
-        return fields | {"metadata": json_text(metadata)[:DETAIL_TEXT]}
+        fields["metadata"] = json_text(metadata)[:DETAIL_TEXT]
+        for detail in DETAILS[row.kind].objects.filter(pk=row.pk) if row.kind in DETAILS else ():
+            own = [field for field in detail._meta.concrete_fields if field.name not in _IN_EVERY_DETAIL]
+            fields |= {
+                f"{detail._meta.verbose_name}: {f.verbose_name}": cell(detail, f, zone, DETAIL_TEXT)
+                for f in own
+            }
+        return fields

@@ -47,8 +47,18 @@ def table(model: Any, base: type[RowAdmin], columns: str, **options: Any) -> Non
 
 
 admin.site.register(models.Sample, SampleAdmin)
-table(models.Workout, DetailAdmin, "start_us activity_type duration_s distance_m energy_kcal sample")
-table(models.Ecg, DetailAdmin, "start_us classification average_heart_rate symptoms_status points sample")
+table(
+    models.Workout,
+    DetailAdmin,
+    "start_us activity_type duration_s distance_m energy_kcal sample",
+    drawn_by="admin:workout",
+)
+table(
+    models.Ecg,
+    DetailAdmin,
+    "start_us classification average_heart_rate symptoms_status points sample",
+    drawn_by="admin:ecg",
+)
 table(models.HeartbeatSeries, DetailAdmin, "start_us beats sample")
 table(models.StateOfMind, DetailAdmin, "start_us kind valence labels associations sample")
 table(models.MedicationDose, DetailAdmin, "start_us medication status dose_quantity dose_unit sample")

@@ -24,7 +24,6 @@ class Job(models.Model):
 
     kind = models.CharField(max_length=10, choices=Kind)
     state = models.CharField(max_length=10, choices=State, default=State.WAITING, db_index=True)
-    # A deletion's job outlives its person, so this may point at nobody.
     person = link(Person)
     subject = link(Import, null=True)
     percent = models.SmallIntegerField(default=0)

@@ -24,7 +24,7 @@ Numbered = Iterator[tuple[int, bytes]]
 MAX_COUNT = 100_000
 MAX_TOTAL_COUNT = 200_000
 # Each count of the header, and the key that marks its lines.
-_MARKS = {
+MARKS = {
     "sampleCount": "uuid",
     "deletionCount": "deleted",
     "routeCount": "route",
@@ -88,7 +88,7 @@ def _envelope(header: lines.Header) -> Envelope:
 
 def _counts(header: lines.Header) -> dict[str, int]:
     declared = msgspec.to_builtins(header)
-    counts = {name: declared.get(name, 0) for name in _MARKS}
+    counts = {name: declared.get(name, 0) for name in MARKS}
     for name, count in counts.items():
         if count > MAX_COUNT:
             raise BadField(name, f"more than {MAX_COUNT}", 413)
@@ -119,12 +119,12 @@ def _misplaced(text: bytes, count_name: str) -> BadField | None:
         keys = list(msgspec.json.decode(text, type=dict[str, msgspec.Raw]))
     except _FAULTS:
         return None
-    if _MARKS[count_name] in keys:
+    if MARKS[count_name] in keys:
         return None
     found = next((key for key in keys if key in KEYS), "sample" if "uuid" in keys else None)
     if found:
         return BadField(
-            count_name, f"declares a {_MARKS[count_name].replace('uuid', 'sample')} line here, not {found}"
+            count_name, f"declares a {MARKS[count_name].replace('uuid', 'sample')} line here, not {found}"
         )
     if len(keys) == 1:
         return BadField(count_name, f"declares a line here, but its wrapper key {keys[0][:60]!r} is unknown")

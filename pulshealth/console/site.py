@@ -16,6 +16,11 @@ class Console(UnfoldAdminSite):
 
         return patterns(self.admin_view)
 
+    def index(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        from pulshealth.console.home import home
+
+        return home(request)
+
     def login(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         if request.method != "POST":
             return super().login(request, extra_context)

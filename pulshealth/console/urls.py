@@ -4,7 +4,22 @@ from typing import Any
 from django.urls import path
 
 from accounts.admin.welcome import welcome
+from pulshealth.console import downloads, home, members, people, recordings
+
+PAGES: dict[str, tuple[str, Callable[..., Any]]] = {
+    "job_progress": ("jobs/", home.job_progress),
+    "person": ("people/<int:pk>/", people.overview),
+    "type": ("people/<int:pk>/types/<int:type_pk>/", people.type_page),
+    "chart": ("people/<int:pk>/types/<int:type_pk>/chart/", people.chart),
+    "download": ("people/<int:pk>/download/", downloads.download),
+    "invite": ("people/<int:pk>/invite/", members.invite),
+    "delete_person": ("people/<int:pk>/delete/", members.delete),
+    "workout": ("workouts/<int:pk>/", recordings.workout_page),
+    "gpx": ("workouts/<int:pk>/gpx/", recordings.route_file),
+    "ecg": ("ecgs/<int:pk>/", recordings.ecg_page),
+}
 
 
 def patterns(guarded: Callable[..., Any]) -> list[Any]:
-    return [path("welcome/", welcome, name="welcome")]
+    pages = [path(route, guarded(view), name=name) for name, (route, view) in PAGES.items()]
+    return [path("welcome/", welcome, name="welcome"), *pages]

@@ -19,6 +19,17 @@ function poll(url, update) {
   }, 2000);
 }
 
+const jobBars = [...document.querySelectorAll("progress[data-job]")];
+if (jobBars.length) {
+  poll(jobBars[0].dataset.url, (percents) => {
+    for (const bar of jobBars) bar.value = percents[bar.dataset.job] ?? 100;
+    const finished = jobBars.some((bar) => !(bar.dataset.job in percents));
+    // Not while a file is on its way up.
+    if (finished && !document.querySelector("[data-busy]")) location.replace(location.href);
+    return finished;
+  });
+}
+
 const pairingStatus = document.getElementById("pairing-status");
 if (pairingStatus) {
   poll(pairingStatus.dataset.url, ({ connected }) => {

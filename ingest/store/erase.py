@@ -1,0 +1,66 @@
+"""Deleting a person: cut off at once, then removed in slices."""
+
+from collections.abc import Iterator
+
+from django.apps import apps
+from django.db import transaction
+from django.db.models import Model
+
+from accounts import tokens
+from accounts.db.bulk import select
+from accounts.db.transactions import bulk_write
+from accounts.models import Person
+from ingest import jobs, models
+from ingest.progress import Progress, unwatched
+
+SLICE = 2_000
+# The tables that have no index by person: their column, and the table that it points at.
+_FOUND_THROUGH: dict[type[Model], tuple[str, type[Model]]] = {
+    models.Sample: ("type_id", models.SampleType),
+    models.Tombstone: ("type_id", models.SampleType),
+    models.RoutePoint: ("route_id", models.Route),
+    models.SeriesPoint: ("series_id", models.Series),
+}
+
+
+@transaction.atomic
+def begin(person: Person) -> None:
+    Person.objects.filter(pk=person.pk).update(being_deleted=True, login=None)
+    tokens.revoke(person.tokens.all())
+    if person.login and not person.login.is_superuser:
+        # Not deleted, which would take what they did out of the history.
+        person.login.is_active = False
+        person.login.save(update_fields=["is_active"])
+    jobs.enqueue(models.Job.Kind.ERASE, person)
+
+
+def erase(person_id: int, progress: Progress = unwatched) -> None:
+    expected = sum(kept.rows for kept in models.SampleType.objects.filter(person=person_id))
+    removed = 0
+    for model, column, key in _places(person_id):
+        while count := _delete_slice(model, column, key):
+            removed += count
+            progress(min(removed / max(expected, 1), 0.99))
+    with transaction.atomic():
+        models.Job.objects.filter(person=person_id).delete()
+        tokens.revoke(Person.objects.get(pk=person_id).tokens.all())
+        Person.objects.filter(pk=person_id).delete()
+
+
+def _places(person_id: int) -> Iterator[tuple[type[Model], str, int]]:
+    """Rows before the rows that they point at, so that the work can start again anywhere."""
+    details = models.Detail.__subclasses__()
+    yield from ((model, "person_id", person_id) for model in details)
+    for model, (column, parent) in _FOUND_THROUGH.items():
+        for key in list(parent._default_manager.filter(person=person_id).values_list("pk", flat=True)):
+            yield model, column, key
+    rest = set(apps.get_app_config("ingest").get_models()) - {*details, *_FOUND_THROUGH, models.Job}
+    for model in sorted(rest, key=lambda model: -sum(field.is_relation for field in model._meta.fields)):
+        yield model, "person_id", person_id
+
+
+def _delete_slice(model: type[Model], column: str, key: int) -> int:
+    table, pk = model._meta.db_table, model._meta.pk.column
+    some = f"SELECT {pk} FROM {table} WHERE {column} = %s LIMIT {SLICE}"
+    with bulk_write():
+        return len(select(f"DELETE FROM {table} WHERE {pk} IN ({some}) RETURNING 1", [key]))

@@ -1,0 +1,135 @@
+"""What each chart shows, as JSON for charts.js."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from datetime import date
+from typing import Any
+
+from accounts.models import Person
+from ingest import catalog
+from ingest.days.rules import average
+from ingest.instants import local_date
+from ingest.models import Sample, SampleType
+from productapi.formats.markdown import hours_and_minutes
+from productapi.queries import metrics, rings, sleep
+from pulshealth.console import wording
+from pulshealth.console.periods import Period
+
+Chart = dict[str, Any]
+MOVE, EXERCISE, STAND = "#f43f5e", "#65c41a", "#06b6d4"
+_GROUP_COLOURS = {
+    "activity": "#f97316",
+    "heart": "#f43f5e",
+    "body": "#a855f7",
+    "sleep": "#6366f1",
+    "nutrition": "#22c55e",
+}
+_STAGES = {
+    "deep": ("Deep", "#4338ca"),
+    "core": ("Core", "#3b82f6"),
+    "rem": ("REM", "#67d4f5"),
+    "unspecified": ("Asleep", "#94a3d8"),
+    "awake": ("Awake", "#fb923c"),
+}
+
+
+def can_draw(kept: SampleType) -> bool:
+    return bool(kept.daily) or kept.kind != "quantity"
+
+
+def chart(person: Person, kept: SampleType, period: Period) -> Chart:
+    special = {catalog.SLEEP: _sleep, catalog.RINGS: _rings}.get(kept.identifier)
+    drawn = (special or (_entries if kept.kind != "quantity" else _quantity))(person, kept, period)
+    drawn["series"] = [series for series in drawn["series"] if set(series["values"]) != {None}]
+    note = "" if period.bucket == "day" else f"Daily average of each {period.bucket}"
+    return {"labels": list(map(period.label, period.starts)), "note": note, **drawn}
+
+
+def colour(identifier: str) -> str:
+    entry = catalog.entries().get(identifier)
+    return _GROUP_COLOURS.get(entry.group if entry else "", "#0ea5e9")
+
+
+def goals(day: rings.ActivityDay) -> list[tuple[str, str, float | None, float | None, str]]:
+    """Each ring's name, colour, value, goal and unit."""
+    by_time = day.move_mode == rings.MOVE_TIME
+    move = (
+        (day.move_time_min, day.move_time_goal_min, "min")
+        if by_time
+        else (day.move_kcal, day.move_goal_kcal, "kcal")
+    )
+    return [
+        ("Move", MOVE, *move),
+        ("Exercise", EXERCISE, day.exercise_min, day.exercise_goal_min, "min"),
+        ("Stand", STAND, day.stand_hours, day.stand_goal_hours, "h"),
+    ]
+
+
+def _series(name: str, shade: str, by_date: Mapping[date, float], period: Period, factor: float = 1) -> Chart:
+    """A bucket without data is null, which is drawn as a gap."""
+    buckets = defaultdict(list)
+    for day, value in by_date.items():
+        buckets[period.start_of(day)].append(value)
+    values = [average(buckets[start]) * factor if start in buckets else None for start in period.starts]
+    return {"name": name, "colour": shade, "values": values}
+
+
+def _quantity(person: Person, kept: SampleType, period: Period) -> Chart:
+    found = metrics.daily(person, [kept.identifier], period.days)
+    by_date = {day.date: day.value for metric in found for day in metric.days}
+    scale = wording.scale(kept.identifier, kept.unit)
+    cumulative = kept.daily == "sum"
+    mean = scale.text(average(list(by_date.values()))) if by_date else ""
+    return {
+        "kind": "bar" if cumulative else "line",
+        "unit": scale.unit,
+        "headline": f"{mean} {'a day' if cumulative else 'on average'}",
+        "series": [_series(str(kept), colour(kept.identifier), by_date, period, scale.factor)],
+    }
+
+
+def _sleep(person: Person, kept: SampleType, period: Period) -> Chart:
+    found = sleep.nights(person, period.days)
+    nights = sleep.longest_by_date(found)
+    series = []
+    for stage, (name, shade) in _STAGES.items():
+        minutes = {day: getattr(night.stages, stage) for day, night in nights.items()}
+        if any(minutes.values()):
+            series.append(_series(name, shade, minutes, period, 1 / 60))
+    # An iPhone without a watch records only time in bed.
+    in_bed = {n.date: n.in_bed_minutes for n in sorted(found, key=lambda n: n.in_bed_minutes) if not nights}
+    series.append(_series("In bed", "#a5b4fc", in_bed, period, 1 / 60))
+    lengths = [night.asleep_minutes for night in nights.values()] or list(in_bed.values()) or [0]
+    headline = f"{hours_and_minutes(average(lengths))} {'asleep' if nights else 'in bed'} a night"
+    return {"kind": "bar", "stacked": True, "unit": "h", "headline": headline, "series": series}
+
+
+def _rings(person: Person, kept: SampleType, period: Period) -> Chart:
+    shares: dict[tuple[str, str], dict[date, float]] = defaultdict(dict)
+    days = rings.ring_days(person, period.days)
+    for day in days:
+        for name, shade, value, goal, _ in goals(day):
+            if value is not None and goal:
+                shares[name, shade][day.date] = value / goal
+    closed = Counter(day for by_date in shares.values() for day, share in by_date.items() if share >= 1)
+    return {
+        "kind": "line",
+        "unit": "% of goal",
+        "headline": f"All three closed on {list(closed.values()).count(3)} of {len(days)} days",
+        "series": [_series(name, shade, by_date, period, 100) for (name, shade), by_date in shares.items()],
+    }
+
+
+def _entries(person: Person, kept: SampleType, period: Period) -> Chart:
+    start, end = period.days.span(person.zone)
+    rows = Sample.objects.filter(type=kept, start_us__gte=start, start_us__lt=end)
+    counts = Counter(
+        period.start_of(local_date(t, person.zone)) for t in rows.values_list("start_us", flat=True)
+    )
+    return {
+        "kind": "bar",
+        "unit": "",
+        "headline": f"{counts.total():,} in all",
+        "note": f"Entries each {period.bucket}",
+        "series": [_series(str(kept), colour(kept.identifier), counts, period)],
+    }

@@ -1,0 +1,78 @@
+"""A person's data as files."""
+
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest, HttpResponseBase
+from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextInputWidget
+
+from accounts.models import Person
+from accounts.refusals import Refusal
+from ingest.instants import local_date
+from ingest.models import SampleType
+from productapi.downloads import dataset_download
+from productapi.parameters import Query
+from productapi.queries.ranges import Days
+from productapi.queries.samples import KINDS
+from pulshealth.console.people import of_person, person_page, types_with_data
+from pulshealth.console.periods import today
+
+DATASETS = {
+    "daily_metrics": "Daily values",
+    "samples": "Every sample of one type",
+    "workouts": "Workouts",
+    "sleep": "Sleep",
+    "activity": "Activity rings",
+    "state_of_mind": "State of mind",
+}
+
+
+class DateInput(UnfoldAdminTextInputWidget):
+    input_type = "date"
+
+
+class DownloadForm(forms.Form):
+    dataset = forms.ChoiceField(label="What", choices=list(DATASETS.items()), widget=UnfoldAdminSelectWidget)
+    type = forms.ChoiceField(
+        required=False, help_text="For daily values and samples.", widget=UnfoldAdminSelectWidget
+    )
+    since = forms.DateField(label="From", widget=DateInput)
+    until = forms.DateField(label="To", widget=DateInput)
+    format = forms.ChoiceField(
+        choices=[("csv", "CSV, for a spreadsheet"), ("jsonl", "JSON lines")], widget=UnfoldAdminSelectWidget
+    )
+
+    def __init__(self, request: HttpRequest, person: Person, types: list[SampleType]) -> None:
+        edges = [local_date(edge, person.zone) for kept in types for edge in kept.span or ()]
+        days = [today(person), *edges]
+        super().__init__(
+            request.GET or None, initial={"since": min(days).isoformat(), "until": max(days).isoformat()}
+        )
+        choices = [(kept.identifier, str(kept)) for kept in sorted(types, key=str) if kept.kind in KINDS]
+        self.fields["type"].choices = [("", "All"), *choices]  # type: ignore[attr-defined]
+
+    def clean(self) -> dict[str, Any]:
+        values = self.cleaned_data
+        if values.get("dataset") == "samples" and values.get("type") == "":
+            self.add_error("type", "Choose the type whose samples you want.")
+        if "since" in values and "until" in values and values["until"] < values["since"]:
+            self.add_error("until", "This is before the first day.")
+        return values
+
+
+@of_person
+def download(request: HttpRequest, person: Person) -> HttpResponseBase:
+    """Without the API's caps on the range: its downloads stream all the same."""
+    types = types_with_data(person)
+    form = DownloadForm(request, person, types)
+    if form.is_valid():
+        values = form.cleaned_data
+        start, end = Days(values["since"], values["until"]).span(person.zone)
+        names = [values["type"]] if values["type"] else sorted(kept.identifier for kept in types)
+        try:
+            return dataset_download(
+                Query(person, values | {"start": start // 1000, "end": end // 1000, "types": names})
+            )
+        except Refusal as refusal:
+            form.add_error(None, refusal.message.capitalize() if types else "There is no data yet.")
+    return person_page(request, person, "downloads", form=form)

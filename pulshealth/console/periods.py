@@ -1,0 +1,85 @@
+"""The stretch of days that a chart shows, and the buckets that it is drawn in."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date, timedelta
+from functools import cached_property
+
+from django.http import HttpRequest
+from django.utils import timezone
+
+from accounts.models import Person
+from ingest.instants import from_datetime, local_date
+from ingest.models import SampleType
+from productapi.queries.ranges import Days
+
+LENGTHS = {"week": 7, "month": 30, "year": 365}
+CHOICES = {"week": "Week", "month": "Month", "year": "Year", "all": "All time"}
+# The longest stretch, in days, that each size of bucket is used for.
+_BUCKETS = {"day": 100, "week": 800, "month": 15_000}
+_EARLIEST, _LATEST = date(3, 1, 1), date(9997, 12, 31)
+
+
+def today(person: Person) -> date:
+    return local_date(from_datetime(timezone.now()), person.zone)
+
+
+@dataclass
+class Period:
+    name: str
+    days: Days
+    # Where "earlier" and "later" lead, as last days.
+    earlier: date | None = None
+    later: date | None = None
+
+    @cached_property
+    def bucket(self) -> str:
+        length = (self.days.last - self.days.first).days
+        return next((name for name, longest in _BUCKETS.items() if length < longest), "year")
+
+    def start_of(self, day: date) -> date:
+        if self.bucket == "week":
+            return day - timedelta(day.weekday())
+        if self.bucket == "day":
+            return day
+        return day.replace(day=1) if self.bucket == "month" else date(day.year, 1, 1)
+
+    @cached_property
+    def starts(self) -> list[date]:
+        step = {"day": 1, "week": 7, "month": 31, "year": 366}[self.bucket]
+        found = [self.start_of(self.days.first)]
+        while (following := self.start_of(found[-1] + timedelta(step))) <= self.days.last:
+            found.append(following)
+        return found
+
+    def label(self, start: date) -> str:
+        patterns = {
+            "day": "{0.day} {0:%b}",
+            "week": "{0.day} {0:%b %y}",
+            "month": "{0:%b %Y}",
+            "year": "{0.year}",
+        }
+        return patterns[self.bucket].format(start)
+
+
+def chosen_period(request: HttpRequest, person: Person, types: list[SampleType]) -> Period:
+    """By default the last month, or the month of the newest data if that is older."""
+    now = today(person)
+    edges = [local_date(edge, person.zone) for kept in types for edge in kept.span or ()] or [now]
+    oldest, newest = _drawable(min(edges)), _drawable(max(edges))
+    name = request.GET.get("period", "")
+    if name == "all":
+        # A night or a walk may end on the day after the last one starts.
+        return Period(name, Days(oldest, newest + timedelta(newest < now)))
+    name = name if name in LENGTHS else "month"
+    length = timedelta(LENGTHS[name])
+    last = now if newest > now - length else newest + timedelta(1)
+    with suppress(ValueError):
+        last = _drawable(date.fromisoformat(request.GET.get("until", "")))
+    earlier = last - length if last - length >= oldest else None
+    later = min(last + length, now) if last < now else None
+    return Period(name, Days(last - length + timedelta(1), last), earlier, later)
+
+
+def _drawable(day: date) -> date:
+    return min(max(day, _EARLIEST), _LATEST)

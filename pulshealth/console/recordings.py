@@ -1,0 +1,101 @@
+"""The pages of one workout and of one ECG."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+
+from accounts.admin.scope import page
+from accounts.people import visible_to
+from ingest import catalog
+from ingest.models import Ecg, Workout
+from ingest.models.fields import json_text
+from productapi.formats import gpx
+from productapi.queries import details, heart, streams, workouts
+from pulshealth.console import charts, drawings, wording
+from pulshealth.console.wording import Scale
+
+CHART_POINTS = 400
+MOST_EVENTS = 500
+
+
+def workout_page(request: HttpRequest, pk: int) -> HttpResponse:
+    row = _visible(request, Workout, pk)
+    workout = workouts.detail(row.person, row)
+    totals = {
+        "Duration": wording.clock(workout.duration_s),
+        "Distance": workout.distance_m and Scale("km", 0.001).text(workout.distance_m),
+        "Pace": _pace(workout),
+        "Energy": workout.energy_kcal and Scale("kcal").text(workout.energy_kcal),
+    }
+    return page(
+        request,
+        "workout",
+        wording.phrase(workout.activity_type),
+        **_heading(row),
+        totals=[(name, text) for name, text in totals.items() if text],
+        statistics=[_statistic(*pair) for pair in workout.statistics_detail.items()],
+        laps=[_part(workout, part) for part in (workout.activities + workout.events)[:MOST_EVENTS]],
+        charts=[_stream(workout, stream) for stream in streams.series(row, None, CHART_POINTS)],
+        route=drawings.route_map(streams.route(row)),
+    )
+
+
+def route_file(request: HttpRequest, pk: int) -> HttpResponse:
+    return gpx.download(_visible(request, Workout, pk))
+
+
+def ecg_page(request: HttpRequest, pk: int) -> HttpResponse:
+    row = _visible(request, Ecg, pk)
+    ecg = heart.ecg_detail(row)
+    totals = {
+        "Classification": wording.phrase(ecg.classification),
+        "Average heart rate": Scale("bpm").text(ecg.average_heart_rate_bpm),
+        "Symptoms": wording.phrase(ecg.symptoms_status),
+        "Sampling": Scale("Hz").text(ecg.sampling_frequency_hz),
+    }
+    strips = drawings.ecg_strips(ecg.voltages_uv, ecg.sampling_frequency_hz)
+    return page(request, "ecg", "ECG", **_heading(row), totals=totals.items(), strips=strips)
+
+
+def _visible(request: HttpRequest, model: type[details.D], pk: int) -> details.D:
+    rows = model._default_manager.select_related("person", "sample__source")
+    return get_object_or_404(rows, pk=pk, person__in=visible_to(request.user))
+
+
+def _heading(row: Workout | Ecg) -> dict[str, Any]:
+    return {"row": row, "person": row.person, "when": wording.moment(row.start_us, row.person.zone)}
+
+
+def _pace(workout: workouts.WorkoutDetail) -> str:
+    on_foot = workout.activity_type in ("running", "walking", "hiking")
+    if not on_foot or not workout.distance_m or workout.distance_m < 1000:
+        return ""
+    return f"{wording.clock(workout.duration_s / (workout.distance_m / 1000))} /km"
+
+
+def _statistic(identifier: str, figures: dict[str, float]) -> list[str]:
+    entry = catalog.entries().get(identifier)
+    scale = wording.scale(identifier, entry.unit if entry else None)
+    return [
+        catalog.display_name(identifier),
+        *(scale.text(figures.get(n)) for n in ("sum", "min", "avg", "max")),
+    ]
+
+
+def _part(workout: workouts.WorkoutDetail, part: dict[str, Any]) -> list[str]:
+    length = wording.clock((part["end"] - part["start"]) / 1000) if part.get("end") else "–"
+    name = wording.phrase(part.get("type") or part.get("activityType"))
+    return [name, wording.clock((part["start"] - workout.start) / 1000), length]
+
+
+def _stream(workout: workouts.WorkoutDetail, stream: streams.WorkoutSeries) -> dict[str, Any]:
+    scale, name = wording.scale(stream.type, stream.unit), catalog.display_name(stream.type)
+    values = [value * scale.factor for _, value in stream.points]
+    data = {
+        "kind": "line",
+        "unit": scale.unit,
+        "labels": [wording.clock((time - workout.start) / 1000) for time, _ in stream.points],
+        "series": [{"name": name, "colour": charts.colour(stream.type), "values": values}],
+    }
+    return {"name": name, "data": json_text(data)}

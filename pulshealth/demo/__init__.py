@@ -1,0 +1,1 @@
+"""A made-up household, for looking around before any phone is paired."""

@@ -1,0 +1,42 @@
+"""Who is in it, and how their year reaches the store: as batches, through the phone's own write path."""
+
+from datetime import timedelta
+
+from django.utils import timezone
+
+from accounts import tokens
+from accounts.models import Person, Token
+from accounts.people import next_user_id
+from ingest.instants import from_datetime, local_date
+from ingest.progress import Progress
+from ingest.store.batches import Delivery, store_batch
+from ingest.wire.reader import read_batch
+from ingest.wire.writer import write_batch
+from pulshealth.demo.days import Day, Habits
+
+HOUSEHOLD = [
+    Habits("Demo runner (made up)", "Europe/Berlin", steps=9_500, pulse=52, weight=68, sport="running"),
+    Habits("Demo cyclist (made up)", "Europe/Berlin", steps=7_000, pulse=60, weight=83, sport="cycling"),
+    Habits("Demo student (made up)", "America/Toronto", steps=11_000, pulse=66, weight=59, sport="walking"),
+]
+DAYS_IN_A_BATCH = 7
+
+
+def fill(days: int, progress: Progress) -> None:
+    now = from_datetime(timezone.now())
+    for number, habits in enumerate(HOUSEHOLD):
+        person = Person.objects.create(uuid=next_user_id(), label=habits.name, time_zone=habits.zone)
+        token, _ = tokens.issue(Token.Kind.DEVICE, person, "Made-up iPhone")
+        today = local_date(now, habits.zone)
+        ages = range(days - 1, -1, -1)
+        for first in range(0, days, DAYS_IN_A_BATCH):
+            week = [
+                Day(habits, today - timedelta(age), age, now // 1000)
+                for age in ages[first : first + DAYS_IN_A_BATCH]
+            ]
+            body = write_batch(
+                (line for day in week for line in day.lines()), deviceID=f"demo-{number}", type="demo"
+            )
+            store_batch(person.pk, *read_batch([body]), Delivery(token))
+            progress((number + first / days) / len(HOUSEHOLD))
+        tokens.mark_seen(token, wait=5)

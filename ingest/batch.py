@@ -45,7 +45,7 @@ class NewSample(Struct, gc=False):
     # The fields of the kind's detail model.
     detail: dict[str, Any] | None = None
     # In a takeout: synced samples that this imported one resembles, but is not.
-    distinct_from: tuple[bytes, ...] = ()
+    distinct_from: frozenset[bytes] = frozenset()
 
 
 class NewRoute(NamedTuple):

@@ -1,5 +1,6 @@
 """How long work says how far it has got."""
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -13,9 +14,18 @@ def unwatched(done: float) -> None:
     pass
 
 
+def part(progress: Progress, start: float, end: float) -> Progress:
+    """For a step that makes up this stretch of the whole."""
+    return lambda done: progress(start + done * (end - start))
+
+
 @contextmanager
 def progress_bar(title: str) -> Iterator[Progress]:
-    with tqdm(total=1000, desc=title, bar_format="{l_bar}{bar}| {elapsed}<{remaining}") as bar:
+    # In a log or a mail from cron, each redrawing would stay.
+    pause = 0.1 if sys.stderr.isatty() else 10
+    with tqdm(
+        total=1000, desc=title, bar_format="{l_bar}{bar}| {elapsed}<{remaining}", mininterval=pause
+    ) as bar:
 
         def advance(done: float) -> None:
             bar.update(round(min(done, 1) * 1000) - bar.n)

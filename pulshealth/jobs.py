@@ -15,10 +15,12 @@ from accounts.db.faults import TRANSIENT, explain
 from accounts.db.locks import holding
 from accounts.db.transactions import best_effort, sqlite_connection
 from ingest import jobs
-from ingest.models import Job
+from ingest.apple import uploads
+from ingest.models import Import, Job
 from ingest.progress import Progress
-from ingest.store import erase, rebuild
+from ingest.store import erase, rebuild, undo
 from ingest.store.writing import PersonGone
+from pulshealth.backups import daily
 
 log = logging.getLogger("pulshealth.jobs")
 
@@ -28,6 +30,8 @@ RETRY_SECONDS = 3
 WORK: dict[str, Callable[[Job, Progress], object]] = {
     Job.Kind.RECUT: lambda job, progress: rebuild.recut(job.person_id, progress),
     Job.Kind.ERASE: lambda job, progress: erase.erase(job.person_id, progress),
+    Job.Kind.IMPORT: uploads.work,
+    Job.Kind.UNDO: lambda job, progress: undo.undo(Import.objects.get(pk=job.subject_id or 0), progress),
 }
 
 
@@ -48,9 +52,13 @@ def work_forever() -> None:
 def work_once() -> None:
     jobs.enqueue_recuts()
     for job in Job.objects.filter(state__in=Job.OPEN).order_by("id"):
+        if uploads.is_elsewhere(job):
+            continue
         with jobs.person_lock(job.person_id) as claimed:
             if claimed and Job.objects.filter(pk=job.pk, state__in=Job.OPEN).exists():
                 _run(job)
+    uploads.sweep()
+    daily.back_up_if_due()
     throttle.forget_recovered()
     if sqlite := sqlite_connection():
         sqlite.empty_idle_log()

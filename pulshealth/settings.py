@@ -102,6 +102,11 @@ AUTH_PASSWORD_VALIDATORS = [
     for name in ("MinimumLength", "CommonPassword", "NumericPassword")
 ]
 
+# Files are discarded everywhere but on the import page, which sets its own handler.
+FILE_UPLOAD_HANDLERS: list[str] = []
+FILE_UPLOAD_TEMP_DIR = PULS_DATA_DIR / "uploads"
+FILE_UPLOAD_TEMP_DIR.mkdir(mode=0o700, exist_ok=True)
+
 STATIC_URL = f"{_public.path}/static/"
 WHITENOISE_USE_FINDERS = True
 WHITENOISE_MAX_AGE = 600

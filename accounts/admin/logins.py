@@ -6,12 +6,11 @@ from django.contrib import admin
 from django.contrib.admin.models import LogEntry
 from django.contrib.auth.admin import UserAdmin
 from django.contrib.auth.models import Group, User
-from django.db.models import Model
 from django.http import HttpRequest
 from unfold.admin import ModelAdmin
 from unfold.forms import AdminPasswordChangeForm, UserChangeForm, UserCreationForm
 
-from accounts.admin.scope import ScopedAdmin
+from accounts.admin.scope import AdminsOnly
 
 admin.site.unregister([User, Group])
 
@@ -40,19 +39,11 @@ class LoginAdmin(UserAdmin, ModelAdmin):
 
 
 @admin.register(LogEntry)
-class HistoryAdmin(ScopedAdmin):
+class HistoryAdmin(AdminsOnly):
     list_display = ["action_time", "user", "subject", "what"]
     list_display_links = None
     list_select_related = ["user"]
     fields = ["action_time", "user", "object_repr"]
-
-    def has_view_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
-        return request.user.is_superuser
-
-    has_module_permission = has_view_permission
-
-    def get_queryset(self, request: HttpRequest) -> Any:
-        return LogEntry.objects.all() if request.user.is_superuser else LogEntry.objects.none()
 
     def subject(self, entry: LogEntry) -> str:
         return entry.object_repr

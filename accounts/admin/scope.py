@@ -40,6 +40,16 @@ class ScopedAdmin(ModelAdmin):
         return False
 
 
+class AdminsOnly(ScopedAdmin):
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        return super().get_queryset(request) if request.user.is_superuser else self.model.objects.none()
+
+    def has_view_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
+        return request.user.is_superuser
+
+    has_module_permission = has_view_permission
+
+
 def require_admin(request: HttpRequest) -> None:
     if not request.user.is_superuser:
         raise PermissionDenied

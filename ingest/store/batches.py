@@ -15,7 +15,7 @@ from accounts.zones import zone_names
 from ingest.batch import Contents, Counts, Envelope
 from ingest.instants import from_datetime
 from ingest.models import Batch
-from ingest.store import aggregates, rings, samples, streams
+from ingest.store import aggregates, origins, rings, samples, streams
 from ingest.store.writing import Write, writing
 
 PROBE = "probe"
@@ -48,17 +48,19 @@ def store_batch(person_id: int, envelope: Envelope, contents: Contents, delivery
 
 
 def _apply(write: Write, contents: Contents) -> Counts:
+    contents, marked = origins.split(contents)
     fresh = samples.add(write, contents.samples)
-    return Counts(
-        accepted=len(fresh),
-        duplicates=len(contents.samples) - len(fresh),
-        route_points=streams.add_routes(write, contents.routes),
-        series_points=streams.add_series(write, contents.series),
-        aggregate_samples=aggregates.put(write, contents.aggregates),
-        activity_summaries=rings.put(write, contents.ring_days),
-        # Last, so that a batch that both adds and deletes a UUID ends without it.
-        deleted=samples.delete(write, contents.deletions),
-    )
+    origins.replace_imported(write, fresh)
+    counts = origins.add_marked(write, marked)
+    counts.accepted += len(fresh)
+    counts.duplicates += len(contents.samples) - len(fresh)
+    counts.route_points += streams.add_routes(write, contents.routes)
+    counts.series_points = streams.add_series(write, contents.series)
+    counts.aggregate_samples = aggregates.put(write, contents.aggregates)
+    counts.activity_summaries += rings.put(write, contents.ring_days)
+    # Last, so that a batch that both adds and deletes a UUID ends without it.
+    counts.deleted = samples.delete(write, contents.deletions)
+    return counts
 
 
 def _update_person(person: Person, envelope: Envelope, contents: Contents) -> None:

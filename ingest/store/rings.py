@@ -1,29 +1,64 @@
 """Ring days: each line replaces its whole day."""
 
 from collections.abc import Sequence
+from datetime import date
 
-from accounts.db.bulk import upsert
+from accounts.db.bulk import select_among, upsert
 from ingest import catalog
 from ingest.batch import NewRingDay
-from ingest.models import RingDay
+from ingest.models import ImportedRingDay, RingDay
 from ingest.store.lookups import context_ids
 from ingest.store.writing import Write, count_anew
 
 _COLUMNS = ("start_us", *RingDay.VALUES, "context_id", "imported_by_id")
 
 
-def put(write: Write, lines: Sequence[NewRingDay], import_id: int | None = None) -> int:
-    """The number of distinct days."""
+def put(write: Write, lines: Sequence[NewRingDay]) -> int:
+    """The phone's own. The number of distinct days."""
     days = {line.date: line for line in lines}
     if not days:
         return 0
     contexts = context_ids(write.person.pk, (day.context for day in days.values()))
-    rows = [
-        (write.person.pk, d.date, d.start, *d.values, contexts[d.context], import_id) for d in days.values()
-    ]
+    rows = [(write.person.pk, d.date, d.start, *d.values, contexts[d.context], None) for d in days.values()]
     upsert(RingDay, ["person_id", "date"], _COLUMNS, rows)
     recount(write)
     return len(days)
+
+
+def put_imported(write: Write, lines: Sequence[NewRingDay], import_id: int) -> int:
+    """The number of days that had no rings before."""
+    days = {line.date: line for line in lines}
+    if not days:
+        return 0
+    known = RingDay.objects.filter(person=write.person, date__range=(min(days), max(days)))
+    new = days.keys() - set(known.exclude(imported_by=import_id).values_list("date", flat=True))
+    rows = [(import_id, d.date, d.start, *d.values, write.person.pk) for d in days.values()]
+    upsert(ImportedRingDay, ["imported_by_id", "date"], ["start_us", *RingDay.VALUES, "person_id"], rows)
+    settle_imported(write, set(days))
+    return len(new)
+
+
+def settle_imported(write: Write, dates: set[date]) -> None:
+    """Each of these days gets the version of the newest export that has it, unless the phone sent it."""
+    if not dates:
+        return
+    around = {"person": write.person, "date__range": (min(dates), max(dates))}
+    dates = dates - set(RingDay.objects.filter(imported_by=None, **around).values_list("date", flat=True))
+    versions = ImportedRingDay.objects.filter(**around).order_by("imported_by__exported_us", "imported_by_id")
+    newest = {
+        day: (write.person.pk, day, *values, None, import_id)
+        for day, *values, import_id in versions.values_list(
+            "date", "start_us", *RingDay.VALUES, "imported_by"
+        )
+        if day in dates
+    }
+    upsert(RingDay, ["person_id", "date"], _COLUMNS, list(newest.values()))
+    select_among(
+        "DELETE FROM ingest_ringday WHERE person_id = %s AND date",
+        [write.person.pk],
+        list(dates - newest.keys()),
+    )
+    recount(write)
 
 
 def recount(write: Write) -> None:

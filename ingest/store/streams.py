@@ -14,13 +14,29 @@ from ingest.store.types import learn_from_line
 from ingest.store.writing import Write
 
 
-def add_routes(write: Write, routes: Sequence[NewRoute]) -> int:
+def add_routes(write: Write, routes: Sequence[NewRoute], import_id: int | None = None) -> int:
+    """The phone's first own points replace an imported route. An import never adds to another's."""
     points: dict[int, list[Row]] = defaultdict(list)
     for new in routes:
-        if new.points:
-            route, _ = Route.objects.get_or_create(person=write.person, workout_uuid=new.workout)
+        if not new.points:
+            continue
+        route, _ = Route.objects.get_or_create(
+            person=write.person, workout_uuid=new.workout, defaults={"imported_by_id": import_id}
+        )
+        if route.imported_by_id and not import_id:
+            remove_by_id("route", [route.pk])
+            route = Route.objects.create(person=write.person, workout_uuid=new.workout)
+        if route.imported_by_id == import_id:
             points[route.pk] += new.points
     return _add_points(write, RoutePoint, points)
+
+
+def hand_over_route(write: Write, imported: bytes, synced: bytes) -> None:
+    """A synced workout keeps its imported twin's route until it has its own."""
+    routes = Route.objects.filter(person=write.person)
+    if not routes.filter(workout_uuid=synced).exists():
+        routes.filter(workout_uuid=imported).update(workout_uuid=synced)
+    remove(write, [imported])
 
 
 def add_series(write: Write, lines: Sequence[NewSeries]) -> int:

@@ -136,6 +136,9 @@ class Sample(Line):
     ecg: Ecg | None = None
     state_of_mind: StateOfMind | None = None
     medication_dose: MedicationDose | None = None
+    # Our own additions, in a takeout. Of any type, since the protocol ignores fields that it does not know.
+    imported: Any = None
+    distinct_from: Any = None
     # A sample carries none of the wrapper keys.
     deleted: None = None
     route: None = None
@@ -165,6 +168,7 @@ class RoutePoint(Line):
 class Route(Line):
     workout_uuid: str = field(name="workoutUUID")
     points: list[RoutePoint]
+    imported: Any = None
 
 
 class SeriesPoint(Line):
@@ -207,6 +211,7 @@ class ActivitySummary(Line):
     move_mode: Literal[0, 1] | None = None
     move_time_min: float | None = None
     move_time_goal_min: float | None = None
+    imported: Any = None
 
 
 class Profile(Line, omit_defaults=False):

@@ -48,6 +48,7 @@ class SampleReader:
             line.end_context,
             keys,
             by_hand,
+            line.imported is True,
         )
         traits = self.traits.get(shared) or self.traits.setdefault(shared, _traits(line, by_hand))
         start = required_time(line.start, "start")
@@ -55,6 +56,10 @@ class SampleReader:
         sample = NewSample(uuid_bytes(line.uuid, "uuid"), start, end, line.value, traits, values)
         if line.kind != "quantity":
             _add_detail(sample, line)
+        if traits.imported and type(line.distinct_from) is list:
+            sample.distinct_from = frozenset(
+                uuid_bytes(str(text), "distinctFrom") for text in line.distinct_from
+            )
         return sample
 
 
@@ -71,6 +76,7 @@ def _traits(line: lines.Sample, by_hand: bool) -> Traits:
         end_context=context(line.end_context),
         metadata_keys=json_text(list(line.metadata)) if line.metadata else None,
         user_entered=by_hand,
+        imported=line.imported is True,
     )
 
 

@@ -36,7 +36,7 @@ class WrappedReader:
             (time, *astuple(point)[1:-1], self.context(point.temporal_context))
             for time, point in zip(self._times("route", line.points), line.points, strict=True)
         ]
-        return NewRoute(uuid_bytes(line.workout_uuid, "route.workoutUUID"), points)
+        return NewRoute(uuid_bytes(line.workout_uuid, "route.workoutUUID"), points, line.imported is True)
 
     def series(self, text: bytes) -> NewSeries:
         line: lines.Series = _payload(text, "series")
@@ -72,7 +72,7 @@ class WrappedReader:
         offset = line.temporal_context.utc_offset_seconds if line.temporal_context else 0
         day = line.local_date or date.fromordinal(utc_day(start + offset * SECOND))
         values = tuple(getattr(line, name) for name in RingDay.VALUES)
-        return NewRingDay(day, start, values, self.context(line.temporal_context))
+        return NewRingDay(day, start, values, self.context(line.temporal_context), line.imported is True)
 
     def profile(self, text: bytes) -> Profile:
         line: lines.Profile = _payload(text, "profile")

@@ -3,14 +3,17 @@
 from typing import Any
 
 from django import forms
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import redirect
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextInputWidget
 
 from accounts.models import Person
 from accounts.refusals import Refusal
 from ingest.instants import local_date
 from ingest.models import SampleType
-from productapi.downloads import dataset_download
+from ingest.takeout.archive import takeout
+from productapi.downloads import dataset_download, download
 from productapi.parameters import Query
 from productapi.queries.ranges import Days
 from productapi.queries.samples import KINDS
@@ -61,7 +64,7 @@ class DownloadForm(forms.Form):
 
 
 @of_person
-def download(request: HttpRequest, person: Person) -> HttpResponseBase:
+def table(request: HttpRequest, person: Person) -> HttpResponseBase:
     """Without the API's caps on the range: its downloads stream all the same."""
     types = types_with_data(person)
     form = DownloadForm(request, person, types)
@@ -76,3 +79,12 @@ def download(request: HttpRequest, person: Person) -> HttpResponseBase:
         except Refusal as refusal:
             form.add_error(None, refusal.message.capitalize() if types else "There is no data yet.")
     return person_page(request, person, "downloads", form=form)
+
+
+@of_person
+def everything(request: HttpRequest, person: Person) -> HttpResponseBase:
+    try:
+        return download(takeout(person), "application/zip", f"puls-takeout-{today(person)}.zip")
+    except Refusal as refusal:
+        messages.error(request, f"{refusal.message}.")
+        return redirect("admin:download", person.pk)

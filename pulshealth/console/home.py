@@ -15,7 +15,7 @@ from ingest.models import Job, SampleType
 from productapi.formats.markdown import hours_and_minutes
 from productapi.queries import metrics, rings, sleep
 from productapi.queries.ranges import Days
-from pulshealth.console import charts, warnings
+from pulshealth.console import backups, charts, warnings
 from pulshealth.console.periods import today
 
 FAILURES_SHOWN_FOR = timedelta(days=1)
@@ -23,12 +23,22 @@ FAILURES_SHOWN_FOR = timedelta(days=1)
 
 def home(request: HttpRequest) -> HttpResponse:
     cards = [_card(person) for person in visible_to(request.user)]
-    notices = list(warnings.refusals(None)) if request.user.is_superuser else []
+    notices = list(backups.restore_notices(request))
+    if request.user.is_superuser:
+        notices += warnings.refusals(None)
     has_data = (
         SampleType.objects.filter(person__in=[card["person"] for card in cards]).exclude(kind="").exists()
     )
+    below = list(backups.backup_notices()) if has_data and request.user.is_superuser else []
     return page(
-        request, "home", "Home", cards=cards, notices=notices, jobs=shown_jobs(request), has_data=has_data
+        request,
+        "home",
+        "Home",
+        cards=cards,
+        notices=notices,
+        below=below,
+        jobs=shown_jobs(request),
+        has_data=has_data,
     )
 
 

@@ -27,6 +27,7 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
     if request.user.is_superuser:
         household += [
             item("Logins", "auth_user_changelist", "badge"),
+            item("Backups", "pulshealth_backupevent_changelist", "backup"),
             item("History", "admin_logentry_changelist", "history"),
         ]
     tables = [

@@ -1,6 +1,7 @@
 """A person's pages: their main charts, their catalog, and any one type."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import wraps
 from typing import Any
 
@@ -40,7 +41,7 @@ def of_person(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpRespon
 
     @wraps(view)
     def scoped(request: HttpRequest, pk: int, **path: Any) -> HttpResponseBase:
-        with read_deadline():
+        with read_deadline() if request.method == "GET" else nullcontext():
             return view(request, get_object_or_404(visible_to(request.user), pk=pk), **path)
 
     return scoped

@@ -36,6 +36,8 @@ PRAGMAS = (
     "wal_autocheckpoint = 0",
     f"journal_size_limit = {CHECKPOINT_BYTES}",
     f"cache_size = -{READ_CACHE_KIB}",
+    # A deleted person must not live on in free pages, which a backup copies.
+    "secure_delete = ON",
     "temp_store = MEMORY",
 )
 

@@ -11,6 +11,14 @@ if (pairingForm) {
   showName();
 }
 
+document.getElementById("upload-form")?.addEventListener("submit", ({ target }) => {
+  target.dataset.busy = "";
+  Object.assign(target.querySelector("button"), { disabled: true, textContent: "Uploading…" });
+});
+
+const zoneMenu = document.querySelector("[data-guess-zone]");
+if (zoneMenu && !zoneMenu.value) zoneMenu.value = Intl.DateTimeFormat().resolvedOptions().timeZone;
+
 // Calls `update` with the JSON at `url` every two seconds, until it returns true.
 function poll(url, update) {
   const timer = setInterval(async () => {

@@ -1,0 +1,19 @@
+# From the repository's root: docker build -f deploy/Dockerfile -t pulshealth .
+# .ci/check_wheel.py runs the same two pip steps, without Docker.
+FROM python:3.11-slim AS build
+COPY . /source
+RUN pip wheel --no-deps --wheel-dir /wheels /source
+
+FROM python:3.11-slim
+COPY requirements.txt /tmp/
+COPY --from=build /wheels /tmp/
+RUN pip install --no-cache-dir --requirement /tmp/requirements.txt /tmp/*.whl \
+    && useradd --uid 1000 pulshealth \
+    && install -d -o pulshealth -m 700 /data /backups
+USER pulshealth
+WORKDIR /data
+ENV PULS_DATA_DIR=/data PULS_BACKUP_DIR=/backups PULS_BIND=0.0.0.0:8080
+VOLUME /data /backups
+EXPOSE 8080
+ENTRYPOINT ["pulshealth"]
+CMD ["serve"]

@@ -1,0 +1,1 @@
+"""Imports Apple Health's export.zip."""

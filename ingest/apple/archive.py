@@ -1,0 +1,126 @@
+"""An export's files, whether it comes as the zip, its unpacked folder or the bare XML."""
+
+import re
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from lzma import LZMAError
+from pathlib import Path, PurePosixPath
+from typing import IO, NamedTuple
+
+from ingest.apple.errors import BadExport
+
+MAX_XML_BYTES = 64 * 10**9
+MAX_XML_FILES = 100
+HEAD_BYTES = 1024 * 1024
+ROOT = re.compile(rb"<HealthData[\s/>]")
+# zipfile raises RuntimeError for a password or an unknown compression.
+DAMAGE = (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error, LZMAError)
+_FOLDERS = {"workout-routes": ".gpx", "electrocardiograms": ".csv"}
+
+
+class Member(NamedTuple):
+    path: PurePosixPath
+    size: int
+    open: Callable[[], IO[bytes]]
+
+
+class Export:
+    def __init__(self, main: Member, others: list[Member]) -> None:
+        if main.size > MAX_XML_BYTES:
+            raise BadExport(f"{main.path.name} is larger than the limit of {MAX_XML_BYTES // 10**9} GB.")
+        self.main = main
+        own = [
+            member
+            for member in sorted(others, key=lambda member: member.path)
+            if member.path.parent.parent == main.path.parent
+            and _FOLDERS.get(member.path.parent.name) == member.path.suffix.lower()
+            and not member.path.name.startswith(".")
+        ]
+        self.routes = {route_key(m.path.name): m for m in own if m.path.parent.name == "workout-routes"}
+        self.ecgs = [member for member in own if member.path.parent.name == "electrocardiograms"]
+
+
+def route_key(reference: str) -> str:
+    """Only ever looked up among the export's own files. Zip tools garble what is not ASCII."""
+    return re.sub(r"[^!-~]", "", reference.rpartition("/")[2])
+
+
+@contextmanager
+def open_export(path: Path) -> Iterator[Export]:
+    with ExitStack() as stack:
+        try:
+            export = _find(path, stack)
+        except FileNotFoundError:
+            raise BadExport("There is no such file.") from None
+        except DAMAGE as error:
+            raise unreadable(error) from None
+        yield export
+
+
+def unreadable(error: Exception) -> BadExport:
+    return BadExport(f"The file is damaged or cannot be read ({getattr(error, 'strerror', None) or error}).")
+
+
+def _find(path: Path, stack: ExitStack) -> Export:
+    if path.is_dir():
+        main = _main(
+            [_on_disk(file) for pattern in ("*", "*/*") for file in _inside(path, pattern)], "folder"
+        )
+    elif zipfile.is_zipfile(path):
+        archive = stack.enter_context(zipfile.ZipFile(path))
+        members = [
+            Member(
+                PurePosixPath(info.filename.replace("\\", "/")), info.file_size, partial(archive.open, info)
+            )
+            for info in archive.infolist()
+        ]
+        return Export(_main(members, "zip"), members)
+    else:
+        main = _on_disk(path)
+        _check_bare(_head(main))
+    folder = Path(main.path.parent)
+    return Export(main, [_on_disk(file) for name in _FOLDERS for file in _inside(folder, f"{name}/*")])
+
+
+def _check_bare(head: bytes) -> None:
+    if head.startswith(b"PK"):
+        raise BadExport("The zip is cut short or damaged. Copy it from the phone again.")
+    if not ROOT.search(head):
+        if ROOT.search(head.replace(b"\0", b"")):
+            raise BadExport("The XML has been saved as UTF-16. Use the original, or save it as UTF-8.")
+        raise BadExport("This is neither a zip nor the XML of an Apple Health export.")
+
+
+def _main(members: list[Member], container: str) -> Member:
+    """By its root element, since its name is translated."""
+    xml = [member for member in members if member.path.suffix.lower() == ".xml"]
+    if len(xml) > MAX_XML_FILES:
+        raise BadExport(
+            f"The {container} has over {MAX_XML_FILES} XML files, so it is no Apple Health export."
+        )
+    found = [member for member in xml if ROOT.search(_head(member))]
+    if not found:
+        raise BadExport(
+            f"The {container} holds no Apple Health export: no UTF-8 XML file in it has a HealthData root."
+        )
+    if len(found) > 1:
+        names = ", ".join(sorted(str(member.path) for member in found))
+        raise BadExport(f"The {container} holds several exports ({names}). Import one at a time.")
+    return found[0]
+
+
+def _head(member: Member) -> bytes:
+    with member.open() as stream:
+        return stream.read(HEAD_BYTES)
+
+
+def _on_disk(file: Path) -> Member:
+    return Member(PurePosixPath(file), file.stat().st_size, lambda: file.open("rb"))
+
+
+def _inside(folder: Path, pattern: str) -> list[Path]:
+    """No link is followed out of the export."""
+    return [f for f in folder.glob(pattern) if f.is_file() and f.resolve().is_relative_to(folder.resolve())]

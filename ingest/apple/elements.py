@@ -1,0 +1,148 @@
+"""The main XML as a stream of its top-level elements, with Apple's known mistakes mended.
+
+Parsing starts at the root element. The DTD is never read, so it may be invalid and can define no entity.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import IO, Any
+from xml.etree.ElementTree import Element, TreeBuilder
+from xml.parsers import expat
+
+from ingest.apple.archive import DAMAGE, HEAD_BYTES, ROOT, unreadable
+from ingest.apple.errors import BadExport
+
+BLOCK_BYTES = 128 * 1024
+MAX_ELEMENT_BYTES = 16 * 1024 * 1024
+MAX_ELEMENT_TAGS = 100_000
+MAX_DEPTH = 32
+_CONTROLS = bytes(code for code in range(32) if code not in b"\t\n\r")
+_AS_SPACES = bytes.maketrans(_CONTROLS, b" " * len(_CONTROLS))
+_DECLARATION = re.compile(rb"<\?xml\s[^>]*\?>")
+_CONTROL_REFERENCE = re.compile(
+    rb"&#0*(?:[0-8]|1[124-9]|2[0-9]|3[01]|x0*(?:[0-8bcef]|1[0-9a-f]));", re.IGNORECASE
+)
+_ATTRIBUTE = re.compile(rb"""\s++([^\s=<>]++)\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+')""")
+_TAG = re.compile(rb"(<[\w:.-]++)((?:%s)++)" % _ATTRIBUTE.pattern)
+
+
+class Elements:
+    """Iterates over lists of whole elements."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self.stream = stream
+        self.bytes_read = 0
+        self.lines = 1
+        self.declaration = b""
+        self.builder = TreeBuilder()
+        # The builder shows no element until it ends, except through a parent that we hold.
+        self.holder = self.builder.start("holder", {})
+
+    def __iter__(self) -> Iterator[list[Element]]:
+        held_bytes = held_tags = 0
+        try:
+            for block in self._blocks():
+                self._feed(block)
+                if whole := self._whole_elements():
+                    held_bytes = held_tags = 0
+                    yield whole
+                else:
+                    held_bytes, held_tags = held_bytes + len(block), held_tags + block.count(b"<")
+                    self._check_size(held_bytes, held_tags)
+        except BadExport:
+            yield self._whole_elements()
+            raise
+        if self._open_elements() or not len(self.holder):
+            raise BadExport(f"The XML is cut short: it ends at line {self.lines}, before </HealthData>.")
+
+    def _blocks(self) -> Iterator[bytes]:
+        """Each ends just before a tag, so that a faulty tag is whole in one block."""
+        head = self._read(HEAD_BYTES)
+        root = ROOT.search(head)
+        assert root
+        declaration = _DECLARATION.search(head, 0, root.start())
+        self.declaration = declaration[0] if declaration else b""
+        self.lines += head.count(b"\n", 0, root.start())
+        self._restart([])
+        rest = head[root.start() :]
+        while block := self._read(BLOCK_BYTES):
+            rest += block
+            if (cut := rest.rfind(b"<")) > 0:
+                yield rest[:cut]
+                rest = rest[cut:]
+            self._check_size(len(rest), 0)
+        yield rest
+
+    def _read(self, size: int) -> bytes:
+        try:
+            block = self.stream.read(size)
+        except DAMAGE as error:
+            raise unreadable(error) from None
+        self.bytes_read += len(block)
+        return block.translate(_AS_SPACES)
+
+    def _restart(self, inside: list[Element]) -> None:
+        """A new parser, at the same place in the same tree."""
+        self.parser: Any = expat.ParserCreate()
+        if hasattr(self.parser, "SetReparseDeferralEnabled"):
+            self.parser.SetReparseDeferralEnabled(False)
+        prologue = self.declaration + "".join(f"<{element.tag}>" for element in inside).encode()
+        try:
+            self.parser.Parse(prologue)
+        except (expat.ExpatError, LookupError, ValueError):
+            raise BadExport(
+                "The XML declaration is faulty, or names an encoding that cannot be read."
+            ) from None
+        self.fed = len(prologue)
+        self.parser.StartElementHandler, self.parser.EndElementHandler = self.builder.start, self.builder.end
+
+    def _feed(self, block: bytes) -> None:
+        try:
+            self.parser.Parse(block)
+        except expat.ExpatError as error:
+            tag = max(block.rfind(b"<", 0, max(self.parser.ErrorByteIndex - self.fed, 0) + 1), 0)
+            self.lines += block.count(b"\n", 0, tag)
+            mended = _TAG.sub(_without_repeats, _CONTROL_REFERENCE.sub(b" ", block[tag:]))
+            if mended == block[tag:] or not (inside := self._open_elements()):
+                raise BadExport(
+                    f"The XML is damaged near line {self.lines}: {expat.ErrorString(error.code)}."
+                ) from None
+            self._restart(inside)
+            self._feed(mended)
+        else:
+            self.fed += len(block)
+            self.lines += block.count(b"\n")
+
+    def _open_elements(self) -> list[Element]:
+        """From the root inward. A probe lands in the innermost, since the builder will not say."""
+        probe = self.builder.start("probe", {})
+        self.builder.end("probe")
+        path = [self.holder]
+        while path[-1][-1] is not probe:
+            path.append(path[-1][-1])
+        del path[-1][-1]
+        return path[1:]
+
+    def _whole_elements(self) -> list[Element]:
+        inside = self._open_elements()
+        if len(inside) > MAX_DEPTH:
+            raise BadExport(f"The XML nests deeper than {MAX_DEPTH} levels, near line {self.lines}.")
+        if not len(self.holder):
+            return []
+        root = self.holder[0]
+        whole = root[: len(root) - (len(inside) > 1)]
+        del root[: len(whole)]
+        return whole
+
+    def _check_size(self, size: int, tags: int) -> None:
+        if size > MAX_ELEMENT_BYTES or tags > MAX_ELEMENT_TAGS:
+            limits = f"{MAX_ELEMENT_BYTES // 2**20} MiB or {MAX_ELEMENT_TAGS:,} tags"
+            raise BadExport(f"One element near line {self.lines} has more than {limits}.")
+
+
+def _without_repeats(tag: re.Match[bytes]) -> bytes:
+    """The first of two attributes of one name counts."""
+    attributes: dict[bytes, bytes] = {}
+    for attribute in _ATTRIBUTE.finditer(tag[2]):
+        attributes.setdefault(attribute[1], attribute[0])
+    return tag[1] + b"".join(attributes.values())

@@ -1,0 +1,51 @@
+"""What an export says of the person and their days: the Me and ActivitySummary elements."""
+
+from contextlib import suppress
+from datetime import date
+from typing import Any
+from xml.etree.ElementTree import Element
+
+from ingest.apple.errors import Skip
+from ingest.apple.units import converted
+from ingest.apple.values import optional_number
+from ingest.batch import NewRingDay
+from ingest.instants import midnight, utc_midnight
+from ingest.store.writing import Write
+
+_CHARACTERISTIC = "HKCharacteristicTypeIdentifier"
+_SEXES = {"HKBiologicalSexFemale": "female", "HKBiologicalSexMale": "male", "HKBiologicalSexOther": "other"}
+_BY_ENERGY, _BY_TIME = 0, 1
+
+
+def ring_day(element: Element, zone: str) -> NewRingDay:
+    try:
+        day = date.fromisoformat(element.get("dateComponents", ""))
+    except ValueError:
+        raise Skip("a date is missing or unreadable") from None
+
+    def ring(name: str) -> list[float | None]:
+        return [optional_number(element.get(name + part)) for part in ("", "Goal")]
+
+    unit = element.get("activeEnergyBurnedUnit", "kcal")
+    move = [value and converted(value, unit, "kcal") for value in ring("activeEnergyBurned")]
+    move_time = ring("appleMoveTime")
+    mode = (_BY_TIME, *move_time) if move_time[1] else (_BY_ENERGY, move_time[0] or None, None)
+    values = (*move, *ring("appleExerciseTime"), *ring("appleStandHours"), *mode)
+    if day.year <= 1970 and not any(move):
+        raise Skip("an empty placeholder from before any watch")
+    return NewRingDay(day, midnight(max(day.toordinal(), 2), zone), values, imported=True)
+
+
+def fill_profile(write: Write, me: Element, import_id: int) -> None:
+    """Only where the profile has nothing."""
+    found: dict[str, Any] = {"biological_sex": _SEXES.get(me.get(f"{_CHARACTERISTIC}BiologicalSex", ""))}
+    with suppress(ValueError):
+        found["birth_us"] = utc_midnight(
+            date.fromisoformat(me.get(f"{_CHARACTERISTIC}DateOfBirth", "")).toordinal()
+        )
+    person = write.person
+    missing = [name for name, value in found.items() if value is not None and getattr(person, name) is None]
+    for name in missing:
+        setattr(person, name, found[name])
+        person.imported_fields[name] = import_id
+    person.save(update_fields=[*missing, "imported_fields"])

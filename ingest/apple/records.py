@@ -1,0 +1,157 @@
+"""From Record elements to samples. This is the hot loop of an import."""
+
+import re
+import secrets
+import time
+from collections.abc import Callable
+from functools import cache, partial
+from itertools import count
+from typing import Any
+from xml.etree.ElementTree import Element
+
+from ingest import catalog
+from ingest.apple import units
+from ingest.apple.errors import Skip
+from ingest.apple.report import Report
+from ingest.apple.values import instant, number
+from ingest.batch import NewSample, Traits
+from ingest.metadata import entered_by_hand
+from ingest.models import Kind
+from ingest.models.fields import json_text
+
+Reading = Callable[[Any], float]
+_DEVICE_NAME = re.compile(
+    r"\bname:(.*?)(?:, (?:manufacturer|model|hardware|software|firmware|localIdentifier)\b|>?$)"
+)
+_REMEMBERED = 5_000
+_PREFIX = "HKCategoryValue"
+
+
+class Records:
+    def __init__(self, own_units: dict[str, str | None], report: Report) -> None:
+        # Of types beyond the catalog: the unit that is stored already, or else the first one seen.
+        self.own_units = own_units
+        self.report = report
+        self.known: dict[tuple[Any, ...], tuple[Traits, Reading]] = {}
+        # Version 8 UUIDs that count up from the time of this run, so that their index only ever grows at
+        # one place. They mean nothing: rows are recognised by what they hold.
+        first = time.time_ns() // 1_000_000 << 80 | 8 << 76 | secrets.randbits(12) << 64 | 2 << 62
+        first |= secrets.randbits(22) << 40
+        self.numbers = count(first)
+        self.uuid_prefix = first.to_bytes(16)[:11]
+
+    def new_uuid(self) -> bytes:
+        return next(self.numbers).to_bytes(16)
+
+    def record(self, element: Element) -> NewSample:
+        get = element.attrib.get
+        keys, values, by_hand = None, None, False
+        if len(element):
+            keys, values, by_hand = self._children(element)
+        device = get("device")
+        # Without the memory address that starts it, which changes from line to line.
+        shared = (
+            get("type"),
+            get("unit"),
+            get("sourceName"),
+            get("sourceVersion"),
+            device and device.partition(",")[2],
+            keys,
+            by_hand,
+        )
+        traits, read = self.known.get(shared) or self._learn(shared, element)
+        first, last = get("startDate"), get("endDate")
+        start = instant(first)
+        end = start if last == first else instant(last)
+        return NewSample(next(self.numbers).to_bytes(16), start, end, read(get("value")), traits, values)
+
+    def other(self, element: Element, identifier: str, kind: Kind) -> tuple[Traits, str | None]:
+        """The traits and metadata values of a sample that is no record."""
+        keys, values, by_hand = self._children(element)
+        return _traits(element, identifier, kind, None, keys, by_hand), values
+
+    def _children(self, element: Element) -> tuple[tuple[str, ...] | None, str | None, bool]:
+        metadata = {}
+        for child in element:
+            if child.tag == "MetadataEntry":
+                metadata[child.get("key", "")] = child.get("value", "")
+            elif child.tag == "HeartRateVariabilityMetadataList" and len(child):
+                self.report.skip("Beat lists of HRV records", "they hold clock times without a date")
+        if not metadata:
+            return None, None, False
+        return tuple(metadata), json_text([*metadata.values()]), entered_by_hand(metadata)
+
+    def _learn(self, shared: tuple[Any, ...], element: Element) -> tuple[Traits, Reading]:
+        identifier, unit, *_, keys, by_hand = shared
+        if not identifier:
+            raise Skip("it has no type")
+        entry = catalog.entries().get(identifier)
+        if entry and entry.kind not in ("quantity", "category"):
+            raise Skip("this type is not expected in a Record")
+        read: Reading
+        if identifier.startswith(catalog.CATEGORY):
+            kind, canonical, read = Kind.CATEGORY, None, partial(_category, identifier)
+        else:
+            kind, canonical = (
+                Kind.QUANTITY,
+                entry.unit if entry else self.own_units.setdefault(identifier, unit),
+            )
+            convert = units.conversion(unit, canonical)
+            read = (lambda text: convert(number(text))) if convert else number
+        if len(self.known) > _REMEMBERED:
+            self.known.clear()
+        self.known[shared] = _traits(element, identifier, kind, canonical, keys, by_hand), read
+        return self.known[shared]
+
+
+def _traits(
+    element: Element,
+    identifier: str,
+    kind: Kind,
+    unit: str | None,
+    keys: tuple[str, ...] | None,
+    by_hand: bool,
+) -> Traits:
+    device = _DEVICE_NAME.search(element.get("device", "")[:1000])
+    return Traits(
+        type=identifier,
+        kind=kind,
+        unit=unit,
+        source_name=element.get("sourceName"),
+        source_version=element.get("sourceVersion"),
+        device=device[1] if device else None,
+        metadata_keys=json_text(keys) if keys else None,
+        user_entered=by_hand,
+        imported=True,
+    )
+
+
+def _category(identifier: str, name: str | None) -> float:
+    if name in _category_values():
+        return _category_values()[name]
+    if name and re.fullmatch(r"-?[0-9]{1,4}", name):
+        return float(name)
+    # Without a value, only a type that has but one is clear.
+    possible = list(catalog.labels(identifier)) or [0]
+    if not name and len(possible) == 1:
+        return float(possible[0])
+    raise Skip("its value is missing or not one that this server knows")
+
+
+@cache
+def _category_values() -> dict[str, float]:
+    current = {
+        f"{_PREFIX}{enumeration.name}{label.replace(' ', '')}": float(value)
+        for enumeration in catalog.enumerations().values()
+        for value, label in enumeration.labels.items()
+    }
+    former_names = {
+        "VaginalBleeding": "MenstrualFlow",
+        "AsleepUnspecified": "Asleep",
+        "LuteinizingHormoneSurge": "Positive",
+    }
+    return current | {
+        name.replace(now, then): value
+        for now, then in former_names.items()
+        for name, value in current.items()
+    }

@@ -1,0 +1,63 @@
+"""What an import did with each row."""
+
+from collections import Counter, defaultdict
+from typing import Any
+
+from ingest import catalog
+from ingest.apple.errors import BadExport
+
+ROUTES = "Routes"
+ADDED, PRESENT = "added", "present"
+MAX_LINES = 5_000
+Line = dict[str, Any]
+
+
+class Report:
+    def __init__(self) -> None:
+        # By type, and then by ADDED, PRESENT or the reason for skipping.
+        self.counts: Counter[tuple[str, str]] = Counter()
+
+    def count(self, subject: str, outcome: str, rows: int = 1) -> None:
+        if rows:
+            self.counts[subject[:200], outcome] += rows
+
+    def skip(self, subject: str, reason: str) -> None:
+        self.count(subject, reason)
+
+    def check_size(self) -> None:
+        if len(self.counts) > MAX_LINES:
+            raise BadExport(
+                f"The file has over {MAX_LINES:,} different types and faults, so it is no usual export."
+            )
+
+    def lines(self) -> list[Line]:
+        by_subject: dict[str, dict[str, int]] = defaultdict(dict)
+        for (subject, outcome), rows in self.counts.items():
+            by_subject[subject][outcome] = rows
+        found: list[Line] = [
+            {
+                "type": subject,
+                "name": catalog.display_name(subject),
+                ADDED: outcomes.pop(ADDED, 0),
+                PRESENT: outcomes.pop(PRESENT, 0),
+                "skipped": sum(outcomes.values()),
+                "reasons": sorted(outcomes.items()),
+            }
+            for subject, outcomes in by_subject.items()
+        ]
+        return sorted(found, key=lambda line: line["name"].lower())
+
+
+def totals(lines: list[Line]) -> str:
+    added, present, skipped = (sum(line[column] for line in lines) for column in (ADDED, PRESENT, "skipped"))
+    return f"{added:,} added, {present:,} already present, {skipped:,} skipped"
+
+
+def as_text(lines: list[Line]) -> str:
+    width = max((len(line["name"]) for line in lines), default=0) + 4
+    rows = [f"{'Type':<{width}}{'Added':>11}{'Already present':>17}{'Skipped':>11}"]
+    for line in lines:
+        rows.append(f"{line['name']:<{width}}{line[ADDED]:>11,}{line[PRESENT]:>17,}{line['skipped']:>11,}")
+        rows += [f"    {count:,} skipped: {reason}" for reason, count in line["reasons"]]
+    # A type's name is the file's own text, and must not steer the terminal.
+    return "\n".join("".join(filter(str.isprintable, row)) for row in [*rows, f"In all: {totals(lines)}."])

@@ -1,0 +1,82 @@
+"""From the units that a phone displays to the canonical ones."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from fractions import Fraction
+from functools import lru_cache
+
+from ingest.apple.errors import Skip
+from ingest.apple.values import finite
+
+Conversion = Callable[[float], float]
+
+# Each base unit, and how many of it the others are. All are exact by definition, but for the pressures.
+_SIZES = {
+    "m": {
+        "km": "1000",
+        "cm": "0.01",
+        "mm": "0.001",
+        "mi": "1609.344",
+        "yd": "0.9144",
+        "ft": "0.3048",
+        "in": "0.0254",
+    },
+    "g": {
+        "kg": "1000",
+        "mg": "1e-3",
+        "mcg": "1e-6",
+        "lb": "453.59237",
+        "oz": "28.349523125",
+        "st": "6350.29318",
+    },
+    "s": {"ms": "0.001", "min": "60", "hr": "3600", "d": "86400"},
+    "J": {"kJ": "1000", "kcal": "4184", "Cal": "4184", "cal": "4.184"},
+    "W": {"kW": "1000"},
+    "Pa": {"kPa": "1000", "hPa": "100", "mmHg": "133.322387415"},
+    "mL": {
+        **{"ml": "1", "cL": "10", "dL": "100", "dl": "100", "L": "1000", "l": "1000"},
+        **{"fl_oz_us": "29.5735295625", "cup_us": "236.5882365", "pt_us": "473.176473"},
+        **{"fl_oz_imp": "28.4130625", "cup_imp": "284.130625", "pt_imp": "568.26125"},
+    },
+}
+_ATOMS = {name: (base, Fraction(size)) for base, sizes in _SIZES.items() for name, size in sizes.items()}
+_MOLES = re.compile(r"(m?)mol<([1-9]\d{0,5}(?:\.\d{1,20})?)>")
+# Each scale's reading at 0 °C, and the size of its degree.
+_TEMPERATURES = {"degC": (0.0, 1.0), "degF": (32.0, 5 / 9), "K": (273.15, 1.0)}
+_LONGEST = 100
+
+
+@lru_cache(maxsize=1024)
+def conversion(source: str | None, target: str | None) -> Conversion | None:
+    """None where the value is right as it stands."""
+    if source == target:
+        return None
+    if source in _TEMPERATURES and target in _TEMPERATURES:
+        (zero, degree), (new_zero, new_degree) = _TEMPERATURES[source], _TEMPERATURES[target]
+        return lambda value: finite((value - zero) * degree / new_degree + new_zero)
+    if source and target and len(source) + len(target) < _LONGEST:
+        (size, dimensions), (new_size, new_dimensions) = _measure(source), _measure(target)
+        if dimensions == new_dimensions:
+            factor = float(size / new_size)
+            return None if factor == 1 else lambda value: finite(value * factor)
+    raise Skip(f"the unit {(source or '(none)')[:40]} cannot be converted to {(target or '(none)')[:40]}")
+
+
+def converted(value: float, source: str | None, target: str | None) -> float:
+    convert = conversion(source, target)
+    return convert(value) if convert else value
+
+
+def _measure(unit: str) -> tuple[Fraction, Counter[tuple[str, int]]]:
+    """In HealthKit's notation all that follows the slash divides."""
+    above, _, below = unit.partition("/")
+    size, dimensions = Fraction(1), Counter[tuple[str, int]]()
+    for power, product in ((1, above), (-1, below)):
+        for name in re.findall(r"[^·*()]+", product):
+            base, factor = _ATOMS.get(name, (name, Fraction(1)))
+            if moles := _MOLES.fullmatch(name):
+                base, factor = "g", Fraction(moles[2]) / (1000 if moles[1] else 1)
+            size *= factor**power
+            dimensions[base, power] += 1
+    return size, dimensions

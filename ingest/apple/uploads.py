@@ -1,0 +1,72 @@
+"""An export that came through the console, from its arrival on disk to the end of its job."""
+
+import time
+from contextlib import suppress
+from datetime import timedelta
+from pathlib import Path
+
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
+
+from accounts.models import Person
+from ingest import jobs
+from ingest.apple.archive import open_export
+from ingest.apple.errors import BadExport
+from ingest.apple.importing import import_export
+from ingest.models import Import, Job
+from ingest.progress import Progress
+
+ABANDONED_AFTER = timedelta(hours=12)
+
+
+def folder() -> Path:
+    return Path(settings.FILE_UPLOAD_TEMP_DIR)
+
+
+@transaction.atomic
+def accept(person: Person, name: str, received: Path) -> Import:
+    """`received` is in `folder()`, and its owner may remove it afterwards."""
+    run = Import.objects.create(person=person, file_name=name[:255])
+    _file(run.pk).unlink(missing_ok=True)
+    _file(run.pk).hardlink_to(received)
+    jobs.enqueue(Job.Kind.IMPORT, person, run)
+    return run
+
+
+def is_elsewhere(job: Job) -> bool:
+    """With several hosts on one database, the job is for the one that has the file."""
+    waiting = timezone.now() - job.created_at < ABANDONED_AFTER
+    return job.kind == Job.Kind.IMPORT and waiting and not _file(job.subject_id).exists()
+
+
+def work(job: Job, progress: Progress) -> None:
+    run = job.subject
+    try:
+        if run and run.state == Import.State.UNFINISHED:
+            with open_export(_file(run.pk)) as export:
+                import_export(run, export, progress)
+    except BadExport as fault:
+        raise jobs.JobFailed(f"{fault} The import's report says what was stored.") from None
+
+
+def sweep() -> None:
+    """Remove the files whose job is over, and what a crash in mid-upload left behind."""
+    for path in folder().iterdir():
+        with suppress(FileNotFoundError):
+            if path.suffix == ".export":
+                # No job at all may mean one that is not committed yet.
+                states = set(
+                    Job.objects.filter(kind=Job.Kind.IMPORT, subject=int(path.stem)).values_list(
+                        "state", flat=True
+                    )
+                )
+                over = states.isdisjoint(Job.OPEN) and (states or time.time() - path.stat().st_ctime > 60)
+            else:
+                over = time.time() - path.stat().st_mtime > 3600
+            if over:
+                path.unlink()
+
+
+def _file(import_id: int | None) -> Path:
+    return folder() / f"{import_id}.export"

@@ -1,0 +1,58 @@
+"""An export's times and numbers."""
+
+import math
+import re
+from contextlib import suppress
+from datetime import datetime
+from functools import lru_cache
+
+from ingest.apple.errors import Skip
+from ingest.instants import HOUR, MAX_MS, MIN_MS, SECOND, from_datetime
+
+# The offset is the phone's when it exported: it fixes the instant, and says nothing of local time.
+_TIME = re.compile(
+    r"\s*(\d{4}-\d\d-\d\d)[\sT]+(\d\d?):(\d\d:\d\d(?:\.\d+)?)\s*(?:([ap])\.?\s*m\.?)?\s*([+-]\d\d:?\d\d|Z)\s*",
+    re.IGNORECASE,
+)
+_IN_THE_HOUR = {f":{s // 60:02}:{s % 60:02} ": s * SECOND for s in range(3600)}
+
+
+def instant(text: str | None) -> int:
+    """This runs twice a record, so the usual form costs two look-ups."""
+    if text and len(text) == 25 and (rest := _IN_THE_HOUR.get(text[13:20])) is not None:
+        return _hour(text[:13], text[20:]) + rest
+    return _parsed(text or "")
+
+
+@lru_cache(maxsize=4096)
+def _hour(date_and_hour: str, offset: str) -> int:
+    return _parsed(f"{date_and_hour}:00:00 {offset}")
+
+
+def _parsed(text: str) -> int:
+    """A phone set to a 12-hour clock writes AM and PM."""
+    if match := _TIME.fullmatch(text):
+        day, hour, rest, half, offset = match.groups()
+        hours = int(hour) % 12 + 12 * (half.lower() == "p") if half else int(hour)
+        with suppress(ValueError):
+            found = from_datetime(datetime.fromisoformat(f"{day}T{hours:02}:{rest}{offset}"))
+            if MIN_MS * 1000 <= found <= MAX_MS * 1000 - HOUR:
+                return found
+    raise Skip("a date is missing or unreadable")
+
+
+def number(text: str | None) -> float:
+    try:
+        return finite(float(text or ""))
+    except ValueError:
+        raise Skip("a value is missing or not a number") from None
+
+
+def finite(value: float) -> float:
+    if math.isfinite(value):
+        return value
+    raise Skip("a value is missing or not a number")
+
+
+def optional_number(text: str | None) -> float | None:
+    return number(text) if text else None

@@ -1,0 +1,125 @@
+"""From a Workout element to a sample with its route."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+from xml.etree.ElementTree import Element
+
+from ingest import catalog
+from ingest.apple.errors import Skip
+from ingest.apple.records import Records
+from ingest.apple.routes import Routes
+from ingest.apple.units import converted
+from ingest.apple.values import finite, instant, number
+from ingest.batch import NewSample
+from ingest.models import Kind
+from ingest.wire import lines
+from ingest.wire.samples import workout_detail
+
+# Where the app's name is not simply HealthKit's in snake case.
+_APP_NAMES = {
+    "traditional_strength_training": "strength_training",
+    "high_intensity_interval_training": "hiit",
+    "skating_sports": "skating",
+    "surfing_sports": "surfing",
+}
+_FIGURES = {"min": "minimum", "avg": "average", "max": "maximum", "sum": "sum"}
+_PARTS = "Parts of workouts"
+
+
+class WorkoutSample(NewSample):
+    route: list[tuple[Any, ...]] = []
+
+
+class Workouts:
+    def __init__(self, records: Records, routes: Routes) -> None:
+        self.records, self.routes = records, routes
+
+    def workout(self, element: Element) -> WorkoutSample:
+        start, end = instant(element.get("startDate")), instant(element.get("endDate"))
+        name = element.get("workoutActivityType", "").removeprefix("HKWorkoutActivityType") or "Other"
+        activity = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()
+        activity = _APP_NAMES.get(activity, activity)
+        statistics = self._statistics(element)
+        sums = {
+            identifier: figures.sum for identifier, figures in statistics.items() if figures and figures.sum
+        }
+        distances = [size for kind, size in sums.items() if kind.startswith(f"{catalog.QUANTITY}Distance")]
+        # Old exports write a total of 0 where none was recorded.
+        workout = lines.Workout(
+            activity_type=activity,
+            duration=self._duration(element, start, end),
+            total_distance_meters=self._amount(element, "totalDistance", "m")
+            or finite(sum(distances))
+            or None,
+            total_energy_kcal=self._amount(element, "totalEnergyBurned", "kcal")
+            or sums.get(catalog.ACTIVE_ENERGY),
+            statistics_detail=statistics,
+            events=list(self._events(element)),
+            activities=list(self._activities(element, activity)),
+        )
+        traits, metadata = self.records.other(element, catalog.WORKOUT, Kind.WORKOUT)
+        uuid, route = self.records.new_uuid(), self.routes.points(element)
+        return WorkoutSample(uuid, start, end, None, traits, metadata, workout_detail(workout), route=route)
+
+    @contextmanager
+    def _part(self) -> Iterator[None]:
+        """A faulty part is reported, and the workout kept."""
+        try:
+            yield
+        except Skip as reason:
+            self.records.report.skip(_PARTS, str(reason))
+
+    def _amount(self, element: Element, name: str, unit: str) -> float | None:
+        with self._part():
+            if element.get(name) and (amount := number(element.get(name))):
+                return converted(amount, element.get(f"{name}Unit"), unit)
+        return None
+
+    def _duration(self, element: Element, start: int, end: int) -> float:
+        return self._amount(element, "duration", "s") or (end - start) / 1e6
+
+    def _statistics(self, element: Element) -> dict[str, lines.Statistics | None]:
+        """Only its own: each activity nests statistics too."""
+        found: dict[str, lines.Statistics | None] = {}
+        for child in element.findall("WorkoutStatistics"):
+            with self._part():
+                identifier, unit = child.get("type", ""), child.get("unit")
+                entry = catalog.entries().get(identifier)
+                if not entry:
+                    raise Skip("a statistic is of a type that has no canonical unit")
+                given = {
+                    ours: number(child.get(theirs)) for ours, theirs in _FIGURES.items() if child.get(theirs)
+                }
+                found[identifier] = lines.Statistics(
+                    **{n: converted(v, unit, entry.unit) for n, v in given.items()}
+                )
+        return found
+
+    def _events(self, element: Element) -> Iterator[lines.Event]:
+        for child in element.findall("WorkoutEvent"):
+            with self._part():
+                name = child.get("type", "").removeprefix("HKWorkoutEventType")
+                start, seconds = _milliseconds(child.get("date")), self._amount(child, "duration", "s")
+                metadata = {
+                    entry.get("key", ""): entry.get("value") for entry in child.findall("MetadataEntry")
+                }
+                end = start + seconds * 1000 if seconds and 0 < seconds < 1e7 else None
+                yield lines.Event(name[:1].lower() + name[1:], start, end, metadata=metadata or None)
+
+    def _activities(self, element: Element, activity: str) -> Iterator[lines.Activity]:
+        for child in element.findall("WorkoutActivity"):
+            with self._part():
+                start = _milliseconds(child.get("startDate"))
+                end = _milliseconds(child.get("endDate")) if child.get("endDate") else None
+                duration = self._duration(child, start * 1000, (end or start) * 1000)
+                yield lines.Activity(
+                    activity, start, duration, end, statistics=self._statistics(child) or None
+                )
+
+
+def _milliseconds(text: str | None) -> int:
+    if found := instant(text) // 1000:
+        return found
+    raise Skip("a date is missing or unreadable")

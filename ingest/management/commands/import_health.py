@@ -1,0 +1,92 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError
+from django.db import DatabaseError, transaction
+
+from accounts.arguments import chosen_person, user_id
+from accounts.db.faults import explain
+from accounts.db.locks import holding
+from accounts.models import Person
+from accounts.people import person_for
+from accounts.zones import zone_names
+from ingest import jobs
+from ingest.apple import report
+from ingest.apple.archive import Export, open_export
+from ingest.apple.errors import BadExport
+from ingest.apple.importing import import_export
+from ingest.models import Import
+from ingest.progress import progress_bar
+from ingest.store import rebuild
+from ingest.store.writing import PersonGone
+
+WAIT_SECONDS = 10
+
+
+class Command(BaseCommand):
+    help = "Import an Apple Health export: the zip, its unpacked folder or the XML."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path, metavar="FILE")
+        parser.add_argument(
+            "--user", type=user_id, metavar="UUID", help="whose it is, if there are several people"
+        )
+        parser.add_argument("--time-zone", metavar="ZONE", help="set the person's zone, such as Europe/Paris")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        path, zone = options["file"].expanduser(), options["time_zone"]
+        if zone and zone not in zone_names():
+            raise CommandError(f"--time-zone must be an IANA time zone such as Europe/Paris, not {zone!r}.")
+        try:
+            with open_export(path) as export:
+                person = owner(options["user"])
+                with holding("serving", shared=True), jobs.person_lock(person.pk, WAIT_SECONDS) as free:
+                    if not free:
+                        raise CommandError(
+                            f"Other long work on the data of {person} is running. Try again after it."
+                        )
+                    self.import_for(person, zone, export, path.name)
+        except BadExport as fault:
+            raise CommandError(f"{path}: {fault} Nothing was stored.") from None
+
+    def import_for(self, person: Person, zone: str | None, export: Export, name: str) -> None:
+        with transaction.atomic():
+            if zone:
+                person.time_zone = zone
+                person.save(update_fields=["time_zone"])
+            run = Import.objects.create(person=person, file_name=name.encode(errors="replace").decode()[:255])
+        try:
+            with progress_bar("Importing") as progress:
+                import_export(run, export, progress)
+        except (BadExport, DatabaseError, OSError, PersonGone, KeyboardInterrupt) as fault:
+            self.stdout.write(report.as_text(run.report))
+            cause = (
+                f"It stopped, since {explain(fault)}."
+                if isinstance(fault, DatabaseError | OSError)
+                else run.error
+            )
+            raise CommandError(
+                f"{name}: {cause} Stored so far: {report.totals(run.report)}. "
+                "Importing the whole export again adds the rest."
+            ) from None
+        person.refresh_from_db()
+        if person.days_zone != person.zone:
+            with progress_bar("Cutting days") as progress:
+                rebuild.recut(person.pk, progress)
+        self.stdout.write(report.as_text(run.report))
+        advice = (
+            ""
+            if person.time_zone or settings.PULS_TIME_ZONE
+            else " until a phone syncs; --time-zone sets it now"
+        )
+        self.stdout.write(f"Imported for {person} ({person.uuid}). Days are cut in {person.zone}{advice}.")
+
+
+def owner(uuid: UUID | None) -> Person:
+    if uuid in (None, settings.PULS_USER_ID) and not Person.objects.exists():
+        return person_for(settings.PULS_USER_ID)
+    return chosen_person(uuid)

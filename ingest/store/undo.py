@@ -1,0 +1,64 @@
+"""Taking back an import, in slices."""
+
+from django.db import transaction
+
+from accounts.db.bulk import select
+from ingest import jobs
+from ingest.models import DayCount, Import, ImportedRingDay, Job, Kind, Route, SampleType, Source, Tombstone
+from ingest.progress import Progress, unwatched
+from ingest.store import rings, samples, streams
+from ingest.store.writing import Write, writing
+
+SLICE = 2_000
+_SOME = f"{samples.STORED} WHERE imported_by_id = %s AND person_id = %s LIMIT {SLICE}"
+
+
+@transaction.atomic
+def begin(run: Import) -> None:
+    Import.objects.filter(pk=run.pk).update(state=Import.State.UNDOING)
+    jobs.enqueue(Job.Kind.UNDO, run.person, run)
+
+
+def undo(run: Import, progress: Progress = unwatched) -> None:
+    expected = sum(SampleType.objects.filter(person=run.person_id).values_list("imported_rows", flat=True))
+    removed = 0
+    while count := _remove_samples(run):
+        removed += count
+        progress(min(removed / max(expected, 1), 0.99))
+    for route in list(
+        Route.objects.filter(person=run.person_id, imported_by=run).values_list("pk", flat=True)
+    ):
+        with writing(run.person_id):
+            # The phone's own points may have taken it over meanwhile.
+            if Route.objects.filter(pk=route, imported_by=run).exists():
+                streams.remove_by_id("route", [route])
+    with writing(run.person_id) as write:
+        versions = ImportedRingDay.objects.filter(imported_by=run)
+        dates = set(versions.values_list("date", flat=True))
+        versions.delete()
+        rings.settle_imported(write, dates)
+        _clear_profile(write, run)
+        in_use = DayCount.objects.filter(person=write.person, source__imported=True).values("source")
+        unused = Source.objects.filter(person=write.person, imported=True).exclude(pk__in=in_use)
+        unused.exclude(pk__in=Tombstone.objects.filter(person=write.person).values("source")).delete()
+        Import.objects.filter(pk=run.pk).update(state=Import.State.UNDONE)
+
+
+def _remove_samples(run: Import) -> int:
+    with writing(run.person_id) as write:
+        rows = list(map(samples.Stored._make, select(_SOME, [run.pk, run.person_id])))
+        # Few workouts at once, since each may take thousands of route points with it.
+        if workouts := [row for row in rows if row.kind == Kind.WORKOUT][:10]:
+            rows = workouts
+        samples.remove(write, rows)
+        streams.remove(write, [row.uuid for row in workouts])
+    return len(rows)
+
+
+def _clear_profile(write: Write, run: Import) -> None:
+    person = write.person
+    own = [name for name, filled_by in person.imported_fields.items() if filled_by == run.pk]
+    for name in own:
+        setattr(person, name, None)
+        del person.imported_fields[name]
+    person.save(update_fields=[*own, "imported_fields"])

@@ -1,0 +1,1 @@
+"""All of one person's health data, as batches of the sync protocol."""

@@ -1,0 +1,75 @@
+"""The takeout's zip, written as a stream."""
+
+import gzip
+import zipfile
+from collections.abc import Iterable, Iterator
+from itertools import count
+
+from django.conf import settings
+from msgspec.json import encode
+
+from accounts.models import Person
+from ingest.takeout import rows
+from ingest.wire.writer import Line, write_batch
+
+# Far within the protocol's limits, those on points included.
+BATCH_LINES, BATCH_BYTES = 1_000, 2_000_000
+README = """All of one person's health data, as batches of the Puls Sync Protocol, version 1.
+
+Each file is gzipped JSON lines. To load them into a server, post them in the order of their names,
+with a device token of the person they are for. Posting them twice does no harm.
+
+    for batch in *.ndjson.gz; do
+      curl --fail-with-body --retry 5 --data-binary "@$batch" -H "Authorization: Bearer $TOKEN" \\
+        -H "Content-Type: application/x-ndjson" -H "Content-Encoding: gzip" -H "X-Puls-Protocol: 1" \\
+        "$SERVER/v1/batches" || break
+    done
+"""
+
+
+class _Sink(list[bytes]):
+    """Has no `seek`, which makes zipfile write straight through."""
+
+    def write(self, data: bytes) -> int:
+        self.append(bytes(data))
+        return len(data)
+
+    def flush(self) -> None:
+        pass
+
+    def drain(self) -> bytes:
+        data = b"".join(self)
+        self.clear()
+        return data
+
+
+def takeout(person: Person) -> Iterator[bytes]:
+    sink, numbers = _Sink(), count(1)
+    header = {
+        "deviceID": "takeout",
+        "clientVersion": f"takeout {settings.VERSION}",
+        "timeZoneID": person.zone,
+    }
+    # zipfile takes an empty list for no file at all.
+    sink.append(b"")
+    with zipfile.ZipFile(sink, "w") as archive:  # type: ignore[call-overload]
+        archive.writestr("README.txt", README)
+        for label, lines in rows.everything(person):
+            for group in _batches(lines):
+                body = gzip.compress(write_batch(group, type=label, **header), compresslevel=4)
+                archive.writestr(f"{next(numbers):07}.ndjson.gz", body)
+                yield sink.drain()
+    yield sink.drain()
+
+
+def _batches(lines: Iterable[Line]) -> Iterator[list[Line]]:
+    group: list[Line] = []
+    size = 0
+    for line in lines:
+        group.append(line)
+        size += len(encode(line))
+        if len(group) == BATCH_LINES or size > BATCH_BYTES:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group

@@ -1,0 +1,1 @@
+"""Backups and restores. docs/operating.md describes the file."""

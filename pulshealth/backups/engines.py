@@ -1,0 +1,147 @@
+"""Copying the store into a SQLite file, and from one into PostgreSQL."""
+
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from django.apps import apps
+from django.core.management.color import no_style
+from django.db import connection, connections, transaction
+from django.db.backends.sqlite3.base import DatabaseWrapper
+from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
+from django.db.utils import ConnectionHandler
+
+from accounts.db.bulk import execute, select
+from ingest.progress import Progress
+from pulshealth.backups.file import BackupFailed
+
+DRAFT = "draft"
+_PAGES_IN_A_STEP = 2_000
+_ROWS_IN_A_STEP = 1_000
+# As Django writes these types on SQLite. PostgreSQL reads each of them back as it is.
+_FOR_SQLITE: dict[str, Callable[[Any], str]] = {
+    "DateTimeField": lambda moment: str(moment.replace(tzinfo=None)),
+    "DateField": str,
+    "UUIDField": lambda uuid: uuid.hex,
+}
+
+
+@contextmanager
+def opened(draft: Path) -> Iterator[DatabaseWrapper]:
+    """The draft as Django's database `DRAFT`. It is synced to disk once, when it is published."""
+    options = {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": str(draft),
+        "OPTIONS": {"init_command": "PRAGMA synchronous = OFF"},
+    }
+    database = connections[DRAFT] = DatabaseWrapper(
+        ConnectionHandler({"default": options}).settings["default"], DRAFT
+    )
+    try:
+        yield database
+    finally:
+        database.close()
+        del connections[DRAFT]
+
+
+def store_bytes() -> int:
+    """No less than a backup will take."""
+    if connection.vendor == "postgresql":
+        return select("SELECT pg_database_size(current_database())")[0][0]
+    return select("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")[0][0]
+
+
+def snapshot(draft: Path, progress: Progress) -> None:
+    (_from_postgres if connection.vendor == "postgresql" else _from_sqlite)(draft, progress)
+
+
+def _from_sqlite(draft: Path, progress: Progress) -> None:
+    store = sqlite3.connect(connection.settings_dict["NAME"], isolation_level=None, timeout=20)
+    with closing(store), closing(sqlite3.connect(draft)) as copy:
+        copy.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
+        # Without an open read, the copy would start over at each write of a phone.
+        store.execute("BEGIN").execute("SELECT COUNT(*) FROM sqlite_master").fetchall()
+        store.backup(copy, pages=_PAGES_IN_A_STEP, progress=lambda _, left, pages: progress(1 - left / pages))
+
+
+def _from_postgres(draft: Path, progress: Progress) -> None:
+    with opened(draft) as database:
+        # The tables as the store has them, even if this version has migrations waiting.
+        loader = MigrationLoader(connection)
+        applied = set(loader.applied_migrations)
+        if not applied <= set(loader.graph.nodes):
+            raise BackupFailed("This store was written by a newer version. Back it up with that one.")
+        leaves = [
+            key
+            for key in applied
+            if not any(n.key in applied and n.key[0] == key[0] for n in loader.graph.node_map[key].children)
+        ]
+        state = MigrationExecutor(database).migrate(sorted(leaves))
+        copy = database.connection
+        copy.executescript("PRAGMA foreign_keys = OFF; PRAGMA journal_mode = OFF; PRAGMA cache_size = -32000")
+        with transaction.atomic():
+            execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+            models = state.apps.get_models(include_auto_created=True)
+            counts = {model: model._base_manager.count() for model in models}
+            _copy_tables(counts, lambda model: _to_sqlite(model, copy), progress)
+        for model, rows in counts.items():
+            if model._base_manager.using(DRAFT).count() != rows:
+                raise BackupFailed(f"The copy of {model._meta.db_table} is not whole.")
+
+
+def _to_sqlite(model: Any, copy: sqlite3.Connection) -> Iterator[int]:
+    fields = model._meta.concrete_fields
+    converters = [_FOR_SQLITE.get(field.get_internal_type()) for field in fields]
+    insert = f"INSERT INTO {model._meta.db_table} ({_columns(model)}) VALUES ({','.join('?' * len(fields))})"
+    copy.execute("BEGIN")
+    with connection.chunked_cursor() as cursor:
+        cursor.execute(_everything(model))
+        while rows := cursor.fetchmany(_ROWS_IN_A_STEP):
+            if any(converters):
+                rows = [
+                    [c(v) if c and v else v for c, v in zip(converters, row, strict=True)] for row in rows
+                ]
+            copy.executemany(insert, rows)
+            yield len(rows)
+    copy.execute("COMMIT")
+
+
+@transaction.atomic
+def into_postgres(draft: Path, progress: Progress) -> None:
+    """Both have this version's tables. One transaction, so that a failure changes nothing."""
+    models = apps.get_models(include_auto_created=True)
+    execute(f"TRUNCATE {', '.join(model._meta.db_table for model in models)}")
+    with closing(sqlite3.connect(draft)) as source:
+        counts = {m: source.execute(f"SELECT COUNT(*) FROM {m._meta.db_table}").fetchone()[0] for m in models}
+        _copy_tables(counts, lambda model: _to_postgres(model, source), progress)
+    for statement in [*connection.ops.sequence_reset_sql(no_style(), models), "ANALYZE"]:
+        execute(statement)
+
+
+def _to_postgres(model: Any, source: sqlite3.Connection) -> Iterator[int]:
+    found = source.execute(_everything(model))
+    statement = f"COPY {model._meta.db_table} ({_columns(model)}) FROM STDIN"
+    with connection.cursor() as cursor, connection.wrap_database_errors, cursor.copy(statement) as copy:
+        while rows := found.fetchmany(_ROWS_IN_A_STEP):
+            for row in rows:
+                copy.write_row(row)
+            yield len(rows)
+
+
+def _copy_tables(counts: dict[Any, int], copy: Callable[[Any], Iterator[int]], progress: Progress) -> None:
+    done, total = 0, sum(counts.values())
+    for model in counts:
+        for rows in copy(model):
+            done += rows
+            progress(done / total)
+
+
+def _columns(model: Any) -> str:
+    return ", ".join(f'"{field.column}"' for field in model._meta.concrete_fields)
+
+
+def _everything(model: Any) -> str:
+    return f"SELECT {_columns(model)} FROM {model._meta.db_table} ORDER BY {model._meta.pk.column}"

@@ -1,0 +1,122 @@
+"""Restoring a backup. All the work is done on a draft, which takes the store's place in one step."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.contrib.sessions.models import Session
+from django.db import DatabaseError, connection
+from django.db.migrations.executor import MigrationExecutor
+from django.utils import timezone
+
+from accounts.db.locks import holding
+from accounts.models import FailureBudget, Invitation, Person, Token
+from ingest.models import Job
+from ingest.progress import Progress, part
+from pulshealth import upgrade
+from pulshealth.backups import engines, file, making
+from pulshealth.backups.engines import DRAFT
+from pulshealth.backups.file import BackupFailed
+from pulshealth.models import BackupEvent
+
+_TOKEN_FIELDS = ("digest", "kind", "label", "prefix", "revoked_at")
+
+
+class Restored(NamedTuple):
+    data_from: datetime
+    aside: Path | None
+    # False if the store that was replaced could not be read.
+    revocations_carried: bool
+
+
+def restore(path: Path, force: bool, progress: Progress) -> Restored:
+    on_sqlite = connection.vendor == "sqlite"
+    store = Path(connection.settings_dict["NAME"]) if on_sqlite else settings.PULS_DATA_DIR / "store"
+    with making.explained(path), holding("serving", wait=1) as alone, file.draft_beside(store) as draft:
+        if not alone:
+            raise BackupFailed("This store is in use. Stop the server, and any import, first.")
+        data_from = file.unseal(path, draft, part(progress, 0, 0.9 if on_sqlite else 0.1))
+        has_data, revoked = _look_at_store()
+        with engines.opened(draft) as database:
+            _upgrade(database, path)
+            if has_data and not force:
+                raise BackupFailed(
+                    "This store has data. Add --force to replace it; the old data is kept aside."
+                )
+            _prepare(revoked or [], path, data_from)
+        if on_sqlite:
+            aside = _replace_file(draft, store, has_data)
+        else:
+            aside = _replace_tables(draft, has_data, part(progress, 0.1, 1))
+    return Restored(data_from, aside, revoked is not None)
+
+
+def _look_at_store() -> tuple[bool, list[dict[str, Any]] | None]:
+    """Whether it has data, and its revoked tokens. A damaged file is the usual reason for a restore."""
+    try:
+        if Token._meta.db_table not in connection.introspection.table_names():
+            return False, []
+        has_data = any(model.objects.exists() for model in (Person, Token, User))
+        return has_data, [dict(row) for row in Token.objects.exclude(revoked_at=None).values(*_TOKEN_FIELDS)]
+    except DatabaseError:
+        if connection.vendor != "sqlite":
+            raise
+        return True, None
+
+
+def _upgrade(database: Any, path: Path) -> None:
+    executor = MigrationExecutor(database)
+    if unknown := upgrade.unknown_migration(executor):
+        raise BackupFailed(f"{path} is from a newer version ({unknown}). Upgrade the server first.")
+    executor.migrate(executor.loader.graph.leaf_nodes())
+
+
+def _prepare(revoked: list[dict[str, Any]], path: Path, data_from: datetime) -> None:
+    tokens = Token.objects.using(DRAFT)
+    for token in revoked:
+        # Kept even if this backup is older than the token, since the next one restored may not be.
+        if not tokens.filter(digest=token["digest"]).update(revoked_at=token["revoked_at"]):
+            tokens.create(**token)
+    # A link that has been used since, or a browser that has logged out, must not come back.
+    for model in (Invitation, Session, FailureBudget):
+        model._default_manager.using(DRAFT).all().delete()
+    Job.objects.using(DRAFT).filter(kind=Job.Kind.IMPORT, state__in=Job.OPEN).update(
+        state=Job.State.FAILED, error="The uploaded file is not in a backup. Upload it again."
+    )
+    BackupEvent.objects.using(DRAFT).create(
+        kind=BackupEvent.Kind.RESTORE, file=str(path), data_from=data_from
+    )
+
+
+def _replace_file(draft: Path, store: Path, has_data: bool) -> Path | None:
+    connection.close()
+    aside = store.with_name(f"before-restore-{timezone.now():%Y%m%d-%H%M%S-%f}.sqlite3") if has_data else None
+    log = Path(f"{store}-wal")
+    if aside:
+        aside.hardlink_to(store)
+        if log.exists():
+            log.rename(f"{aside}-wal")
+    # SQLite would apply the old store's log to the new file.
+    for leftover in (log, Path(f"{store}-shm")):
+        leftover.unlink(missing_ok=True)
+    file.publish(draft, store)
+    return aside
+
+
+def _replace_tables(draft: Path, has_data: bool, progress: Progress) -> Path | None:
+    aside = making.named_for_now(settings.PULS_DATA_DIR, "before-restore") if has_data else None
+    if aside:
+        making.back_up(aside, part(progress, 0, 0.4))
+    upgrade.migrate()
+    engines.into_postgres(draft, part(progress, 0.4 if aside else 0, 1))
+    return aside
+
+
+def what_it_means(data_from: datetime) -> str:
+    return (
+        f"The backup was made at {data_from:%Y-%m-%d %H:%M} UTC. Phones do not resend by themselves "
+        "what this server has acknowledged, so on each phone, sync again everything from that time on. "
+        "Phones paired after it must pair again, and passwords are as they were then."
+    )

@@ -1,0 +1,102 @@
+"""Uploading an Apple Health export, reading its report, and undoing it."""
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.contrib.admin.models import ADDITION
+from django.core.files.uploadhandler import TemporaryFileUploadHandler
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.csrf import csrf_exempt, csrf_protect
+from unfold.widgets import UnfoldAdminSelectWidget
+
+from accounts.admin.history import record
+from accounts.admin.people import zone_choices
+from accounts.models import Person
+from ingest.apple import report, uploads
+from ingest.apple.archive import open_export
+from ingest.apple.errors import BadExport
+from ingest.models import Import
+from ingest.store import undo
+from pulshealth.console.people import of_person, person_page
+
+MAX_UPLOAD_BYTES = 16 * 10**9
+SPARE_BYTES = 200 * 10**6
+LISTED = 20
+
+
+class UploadForm(forms.Form):
+    file = forms.FileField(label="The export", widget=forms.FileInput({"accept": ".zip,.xml"}))
+    time_zone = forms.ChoiceField(
+        choices=zone_choices, required=False, widget=UnfoldAdminSelectWidget({"data-guess-zone": ""})
+    )
+
+    def __init__(self, person: Person, *args: Any) -> None:
+        super().__init__(*args)
+        if person.time_zone or settings.PULS_TIME_ZONE:
+            del self.fields["time_zone"]
+
+    def clean_file(self) -> Any:
+        upload = self.cleaned_data["file"]
+        try:
+            with open_export(Path(upload.temporary_file_path())):
+                return upload
+        except BadExport as fault:
+            raise forms.ValidationError(f"{fault} Nothing was stored.") from None
+
+
+@csrf_exempt
+@of_person
+def imports(request: HttpRequest, person: Person) -> HttpResponse:
+    """Only here may a request write a file. The CSRF check reads the body, so it comes second."""
+    if request.method != "POST":
+        return _page(request, person, UploadForm(person))
+    size = int(request.META.get("CONTENT_LENGTH") or 0)
+    if size > MAX_UPLOAD_BYTES:
+        return _page(
+            request, person, UploadForm(person), f"The file is larger than {MAX_UPLOAD_BYTES // 10**9} GB."
+        )
+    if size > shutil.disk_usage(uploads.folder()).free - SPARE_BYTES:
+        return _page(request, person, UploadForm(person), "The server's disk has no room for this file.")
+    request.upload_handlers = [TemporaryFileUploadHandler(request)]
+    return _receive(request, person)
+
+
+@csrf_protect
+def _receive(request: HttpRequest, person: Person) -> HttpResponse:
+    form = UploadForm(person, request.POST, request.FILES)
+    if not form.is_valid():
+        return _page(request, person, form)
+    upload = form.cleaned_data["file"]
+    with transaction.atomic():
+        if zone := form.cleaned_data.get("time_zone"):
+            Person.objects.filter(pk=person.pk).update(time_zone=zone)
+        run = uploads.accept(person, upload.name, Path(upload.temporary_file_path()))
+        record(request, [run], f"Uploaded for {person}.", ADDITION)
+    return redirect("admin:import_report", person.pk, run.pk)
+
+
+def _page(request: HttpRequest, person: Person, form: UploadForm, problem: str = "") -> HttpResponse:
+    runs = [
+        (run, report.totals(run.report))
+        for run in Import.objects.filter(person=person).order_by("-id")[:LISTED]
+    ]
+    return person_page(request, person, "imports", form=form, problem=problem, runs=runs)
+
+
+@of_person
+def import_report(request: HttpRequest, person: Person, import_pk: int) -> HttpResponse:
+    run = get_object_or_404(Import, person=person, pk=import_pk)
+    can_undo = run.state != Import.State.UNDONE
+    if request.method == "POST" and can_undo:
+        with transaction.atomic():
+            record(request, [run], f"Undone for {person}.")
+            undo.begin(run)
+        return redirect(request.path)
+    return person_page(
+        request, person, "import", run=run, totals=report.totals(run.report), can_undo=can_undo
+    )

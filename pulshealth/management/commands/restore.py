@@ -1,0 +1,45 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError
+from django.utils.timesince import timesince
+
+from accounts.management.commands.token import table
+from accounts.models import Token
+from ingest.progress import progress_bar
+from pulshealth.backups import restoring
+from pulshealth.backups.file import BackupFailed
+
+
+class Command(BaseCommand):
+    help = "Make the store what it was when the backup FILE was made, on either engine."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path, metavar="FILE")
+        parser.add_argument(
+            "--force", action="store_true", help="replace a store that has data, keeping that aside"
+        )
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        try:
+            with progress_bar("Restoring") as progress:
+                done = restoring.restore(options["file"].expanduser().resolve(), options["force"], progress)
+        except BackupFailed as failure:
+            raise CommandError(f"{failure} Nothing was changed.") from None
+        lines = [
+            f"Restored a backup that is {timesince(done.data_from)} old.",
+            restoring.what_it_means(done.data_from),
+        ]
+        if done.aside:
+            lines.append(f"The data that was here is kept in {done.aside}.")
+        if not done.revocations_carried:
+            lines.append("That store could not be read, so tokens revoked since the backup are live again.")
+        live = Token.objects.filter(revoked_at=None).select_related("person").order_by("id")
+        lines += [
+            "",
+            "These tokens are live. Cut off any that should not be, with `token revoke ID`:",
+            table(list(live)),
+        ]
+        self.stdout.write("\n".join(lines).replace("\xa0", " "))

@@ -1,0 +1,25 @@
+from django.db import models
+
+
+class BackupEvent(models.Model):
+    """A backup or a restore. In the database, so that every host of a deployment knows of it."""
+
+    class Kind(models.TextChoices):
+        DAILY = "daily"
+        MANUAL = "manual"
+        RESTORE = "restore"
+
+    kind = models.CharField(max_length=10, choices=Kind)
+    created_at = models.DateTimeField("time", auto_now_add=True)
+    file = models.TextField(blank=True)
+    error = models.TextField(blank=True)
+    same_disk = models.BooleanField("on the data's disk", default=False)
+    # For a restore: when its backup was made, and whether an admin has dealt with what that means.
+    data_from = models.DateTimeField(null=True)
+    reviewed = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return f"{self.get_kind_display()} {self.created_at:%Y-%m-%d}"

@@ -63,6 +63,7 @@ _CONTEXT = (
     '{"timeZoneID":"Europe/Berlin","utcOffsetSeconds":3600,"source":"device_current",'
     '"confidence":"inferred","tzdbVersion":"2025b"}'
 )
+_GOALS = {"moveGoalKcal": 450, "exerciseGoalMin": 30, "standGoalHours": 12}
 _SOURCE = '"sourceName":"{0}","sourceBundleID":"com.apple.health.{1}","sourceVersion":"11.2.1","device":"{0}"'
 _WATCH = _SOURCE.format("Apple Watch", "0A1B2C3D-4E5F-4A6B-8C7D-9E0F1A2B3C4D")
 _PHONE = _SOURCE.format("iPhone", "9F8E7D6C-5B4A-4392-8170-6F5E4D3C2B1A")
@@ -107,22 +108,27 @@ def sample_line(rng: random.Random, stream: Stream, start: float) -> str:
     )
 
 
+def counts(samples: int) -> list[int]:
+    """Of each stream."""
+    shares = [samples * stream.per_day // PER_DAY for stream in STREAMS]
+    return [shares[0] + samples - sum(shares), *shares[1:]]
+
+
 def sample_batches(samples: int, seed: int) -> list[bytes]:
     """One type a batch, oldest first, ending yesterday."""
-    rng, days = random.Random(seed), samples / PER_DAY
-    counts = [int(days * stream.per_day) for stream in STREAMS]
-    counts[0] += samples - sum(counts)
-    batches = []
-    for stream, count in zip(STREAMS, counts, strict=True):
+    rng, batches = random.Random(seed), []
+    for stream, count in zip(STREAMS, counts(samples), strict=True):
         for first in range(0, count, BATCH):
-            starts = [_start(rng, stream, count - index) for index in range(first, min(first + BATCH, count))]
+            starts = [
+                start_of(rng, stream, count - index) for index in range(first, min(first + BATCH, count))
+            ]
             batches.append(
                 (starts[0], body(rng, stream.type, sample=[sample_line(rng, stream, t) for t in starts]))
             )
     return [batch for _, batch in sorted(batches)]
 
 
-def _start(rng: random.Random, stream: Stream, from_end: int) -> float:
+def start_of(rng: random.Random, stream: Stream, from_end: int) -> float:
     day, place = divmod(-from_end, stream.per_day)
     if stream.type == SLEEP:
         return TODAY_MS + day * DAY_MS + place * 1_200_000
@@ -130,13 +136,23 @@ def _start(rng: random.Random, stream: Stream, from_end: int) -> float:
 
 
 def other_batches(samples: int, seed: int) -> Iterator[bytes]:
-    """What goes with those samples: rings, and a half-hour run with its route every fourth day."""
+    """What goes with those samples: rings, daily steps, and every fourth day a run and one of each rarer kind."""
     rng, days = random.Random(-seed), range(-samples // PER_DAY, 0)
     rings = [
-        {"date": TODAY_MS + day * DAY_MS, "moveKcal": 500, "exerciseMin": 30, "standHours": 10}
+        {"date": TODAY_MS + day * DAY_MS, "moveKcal": 500, "exerciseMin": 30, "standHours": 10} | _GOALS
         for day in days
     ]
     yield body(rng, "HKActivitySummaryTypeIdentifier", activitySummary=_wrapped("activitySummary", rings))
+    series = {
+        "type": f"{Q}StepCount",
+        "func": "sum",
+        "intervalValue": 1,
+        "intervalUnit": "day",
+        "deviceFilter": "all",
+    }
+    starts = (TODAY_MS + day * DAY_MS for day in days)
+    steps = [series | {"bucketStart": start, "bucketEnd": start + DAY_MS, "value": 9000} for start in starts]
+    yield body(rng, f"{Q}StepCount", aggregate=_wrapped("aggregate", steps))
     for day in days[::-4]:
         uuid, start = new_uuid(rng), TODAY_MS + day * DAY_MS + 17 * 3_600_000
         times = range(start, start + 1_800_000, 3_000)
@@ -153,10 +169,33 @@ def other_batches(samples: int, seed: int) -> Iterator[bytes]:
         yield body(
             rng,
             "HKWorkoutTypeIdentifier",
-            sample=[json.dumps(run)],
+            sample=[json.dumps(line) for line in (run, *_rarer_kinds(rng, start, with_ecg=day % 28 == 27))],
             route=_wrapped("route", [{"workoutUUID": uuid, "points": route}]),
             series=_wrapped("series", [{"workoutUUID": uuid, "type": f"{Q}HeartRate", "points": pulse}]),
         )
+
+
+def _rarer_kinds(rng: random.Random, start: int, with_ecg: bool) -> Iterator[dict[str, Any]]:
+    kinds: list[tuple[str, str, str, Any]] = [
+        (
+            "HKDataTypeIdentifierStateOfMind",
+            "stateOfMind",
+            "stateOfMind",
+            {"kind": "dailyMood", "valence": 0.5},
+        ),
+        ("HKMedicationDoseEventTypeIdentifierMedicationDoseEvent", "medicationDose", "medicationDose", {}),
+        (
+            "HKDataTypeIdentifierHeartbeatSeries",
+            "heartbeatSeries",
+            "heartbeats",
+            [[n, False] for n in range(60)],
+        ),
+    ]
+    if with_ecg:
+        trace = {"samplingFrequencyHz": 512, "voltagesUV": [rng.randint(-99, 99) for _ in range(15_360)]}
+        kinds.append(("HKDataTypeIdentifierElectrocardiogram", "ecg", "ecg", trace))
+    for identifier, kind, key, detail in kinds:
+        yield {"uuid": new_uuid(rng), "type": identifier, "kind": kind, "start": start, key: detail}
 
 
 def _wrapped(key: str, payloads: list[dict[str, Any]]) -> list[str]:

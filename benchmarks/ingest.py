@@ -3,17 +3,14 @@
 import gzip
 import time
 
-import psycopg
-
 from benchmarks import history
 from benchmarks.measure import USER, arguments, backfill, parse_only_rate, report
 from benchmarks.server import Server, fresh_server
 
 
 def stored_bytes(server: Server) -> int:
-    if url := server.env["DATABASE_URL"]:
-        with psycopg.connect(url) as database:
-            return database.execute("SELECT pg_database_size(current_database())").fetchall()[0][0]
+    if server.env["DATABASE_URL"]:
+        return server.query("SELECT pg_database_size(current_database())")[0][0]
     log = server.data / "pulshealth.sqlite3-wal"
     while log.exists() and log.stat().st_size:
         time.sleep(0.5)

@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from http.client import HTTPConnection
 from queue import Empty, SimpleQueue
+from typing import Any
 
 from benchmarks.server import Server
 
@@ -82,7 +83,7 @@ def get(connection: HTTPConnection, path: str, headers: Mapping[str, str]) -> by
     return content
 
 
-def median_ms(calls: Mapping[str, Callable[[], object]], rounds: int = 25) -> dict[str, float]:
+def median_ms(calls: Mapping[Any, Callable[[], object]], rounds: int = 25) -> dict[Any, float]:
     """Each call in turn, round after round, so that a slow spell of the machine hits all alike."""
     times = [{name: seconds(call) for name, call in calls.items()} for _ in range(rounds + 3)][3:]
     return {name: 1000 * statistics.median(one[name] for one in times) for name in calls}

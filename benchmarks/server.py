@@ -6,12 +6,13 @@ import re
 import secrets
 import signal
 import socket
+import sqlite3
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from http.client import HTTPConnection
 from pathlib import Path
 from typing import Any
@@ -44,6 +45,7 @@ class Server:
             "DJANGO_SETTINGS_MODULE": "pulshealth.settings",
             "PULS_DATA_DIR": str(self.data),
             "PULS_BIND": f"127.0.0.1:{self.port}",
+            "PYTHONDONTWRITEBYTECODE": "",
             "PULS_BACKUP_KEEP": "0",
             "DATABASE_URL": database_url,
             **settings,
@@ -118,11 +120,27 @@ class Server:
 
     def admin_session(self) -> requests.Session:
         """Create the first admin, and stay logged in."""
-        session, link = requests.Session(), self.setup_link()
-        session.get(link)
-        form = {"username": "admin", "password1": PASSWORD, "password2": PASSWORD}
-        session.post(link, {**form, "csrfmiddlewaretoken": session.cookies["csrftoken"]}).raise_for_status()
-        return session
+        return _submit(self.setup_link(), username="admin", password1=PASSWORD, password2=PASSWORD)
+
+    def log_in(self) -> requests.Session:
+        return _submit(f"{self.url}/admin/login/", username="admin", password=PASSWORD)
+
+    def query(self, sql: str) -> list[Any]:
+        """Straight on its database."""
+        url = self.env["DATABASE_URL"]
+        database: Any = psycopg.connect(url) if url else sqlite3.connect(self.data / "pulshealth.sqlite3")
+        with closing(database):
+            cursor = database.execute(sql)
+            rows = cursor.fetchall() if cursor.description else []
+            database.commit()
+        return rows
+
+
+def _submit(url: str, **form: str) -> requests.Session:
+    session = requests.Session()
+    session.get(url)
+    session.post(url, {**form, "csrfmiddlewaretoken": session.cookies["csrftoken"]}).raise_for_status()
+    return session
 
 
 @contextmanager

@@ -112,6 +112,7 @@ WHITENOISE_USE_FINDERS = True
 WHITENOISE_MAX_AGE = 600
 
 USE_I18N = False
+FORMAT_MODULE_PATH = "pulshealth.formats"
 TIME_ZONE = PULS_TIME_ZONE or "UTC"
 
 LOGGING: dict[str, Any] = {

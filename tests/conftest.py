@@ -4,6 +4,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from benchmarks.server import fresh_server
+from tests import exports
 from tests.clients import Phone, Reader
 from tests.factories import LoginFactory, PersonFactory
 
@@ -30,6 +31,16 @@ def phone(person):
 @pytest.fixture
 def reader(person):
     return Reader(person)
+
+
+@pytest.fixture
+def load(person, tmp_path):
+    """Imports an export of these elements for `person`."""
+
+    def load(*elements, files=None):
+        return exports.import_path(person, exports.export_zip(tmp_path, exports.xml(*elements), files=files))
+
+    return load
 
 
 @pytest.fixture

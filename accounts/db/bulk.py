@@ -41,10 +41,9 @@ def select_among(sql: str, params: Sequence[Any], keys: Sequence[Any]) -> list[R
         # Behind a subquery, or the planner would spend longer weighing each key than the look-ups take.
         among = f"ANY(ARRAY(SELECT unnest(%s::{_ARRAYS[type(keys[0])]}[])))"
         return select(f"{sql} = {among}", [*params, list(keys)])
-    mark = "?" if connection.vendor == "sqlite" else "%s"
     found = []
     for part in _parts(keys, _KEY_LENGTHS):
-        found += select(f"{sql} IN ({','.join([mark] * len(part))})", [*params, *part])
+        found += select(f"{sql} IN ({','.join(['%s'] * len(part))})", [*params, *part])
     return found
 
 

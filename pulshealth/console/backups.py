@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import timedelta
 
 from django.conf import settings
+from django.contrib.humanize.templatetags.humanize import naturaltime
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -32,7 +33,7 @@ def backup_notices() -> Iterator[Notice]:
     if not good:
         yield Notice(f"There is no backup yet.{off}")
         return
-    age = f"The last backup was made {timesince(good.created_at, depth=1)} ago"
+    age = f"The last backup was made {naturaltime(good.created_at)}"
     if timezone.now() - good.created_at > OLD:
         yield Notice(f"{age}, which is old.{off}", *link)
     elif not good.same_disk:

@@ -12,7 +12,7 @@ from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.csrf import csrf_exempt, csrf_protect
-from unfold.widgets import UnfoldAdminSelectWidget
+from unfold.widgets import UnfoldAdminFileFieldWidget, UnfoldAdminSelectWidget
 
 from accounts.admin.history import record
 from accounts.admin.people import zone_choices
@@ -30,7 +30,7 @@ LISTED = 20
 
 
 class UploadForm(forms.Form):
-    file = forms.FileField(label="The export", widget=forms.FileInput({"accept": ".zip,.xml"}))
+    file = forms.FileField(label="The export", widget=UnfoldAdminFileFieldWidget({"accept": ".zip,.xml"}))
     time_zone = forms.ChoiceField(
         choices=zone_choices, required=False, widget=UnfoldAdminSelectWidget({"data-guess-zone": ""})
     )

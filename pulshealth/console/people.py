@@ -140,7 +140,7 @@ def _sample_rows(person: Person, kept: SampleType, span: Span) -> list[dict[str,
         return {
             "link": reverse(_OWN_PAGES.get(sample.kind, "admin:ingest_sample_change"), args=[sample.pk]),
             "when": wording.moment(sample.start_us, person.zone),
-            "length": wording.clock((sample.end_us - sample.start_us) / 1e6),
+            "length": wording.clock(seconds) if (seconds := (sample.end_us - sample.start_us) / 1e6) else "–",
             "value": (is_category and labels.get(int(value or 0))) or scale.text(value),
             "source": sample.source,
         }

@@ -1,5 +1,7 @@
 """The pages of one workout and of one ECG."""
 
+from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
@@ -35,7 +37,7 @@ def workout_page(request: HttpRequest, pk: int) -> HttpResponse:
         **_heading(row),
         totals=[(name, text) for name, text in totals.items() if text],
         statistics=[_statistic(*pair) for pair in workout.statistics_detail.items()],
-        laps=[_part(workout, part) for part in (workout.activities + workout.events)[:MOST_EVENTS]],
+        laps=list(_parts(workout)),
         charts=[_stream(workout, stream) for stream in streams.series(row, None, CHART_POINTS)],
         route=drawings.route_map(streams.route(row)),
     )
@@ -83,10 +85,13 @@ def _statistic(identifier: str, figures: dict[str, float]) -> list[str]:
     ]
 
 
-def _part(workout: workouts.WorkoutDetail, part: dict[str, Any]) -> list[str]:
-    length = wording.clock((part["end"] - part["start"]) / 1000) if part.get("end") else "–"
-    name = wording.phrase(part.get("type") or part.get("activityType"))
-    return [name, wording.clock((part["start"] - workout.start) / 1000), length]
+def _parts(workout: workouts.WorkoutDetail) -> Iterator[list[str]]:
+    numbers: Counter[str] = Counter()
+    for part in (workout.activities + workout.events)[:MOST_EVENTS]:
+        length = wording.clock((part["end"] - part["start"]) / 1000) if part.get("end") else "–"
+        name = wording.phrase(part.get("type") or part.get("activityType"))
+        numbers[name] += 1
+        yield [f"{name} {numbers[name]}", wording.clock((part["start"] - workout.start) / 1000), length]
 
 
 def _stream(workout: workouts.WorkoutDetail, stream: streams.WorkoutSeries) -> dict[str, Any]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import timedelta
 from typing import NamedTuple
 
+from django.contrib.humanize.templatetags.humanize import naturaltime
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.timesince import timesince
@@ -34,10 +35,10 @@ def refusals(person: Person | None) -> Iterator[Notice]:
     if found := list(recent.order_by("-id").values_list("received_us", "status", "reason")):
         received, status, reason = found[0]
         count = "A batch was" if len(found) == 1 else f"{len(found)} batches were"
-        ago = timesince(to_datetime(received), depth=1)
+        ago = naturaltime(to_datetime(received))
         whose = "" if person else " from an unknown phone"
         yield Notice(
-            f"{count} refused{whose}, last {ago} ago: {reason} ({status}).",
+            f"{count} refused{whose}, last {ago}: {reason} ({status}).",
             reverse("admin:ingest_refusedbatch_changelist") + (f"?person={person.pk}" if person else ""),
             "See why",
             "bad",

@@ -51,9 +51,15 @@ class Worker(ThreadWorker):
         self._allow(conn, TRANSFER_SECONDS if req.path.endswith(TRANSFER_PATHS) else REQUEST_SECONDS)
         _limit_silence(conn.sock, socket.SO_RCVTIMEO, SILENT_SENDER_SECONDS)
         _limit_silence(conn.sock, socket.SO_SNDTIMEO, SILENT_READER_SECONDS)
+        # The limit above starts again whenever a part of one write has gone out. Linux has an exact one.
+        if hasattr(socket, "TCP_USER_TIMEOUT"):
+            with suppress(OSError):
+                conn.sock.setsockopt(
+                    socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, SILENT_READER_SECONDS * 1000
+                )
         try:
             keep = super().handle_request(req, conn)
-        except BlockingIOError:
+        except (BlockingIOError, TimeoutError):
             self.log.info("dropped a client that stopped reading")
             return False
         return self._drain(req, conn) and keep

@@ -1,8 +1,5 @@
-import sqlite3
-from contextlib import closing
 from http.client import IncompleteRead
 
-import psycopg
 import pytest
 
 from tests import factories as f
@@ -23,10 +20,7 @@ def test_slots_slow_readers_and_a_failure_in_mid_stream(server):
     first.close()
     eventually(lambda: fetch(server, "shared-read", "/v1/export", **SMALL).ok)
 
-    url = server.env["DATABASE_URL"]
-    with closing(psycopg.connect(url) if url else sqlite3.connect(server.data / "pulshealth.sqlite3")) as db:
-        db.execute("ALTER TABLE ingest_sample RENAME TO elsewhere")
-        db.commit()
+    server.query("ALTER TABLE ingest_sample RENAME TO elsewhere")
     with pytest.raises(IncompleteRead):
         download.read()
     second.close()

@@ -16,6 +16,7 @@ LABEL_LENGTH = 100
 
 class Command(BaseCommand):
     help = "Issue, list and revoke device tokens and read tokens."
+    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         actions = parser.add_subparsers(dest="action", required=True)

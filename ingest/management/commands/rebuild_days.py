@@ -11,6 +11,7 @@ from ingest.store import rebuild
 
 class Command(BaseCommand):
     help = "Make daily values and per-type counts anew from the stored rows."
+    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--user", type=user_id, metavar="UUID", help="one person (default: everyone)")

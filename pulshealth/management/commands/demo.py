@@ -10,6 +10,7 @@ from pulshealth.demo import household
 
 class Command(BaseCommand):
     help = "Fill an empty store with a made-up household of three."
+    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--days", type=int, default=365, help="how much history (default: 365)")

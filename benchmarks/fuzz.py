@@ -1,0 +1,61 @@
+"""A coverage-guided run over the batch decoder and the export reader. Needs `pip install atheris`.
+
+python -m benchmarks.fuzz -max_total_time=300
+"""
+
+import os
+import sys
+import tempfile
+import zipfile
+from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
+
+import atheris
+import django
+
+os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
+with atheris.instrument_imports(include=["ingest"]):
+    django.setup()
+    from ingest.apple.archive import open_export
+    from ingest.apple.importing import import_export
+    from ingest.store.batches import Delivery, store_batch
+    from ingest.wire.reader import read_batch
+
+from django.db import transaction
+
+from accounts.models import Person
+from accounts.refusals import Refusal
+from ingest.apple.errors import BadExport
+from ingest.models import Import
+from pulshealth.upgrade import migrate
+
+_examples = import_module("tests.ingest.test_fuzz")
+SEEDS = {"batch": _examples.BATCH} | {name: text.encode() for name, text in _examples.FILES.items()}
+NAMES = list(SEEDS)
+
+
+def one_input(data: bytes) -> None:
+    """The first byte picks the file that the rest stands in for."""
+    name, content = NAMES[data[0] % len(NAMES) if data else 0], data[1:]
+    with transaction.atomic(), tempfile.NamedTemporaryFile() as file:
+        person = Person.objects.create()
+        with suppress(Refusal, BadExport):
+            if name == "batch":
+                store_batch(person.pk, *read_batch([content]), Delivery())
+            else:
+                with zipfile.ZipFile(file.name, "w") as archive:
+                    for member in NAMES[1:]:
+                        archive.writestr(member, content if member == name else SEEDS[member])
+                with open_export(Path(file.name)) as export:
+                    import_export(Import.objects.create(person=person), export)
+        transaction.set_rollback(True)
+
+
+if __name__ == "__main__":
+    migrate()
+    corpus = Path(tempfile.mkdtemp(prefix="puls-corpus-"))
+    for number, seed in enumerate(SEEDS.values()):
+        (corpus / str(number)).write_bytes(bytes([number]) + seed)
+    atheris.Setup([*sys.argv, str(corpus)], one_input)
+    atheris.Fuzz()

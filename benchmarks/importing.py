@@ -1,0 +1,101 @@
+"""Importing a made-up export, against merely walking the same zip with ElementTree's iterparse."""
+
+import random
+import re
+import subprocess
+import time
+import zipfile
+from collections.abc import Iterator
+from io import TextIOWrapper
+from pathlib import Path
+from xml.etree.ElementTree import iterparse
+
+import psutil
+
+from benchmarks import history
+from benchmarks.measure import arguments, report, seconds
+from benchmarks.server import Server, fresh_server
+
+MAIN = "apple_health_export/export.xml"
+_DISPLAY_UNITS = {"m": "km", "kcal": "Cal"}
+_DEVICE = "&lt;&lt;HKDevice: 0x{:x}&gt;, name:{}, manufacturer:Apple Inc., "
+_DEVICE += "model:Watch, hardware:Watch6,2, software:11.2&gt;"
+
+
+def stamp(milliseconds: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M:%S +0100", time.gmtime(milliseconds / 1000))
+
+
+def records(total: int) -> Iterator[str]:
+    """Type after type, as Apple writes them."""
+    rng = random.Random(1)
+    for stream, count in zip(history.STREAMS, history.counts(total), strict=True):
+        for index in range(count):
+            start = end = history.start_of(rng, stream, count - index)
+            unit = _DISPLAY_UNITS.get(stream.unit, stream.unit)
+            reading, source = (
+                f'unit="{unit}" value="{rng.uniform(stream.low, stream.high):.3f}"',
+                "Apple\xa0Watch",
+            )
+            if stream.type == history.SLEEP:
+                reading, end = 'value="HKCategoryValueSleepAnalysisAsleepCore"', start + 1_200_000
+            elif stream.cumulative:
+                end, source = start + rng.uniform(30_000, 400_000), "iPhone" if rng.random() < 0.3 else source
+            rest = "/>"
+            if stream.type.endswith("IdentifierHeartRate"):
+                entry = f'<MetadataEntry key="HKMetadataKeyHeartRateMotionContext" value="{index % 3}"/>'
+                rest = f">\n  {entry}\n </Record>"
+            yield (
+                f' <Record type="{stream.type}" sourceName="{source}" sourceVersion="11.2" '
+                f'device="{_DEVICE.format(rng.getrandbits(36), source)}" creationDate="{stamp(end + 9000)}" '
+                f'startDate="{stamp(start)}" endDate="{stamp(end)}" {reading}{rest}\n'
+            )
+
+
+def write_export(path: Path, total: int) -> None:
+    archive = zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=3)
+    with archive, TextIOWrapper(archive.open(MAIN, "w", force_zip64=True), "utf-8") as main:
+        main.write('<?xml version="1.0" encoding="UTF-8"?>\n<HealthData locale="en_GB">\n')
+        main.writelines(records(total))
+        main.write("</HealthData>\n")
+
+
+def walk(path: Path) -> None:
+    with zipfile.ZipFile(path) as archive:
+        for _, element in iterparse(archive.open(MAIN)):
+            element.clear()
+
+
+def timed_import(server: Server, path: Path, expected: str) -> tuple[float, float]:
+    """Seconds, start-up included, and peak resident MB."""
+    started, line = time.perf_counter(), [*server.program, "import_health", str(path)]
+    with psutil.Popen(
+        line, env=server.env, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+    ) as run:
+        peak = 0.0
+        while run.poll() is None:
+            # The kernel's own high-water mark, so that no peak falls between two looks.
+            if found := re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{run.pid}/status").read_text()):
+                peak = int(found[1]) * 1024 / 1e6
+            time.sleep(0.05)
+        assert expected in run.stdout.read()
+    return time.perf_counter() - started, peak
+
+
+def main() -> None:
+    options = arguments(__doc__, records=1_000_000)
+    with fresh_server(options.postgres) as server:
+        write_export(path := server.folder / "export.zip", options.records)
+        server.command("token", "list")
+        before = seconds(lambda: walk(path))
+        first, first_peak = timed_import(server, path, f"{options.records:,} added, 0 already present")
+        baseline = (before + seconds(lambda: walk(path))) / 2
+        again, again_peak = timed_import(server, path, f" 0 added, {options.records:,} already present")
+    report("walking, seconds", baseline)
+    report("import / walking", first / baseline, at_most=4)
+    report("the same import again / walking", again / baseline)
+    report("peak MB", max(first_peak, again_peak), at_most=250)
+
+
+if __name__ == "__main__":
+    main()

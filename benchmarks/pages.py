@@ -1,0 +1,92 @@
+"""The requests that the read benchmarks time, for the first person of a filled server."""
+
+import json
+from collections.abc import Callable
+from datetime import date, timedelta
+from functools import partial
+from urllib.parse import urlencode
+
+from benchmarks.history import DAY_MS, SLEEP, STREAMS, TODAY_MS, Q
+from benchmarks.measure import USER, bearer, get
+from benchmarks.server import Server
+
+Calls = dict[str, Callable[[], object]]
+QUANTITIES = [stream.type for stream in STREAMS if stream.type != SLEEP]
+PULSE = f"{Q}HeartRate"
+TABLES = [
+    *("sample", "workout", "routepoint", "seriespoint", "route", "series", "aggregate", "ringday"),
+    *("dailyvalue", "daycount", "batch", "tombstone", "ecg", "sampletype", "source"),
+]
+
+
+def last(days: int, **params: object) -> str:
+    return urlencode({"start": TODAY_MS - days * DAY_MS, "end": TODAY_MS, **params})
+
+
+def api_calls(server: Server) -> Calls:
+    call = partial(get, server.connect(), headers=bearer(server.token("read", USER)))
+    workout = json.loads(call("/v1/workouts"))["workouts"][0]["uuid"]
+    paths = {
+        "profile": "profile",
+        "users": "users",
+        "catalog": "catalog/types",
+        "latest, 20 types": f"metrics/latest?types={','.join(QUANTITIES[:20])}",
+        "summary, 90 days": "summary?range=90d",
+        "daily, a year of 27 types": f"metrics/daily?{last(365, types=','.join(QUANTITIES[:27]))}",
+        "samples, a page of 5,000": f"samples?{last(31, type=PULSE, limit=5000)}",
+        "rings, a year": f"activity/summary?{last(365)}",
+        "sleep, a year": f"sleep/daily?{last(365)}",
+        "workouts": "workouts",
+        "workout": f"workouts/{workout}",
+        "workout series": f"workouts/{workout}/series",
+        "workout route": f"workouts/{workout}/route",
+        "aggregates": f"aggregates?{last(365, type=f'{Q}StepCount')}",
+        "state of mind": f"state-of-mind?{last(365)}",
+        "ecg": "ecg?limit=10",
+        "heartbeats": "heartbeats",
+        "medications": "medications",
+        **{
+            f"export, {name}": f"export?{last(31, dataset='samples', type=PULSE, format=name)}"
+            for name in ("csv", "jsonl")
+        },
+    }
+    return {name: partial(call, f"/v1/{path}") for name, path in paths.items()}
+
+
+def console_calls(server: Server, all_time: bool) -> Calls:
+    cookie = f"puls_session={server.admin_session().cookies['puls_session']}"
+    call = partial(get, server.connect(), headers={"Cookie": cookie})
+    types = dict(server.query("SELECT identifier, id FROM ingest_sampletype WHERE person_id = 1"))
+    ((workout, ecg, source),) = server.query(
+        "SELECT MAX(sample_id), (SELECT MAX(sample_id) FROM ingest_ecg), "
+        "(SELECT MIN(id) FROM ingest_source WHERE name = 'iPhone') FROM ingest_workout"
+    )
+    ((uuid,),) = server.query(f"SELECT uuid FROM ingest_sample WHERE id = {workout}")
+    old = date.fromtimestamp((TODAY_MS - 300 * DAY_MS) / 1000)  # noqa: DTZ012
+    charts = {"steps": f"{Q}StepCount", "sleep": SLEEP, "rings": "HKActivitySummaryTypeIdentifier"}
+    paths = {
+        "token list": "accounts/token/",
+        "home": "",
+        "people": "accounts/person/",
+        "person": "people/1/",
+        "type": f"people/1/types/{types[PULSE]}/?period=year",
+        "downloads": "people/1/download/",
+        "delete": "people/1/delete/",
+        "workout page": f"workouts/{workout}/",
+        "ECG page": f"ecgs/{ecg}/",
+        **{
+            f"{name} chart, {period}": f"people/1/types/{types[identifier]}/chart/?period={period}"
+            for name, identifier in charts.items()
+            for period in (["year", "all"] if all_time else ["year"])
+        },
+        **{f"rows of {table}": f"ingest/{table}/" for table in TABLES},
+        "samples of a person": "ingest/sample/?person=1",
+        "samples of a type": f"ingest/sample/?type={types[f'{Q}BodyMass']}",
+        "samples of a source": f"ingest/sample/?source={source}",
+        "samples of a day": f"ingest/sample/?since={old}&until={old}",
+        "sample by UUID": f"ingest/sample/?q={bytes(uuid).hex()}",
+        "one sample": f"ingest/sample/{workout}/change/",
+        "route points of a person": "ingest/routepoint/?person=1",
+        "route points of a day": f"ingest/routepoint/?since={old}&until={old + timedelta(3)}",
+    }
+    return {name: partial(call, f"/admin/{path}") for name, path in paths.items()}

@@ -1,0 +1,42 @@
+"""The API against its own profile route, and the console against its token list, for one person."""
+
+from benchmarks import history, pages
+from benchmarks.measure import USER, arguments, backfill, median_ms, parse_only_rate, report
+from benchmarks.server import fresh_server
+
+TIMES_THE_PROFILE = {
+    "catalog": 3,
+    "latest, 20 types": 3,
+    "summary, 90 days": 15,
+    "daily, a year of 27 types": 25,
+    "samples, a page of 5,000": 25,
+}
+
+
+def main() -> None:
+    options = arguments(__doc__, samples=1_000_000)
+    batches = history.sample_batches(options.samples, seed=1)
+    with fresh_server(options.postgres) as server:
+        token = server.token("device", USER)
+        backfill(server.start(), token, [*batches, *history.other_batches(options.samples, seed=1)])
+
+        calls = pages.api_calls(server)
+        rows = calls["export, jsonl"]().count(b"\n")  # type: ignore[attr-defined]
+        times, baseline = median_ms(calls), parse_only_rate(batches[:300])
+        report("profile, ms", times["profile"])
+        for name, ms in times.items():
+            if name.startswith("export"):
+                report(
+                    f"{name}, rows a second / parse-only baseline", rows / ms * 1000 / baseline, at_least=1
+                )
+            else:
+                report(f"{name} / profile", ms / times["profile"], at_most=TIMES_THE_PROFILE.get(name))
+
+        times = median_ms(pages.console_calls(server, all_time=True), rounds=9)
+        report("token list, ms", times["token list"])
+        for name, ms in times.items():
+            report(f"{name} / token list", ms / times["token list"], at_most=5)
+
+
+if __name__ == "__main__":
+    main()

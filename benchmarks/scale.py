@@ -1,0 +1,146 @@
+"""Three people with ten million samples beside three with one million, and the big store under load."""
+
+import gzip
+import random
+import statistics
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from functools import partial
+from threading import Event
+from uuid import UUID
+
+from benchmarks import history, pages
+from benchmarks.measure import USER, arguments, backfill, bearer, get, median_ms, post, report, seconds
+from benchmarks.server import Server, fresh_server
+
+PEOPLE = [USER, UUID(int=2), UUID(int=3)]
+
+
+@contextmanager
+def sampled(measure: Callable[[], float], pause: float) -> Iterator[list[float]]:
+    """Measures again and again while the block runs."""
+    values: list[float] = []
+    done = Event()
+
+    def watch() -> None:
+        while not done.wait(pause):
+            values.append(measure())
+
+    with ThreadPoolExecutor(1) as pool:
+        watching = pool.submit(watch)
+        try:
+            yield values
+        finally:
+            done.set()
+        watching.result()
+
+
+def fill(server: Server, samples: int) -> tuple[float, float]:
+    """Seconds for the first tenth and for the last."""
+    each, seeds = samples // len(PEOPLE), range(1, len(PEOPLE) + 1)
+    with ProcessPoolExecutor() as pool:
+        histories = list(pool.map(partial(history.sample_batches, each), seeds))
+    tenth, times = samples // history.BATCH // 10, []
+    for seed, user, batches in zip(seeds, PEOPLE, histories, strict=True):
+        send = partial(backfill, server, server.token("device", user))
+        times.append(seconds(partial(send, batches[:tenth])))
+        send([*batches[tenth:-tenth], *history.other_batches(each, seed)])
+        times.append(seconds(partial(send, batches[-tenth:])))
+    return times[0], times[-1]
+
+
+def compare_reads(small: Server, big: Server) -> None:
+    for calls_of in (pages.api_calls, partial(pages.console_calls, all_time=False)):
+        of_small, of_big = calls_of(small), calls_of(big)
+        # Both connections stay busy, since the server closes an idle one.
+        calls = {(name, size): of[name] for name in of_small for size, of in enumerate((of_small, of_big))}
+        times = median_ms(calls, rounds=11)
+        for name in of_small:
+            report(
+                f"{name}: big / small ({times[name, 0]:.0f} ms)", times[name, 1] / times[name, 0], at_most=1.5
+            )
+
+
+def compare_deletions(server: Server) -> None:
+    token, rng, ratios = server.token("device", USER), random.Random(7), []
+    for stream in history.STREAMS[:5] * 2:
+        starts = (history.TODAY_MS - (200 + 10 * rng.random()) * history.DAY_MS for _ in range(1000))
+        lines = [history.sample_line(rng, stream, start) for start in starts]
+        gone = [f'{{"deleted":{{"uuid":"{line[9:45]}","type":"{stream.type}"}}}}' for line in lines]
+        bodies = history.body(rng, stream.type, sample=lines), history.body(rng, stream.type, deletion=gone)
+        inserting, deleting = (seconds(partial(backfill, server, token, [body], 1)) for body in bodies)
+        ratios.append(deleting / inserting)
+    report("1,000 deletions / 1,000 inserts", statistics.median(ratios), at_most=3)
+
+
+def read_during_backfill(server: Server, samples: int) -> None:
+    batches, token = history.sample_batches(samples, seed=4), server.token("device", UUID(int=4))
+    path = f"/v1/metrics/latest?types={pages.PULSE}"
+    read = partial(seconds, partial(get, server.connect(), path, bearer(server.token("read", USER))))
+    with sampled(read, 0.02) as idle:
+        time.sleep(8)
+    with sampled(read, 0.02) as busy:
+        backfill(server, token, batches, connections=8)
+    at_rest, under_load = (1000 * statistics.quantiles(times, n=20)[-1] for times in (idle, busy))
+    report(
+        f"small reads, 95th percentile, 8 uploads / idle ({at_rest:.1f} ms)", under_load / at_rest, at_most=10
+    )
+
+
+def largest_batch(seed: int) -> bytes:
+    """All but 128 MiB, with the most samples and the most lines that the protocol allows."""
+    rng, stream = random.Random(100 + seed), history.STREAMS[3]
+    padding = f',"metadata":{{"note":"{"x" * 560}"}}}}'
+    starts = (history.TODAY_MS - n * 60_000 for n in range(100_000))
+    lines = [history.sample_line(rng, stream, start)[:-1] + padding for start in starts]
+    gone = [f'{{"deleted":{{"uuid":"{history.new_uuid(rng)}","type":"{stream.type}"}}}}' for _ in lines]
+    return history.body(rng, stream.type, sample=lines, deletion=gone)
+
+
+def largest_batches_at_once(server: Server) -> None:
+    with ProcessPoolExecutor() as makers:
+        batches = list(makers.map(largest_batch, range(8)))
+    token = server.token("device", UUID(int=5))
+
+    def send(batch: bytes) -> int:
+        with closing(server.connect()) as connection:
+            return post(connection, token, batch)[0]
+
+    with sampled(server.memory_mb, 0.2) as memory, ThreadPoolExecutor(8) as pool:
+        statuses = list(pool.map(send, batches))
+    assert set(statuses) <= {200, 503}, statuses
+    size = len(gzip.decompress(batches[0])) / 2**20
+    report(
+        f"MB with 8 batches of {size:.0f} MiB at once ({statuses.count(503)} got 503)",
+        max(memory),
+        at_most=1000,
+    )
+
+
+def main() -> None:
+    options = arguments(__doc__, samples=10_000_000)
+    with fresh_server(options.postgres) as small, fresh_server(options.postgres) as big:
+        big.start()
+        time.sleep(5)
+        report("MB after start", big.memory_mb(), at_most=250)
+        log = big.data / "pulshealth.sqlite3-wal"
+        with sampled(lambda: log.stat().st_size if log.exists() else 0, 0.5) as log_sizes:
+            first, last = fill(big, options.samples)
+        report("first tenth, samples a second", options.samples / 10 / first)
+        report("last tenth's rate / first tenth's", first / last, at_least=0.5)
+        report("MB after the backfill", big.memory_mb(), at_most=400)
+        if not options.postgres:
+            report("largest write-ahead log, MiB", max(log_sizes) / 2**20, at_most=512)
+        fill(small.start(), options.samples // 10)
+        compare_reads(small, big)
+        small.stop()
+        compare_deletions(big)
+        read_during_backfill(big, options.samples // 30)
+        largest_batches_at_once(big)
+        report("backup, seconds", seconds(partial(big.command, "backup", big.folder / "backup")))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,91 @@
+import io
+import re
+import shutil
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+import zxingcpp
+from PIL import Image
+from playwright.sync_api import expect, sync_playwright
+
+from benchmarks.server import PASSWORD
+from tests import exports as x
+from tests import factories as f
+from tests.clients import ndjson, upload
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+MARKUP = '</script><img src=x onerror="console.error(1)">'
+pytestmark = pytest.mark.skipif(not CHROMIUM, reason="no chromium on PATH, so no browser test")
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture
+def page(server):
+    """Fails the test on any error in the browser's console, and on any request to another host."""
+    server.start()
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=CHROMIUM, args=["--disable-background-networking"]
+        )
+        page, faults = browser.new_page(base_url=server.url), []
+        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on(
+            "request",
+            lambda request: request.url.startswith((server.url, "data:")) or faults.append(request.url),
+        )
+        yield page
+        assert faults == []
+
+
+def test_from_the_first_admin_to_a_revoked_phone(server, page, tmp_path):
+    page.goto(server.setup_link())
+    for name, value in {"username": "admin", "password1": PASSWORD, "password2": PASSWORD}.items():
+        page.fill(f"[name={name}]", value)
+    page.get_by_role("button", name="Create login").click()
+    page.get_by_role("link", name="Add a person").click()
+    page.fill("[name=label]", MARKUP)
+    page.click("[name=_save]")
+    page.fill("#pairing-form [name=label]", "Blue phone")
+    page.fill("[name=address]", "https://health.example.net")
+    page.get_by_role("button", name="Show the code").click()
+
+    (code,) = zxingcpp.read_barcodes(Image.open(io.BytesIO(page.locator("#qr").screenshot())))
+    pairing = parse_qs(urlsplit(code.text).query)
+    assert code.text.startswith("puls://pair?url=https%3A%2F%2Fhealth.example.net&token=")
+    lines = f.one_of_everything(MARKUP)
+    body = ndjson(*lines[:12], f.series(lines[3], (f.T0, 1), type=MARKUP, unit=MARKUP), *lines[12:])
+    assert upload(server, pairing["token"][0], body).ok
+    expect(page.locator("#pairing-status")).to_contain_text("has connected")
+
+    page.get_by_role("link", name="Done").click()
+    page.get_by_role("link", name=MARKUP).click()
+    steps = page.locator(".ph-chart").first
+    expect(steps).to_contain_text("2,560 a day")
+    drawn = steps.locator("canvas").evaluate("canvas => Chart.getChart(canvas).data.datasets[0].data")
+    assert drawn[-4:] == [None, 5000, 120, None]
+    page.get_by_role("link", name="Running").click()
+    expect(page.get_by_role("heading", name=MARKUP)).to_be_visible()
+    expect(page.locator(".ph-chart[data-drawn]")).to_have_count(2)
+    page.goto("/admin/ingest/sample/1/change/")
+    expect(page.locator(".ph-facts")).to_contain_text(MARKUP)
+
+    page.goto("/admin/people/1/import/")
+    page.set_input_files("[name=file]", x.export_zip(tmp_path, x.xml(x.record(9))))
+    page.get_by_role("button", name="Upload and import").click()
+    expect(page.locator(".ph")).to_contain_text("1 added")
+
+    page.goto("/admin/accounts/token/")
+    page.get_by_role("link", name="Revoke").click()
+    page.get_by_role("button", name="Yes, revoke").click()
+    expect(page.locator("body")).to_contain_text("1 token revoked")
+    assert upload(server, pairing["token"][0], body).status_code == 401
+
+    page.goto("/docs")
+    page.get_by_role("button", name="Authorize").first.click()
+    page.locator(".auth-container input").fill("shared-read")
+    page.get_by_role("button", name="Apply credentials").click()
+    page.get_by_role("button", name="Close").last.click()
+    page.get_by_text("Get a profile").click()
+    page.get_by_role("button", name="Execute").click()
+    expect(page.locator(".live-responses-table")).to_contain_text(re.compile('"biologicalSex": "other"'))

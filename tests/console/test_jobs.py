@@ -1,0 +1,90 @@
+import pytest
+from django.db import OperationalError
+from django.test import Client
+
+from accounts.models import Person, Token
+from ingest import models
+from ingest.apple import uploads
+from ingest.store import erase
+from pulshealth.jobs import work_once
+from tests import exports as x
+from tests import factories as f
+from tests.clients import Phone, ndjson
+from tests.state import days, row_counts
+
+
+@pytest.fixture(autouse=True)
+def no_daily_backup(settings):
+    settings.PULS_BACKUP_KEEP = 0
+
+
+def test_a_new_zone_recuts_the_days(console, person, phone):
+    phone.send(f.quantity(5, f.T0 + f.HOUR))
+    console.post(
+        f"/admin/accounts/person/{person.pk}/change/", {"label": "Moved", "time_zone": "America/Lima"}
+    )
+    work_once()
+    assert days(person) == {"2024-06-09": 5}
+
+
+def test_deleting_a_person_needs_their_name_and_resumes_after_a_fault(
+    console, person, phone, load, monkeypatch
+):
+    Phone(f.PersonFactory()).send(*f.one_of_everything())
+    of_the_other = row_counts()
+    phone.send(*f.one_of_everything())
+    phone.post(b"refused")
+    load(x.record(9), x.ring_day(1))
+    path = f"/admin/people/{person.pk}/delete/"
+    assert "<dt>Samples</dt><dd>9</dd>" in console.get(path).text
+    assert "Nothing was deleted" in console.post(path, {"name": "yes"}).text
+    assert console.post(path, {"name": str(person)}).status_code == 302
+    assert "<progress" in console.get("/admin/").text
+
+    def fail_once(*args, real=erase._delete_slice):
+        if args[0] is models.RoutePoint:
+            monkeypatch.undo()
+            raise OperationalError
+        return real(*args)
+
+    monkeypatch.setattr(erase, "_delete_slice", fail_once)
+    with pytest.raises(OperationalError):
+        work_once()
+    work_once()
+    assert row_counts() == of_the_other
+    assert not Person.objects.filter(pk=person.pk).exists()
+    assert phone.post(ndjson()).status_code == 401
+    assert Token.objects.get(pk=phone.token.pk).revoked_at
+
+
+def upload(client, person, path, **fields):
+    with path.open("rb") as file:
+        return client.post(f"/admin/people/{person.pk}/import/", {"file": file, **fields})
+
+
+def test_an_upload_is_imported_removed_and_can_be_undone(console, person, tmp_path):
+    path = x.export_zip(tmp_path, x.xml(x.record(5, f.T0)))
+    report = upload(console, person, path, time_zone="America/Lima")["Location"]
+    assert "<progress" in console.get(report).text
+    work_once()
+    assert "1 added, 0 already present, 0 skipped" in console.get(report).text
+    assert days(person) == {"2024-06-09": 5}
+    assert not list(uploads.folder().iterdir())
+    console.post(report)
+    work_once()
+    assert days(person) == {}
+    assert "undone" in console.get(report).text
+
+
+def test_a_bad_upload_says_why(console, person, tmp_path):
+    assert "no Apple Health export" in upload(console, person, x.export_zip(tmp_path, "<a/>")).text
+    report = upload(console, person, x.export_zip(tmp_path, x.xml(x.record(5))[:-14]))["Location"]
+    work_once()
+    assert "cut short" in console.get(report).text
+    assert not list(uploads.folder().iterdir())
+
+
+def test_an_upload_needs_its_csrf_token(person, tmp_path):
+    client = Client(enforce_csrf_checks=True)
+    client.force_login(f.LoginFactory(is_superuser=True))
+    assert upload(client, person, x.export_zip(tmp_path, x.xml())).status_code == 403

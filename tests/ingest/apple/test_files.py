@@ -1,0 +1,152 @@
+import zipfile
+
+import pytest
+from django.core.management import CommandError, call_command
+
+from accounts.models import Person
+from ingest.apple import archive, elements
+from ingest.models import Import, RoutePoint, Sample, Source
+from tests import exports as x
+from tests import factories as f
+from tests.state import days
+
+THREE = [x.record(n, f.T0 + n * f.MINUTE, sourceName="Zoë の 時計") for n in (1, 2, 3)]
+WHOLE = x.xml(*THREE)
+BAD_DTD = "<!DOCTYPE HealthData [\n<!ELEMENT HealthData (Me>\n<!ATTLIST Me a CDATA #IMPLIED\n]>\n>\n"
+
+
+@pytest.fixture(params=[50, 100_000], ids=["small blocks", "one block"])
+def any_block_size(request, monkeypatch):
+    monkeypatch.setattr(elements, "BLOCK_BYTES", request.param)
+    monkeypatch.setattr(elements, "HEAD_BYTES", max(request.param, 200))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        x.xml(*THREE, prologue=BAD_DTD),
+        x.xml(*THREE, prologue=""),
+        WHOLE.replace("の ", "の\x0b"),
+        WHOLE.replace("の ", "の&#11;"),
+        WHOLE.replace(" endDate=", ' startDate="1999-01-01 00:00:00 +0000" endDate='),
+        WHOLE.replace('"/>', '"><MetadataEntry key="a" key="b" value="c"/></Record>'),
+        "\ufeff" + WHOLE.replace("\n", "\r\n"),
+        WHOLE.replace('"', "'").replace(" unit", "\n\t unit").rstrip(),
+        WHOLE.replace("<Record", "<!-- <Record> --><Record"),
+        WHOLE.replace("UTF-8", "ISO-8859-1").encode("latin-1", "xmlcharrefreplace"),
+    ],
+    ids=[
+        "DTD",
+        "bare",
+        "control",
+        "reference",
+        "twice",
+        "twice inside",
+        "BOM and CRLF",
+        "quotes",
+        "comments",
+        "Latin-1",
+    ],
+)
+def test_awkward_files_import_fully(person, tmp_path, any_block_size, content):
+    x.import_path(person, x.export_zip(tmp_path, content))
+    assert days(person) == {"2024-06-10": 6}
+    assert Source.objects.get().name == "Zoë の 時計"
+
+
+@pytest.mark.parametrize("name", ["eksport.xml", "导出.xml"])
+def test_the_main_file_is_known_by_its_root(person, tmp_path, name):
+    x.import_path(person, x.export_zip(tmp_path, WHOLE, name, {"export_cda.xml": "<ClinicalDocument/>"}))
+    assert Sample.objects.count() == 3
+
+
+@pytest.mark.parametrize("inside", ["", "apple_health_export", "apple_health_export/export.xml"])
+def test_the_unpacked_folder_and_the_bare_xml(person, tmp_path, inside):
+    packed = x.export_zip(tmp_path, x.xml(x.workout(x.route())), files={"workout-routes/run.gpx": x.gpx(1)})
+    zipfile.ZipFile(packed).extractall(tmp_path / "unpacked")
+    assert x.outcome(x.import_path(person, tmp_path / "unpacked" / inside)) == {
+        "Routes": (1, 0, 0),
+        "Workouts": (1, 0, 0),
+    }
+
+
+def test_nothing_outside_the_export_is_read(person, tmp_path):
+    (tmp_path / "outside.gpx").write_text(x.gpx(1))
+    routes = tmp_path / "export/workout-routes"
+    routes.mkdir(parents=True)
+    (routes / "link.gpx").symlink_to(tmp_path / "outside.gpx")
+    (routes / "entity.gpx").write_text('<!DOCTYPE gpx [<!ENTITY e "1">]>' + x.gpx(1))
+    named = x.route("../../outside.gpx") + x.route("link.gpx") + x.route("entity.gpx")
+    (routes.parent / "export.xml").write_text(x.xml(x.workout(named)))
+    assert x.outcome(x.import_path(person, routes.parent))["Routes"] == (0, 0, 3)
+    assert not RoutePoint.objects.exists()
+
+
+def refusal(path, *args):
+    with pytest.raises(CommandError) as caught:
+        call_command("import_health", path, *args)
+    return str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        (WHOLE[:-60], "line 5"),
+        (x.xml(*THREE[:2]).removesuffix("</HealthData>\n"), "cut short"),
+        (
+            x.xml(*THREE[:2], x.record("&e;"), prologue='<!DOCTYPE HealthData [<!ENTITY e "7">]>'),
+            "undefined entity",
+        ),
+        (x.xml(*THREE[:2], "<a></b>"), "line 5: mismatched tag"),
+    ],
+    ids=["in a tag", "between tags", "entity", "mismatch"],
+)
+def test_a_damaged_file_says_what_was_stored_and_a_whole_one_finishes(
+    person, tmp_path, any_block_size, content, words
+):
+    message = refusal(x.export_zip(tmp_path, content))
+    assert words in message
+    assert "Stored so far: 2 added" in message
+    assert Import.objects.get().state == "unfinished"
+    assert x.outcome(x.import_path(person, x.export_zip(tmp_path, WHOLE))) == {"Steps": (1, 2, 0)}
+
+
+@pytest.mark.parametrize(
+    ("inside", "words"),
+    [("<a>" * 600_000, "deeper"), (f"<a>{'<b/>' * 600_000}", "tags"), (f'<a b="{"c" * 20_000_000}', "MiB")],
+    ids=["deep", "wide", "long"],
+)
+def test_an_endless_element_is_refused(person, tmp_path, inside, words):
+    assert words in refusal(x.export_zip(tmp_path, x.xml(inside)))
+
+
+def test_what_is_no_export_is_refused_before_anything_is_made(db, tmp_path, monkeypatch):
+    whole = x.export_zip(tmp_path, WHOLE)
+    (tmp_path / "cut.zip").write_bytes(whole.read_bytes()[:-30])
+    (tmp_path / "notes.zip").write_text("not a zip")
+    (tmp_path / "wide.xml").write_text(WHOLE, "utf-16")
+    monkeypatch.setattr(archive, "MAX_XML_BYTES", 10)
+    for path, words in {
+        tmp_path / "absent.zip": "no such file",
+        tmp_path / "cut.zip": "cut short",
+        tmp_path / "notes.zip": "neither a zip nor",
+        tmp_path / "wide.xml": "UTF-16",
+        x.export_zip(tmp_path, "<ClinicalDocument/>"): "no Apple Health export",
+        whole: "larger than the limit",
+    }.items():
+        assert words in refusal(path)
+        assert "Nothing was stored" in refusal(path)
+    assert not Person.objects.exists()
+
+
+def test_whose_it_is(db, tmp_path, settings, capsys):
+    path = x.export_zip(tmp_path, WHOLE)
+    call_command("import_health", path, "--time-zone", "America/Lima")
+    assert "In all: 3 added, 0 already present, 0 skipped." in capsys.readouterr().out
+    assert days(Person.objects.get(uuid=settings.PULS_USER_ID)) == {"2024-06-09": 6}
+    other = f.PersonFactory()
+    assert "--user" in refusal(path)
+    assert "No person has" in refusal(path, "--user", f.new_uuid())
+    assert "--time-zone" in refusal(path, "--time-zone", "Lima")
+    call_command("import_health", path, "--user", str(other.uuid))
+    assert days(other) == {"2024-06-10": 6}

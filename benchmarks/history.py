@@ -136,7 +136,7 @@ def start_of(rng: random.Random, stream: Stream, from_end: int) -> float:
 
 
 def other_batches(samples: int, seed: int) -> Iterator[bytes]:
-    """What goes with those samples: rings, daily steps, and every fourth day a run and one of each rarer kind."""
+    """To go with those: rings, daily steps, and every fourth day a run and one of each rarer kind."""
     rng, days = random.Random(-seed), range(-samples // PER_DAY, 0)
     rings = [
         {"date": TODAY_MS + day * DAY_MS, "moveKcal": 500, "exerciseMin": 30, "standHours": 10} | _GOALS

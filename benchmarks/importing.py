@@ -1,11 +1,11 @@
 """Importing a made-up export, against merely walking the same zip with ElementTree's iterparse."""
 
 import random
-import re
 import subprocess
 import time
 import zipfile
 from collections.abc import Iterator
+from contextlib import suppress
 from io import TextIOWrapper
 from pathlib import Path
 from xml.etree.ElementTree import iterparse
@@ -62,22 +62,23 @@ def write_export(path: Path, total: int) -> None:
 
 def walk(path: Path) -> None:
     with zipfile.ZipFile(path) as archive:
-        for _, element in iterparse(archive.open(MAIN)):
-            element.clear()
+        starts = iterparse(archive.open(MAIN), ["start"])
+        _, root = next(starts)
+        for _ in starts:
+            root.clear()
 
 
 def timed_import(server: Server, path: Path, expected: str) -> tuple[float, float]:
-    """Seconds, start-up included, and peak resident MB."""
+    """Seconds, start-up included, and the peak of its processes' resident MB."""
     started, line = time.perf_counter(), [*server.program, "import_health", str(path)]
     with psutil.Popen(
         line, env=server.env, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
     ) as run:
         peak = 0.0
         while run.poll() is None:
-            # The kernel's own high-water mark, so that no peak falls between two looks.
-            if found := re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{run.pid}/status").read_text()):
-                peak = int(found[1]) * 1024 / 1e6
-            time.sleep(0.05)
+            with suppress(psutil.Error):
+                peak = max(peak, sum(p.memory_info().rss for p in [run, *run.children()]) / 1e6)
+            time.sleep(0.2)
         assert expected in run.stdout.read()
     return time.perf_counter() - started, peak
 

@@ -36,7 +36,7 @@ def ring_day(element: Element, zone: str) -> NewRingDay:
     return NewRingDay(day, midnight(max(day.toordinal(), 2), zone), values, imported=True)
 
 
-def fill_profile(write: Write, me: Element, import_id: int) -> None:
+def fill_profile(write: Write, me: dict[str, str], import_id: int) -> None:
     """Only where the profile has nothing."""
     found: dict[str, Any] = {"biological_sex": _SEXES.get(me.get(f"{_CHARACTERISTIC}BiologicalSex", ""))}
     with suppress(ValueError):

@@ -1,21 +1,23 @@
 """Rows as CSV or JSON lines, a slice at a time."""
 
-import csv
-import io
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 from msgspec.json import Encoder
 
 Rows = Sequence[Sequence[Any]]
-_FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]").match
+_FORMULA_START = r"[\t\r\n]|\s*[=+\-@＝＋－＠]"
+_is_formula = re.compile(_FORMULA_START).match
+_has_formula = re.compile(f"\0(?:{_FORMULA_START})").search
 
 
 def as_csv(columns: Sequence[str], slices: Iterable[Rows]) -> Iterator[bytes]:
-    yield _csv_lines([columns])
-    for rows in slices:
-        yield _csv_lines(zip(*map(_cells, zip(*rows, strict=True)), strict=True))
+    """Column by column, since most need nothing done. The csv module alone is slower than all this."""
+    for rows in chain([[columns]], slices):
+        lines = map(",".join, zip(*map(_cells, zip(*rows, strict=True)), strict=True))
+        yield "\r\n".join([*lines, ""]).encode()
 
 
 def as_jsonl(columns: Sequence[str], slices: Iterable[Rows]) -> Iterator[bytes]:
@@ -27,28 +29,31 @@ def as_jsonl(columns: Sequence[str], slices: Iterable[Rows]) -> Iterator[bytes]:
 FORMATS = {"csv": (as_csv, "text/csv; charset=utf-8"), "jsonl": (as_jsonl, "application/x-ndjson")}
 
 
-def _csv_lines(rows: Iterable[Sequence[Any]]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text).writerows(rows)
-    return text.getvalue().encode()
-
-
-def _cells(column: Sequence[Any]) -> Iterable[Any]:
-    """Column by column, since most need nothing done to them."""
+def _cells(column: Sequence[Any]) -> Iterable[str]:
     kinds = set(map(type, column))
-    if kinds.isdisjoint(_CONVERTERS) or (kinds == {str} and not any(map(_FORMULA, set(column)))):
-        return column
-    return [convert(value) if (convert := _CONVERTERS.get(type(value))) else value for value in column]
+    if kinds == {str}:
+        joined = "\0" + "\0".join(set(column))
+        if not _needs_quotes(joined) and not _has_formula(joined):
+            return column
+    if len(kinds) == 1:
+        return map(_CONVERTERS.get(kinds.pop(), str), column)
+    return [_CONVERTERS.get(type(value), str)(value) for value in column]
 
 
 def _text(text: str) -> str:
-    """A spreadsheet must not run a source's name as a formula."""
-    return f"'{text}" if _FORMULA(text) else text
+    # A spreadsheet must not run a source's name as a formula.
+    text = f"'{text}" if _is_formula(text) else text
+    return '"' + text.replace('"', '""') + '"' if _needs_quotes(text) else text
 
 
-_CONVERTERS: dict[type, Callable[[Any], Any]] = {
+def _needs_quotes(text: str) -> bool:
+    return any(mark in text for mark in ',"\r\n')
+
+
+_CONVERTERS: dict[type, Callable[[Any], str]] = {
     str: _text,
-    float: lambda number: int(number) if number.is_integer() else number,
+    float: lambda number: repr(number).removesuffix(".0"),
     bool: lambda truth: "true" if truth else "false",
     list: lambda items: _text(",".join(items)),
+    type(None): lambda _: "",
 }

@@ -4,7 +4,7 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from accounts.models import Person
-from ingest.apple import archive, elements
+from ingest.apple import archive, elements, importing, reading
 from ingest.models import Import, RoutePoint, Sample, Source
 from tests import exports as x
 from tests import factories as f
@@ -17,6 +17,9 @@ BAD_DTD = "<!DOCTYPE HealthData [\n<!ELEMENT HealthData (Me>\n<!ATTLIST Me a CDA
 
 @pytest.fixture(params=[50, 100_000], ids=["small blocks", "one block"])
 def any_block_size(request, monkeypatch):
+    """With small blocks, also the small slices and the second process of a large file."""
+    monkeypatch.setattr(reading, "SLICE", request.param // 50)
+    monkeypatch.setattr(importing, "PARALLEL_BYTES", request.param)
     monkeypatch.setattr(elements, "BLOCK_BYTES", request.param)
     monkeypatch.setattr(elements, "HEAD_BYTES", max(request.param, 200))
 

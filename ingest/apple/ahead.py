@@ -1,0 +1,47 @@
+"""Runs a generator in a second process, so that reading an export and storing it use a core each."""
+
+import gc
+import multiprocessing
+import signal
+from collections.abc import Generator, Iterator
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from typing import TypeVar
+
+from ingest.apple.errors import BadExport
+
+T = TypeVar("T")
+
+
+def ahead(items: Iterator[T]) -> Generator[T, None, None]:
+    """`items` must not use the database. The pipe holds it back, so it is at most one item ahead."""
+    receiving, sending = multiprocessing.Pipe(duplex=False)
+    producer = multiprocessing.get_context("fork").Process(target=_produce, args=[items, sending, receiving])
+    producer.start()
+    sending.close()
+    try:
+        while (item := receiving.recv()) is not None:
+            if isinstance(item, Exception):
+                raise item
+            yield item
+    except EOFError:
+        raise BadExport("The process that read the file was ended, perhaps for lack of memory.") from None
+    finally:
+        receiving.close()
+        producer.kill()
+        producer.join()
+
+
+def _produce(items: Iterator[object], sending: Connection, other_end: Connection) -> None:
+    # With that closed, this process ends at its next item if its parent is killed.
+    other_end.close()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.freeze()
+    gc.set_threshold(50_000)
+    with suppress(BrokenPipeError):
+        try:
+            for item in items:
+                sending.send(item)
+            sending.send(None)
+        except Exception as fault:
+            sending.send(fault)

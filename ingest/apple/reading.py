@@ -1,0 +1,136 @@
+"""Reads a whole export into slices. It does not use the database."""
+
+from collections import Counter
+from collections.abc import Callable, Generator, Iterator
+from dataclasses import dataclass, field
+from xml.etree.ElementTree import Element
+
+from ingest import catalog
+from ingest.apple import ecgs, person
+from ingest.apple.archive import DAMAGE, Export, unreadable
+from ingest.apple.elements import Elements
+from ingest.apple.errors import BadExport, Skip
+from ingest.apple.records import Records
+from ingest.apple.report import Report
+from ingest.apple.routes import Routes
+from ingest.apple.values import instant
+from ingest.apple.workouts import Workouts
+from ingest.batch import NewRingDay, NewSample
+
+# The work of one transaction, in rows. A phone that syncs meanwhile waits for one at most.
+SLICE = 10_000
+# A workout or a ring day is the work of this many rows, and so are this many bytes of XML.
+HEAVY_ROW, BYTES_IN_A_ROW = 10, 4_000
+
+
+@dataclass
+class Slice:
+    samples: list[NewSample] = field(default_factory=list)
+    # Records inside a Correlation.
+    nested: list[NewSample] = field(default_factory=list)
+    ring_days: list[NewRingDay] = field(default_factory=list)
+    me: dict[str, str] | None = None
+    exported_us: int | None = None
+    skipped: Counter[tuple[str, str]] = field(default_factory=Counter)
+    # The part of the XML that has been read.
+    done: float = 0
+    extra_rows: float = 0
+
+    def is_full(self) -> bool:
+        return len(self.samples) + len(self.nested) + self.extra_rows >= SLICE
+
+
+class Reader:
+    def __init__(self, export: Export, zone: str, own_units: dict[str, str | None]) -> None:
+        self.export, self.zone = export, zone
+        self.report, self.slice, self.done = Report(), Slice(), 0.0
+        self.records = Records(own_units, self.report)
+        self.routes = Routes(export.routes, self.report)
+        self.workouts = Workouts(self.records, self.routes)
+        self.others: dict[str, tuple[str, Callable[[Element], None]]] = {
+            "Correlation": ("Correlation", self._correlation),
+            "Workout": (catalog.WORKOUT, self._workout),
+            "ActivitySummary": (catalog.RINGS, self._ring_day),
+            "ExportDate": ("ExportDate", self._export_date),
+            "Me": ("Profile", self._me),
+        }
+
+    def slices(self) -> Generator[Slice, None, None]:
+        """A fault in the file is raised after all that came before it."""
+        try:
+            yield from self._of_the_xml()
+        except BadExport:
+            yield self._cut()
+            raise
+        self.routes.report_unused()
+        for member in self.export.ecgs:
+            try:
+                self.slice.samples.append(ecgs.ecg(member, self.records.new_uuid()))
+            except Skip as reason:
+                self.report.skip(catalog.ECG, str(reason))
+            yield self._cut()
+        yield self._cut()
+
+    def _of_the_xml(self) -> Iterator[Slice]:
+        try:
+            stream = self.export.main.open()
+        except DAMAGE as error:
+            raise unreadable(error) from None
+        with stream:
+            elements, read_before = Elements(stream), 0
+            for block in elements:
+                for element in block:
+                    if element.tag == "Record":
+                        self._record(element, self.slice.samples)
+                    else:
+                        self._other(element)
+                        if self.slice.is_full():
+                            yield self._cut()
+                self.slice.extra_rows += (elements.bytes_read - read_before) / BYTES_IN_A_ROW
+                read_before = elements.bytes_read
+                self.done = read_before / max(self.export.main.size, 1)
+                self.report.check_size()
+                if self.slice.is_full():
+                    yield self._cut()
+
+    def _cut(self) -> Slice:
+        whole, self.slice = self.slice, Slice()
+        whole.skipped, self.report.counts = self.report.counts, Counter()
+        whole.done = self.done
+        return whole
+
+    def _record(self, element: Element, samples: list[NewSample]) -> None:
+        try:
+            samples.append(self.records.record(element))
+        except Skip as reason:
+            self.report.skip(element.get("type") or "Record", str(reason))
+
+    def _other(self, element: Element) -> None:
+        subject, read = self.others.get(element.tag, (element.tag, _no_counterpart))
+        try:
+            read(element)
+        except Skip as reason:
+            self.report.skip(subject, str(reason))
+
+    def _correlation(self, element: Element) -> None:
+        for record in element.findall("Record"):
+            self._record(record, self.slice.nested)
+
+    def _workout(self, element: Element) -> None:
+        workout = self.workouts.workout(element)
+        self.slice.samples.append(workout)
+        self.slice.extra_rows += HEAVY_ROW + len(workout.route)
+
+    def _ring_day(self, element: Element) -> None:
+        self.slice.ring_days.append(person.ring_day(element, self.zone))
+        self.slice.extra_rows += HEAVY_ROW
+
+    def _export_date(self, element: Element) -> None:
+        self.slice.exported_us = instant(element.get("value"))
+
+    def _me(self, element: Element) -> None:
+        self.slice.me = element.attrib
+
+
+def _no_counterpart(element: Element) -> None:
+    raise Skip("the sync protocol has nothing like it")

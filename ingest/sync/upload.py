@@ -1,16 +1,19 @@
 """POST /v1/batches: a raw view over the WSGI input stream."""
 
 import logging
+import time
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from threading import BoundedSemaphore
 
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.csrf import csrf_exempt
 
 from accounts import tokens
 from accounts.db import faults
 from accounts.db.transactions import yield_to_writer
+from accounts.db.waiting import FileLock, wait_until
 from accounts.people import person_for
 from accounts.refusals import Refusal, unavailable
 from ingest.batch import Counts
@@ -24,10 +27,9 @@ from ingest.wire.reader import read_batch
 
 log = logging.getLogger("pulshealth.batch")
 
-# Each per worker process. Uploads leave some of its threads free for reads, and a batch far
-# beyond the app's usual size waits for its turn, which is what bounds the server's memory.
+# For each worker process, so that uploads leave some of its threads free for reads.
 _uploads = BoundedSemaphore(12)
-_large_uploads = BoundedSemaphore(1)
+# A batch far beyond the app's usual size takes its turn on this host, which is what bounds memory.
 LARGE_BYTES = 5 * body.MIB
 LARGE_WAIT_SECONDS = 30
 
@@ -53,7 +55,9 @@ def _receive(request: HttpRequest, caller: Caller) -> Counts:
         caller.token, uuid_header(request, "X-Wake-ID"), request.headers.get("X-Wake-Trigger")
     )
     with ExitStack() as turns:
-        _take_turn(_uploads, turns, wait=0)
+        if not _uploads.acquire(blocking=False):
+            raise _busy()
+        turns.callback(_uploads.release)
         envelope, contents = read_batch(_metered(_blocks(request), turns))
         person = caller.person() or person_for(user)
         counts = store_batch(person.pk, envelope, contents, delivery)
@@ -84,13 +88,13 @@ def _metered(blocks: Iterable[bytes], turns: ExitStack) -> Iterator[bytes]:
     size = 0
     for block in blocks:
         if size <= LARGE_BYTES < size + len(block):
-            _take_turn(_large_uploads, turns, wait=LARGE_WAIT_SECONDS)
+            turn = turns.enter_context(closing(FileLock(settings.PULS_DATA_DIR / "large-upload.lock")))
+            if not wait_until(turn.take, time.monotonic() + LARGE_WAIT_SECONDS, pause=0.02):
+                raise _busy()
         size += len(block)
         yield_to_writer()
         yield block
 
 
-def _take_turn(limit: BoundedSemaphore, turns: ExitStack, wait: float) -> None:
-    if not limit.acquire(timeout=wait):
-        raise Refusal(503, "too many uploads at once; try again", retry_after=2)
-    turns.callback(limit.release)
+def _busy() -> Refusal:
+    return Refusal(503, "too many uploads at once; try again", retry_after=2)

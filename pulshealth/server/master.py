@@ -1,5 +1,6 @@
 """Runs gunicorn in this process, and keeps the job worker alive beside it."""
 
+import ctypes
 import gc
 import os
 import subprocess
@@ -18,6 +19,7 @@ THREADS = 16
 # The phone gives up on an upload after a minute.
 STOP_SECONDS = 60
 RESTART_PAUSE_SECONDS = 2
+_M_ARENA_MAX = -8
 
 
 class Application(BaseApplication):
@@ -64,6 +66,9 @@ class Application(BaseApplication):
         gc.set_threshold(20_000)
         # A small read would otherwise wait 5 ms for a decoding thread at each of its queries.
         sys.setswitchinterval(0.0005)
+        # glibc would give each thread a heap of its own, and each would keep its largest batch's memory.
+        if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+            mallopt(_M_ARENA_MAX, 1)
         return application
 
 

@@ -22,7 +22,7 @@ def migrate() -> None:
             raise CommandError(f"This store was written by a newer version ({name}). Upgrade the server.")
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             if connection.vendor == "sqlite" and _has_people():
-                _back_up()
+                _back_up(len(executor.loader.applied_migrations))
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
 
 
@@ -35,9 +35,9 @@ def _has_people() -> bool:
     return Person._meta.db_table in connection.introspection.table_names() and Person.objects.exists()
 
 
-def _back_up() -> None:
+def _back_up(migrations_applied: int) -> None:
     try:
-        log.info("backed up to %s before upgrading the store", back_up_before_upgrade())
+        log.info("backed up to %s before upgrading the store", back_up_before_upgrade(migrations_applied))
     except BackupFailed as failure:
         raise CommandError(
             f"The store was not upgraded, since its backup failed. {failure} See PULS_BACKUP_DIR."

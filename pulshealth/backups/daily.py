@@ -20,7 +20,8 @@ log = logging.getLogger("pulshealth.backups")
 
 EVERY = timedelta(days=1)
 RETRY_AFTER = timedelta(hours=1)
-UPGRADES_KEPT = 2
+UPGRADES_KEPT = 3
+_STAMP = "????????-??????"
 
 
 def back_up_if_due() -> None:
@@ -29,7 +30,8 @@ def back_up_if_due() -> None:
     with holding("backup") as alone:
         if alone and _is_due():
             try:
-                making.record(BackupEvent.Kind.DAILY, _back_up("daily", settings.PULS_BACKUP_KEEP))
+                path = _back_up("daily", _own_dailies(), settings.PULS_BACKUP_KEEP)
+                making.record(BackupEvent.Kind.DAILY, path)
                 log.info("daily backup made")
             except BackupFailed as failure:
                 log.error("daily backup failed: %s", failure)
@@ -37,9 +39,23 @@ def back_up_if_due() -> None:
                     BackupEvent.objects.create(kind=BackupEvent.Kind.DAILY, error=str(failure))
 
 
-def back_up_before_upgrade() -> Path:
+def back_up_before_upgrade(migrations_applied: int) -> Path:
+    """One for each schema, or an upgrade that keeps failing half-way would push out the first."""
+    prefix, folder = f"before-upgrade-{migrations_applied:04}", settings.PULS_BACKUP_DIR
     with holding("backup", wait=3600):
-        return _back_up("before-upgrade", UPGRADES_KEPT)
+        path = _back_up(prefix, list(folder.glob(f"{prefix}-{_STAMP}.backup")), keep=1)
+        with making.explained(folder):
+            others = set(folder.glob(f"before-upgrade-????-{_STAMP}.backup")) - {path}
+            for old in sorted(others, key=lambda old: old.stem[-len(_STAMP) :])[: 1 - UPGRADES_KEPT]:
+                old.unlink()
+        return path
+
+
+def _own_dailies() -> list[Path]:
+    """Only those that this store made. After a dead disk, the others in the folder are all that is left."""
+    made = BackupEvent.objects.filter(kind=BackupEvent.Kind.DAILY, error="").values_list("file", flat=True)
+    names = {Path(name).name for name in made}
+    return [path for path in settings.PULS_BACKUP_DIR.glob(f"daily-{_STAMP}.backup") if path.name in names]
 
 
 def _is_due() -> bool:
@@ -49,11 +65,11 @@ def _is_due() -> bool:
     return settings.PULS_BACKUP_KEEP > 0 and not done.exists() and Person.objects.exists()
 
 
-def _back_up(prefix: str, keep: int) -> Path:
+def _back_up(prefix: str, replaceable: list[Path], keep: int) -> Path:
     path = making.named_for_now(settings.PULS_BACKUP_DIR, prefix)
     with making.explained(path.parent):
         file.remove_stale_drafts(path.parent)
-        earlier = sorted(set(path.parent.glob(f"{prefix}-????????-??????.backup")) - {path}, reverse=True)
+        earlier = sorted(set(replaceable) - {path}, reverse=True)
         if missing := making.missing_bytes(path.parent):
             _make_room(earlier, missing)
         making.back_up(path)

@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from accounts.db.faults import explain
 from accounts.db.sqlite.base import LOG_CAP_BYTES
+from accounts.pairing import is_this_machine
 from ingest.progress import Progress, part, unwatched
 from pulshealth.backups import engines, file
 from pulshealth.backups.file import BackupFailed
@@ -54,9 +55,10 @@ def missing_bytes(folder: Path) -> int:
 
 @transaction.atomic
 def record(kind: str, path: Path) -> None:
-    # Of PostgreSQL's disk only this much is known: whether it is on this machine.
+    # PostgreSQL's disk is unknown. It is taken for the data folder's if the server is on this machine,
+    # as one with a bare name in a compose file is.
     host = connection.settings_dict["HOST"]
-    local = host in ("", "localhost", "127.0.0.1", "::1") or host.startswith("/")
+    local = host.startswith("/") or is_this_machine(host) or not ("." in host or ":" in host)
     data = Path(connection.settings_dict["NAME"]) if connection.vendor == "sqlite" else settings.PULS_DATA_DIR
     same_disk = local and data.stat().st_dev == path.stat().st_dev
     BackupEvent.objects.create(kind=kind, file=str(path), same_disk=same_disk)

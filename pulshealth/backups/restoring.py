@@ -1,5 +1,6 @@
 """Restoring a backup. All the work is done on a draft, which takes the store's place in one step."""
 
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -37,7 +38,7 @@ def restore(path: Path, force: bool, progress: Progress) -> Restored:
     with making.explained(path), holding("serving", wait=1) as alone, file.draft_beside(store) as draft:
         if not alone:
             raise BackupFailed("This store is in use. Stop the server, and any import, first.")
-        data_from = file.unseal(path, draft, part(progress, 0, 0.9 if on_sqlite else 0.1))
+        data_from = file.unseal(path, draft, part(progress, 0, 0.5 if on_sqlite else 0.1))
         has_data, revoked = _look_at_store()
         with engines.opened(draft) as database:
             _upgrade(database, path)
@@ -47,7 +48,7 @@ def restore(path: Path, force: bool, progress: Progress) -> Restored:
                 )
             _prepare(revoked or [], path, data_from)
         if on_sqlite:
-            aside = _replace_file(draft, store, has_data)
+            aside = _replace_file(draft, store, has_data, part(progress, 0.5, 1))
         else:
             aside = _replace_tables(draft, has_data, part(progress, 0.1, 1))
     return Restored(data_from, aside, revoked is not None)
@@ -90,11 +91,15 @@ def _prepare(revoked: list[dict[str, Any]], path: Path, data_from: datetime) -> 
     )
 
 
-def _replace_file(draft: Path, store: Path, has_data: bool) -> Path | None:
+def _replace_file(draft: Path, store: Path, has_data: bool, progress: Progress) -> Path | None:
+    aside, log = None, Path(f"{store}-wal")
+    if has_data:
+        with suppress(BackupFailed):
+            aside = _back_up_aside(progress)
     connection.close()
-    aside = store.with_name(f"before-restore-{timezone.now():%Y%m%d-%H%M%S-%f}.sqlite3") if has_data else None
-    log = Path(f"{store}-wal")
-    if aside:
+    if has_data and not aside:
+        # It is damaged, or there is no room for a copy.
+        aside = store.with_name(f"before-restore-{timezone.now():%Y%m%d-%H%M%S-%f}.sqlite3")
         aside.hardlink_to(store)
         if log.exists():
             log.rename(f"{aside}-wal")
@@ -106,11 +111,15 @@ def _replace_file(draft: Path, store: Path, has_data: bool) -> Path | None:
 
 
 def _replace_tables(draft: Path, has_data: bool, progress: Progress) -> Path | None:
-    aside = making.named_for_now(settings.PULS_DATA_DIR, "before-restore") if has_data else None
-    if aside:
-        making.back_up(aside, part(progress, 0, 0.4))
+    aside = _back_up_aside(part(progress, 0, 0.4)) if has_data else None
     upgrade.migrate()
     engines.into_postgres(draft, part(progress, 0.4 if aside else 0, 1))
+    return aside
+
+
+def _back_up_aside(progress: Progress) -> Path:
+    aside = making.named_for_now(settings.PULS_DATA_DIR, "before-restore")
+    making.back_up(aside, progress)
     return aside
 
 

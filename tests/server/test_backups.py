@@ -6,6 +6,7 @@ from contextlib import closing
 
 from benchmarks.measure import USER
 from benchmarks.server import Server, fresh_server
+from pulshealth.backups import file
 from tests import factories as f
 from tests.clients import begin_export, fetch, fill_for_export, ndjson, upload
 from tests.conftest import POSTGRES, only_sqlite
@@ -63,7 +64,8 @@ def test_a_backup_during_a_sync_moves_to_sqlite_and_back(server, tmp_path):
 
     assert "--force" in refusal(server, "restore", second)
     assert "is kept in" in server.command("restore", second, "--force").stdout
-    assert len(list(server.data.glob("before-restore-*"))) == 1
+    (aside,) = server.data.glob("before-restore-*")
+    file.verify(aside)
     assert api(server.start()).items() >= before.items()
     assert "Later" not in fetch(server, "shared-sync", "/v1/stats").text
     assert upload(server, token, ndjson()).status_code == 401
@@ -104,6 +106,7 @@ def test_a_wrecked_store_can_be_replaced_and_a_newer_schema_cannot_come_in(serve
     assert "newer version (ingest.9999_future)" in refusal(server, "restore", tmp_path / "newer", "--force")
     assert "could not be read" in server.command("restore", tmp_path / "good", "--force").stdout
     assert USER in server.command("token", "list").stdout
+    assert next(server.data.glob("before-restore-*.sqlite3")).read_bytes() == b"wrecked" * 1000
 
 
 @only_sqlite
@@ -140,6 +143,6 @@ def test_two_servers_on_one_database_behave_as_one(server, tmp_path):
         eventually(lambda: server.query("SELECT 1 FROM pulshealth_backupevent"))
         statuses = [fetch(one, "wrong", "/v1/profile").status_code for _ in range(8) for one in both]
         assert statuses[:8] == [401] * 8 and statuses.count(401) <= 11
-        assert len({file for one in both for file in one.data.glob("backups/daily-*")}) == 1
+        assert len({path for one in both for path in one.data.glob("backups/daily-*")}) == 1
     finally:
         twin.kill()

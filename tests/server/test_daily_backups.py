@@ -2,9 +2,10 @@ import shutil
 from datetime import timedelta
 
 import pytest
+from django.db import connection
 from django.db.models import F
 
-from pulshealth.backups import daily, engines, file
+from pulshealth.backups import daily, engines, file, making
 from pulshealth.console.backups import backup_notices
 from pulshealth.models import BackupEvent
 
@@ -21,21 +22,26 @@ def days_later(days):
     BackupEvent.objects.update(created_at=F("created_at") - timedelta(days))
 
 
+def made_earlier(*paths):
+    for path in paths:
+        BackupEvent.objects.create(kind="daily", file=str(path))
+    days_later(2)
+
+
 def notices():
     return " ".join(notice.text for notice in backup_notices())
 
 
 def test_one_a_day_and_only_a_few_are_kept(folder, settings):
-    for name in ("daily-20200101-000000.backup", "daily-20200102-000000.backup", "mine.backup"):
-        (folder / name).touch()
+    names = [f"daily-{year}0101-000000.backup" for year in (2019, 2020, 2021)]
+    of_a_dead_store, *own = (folder / name for name in names)
+    for path in (of_a_dead_store, *own):
+        path.touch()
+    made_earlier(*own)
     daily.back_up_if_due()
     daily.back_up_if_due()
-    older, newest, mine = sorted(folder.iterdir())
-    assert (older.name, mine.name, BackupEvent.objects.count()) == (
-        "daily-20200102-000000.backup",
-        "mine.backup",
-        1,
-    )
+    *older, newest = sorted(folder.iterdir())
+    assert (older, BackupEvent.objects.count()) == ([of_a_dead_store, own[1]], 3)
     file.verify(newest)
     assert "same disk" in notices()
     days_later(3)
@@ -49,7 +55,7 @@ def test_without_room_it_fails_visibly_and_keeps_the_last_good_one(folder, monke
     good = next(folder.iterdir()).rename(folder / "daily-20200101-000000.backup")
     damaged = folder / "daily-20200102-000000.backup"
     damaged.write_bytes(good.read_bytes()[:-1])
-    days_later(1)
+    made_earlier(good, damaged)
     usage = shutil.disk_usage(folder)
     # Removing the damaged one would be enough, if this disk's free space ever changed.
     monkeypatch.setattr(
@@ -58,3 +64,20 @@ def test_without_room_it_fails_visibly_and_keeps_the_last_good_one(folder, monke
     daily.back_up_if_due()
     assert list(folder.iterdir()) == [good]
     assert "The daily backup failed" in notices() and "more room" in notices()
+
+
+def test_an_upgrade_that_keeps_failing_keeps_the_backup_from_before_it(folder):
+    for day, applied in enumerate((17, 18, 20, 21), 1):
+        (folder / f"before-upgrade-00{applied}-2020010{day}-000000.backup").touch()
+    for _ in range(3):
+        newest = daily.back_up_before_upgrade(21)
+    assert [path.name[15:19] for path in sorted(folder.iterdir())] == ["0018", "0020", "0021"]
+    file.verify(newest)
+
+
+@pytest.mark.parametrize(("host", "same"), [("db", True), ("127.0.0.1", True), ("nas.local", False)])
+def test_a_database_in_a_container_counts_as_on_this_machine(db, settings, monkeypatch, host, same):
+    connection.ensure_connection()
+    monkeypatch.setitem(connection.settings_dict, "HOST", host)
+    making.record("manual", settings.PULS_DATA_DIR)
+    assert BackupEvent.objects.get().same_disk is same

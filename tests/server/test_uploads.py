@@ -62,12 +62,13 @@ def test_failure_limit_is_shared_by_all_workers(server):
 
 def test_sigterm_lets_an_upload_in_flight_finish(server):
     server.start()
+    # The master, two web workers and the job worker. It answers before the last of them has started.
+    eventually(lambda: len(server.processes()) == 4)
     body = ndjson(f.quantity(1))
     with begin_upload(server, len(body), body[:50]) as client:
         assert fetch(server, "shared-sync", "/v1/stats").ok
-        before = len(server.processes())
         server.process.terminate()
-        eventually(lambda: len(server.processes()) < before)
+        eventually(lambda: len(server.processes()) < 4)
         client.sendall(body[50:])
         assert client.recv(100).startswith(b"HTTP/1.1 200")
     assert server.process.wait(60) == 0

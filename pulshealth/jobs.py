@@ -26,6 +26,7 @@ log = logging.getLogger("pulshealth.jobs")
 
 POLL_SECONDS = 1
 RETRY_SECONDS = 3
+LONGEST_REST_SECONDS = 600
 
 WORK: dict[str, Callable[[Job, Progress], object]] = {
     Job.Kind.RECUT: lambda job, progress: rebuild.recut(job.person_id, progress),
@@ -33,6 +34,9 @@ WORK: dict[str, Callable[[Job, Progress], object]] = {
     Job.Kind.IMPORT: uploads.work,
     Job.Kind.UNDO: lambda job, progress: undo.undo(Import.objects.get(pk=job.subject_id or 0), progress),
 }
+
+# For each job that has met a storage fault: when it first did, and when it may run again.
+_resting: dict[int, tuple[float, float]] = {}
 
 
 def work_forever() -> None:
@@ -52,7 +56,7 @@ def work_forever() -> None:
 def work_once() -> None:
     jobs.enqueue_recuts()
     for job in Job.objects.filter(state__in=Job.OPEN).order_by("id"):
-        if uploads.is_elsewhere(job):
+        if uploads.is_elsewhere(job) or time.monotonic() < _resting.get(job.pk, (0, 0))[1]:
             continue
         with jobs.person_lock(job.person_id) as claimed:
             if claimed and Job.objects.filter(pk=job.pk, state__in=Job.OPEN).exists():
@@ -70,6 +74,7 @@ def _run(job: Job) -> None:
         with suppress(PersonGone):
             WORK[job.kind](job, _reporter(job))
     except TRANSIENT:
+        _rest(job)
         raise
     except jobs.JobFailed as failure:
         _update(job, state=Job.State.FAILED, error=str(failure))
@@ -79,6 +84,13 @@ def _run(job: Job) -> None:
     else:
         _update(job, state=Job.State.DONE, percent=100)
         log.info("job %d (%s) done", job.pk, job.kind)
+
+
+def _rest(job: Job) -> None:
+    """Longer each time, so that a job that keeps failing does not hold up the others, or the backup."""
+    now = time.monotonic()
+    since, _ = _resting.get(job.pk, (now, now))
+    _resting[job.pk] = since, now + min(2 * (now - since), LONGEST_REST_SECONDS)
 
 
 def _reporter(job: Job) -> Progress:

@@ -46,7 +46,7 @@ def ecg(member: Member, uuid: bytes) -> NewSample:
         raise Skip("the voltages are not in a known unit")
     verdict, symptoms, software, device = rest[:4]
     detail = lines.Ecg(
-        classification=_CLASSIFICATIONS.get(verdict.lower(), verdict or None),
+        classification=_CLASSIFICATIONS.get(verdict.lower(), "unrecognized" if verdict else "notSet"),
         sampling_frequency_hz=hertz,
         symptoms_status="present" if symptoms and symptoms.lower() != "none" else "none",
         voltages_uv=[voltage * factor for voltage in voltages],

@@ -101,9 +101,11 @@ class Merge:
         doubtful: list[NewSample] = []
         for sample in group:
             if stage == Stage.NESTED:
-                if twin := next((row for _, row in candidates.twins(sample)), None):
-                    # Counted already, if it stood at the top level too.
-                    counts[kept.identifier, _outcome(twin)] += self._is_free(twin)
+                if not all(self._is_free(row) for _, row in candidates.twins(sample)):
+                    # It stood at the top level too, and was counted there.
+                    continue
+                if twin := candidates.take(sample, only_sure=False):
+                    counts[kept.identifier, _outcome(twin)] += 1
                 else:
                     new.append(sample)
             elif twin := candidates.take(sample, only_sure=stage == Stage.SURE):

@@ -18,6 +18,7 @@ from ingest.batch import NewSample, Traits
 from ingest.metadata import entered_by_hand
 from ingest.models import Kind
 from ingest.models.fields import json_text
+from ingest.store.twins import run_of
 
 Reading = Callable[[Any], float]
 _DEVICE_NAME = re.compile(
@@ -38,7 +39,7 @@ class Records:
         first = time.time_ns() // 1_000_000 << 80 | 8 << 76 | secrets.randbits(12) << 64 | 2 << 62
         first |= secrets.randbits(22) << 40
         self.numbers = count(first)
-        self.uuid_prefix = first.to_bytes(16)[:11]
+        self.uuid_prefix = run_of(first.to_bytes(16))
 
     def new_uuid(self) -> bytes:
         return next(self.numbers).to_bytes(16)

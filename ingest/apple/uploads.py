@@ -54,18 +54,18 @@ def sweep() -> None:
     """Remove the files whose job is over, and what a crash in mid-upload left behind."""
     for path in folder().iterdir():
         with suppress(FileNotFoundError):
-            if path.suffix == ".export":
-                # No job at all may mean one that is not committed yet.
-                states = set(
-                    Job.objects.filter(kind=Job.Kind.IMPORT, subject=int(path.stem)).values_list(
-                        "state", flat=True
-                    )
-                )
-                over = states.isdisjoint(Job.OPEN) and (states or time.time() - path.stat().st_ctime > 60)
-            else:
-                over = time.time() - path.stat().st_mtime > 3600
-            if over:
+            if _is_over(path):
                 path.unlink()
+
+
+def _is_over(path: Path) -> bool:
+    if path.suffix != ".export" or not path.stem.isdecimal():
+        return time.time() - path.stat().st_mtime > 3600
+    its_jobs = Job.objects.filter(kind=Job.Kind.IMPORT, subject=int(path.stem))
+    if states := set(its_jobs.values_list("state", flat=True)):
+        return states.isdisjoint(Job.OPEN)
+    # Its job may not be committed yet.
+    return time.time() - path.stat().st_ctime > 60
 
 
 def _file(import_id: int | None) -> Path:

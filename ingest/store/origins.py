@@ -44,10 +44,11 @@ def add_marked(write: Write, marked: Contents) -> Counts:
         return Counts()
     owner = _takeout_import(write).pk
     new = samples.unknown(write, marked.samples)
+    runs = {twins.run_of(sample.uuid) for sample in new}
     twin_of: dict[bytes, bytes] = {}
     for identifier, group in twins.by_type(new).items():
         kept, queries = write.types[identifier], [twins.LIVE, twins.DELETED]
-        candidates = twins.Candidates(kept, group, queries, lambda row: row.imported_by_id != owner)
+        candidates = twins.Candidates(kept, group, queries, lambda row: twins.run_of(row.uuid) not in runs)
         twin_of |= {sample.uuid: twin.uuid for sample, twin in candidates.pair(group)}
     added = samples.add(write, [sample for sample in new if sample.uuid not in twin_of], owner)
     routes = [route._replace(workout=twin_of.get(route.workout, route.workout)) for route in marked.routes]

@@ -53,7 +53,7 @@ def add(write: Write, samples: Sequence[NewSample], import_id: int | None = None
             raise IntegrityError("a sample that is not stored was refused")
     for traits, group in groups.items():
         kept = write.types[traits.type]
-        learn_from_line(kept, str(traits.kind.label), traits.unit)
+        learn_from_line(kept, str(traits.kind.label), traits.unit, traits.imported)
         origin = "imported" if traits.imported else "synced"
         starts, ends = [s.start for s in group], [s.end for s in group]
         write.note_samples(kept, shared[traits].source_id, origin, starts, ends, +1)

@@ -13,7 +13,7 @@ from math import inf
 from accounts.db.bulk import select
 from ingest.batch import NewSample
 from ingest.instants import SECOND
-from ingest.models import SampleType
+from ingest.models import Kind, SampleType
 from ingest.sources import identities, plain_name
 from ingest.store.samples import Stored
 
@@ -74,7 +74,9 @@ class Candidates:
             for row in rows[first : first + MOST_COMPARED]:
                 if _value(row) > high:
                     break
-                near = abs(row.start_us - sample.start) <= SECOND and abs(row.end_us - sample.end) <= SECOND
+                # An ECG's file has no end, only a number of points to work one out from.
+                ends_alike = abs(row.end_us - sample.end) <= SECOND or sample.traits.kind == Kind.ECG
+                near = ends_alike and abs(row.start_us - sample.start) <= SECOND
                 if near and row.uuid not in sample.distinct_from:
                     apart = abs(step) + abs(row.end_us // SECOND - sample.end // SECOND)
                     yield (apart, self.source_names[row.source_id] != source, row.id < 0), row
@@ -120,6 +122,11 @@ def within(samples: Sequence[NewSample], first: int | None, last: int | None) ->
     if first is None or last is None:
         return []
     return [sample for sample in samples if first - SECOND <= sample.start <= last + SECOND]
+
+
+def run_of(uuid: bytes) -> bytes:
+    """The UUIDs of one run of an import begin alike, and its rows are never each other's twins."""
+    return uuid[:11]
 
 
 def _value(row: Stored) -> float:

@@ -1,12 +1,17 @@
 """A person's types for the length of one write: their kind, unit and daily rule."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 
 from django.db import DEFAULT_DB_ALIAS
+from django.db.models import F, Q
+from django.db.models.functions import Abs
 
 from accounts.db.bulk import select_among, upsert
 from ingest import catalog
-from ingest.models import SampleType
+from ingest.apple.errors import Skip
+from ingest.apple.units import converted
+from ingest.models import Sample, SampleType
 from ingest.store.lookups import digest_of
 
 _COLUMNS = [field.attname for field in SampleType._meta.concrete_fields]
@@ -60,10 +65,12 @@ class Types:
             kept.kind, kept.unit, kept.daily = entry.kind, entry.unit, entry.daily
 
 
-def learn_from_line(kept: SampleType, kind: str, unit: str | None) -> None:
+def learn_from_line(kept: SampleType, kind: str, unit: str | None, imported: bool = False) -> None:
     """Outside the catalog, a sample or series line says what a type is, over any aggregate before it."""
     if kept.identifier in catalog.entries():
         return
+    if not imported:
+        _convert_imported(kept, unit)
     first = not kept.raw_rows
     if first:
         kept.kind = kind
@@ -77,10 +84,23 @@ def learn_from_aggregate(kept: SampleType, func: str, unit: str | None) -> None:
         return
     kept.kind = kept.kind or "quantity"
     if func != "duration":
+        _convert_imported(kept, unit)
         kept.unit = kept.unit or unit
     if func == "sum" or (func == "average" and not kept.daily):
         kept.daily = "sum" if func == "sum" else "mean"
     _settle_rule(kept)
+
+
+def _convert_imported(kept: SampleType, unit: str | None) -> None:
+    """An export has the unit that the phone displayed. The first row that it syncs has the lasting one."""
+    if unit in (None, kept.unit) or not kept.imported_rows or kept.synced_rows or kept.aggregate_rows:
+        return
+    with suppress(Skip):
+        zero, one = (converted(value, kept.unit, unit) for value in (0, 1))
+        # PostgreSQL fails on a product that overflows or underflows.
+        rows = Sample.objects.alias(size=Abs("value")).filter(Q(size__range=(1e-150, 1e150)) | Q(value=0))
+        rows.filter(type=kept).exclude(imported_by=None).update(value=F("value") * (one - zero) + zero)
+        kept.unit = unit
 
 
 def _settle_rule(kept: SampleType) -> None:

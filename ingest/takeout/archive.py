@@ -12,6 +12,7 @@ from accounts.models import Person
 from ingest.takeout import rows
 from ingest.wire.writer import Line, write_batch
 
+DEVICE_ID = "takeout"
 # Far within the protocol's limits, those on points included.
 BATCH_LINES, BATCH_BYTES = 1_000, 2_000_000
 README = """All of one person's health data, as batches of the Puls Sync Protocol, version 1.
@@ -46,7 +47,7 @@ class _Sink(list[bytes]):
 def takeout(person: Person) -> Iterator[bytes]:
     sink, numbers = _Sink(), count(1)
     header = {
-        "deviceID": "takeout",
+        "deviceID": DEVICE_ID,
         "clientVersion": f"takeout {settings.VERSION}",
         "timeZoneID": person.zone,
     }

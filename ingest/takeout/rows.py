@@ -27,6 +27,11 @@ def everything(person: Person) -> Iterator[tuple[str, Iterator[Line]]]:
         for kept in types:
             if kept.imported_rows if imported else kept.synced_rows:
                 yield kept.identifier, sample_lines(kept, imported, lookups)
+    # A phone that synced meanwhile may have replaced imported rows with twins that were missed above.
+    imported_rows = {kept.pk: kept.imported_rows for kept in types}
+    for kept in models.SampleType.objects.filter(person=person).order_by("id"):
+        if kept.imported_rows < imported_rows.get(kept.pk, 0):
+            yield kept.identifier, sample_lines(kept, False, lookups)
     yield catalog.WORKOUT, _routes(person, lookups)
     yield catalog.WORKOUT, _series(person, lookups)
     for kept in types:

@@ -1,6 +1,8 @@
 """From stored samples back to sample lines."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from django.db.models import Q
@@ -12,7 +14,7 @@ from ingest.metadata import rejoin
 from ingest.models import Kind, Sample, SampleType
 from ingest.models.fields import unpack, uuid_text
 from ingest.store import twins
-from ingest.store.samples import DETAILS
+from ingest.store.samples import DETAILS, Stored
 from ingest.takeout.lookups import Lookups, milliseconds, present
 from ingest.wire import lines
 from ingest.wire.writer import Line
@@ -29,7 +31,7 @@ def sample_lines(kept: SampleType, imported: bool, lookups: Lookups) -> Iterator
     found = list(rows[:size])
     while found:
         own = [row for row in found if bool(row.imported_by_id) == imported]
-        alike = _synced_lookalikes(kept, own) if imported and kept.synced_rows else {}
+        alike = _lookalikes(kept, own) if imported else {}
         for row in own:
             if line := _line(kept, row, lookups):
                 yield line | present(
@@ -41,12 +43,23 @@ def sample_lines(kept: SampleType, imported: bool, lookups: Lookups) -> Iterator
         )
 
 
-def _synced_lookalikes(kept: SampleType, rows: list[Any]) -> dict[bytes, list[str]]:
+def _lookalikes(kept: SampleType, rows: list[Any]) -> dict[bytes, list[str]]:
     """Here they stand side by side, so a receiver must not take them for twins."""
     traits = {kind: Traits(kept.identifier, kind) for kind in Kind}
-    samples = [NewSample(row.uuid, row.start_us, row.end_us, row.value, traits[row.kind]) for row in rows]
-    candidates = twins.Candidates(kept, samples, [twins.LIVE], lambda row: not row.imported_by_id)
-    return {sample.uuid: [uuid_text(row.uuid) for _, row in candidates.twins(sample)] for sample in samples}
+    by_run = defaultdict(list)
+    for row in rows:
+        sample = NewSample(row.uuid, row.start_us, row.end_us, row.value, traits[row.kind])
+        by_run[twins.run_of(row.uuid)].append(sample)
+    found = {}
+    for run, samples in by_run.items():
+        candidates = twins.Candidates(kept, samples, [twins.LIVE], partial(_is_outside, run))
+        for sample in samples if candidates else ():
+            found[sample.uuid] = [uuid_text(row.uuid) for _, row in candidates.twins(sample)]
+    return found
+
+
+def _is_outside(run: bytes, row: Stored) -> bool:
+    return twins.run_of(row.uuid) != run
 
 
 def _line(kept: SampleType, row: Any, lookups: Lookups) -> Line | None:

@@ -1,11 +1,18 @@
+from contextlib import suppress
+from itertools import count
+from types import SimpleNamespace
+
 import pytest
+from django.core.management import CommandError, call_command
 from django.db import OperationalError
 from django.test import Client
 
+from accounts.db.locks import holding
 from accounts.models import Person, Token
 from ingest import models
 from ingest.apple import uploads
 from ingest.store import erase
+from pulshealth import jobs
 from pulshealth.jobs import work_once
 from tests import exports as x
 from tests import factories as f
@@ -88,3 +95,30 @@ def test_an_upload_needs_its_csrf_token(person, tmp_path):
     client = Client(enforce_csrf_checks=True)
     client.force_login(f.LoginFactory(is_superuser=True))
     assert upload(client, person, x.export_zip(tmp_path, x.xml())).status_code == 403
+
+
+def test_a_job_that_keeps_failing_lets_the_others_run(person, phone, monkeypatch):
+    def fail(job, progress):
+        raise OperationalError
+
+    monkeypatch.setitem(jobs.WORK, "undo", fail)
+    monkeypatch.setattr(jobs, "_resting", {})
+    monkeypatch.setattr(jobs, "time", SimpleNamespace(monotonic=count(1).__next__))
+    stuck, behind = (models.Job.objects.create(kind=kind, person=person) for kind in ("undo", "recut"))
+    for _ in range(3):
+        with suppress(OperationalError):
+            work_once()
+    assert dict(models.Job.objects.values_list("pk", "state")) == {stuck.pk: "running", behind.pk: "done"}
+
+
+def test_an_upload_that_is_still_arriving_is_left_alone(db):
+    (arriving := uploads.folder() / "tmpabc.upload.export").touch()
+    uploads.sweep()
+    assert arriving.exists()
+    arriving.unlink()
+
+
+def test_an_import_is_refused_during_a_restore(db, tmp_path):
+    with holding("serving"), pytest.raises(CommandError, match="restore is in progress"):
+        call_command("import_health", x.export_zip(tmp_path, x.xml(x.record(5))))
+    assert not Person.objects.exists()

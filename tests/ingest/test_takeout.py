@@ -6,6 +6,7 @@ import zipfile
 from django.core.management import call_command
 
 from ingest.models import Sample
+from ingest.store import undo
 from ingest.takeout import archive, samples
 from tests import exports as x
 from tests import factories as f
@@ -74,3 +75,31 @@ def test_long_streams_stay_within_the_protocols_limits(person, phone):
         for line in gzip.decompress(batch).splitlines()
     ]
     assert [len(line["series"]["points"]) for line in lines if "series" in line] == [4000, 2000]
+
+
+def test_a_twin_that_is_synced_during_the_takeout_is_in_it(person, phone, load):
+    phone.send(f.quantity(1, f.T0), f.quantity(60, type=f.PULSE))
+    load(x.record(5))
+    parts = archive.takeout(person)
+    steps_have_passed = next(parts)
+    phone.send(f.quantity(5))
+    post_all(Phone(other := f.PersonFactory()), steps_have_passed + b"".join(parts))
+    assert sorted(Sample.objects.filter(person=other).values_list("value", flat=True)) == [1, 5, 60]
+
+
+def test_a_second_takeout_adds_only_what_is_new(person, load, monkeypatch):
+    monkeypatch.setattr(archive, "BATCH_LINES", 1)
+    receiver = Phone(f.PersonFactory())
+
+    def move():
+        post_all(receiver, b"".join(archive.takeout(person)))
+        return Sample.objects.filter(person=receiver.person).count()
+
+    first = load(x.record(5), x.record(5), x.record(7))
+    assert move() == 3
+    second = load(*[x.record(5)] * 3)
+    assert move() == 4
+    for run in (first, second):
+        undo.undo(run)
+    load(x.record(7))
+    assert move() == 4

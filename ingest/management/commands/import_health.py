@@ -42,9 +42,11 @@ class Command(BaseCommand):
         if zone and zone not in zone_names():
             raise CommandError(f"--time-zone must be an IANA time zone such as Europe/Paris, not {zone!r}.")
         try:
-            with open_export(path) as export:
+            with open_export(path) as export, holding("serving", shared=True) as open_for_writing:
+                if not open_for_writing:
+                    raise CommandError("A restore is in progress. Import when it has finished.")
                 person = owner(options["user"])
-                with holding("serving", shared=True), jobs.person_lock(person.pk, WAIT_SECONDS) as free:
+                with jobs.person_lock(person.pk, WAIT_SECONDS) as free:
                     if not free:
                         raise CommandError(
                             f"Other long work on the data of {person} is running. Try again after it."

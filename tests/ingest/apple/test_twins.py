@@ -162,3 +162,26 @@ def test_any_order_of_syncs_and_imports_keeps_each_measurement_once(db, tmp_path
             (s, v, n) for s, _, v, n in history
         )
         transaction.set_rollback(True)
+
+
+def test_a_type_beyond_the_catalog_ends_in_the_unit_that_the_phone_syncs(both, reader):
+    odd = f"{f.Q}DistanceMadeUp"
+    both(
+        [f.quantity(1609.344, T0, type=odd, unit="m")],
+        [x.record(1, T0, type=odd, unit="mi"), x.record(2, T0 + HOUR, type=odd, unit="mi")],
+    )
+    page = reader.json("/v1/samples", type=odd, **RANGE)
+    assert (page["unit"], [sample["value"] for sample in page["samples"]]) == ("m", [1609.344, 3218.688])
+
+
+def test_alike_records_that_are_only_inside_correlations_pair_one_to_one(both):
+    meal = x.tag("Correlation", x.record(5))
+    both([f.quantity(5, **f.WATCH)], [meal, meal])
+    assert stored() == [(5, "Wrist", "imported"), (5, "Wrist", "synced")]
+
+
+def test_an_ecg_is_known_by_its_start_alone(both):
+    header = "Recorded Date,2024-06-10 09:00:00 +0000\nC,Rythme sinusal\nS,\nV,1\nD,Watch\nR,512 Hz\nU,µV\n"
+    ecg = f.special("ecg", end=T0 + 9 * HOUR + 30_000)
+    both([ecg], [], files={"electrocardiograms/ecg.csv": f"{header}1\n2\n"})
+    assert Sample.objects.get().imported_by is None

@@ -15,7 +15,7 @@ LIFETIME = timedelta(days=7)
 
 
 def admin_exists() -> bool:
-    return User.objects.filter(is_superuser=True).exists()
+    return User.objects.filter(is_superuser=True, is_active=True).exists()
 
 
 @transaction.atomic

@@ -81,7 +81,7 @@ def issue_read_token(request: HttpRequest) -> HttpResponse:
 
 
 def pair(request: HttpRequest) -> HttpResponse:
-    form = PairingForm(request, address=_suggested_address(request))
+    form = PairingForm(request, address=suggested_address(request))
     valid = form.is_valid()
     address = getattr(form, "cleaned_data", {}).get("address") or form.initial["address"]
     problem = _problem(request, address)
@@ -120,7 +120,7 @@ def _here(request: HttpRequest) -> str:
     return settings.PULS_PUBLIC_URL or f"{request.scheme}://{request.get_host()}"
 
 
-def _suggested_address(request: HttpRequest) -> str:
+def suggested_address(request: HttpRequest) -> str:
     here, guess = _here(request), pairing.default_base_url(settings.PULS_BIND)
     return guess if pairing.address_problem(here) and not pairing.address_problem(guess) else here
 

@@ -29,6 +29,9 @@ class LoginAdmin(UserAdmin, ModelAdmin):
     fieldsets = [(None, {"fields": ["username", "password", "is_active", "is_superuser"]})]
     add_fieldsets = [(None, {"fields": ["username", "password1", "password2", "is_superuser"]})]
 
+    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
+        return False
+
     def role(self, user: User) -> str:
         person = getattr(user, "person", None)
         return "Admin" if user.is_superuser else f"Member: {person}" if person else "Sees nothing"

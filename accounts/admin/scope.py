@@ -1,5 +1,6 @@
 """The base of every admin page: an admin sees everything, a member only what is their own."""
 
+import re
 from typing import Any
 
 from django.contrib import admin
@@ -7,9 +8,20 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import Model, QuerySet
 from django.http import HttpRequest
 from django.template.response import TemplateResponse
+from django.urls import register_converter
+from django.urls.converters import IntConverter
 from unfold.admin import ModelAdmin
 
 from accounts.people import visible_to
+
+
+class Key(IntConverter):
+    """A row's key in a URL. A longer number would overflow SQLite's integers."""
+
+    regex = "[0-9]{1,18}"
+
+
+register_converter(Key, "key")
 
 
 class ScopedAdmin(ModelAdmin):
@@ -23,6 +35,12 @@ class ScopedAdmin(ModelAdmin):
         if request.user.is_superuser:
             return rows
         return rows.filter(**{f"{self.person_path}__in": visible_to(request.user)})
+
+    def get_object(self, request: HttpRequest, object_id: str, from_field: str | None = None) -> Any:
+        return super().get_object(request, object_id) if re.fullmatch(Key.regex, object_id) else None
+
+    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
+        return False
 
     def has_module_permission(self, request: HttpRequest) -> bool:
         return request.user.is_staff

@@ -45,14 +45,14 @@ class TokenAdmin(ScopedAdmin):
         return request.user.is_staff
 
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
-        return lookup in ("kind__exact", "person")
+        return lookup == "person" or (lookup == "kind__exact" and value in Token.Kind.values)
 
     def get_urls(self) -> list[Any]:
         guarded = self.admin_site.admin_view
         return [
             path("pair/", guarded(issuing.pair), name="pair"),
-            path("<int:pk>/status/", guarded(issuing.pairing_status), name="pairing_status"),
-            path("<int:pk>/revoke/", guarded(self.revoke_one), name="revoke"),
+            path("<key:pk>/status/", guarded(issuing.pairing_status), name="pairing_status"),
+            path("<key:pk>/revoke/", guarded(self.revoke_one), name="revoke"),
             *super().get_urls(),
         ]
 

@@ -91,6 +91,9 @@ class RowAdmin(ScopedAdmin):
                 rows = rows.filter(**{getattr(self, f"{name}_path"): selection.values[name]})
         return rows
 
+    def in_span(self, start: int, end: int) -> Q:
+        return Q(**{f"{self.time_path}__range": (start, end - 1)})
+
     def _fetch(self, wanted: list[int]) -> list[Any]:
         related = [name for name in self.columns if self.opts.get_field(name).is_relation]
         # Named one by one, since select_related() without names follows every link.
@@ -103,8 +106,7 @@ class RowAdmin(ScopedAdmin):
             return rows
         if self._by_date:
             return rows.filter(date__range=selection.dates)
-        start, end = selection.span
-        return rows.filter(**{f"{self.time_path}__range": (start, end - 1)})
+        return rows.filter(self.in_span(*selection.span))
 
     def _older(self, selection: Selection) -> Q:
         key, tie = selection.values["key"], selection.values["tie"]

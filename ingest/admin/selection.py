@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from django import forms
@@ -14,19 +14,19 @@ from ingest.instants import AFTER_ALL, BEFORE_ALL, midnight
 from ingest.models import SampleType, Source
 
 MAX_CHOICES = 1000
-_BIGINT = {"min_value": -(2**63), "max_value": 2**63 - 1}
+_bigint = partial(forms.IntegerField, required=False, min_value=-(2**63), max_value=2**63 - 1)
 
 
 class FilterForm(forms.Form):
-    person = forms.IntegerField(required=False)
-    type = forms.IntegerField(required=False)
-    source = forms.IntegerField(required=False)
+    person = _bigint()
+    type = _bigint()
+    source = _bigint()
     since = forms.DateField(required=False, label="From")
     until = forms.DateField(required=False, label="To")
     q = forms.UUIDField(required=False, label="UUID")
     # The sort keys of the last row of the page before.
-    key = forms.IntegerField(required=False, **_BIGINT)  # type: ignore[arg-type]
-    tie = forms.IntegerField(required=False, **_BIGINT)  # type: ignore[arg-type]
+    key = _bigint()
+    tie = _bigint()
 
 
 @dataclass

@@ -3,22 +3,31 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from ingest import models
 from ingest.admin.rows import RowAdmin
 from ingest.admin.samples import SampleAdmin
 from ingest.admin.selection import Selection
+from ingest.instants import MAX_MS, to_datetime
 
 
 class UndatedAdmin(RowAdmin):
     keys = ("pk", "pk")
-    time_path = None
+    time_path: str | None = None
 
 
 class DatedAdmin(RowAdmin):
     keys = ("date", "pk")
     time_path = "date"
+
+
+class CreatedAdmin(UndatedAdmin):
+    time_path = "created_at"
+
+    def in_span(self, start: int, end: int) -> Q:
+        first, last = (to_datetime(min(max(edge, 0), MAX_MS * 1000)) for edge in (start, end - 1))
+        return Q(created_at__range=(first, last))
 
 
 class LogAdmin(RowAdmin):
@@ -119,5 +128,5 @@ table(
     "received_us token device_id label reason wake_trigger accepted duplicates deleted duration_ms",
 )
 table(models.RefusedBatch, LogAdmin, "received_us status reason token address")
-table(models.Import, UndatedAdmin, "created_at file_name state error")
-table(models.Job, UndatedAdmin, "created_at kind state percent error")
+table(models.Import, CreatedAdmin, "created_at file_name state error")
+table(models.Job, CreatedAdmin, "created_at kind state percent error")

@@ -52,9 +52,11 @@ def nights(person: Person, days: Days) -> list[SleepNight]:
     if not known:
         return []
     start, end = days.span(person.zone)
+    rows = select(_SAMPLES, [known[0].id, start - MARGIN, end + MARGIN])
+    # After the rows, since a batch that arrives in between may bring a new source.
     identities = sources.identities(person.pk)
     found = []
-    for samples, last in _sessions(select(_SAMPLES, [known[0].id, start - MARGIN, end + MARGIN])):
+    for samples, last in _sessions(rows):
         if start <= last < end:
             found.append(_night(samples, last, local_date(last, person.zone), identities))
     return found

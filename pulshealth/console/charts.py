@@ -3,13 +3,15 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from datetime import date
+from itertools import pairwise
 from typing import Any
 
+from accounts.db.bulk import select
 from accounts.models import Person
 from ingest import catalog
 from ingest.days.rules import average
-from ingest.instants import local_date
-from ingest.models import Sample, SampleType
+from ingest.instants import midnight
+from ingest.models import SampleType
 from productapi.formats.markdown import hours_and_minutes
 from productapi.queries import metrics, rings, sleep
 from pulshealth.console import wording
@@ -31,6 +33,11 @@ _STAGES = {
     "unspecified": ("Asleep", "#94a3d8"),
     "awake": ("Awake", "#fb923c"),
 }
+
+# Counted in the index alone.
+_ENTRIES = """SELECT column1, (SELECT COUNT(*) FROM ingest_sample
+        WHERE type_id = %s AND start_us >= column1 AND start_us < column2)
+    FROM (VALUES {}) AS spans ORDER BY column1"""
 
 
 def can_draw(kept: SampleType) -> bool:
@@ -65,6 +72,13 @@ def goals(day: rings.ActivityDay) -> list[tuple[str, str, float | None, float | 
     ]
 
 
+def only_in_bed(nights: list[sleep.SleepNight]) -> dict[date, float]:
+    """Minutes, for the dates without any sleep: an iPhone without a watch records only time in bed."""
+    slept = sleep.longest_by_date(nights)
+    ordered = sorted(nights, key=lambda night: night.in_bed_minutes)
+    return {n.date: n.in_bed_minutes for n in ordered if n.in_bed_minutes and n.date not in slept}
+
+
 def _series(name: str, shade: str, by_date: Mapping[date, float], period: Period, factor: float = 1) -> Chart:
     """A bucket without data is null, which is drawn as a gap."""
     buckets = defaultdict(list)
@@ -96,9 +110,11 @@ def _sleep(person: Person, kept: SampleType, period: Period) -> Chart:
         minutes = {day: getattr(night.stages, stage) for day, night in nights.items()}
         if any(minutes.values()):
             series.append(_series(name, shade, minutes, period, 1 / 60))
-    # An iPhone without a watch records only time in bed.
-    in_bed = {n.date: n.in_bed_minutes for n in sorted(found, key=lambda n: n.in_bed_minutes) if not nights}
-    series.append(_series("In bed", "#a5b4fc", in_bed, period, 1 / 60))
+    in_bed = only_in_bed(found)
+    # Stacked on a week's or a month's mean sleep, it would make a night of double length.
+    slept = {period.start_of(day) for day in nights}
+    alone = {day: minutes for day, minutes in in_bed.items() if period.start_of(day) not in slept}
+    series.append(_series("In bed", "#a5b4fc", alone, period, 1 / 60))
     lengths = [night.asleep_minutes for night in nights.values()] or list(in_bed.values()) or [0]
     headline = f"{hours_and_minutes(average(lengths))} {'asleep' if nights else 'in bed'} a night"
     return {"kind": "bar", "stacked": True, "unit": "h", "headline": headline, "series": series}
@@ -122,10 +138,10 @@ def _rings(person: Person, kept: SampleType, period: Period) -> Chart:
 
 def _entries(person: Person, kept: SampleType, period: Period) -> Chart:
     start, end = period.days.span(person.zone)
-    rows = Sample.objects.filter(type=kept, start_us__gte=start, start_us__lt=end)
-    counts = Counter(
-        period.start_of(local_date(t, person.zone)) for t in rows.values_list("start_us", flat=True)
-    )
+    edges = [start, *(midnight(day.toordinal(), person.zone) for day in period.starts[1:]), end]
+    spans = ", ".join(f"({first:d}, {following:d})" for first, following in pairwise(edges))
+    found = select(_ENTRIES.format(spans), [kept.pk])
+    counts = Counter({day: rows for day, (_, rows) in zip(period.starts, found, strict=True) if rows})
     return {
         "kind": "bar",
         "unit": "",

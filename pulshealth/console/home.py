@@ -55,11 +55,13 @@ def shown_jobs(request: HttpRequest) -> QuerySet[Job]:
 def _card(person: Person) -> dict[str, Any]:
     now = Days(today(person), today(person))
     steps = [day.value for metric in metrics.daily(person, [catalog.STEPS], now) for day in metric.days]
-    slept = [night.asleep_minutes for night in sleep.longest_by_date(sleep.nights(person, now)).values()]
+    nights = sleep.nights(person, now)
+    slept = [hours_and_minutes(night.asleep_minutes) for night in sleep.longest_by_date(nights).values()]
+    slept += [f"{hours_and_minutes(minutes)} in bed" for minutes in charts.only_in_bed(nights).values()]
     return {
         "person": person,
         "steps": f"{steps[0]:,.0f}" if steps else "–",
-        "sleep": hours_and_minutes(slept[0]) if slept else "–",
+        "sleep": slept[0] if slept else "–",
         "rings": [ring for day in rings.ring_days(person, now) for ring in _rings(day)],
         "notices": warnings.about(person),
     }

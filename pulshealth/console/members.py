@@ -1,13 +1,16 @@
 """What only an admin does to a person: giving them a login, and deleting them."""
 
+from urllib.parse import urljoin, urlsplit
+
 from django.contrib import messages
 from django.contrib.admin.models import DELETION
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from accounts import invitations
+from accounts import invitations, pairing
 from accounts.admin.history import record
+from accounts.admin.issuing import suggested_address
 from accounts.admin.scope import page, require_admin
 from accounts.models import Person
 from ingest import catalog
@@ -20,13 +23,13 @@ from pulshealth.console.people import of_person, types_with_data
 @of_person
 def invite(request: HttpRequest, person: Person) -> HttpResponse:
     require_admin(request)
-    link = None
+    link, address = None, suggested_address(request)
     if request.method == "POST":
-        link = request.build_absolute_uri(invitations.invite(person))
+        link = urljoin(address, invitations.invite(person))
         record(request, [person], "Made a login link.")
-    return page(
-        request, "invite", f"A login for {person}", person=person, link=link, days=invitations.LIFETIME.days
-    )
+    shown = {"link": link, "days": invitations.LIFETIME.days}
+    only_here = pairing.is_this_machine(urlsplit(address).hostname or "") and pairing.LAN_ADVICE
+    return page(request, "invite", f"A login for {person}", person=person, only_here=only_here, **shown)
 
 
 @of_person

@@ -1,8 +1,8 @@
 """The admin site, with the console's own pages and a limit on failed logins."""
 
-from typing import Any
+from typing import Any, NoReturn
 
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from unfold.sites import UnfoldAdminSite
 
@@ -20,6 +20,10 @@ class Console(UnfoldAdminSite):
         from pulshealth.console.home import home
 
         return home(request)
+
+    def search(self, request: HttpRequest, extra_context: Any = None) -> NoReturn:
+        """The theme's search, which no page offers."""
+        raise Http404
 
     def login(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         if request.method != "POST":

@@ -12,10 +12,10 @@ from django.utils.timesince import timesince
 from accounts.models import Person, Token
 from ingest.instants import from_datetime, to_datetime
 from ingest.models import Batch, RefusedBatch
+from ingest.takeout import archive
 
 SILENCE = timedelta(hours=14)
 RECENT = timedelta(days=3)
-RECENT_BATCHES = 200
 
 
 class Notice(NamedTuple):
@@ -57,8 +57,8 @@ def _silence(person: Person) -> Iterator[Notice]:
 
 
 def _two_devices(person: Person) -> Iterator[Notice]:
-    recent = Batch.objects.filter(person=person, received_us__gt=_recently()).order_by("-received_us")
-    devices = set(recent.values_list("device_id", flat=True)[:RECENT_BATCHES])
+    recent = Batch.objects.filter(person=person, received_us__gt=_recently())
+    devices = set(recent.values_list("device_id", flat=True).distinct()) - {archive.DEVICE_ID}
     if len(devices) > 1:
         yield Notice(
             f"{len(devices)} devices are syncing as this person. "

@@ -175,3 +175,16 @@ def test_a_link_makes_one_login_that_is_no_admin(console, person):
     assert Client().post(link, form | {"username": "second"}).status_code == 404
     assert not Person.objects.get().login.is_superuser
     assert Client().get(invitations.invite(None)).status_code == 404
+
+
+def test_a_login_link_has_the_address_that_others_can_use(console, person, settings):
+    path = f"/admin/people/{person.pk}/invite/"
+    assert "only on this machine" in console.get(path, headers={"Host": "localhost"}).text
+    settings.PULS_PUBLIC_URL = "https://health.example.net"
+    page = console.post(path, headers={"Host": "localhost"}).text
+    assert "https://health.example.net/admin/welcome/?key=" in page and "only on this machine" not in page
+
+
+def test_without_an_active_admin_the_first_link_works_again(db):
+    f.LoginFactory(is_superuser=True, is_active=False)
+    assert Client().get(invitations.invite(None)).status_code == 200

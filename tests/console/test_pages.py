@@ -50,7 +50,9 @@ def test_a_card_shows_today(console, phone):
 
 def test_warnings_in_plain_words(console, phone):
     phone.send(deviceID="one")
-    phone.send(deviceID="two")
+    for _ in range(3):
+        phone.send(deviceID="two")
+    phone.send(deviceID="takeout")
     phone.post(b"{}")
     Token.objects.update(label="Blue", last_seen=timezone.now() - timedelta(hours=15))
     page = words(console.get("/admin/"))
@@ -89,6 +91,40 @@ def test_the_sleep_chart_is_in_hours_without_naps(console, person, phone):
     )
     series = chart(console, person, f.SLEEP, until="2024-06-10")["series"]
     assert {one["name"]: one["values"][-1] for one in series} == {"Deep": 1, "Core": 5}
+
+
+def test_a_night_without_a_watch_shows_as_time_in_bed(console, person, phone):
+    today = f.ms(timezone.now().date().isoformat())
+    phone.send(f.sleep(3, today - DAY, today - DAY + 5 * HOUR), f.sleep(0, today, today + 7 * HOUR, f.PHONE))
+    series = chart(console, person, f.SLEEP)["series"]
+    assert {one["name"]: one["values"][-2:] for one in series} == {"Core": [5, None], "In bed": [None, 7]}
+    assert re.search(r"Sleep last night 7 h( 0+ min)? in bed", words(console.get("/admin/")))
+
+
+def test_entries_are_counted_by_local_day(console, person, phone):
+    phone.send(*(f.workout(T0 + hours * HOUR) for hours in (-10, -9, 14, 15)), timeZoneID="Asia/Tokyo")
+    drawn = chart(console, person, "HKWorkoutTypeIdentifier", period="week", until="2024-06-10")
+    assert (drawn["series"][0]["values"][-3:], drawn["headline"]) == ([None, 1, 2], "3 in all")
+
+
+def test_imports_can_be_filtered_by_date(console, load):
+    name = load().file_name
+    for since, until, shown in [("0001-01-01", "9999-12-31", True), ("2020-01-01", "2020-12-31", False)]:
+        assert (name in console.get("/admin/ingest/import/", {"since": since, "until": until}).text) is shown
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        *(f"ingest/sample/?{name}={10**30}" for name in ("person", "type", "source")),
+        *(f"{name}/{10**30}/" for name in ("workouts", "ecgs", "people")),
+        *(f"ingest/workout/{10**30}/{page}/" for page in ("change", "history")),
+        *("accounts/token/?kind__exact=%00", "accounts/person/?label=%00", "auth/user/?username=%00"),
+        "search/?s=a&extended=1&page=x",
+    ],
+)
+def test_a_mistyped_address_is_no_server_error(console, person, path):
+    assert console.get(f"/admin/{path}", follow=True).status_code in (200, 400, 404)
 
 
 @pytest.mark.parametrize("start", [T0, -62_135_500_000_000, 253_402_200_000_000])

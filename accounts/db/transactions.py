@@ -10,7 +10,9 @@ from django.db import DEFAULT_DB_ALIAS, Error, connections, transaction
 from accounts.db.sqlite.base import WAIT_SECONDS, DatabaseWrapper
 
 log = logging.getLogger(__name__)
-_writer = threading.RLock()
+_writers: set[object] = set()
+_writer_left = threading.Condition()
+YIELD_SECONDS = 0.1
 
 
 def sqlite_connection() -> DatabaseWrapper | None:
@@ -21,20 +23,29 @@ def sqlite_connection() -> DatabaseWrapper | None:
 @contextmanager
 def bulk_write() -> Iterator[None]:
     if sqlite := sqlite_connection():
-        with sqlite.bulk(), transaction.atomic(), _writer:
+        with sqlite.bulk(), transaction.atomic():
             yield
     else:
         with transaction.atomic():
             yield
 
 
-def yield_to_writer() -> None:
-    """Pause while a thread of this process holds SQLite's write lock and needs the interpreter.
+@contextmanager
+def ahead_of_decoders() -> Iterator[None]:
+    """For the thread that holds a write lock. Other writers wait for it, so decoding should not slow it."""
+    _writers.add(me := object())
+    try:
+        yield
+    finally:
+        with _writer_left:
+            _writers.remove(me)
+            _writer_left.notify_all()
 
-    Every other writer is waiting for that thread, so work that can be done meanwhile should not slow it.
-    """
-    with _writer:
-        pass
+
+def yield_to_writer() -> None:
+    """Leave the interpreter to such a thread of this process, for a moment."""
+    with _writer_left:
+        _writer_left.wait_for(lambda: not _writers, YIELD_SECONDS)
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from typing import Any
 from django.db.models import Count, Max, Min, QuerySet
 
 from accounts.db.bulk import execute, select, upsert
-from accounts.db.transactions import bulk_write
+from accounts.db.transactions import ahead_of_decoders, bulk_write
 from accounts.models import Person
 from ingest.days import refresh, rules
 from ingest.instants import DAY, HOUR, local_days
@@ -86,9 +86,10 @@ def writing(person_id: int) -> Iterator[Write]:
         person = next(iter(locked), None)
         if person is None or person.being_deleted:
             raise PersonGone
-        write = Write(person)
-        yield write
-        write.finish()
+        with ahead_of_decoders():
+            write = Write(person)
+            yield write
+            write.finish()
 
 
 def count_rows(kept: SampleType, origin: str, starts: Sequence[int]) -> None:

@@ -44,7 +44,7 @@ def api_calls(server: Server) -> Calls:
         "state of mind": f"state-of-mind?{last(365)}",
         "ecg": "ecg?limit=10",
         "heartbeats": "heartbeats",
-        "medications": "medications",
+        "medications": "medications?limit=50",
         **{
             f"export, {name}": f"export?{last(31, dataset='samples', type=PULSE, format=name)}"
             for name in ("csv", "jsonl")

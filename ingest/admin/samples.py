@@ -31,13 +31,11 @@ class SampleAdmin(RowAdmin):
         start, end = selection.span
         if selection.values["key"] is not None:
             end = min(end, selection.values["key"] + 1)
-        counts = super().narrow(
-            DayCount.objects.filter(start_us__gt=start - DAY, start_us__lt=end), selection
-        )
+        # Each query adds one lower bound: of two, SQLite would search by the first.
+        counts = super().narrow(DayCount.objects.filter(start_us__lt=end), selection)
+        by_day = counts.filter(start_us__gt=start - DAY).values_list("start_us").annotate(Sum("samples"))
         oldest, found = end, 0
-        for oldest, samples in (
-            counts.values_list("start_us").annotate(Sum("samples")).order_by("-start_us")[: PAGE_SIZE + 2]
-        ):
+        for oldest, samples in by_day.order_by("-start_us")[: PAGE_SIZE + 2]:
             # A day that the range cuts through may hold nothing for this page.
             found += samples if oldest + DAY <= end else 0
             if found > PAGE_SIZE:

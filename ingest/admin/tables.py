@@ -6,7 +6,7 @@ from django.contrib import admin
 from django.db.models import Q, QuerySet
 
 from ingest import models
-from ingest.admin.rows import RowAdmin
+from ingest.admin.rows import PAGE_SIZE, RowAdmin
 from ingest.admin.samples import SampleAdmin
 from ingest.admin.selection import Selection
 from ingest.instants import MAX_MS, to_datetime
@@ -48,6 +48,11 @@ class PointAdmin(RowAdmin):
         streams = self.admin_site.get_model_admin(stream.related_model).narrow(
             stream.related_model.objects.all(), selection
         )
+        if not any(selection.values[name] for name in ("since", "until", "q")):
+            # Each has a point, so these fill the page. PostgreSQL would walk past everyone else's points.
+            key = selection.values["key"]
+            older = streams if key is None else streams.filter(pk__lte=key)
+            streams = list(older.order_by("-pk").values_list("pk", flat=True)[: PAGE_SIZE + 2])
         return rows.filter(**{f"{stream.name}__in": streams})
 
 

@@ -203,6 +203,17 @@ def test_rows_page_through_everything_and_can_be_filtered(console, phone):
     assert listed(f"?q={sent[7]['uuid']}") == [sent[7]["uuid"].lower()]
 
 
+def test_points_page_through_every_route(console, person, phone):
+    phone.send(*(f.route(f.workout(), *range(T0, T0 + points)) for points in [1] * 60 + [70]))
+    query, shown = f"?person={person.pk}", 0
+    while query:
+        page = console.get(f"/admin/ingest/routepoint/{query}").text
+        shown += len(set(re.findall(r"routepoint/(\d+)/change", page)))
+        older = re.search(r'rel="next" href="([^"]+)"', page)
+        query = older and html.unescape(older[1])
+    assert shown == 130
+
+
 def test_query_counts_do_not_grow_with_the_rows(console, person, phone):
     paths = [
         "",

@@ -46,6 +46,8 @@ def work_forever() -> None:
             with holding("serving", shared=True):
                 while True:
                     work_once()
+                    if sqlite := sqlite_connection():
+                        sqlite.empty_idle_log()
                     time.sleep(POLL_SECONDS)
         except TRANSIENT as fault:
             log.warning("jobs paused: %s", explain(fault))
@@ -64,8 +66,6 @@ def work_once() -> None:
     uploads.sweep()
     daily.back_up_if_due()
     throttle.forget_recovered()
-    if sqlite := sqlite_connection():
-        sqlite.empty_idle_log()
 
 
 def _run(job: Job) -> None:

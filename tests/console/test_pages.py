@@ -208,7 +208,7 @@ def test_points_page_through_every_route(console, person, phone):
     query, shown = f"?person={person.pk}", 0
     while query:
         page = console.get(f"/admin/ingest/routepoint/{query}").text
-        shown += len(set(re.findall(r"routepoint/(\d+)/change", page)))
+        shown += len(re.findall(r'href="\d+/change/"', page))
         older = re.search(r'rel="next" href="([^"]+)"', page)
         query = older and html.unescape(older[1])
     assert shown == 130

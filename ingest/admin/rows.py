@@ -74,14 +74,17 @@ class RowAdmin(ScopedAdmin):
         return {field.verbose_name: cell(row, field, zone, DETAIL_TEXT) for field in fields}
 
     def page_of_rows(self, selection: Selection) -> list[Any]:
-        rows = self.narrow(self.model.objects.all(), selection)
-        if selection.values["q"] and self.uuid_path:
-            rows = rows.filter(**{self.uuid_path: selection.values["q"].bytes})
-        rows = self._in_dates(rows, selection).filter(self._older(selection))
+        rows = self.matching(selection).filter(self._older(selection))
         ordered = rows.order_by(*(f"-{key}" for key in self.keys))
         # The keys first: sorting and joining whole rows would cost more than this second query.
         wanted = list(ordered.values_list("pk", flat=True)[: PAGE_SIZE + 1])
         return self._fetch(wanted)
+
+    def matching(self, selection: Selection) -> QuerySet[Any]:
+        rows = self.narrow(self.model.objects.all(), selection)
+        if selection.values["q"] and self.uuid_path:
+            rows = rows.filter(**{self.uuid_path: selection.values["q"].bytes})
+        return self._in_dates(rows, selection)
 
     def narrow(self, rows: QuerySet[Any], selection: Selection) -> QuerySet[Any]:
         if not selection.everyone:

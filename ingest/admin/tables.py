@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import Q, QuerySet
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 
 from ingest import models
 from ingest.admin.rows import PAGE_SIZE, RowAdmin
@@ -39,21 +39,28 @@ class DetailAdmin(RowAdmin):
     source_path, uuid_path = "sample__source", "sample__uuid"
 
 
+class StreamAdmin(RowAdmin):
+    keys = ("pk", "pk")
+    time_path, uuid_path = "first_us", "workout_uuid"
+
+    def in_span(self, start: int, end: int) -> Q:
+        return Q(first_us__lt=end, last_us__gte=start)
+
+
 class PointAdmin(RowAdmin):
     time_path = "time_us"
 
     def narrow(self, rows: QuerySet[Any], selection: Selection) -> QuerySet[Any]:
-        """Stream by stream, so that even a date filter is a look-up in the points' one index."""
-        stream = self.opts.get_field(self.columns[0])
-        streams = self.admin_site.get_model_admin(stream.related_model).narrow(
-            stream.related_model.objects.all(), selection
-        )
-        if not any(selection.values[name] for name in ("since", "until", "q")):
-            # Each has a point, so these fill the page. PostgreSQL would walk past everyone else's points.
-            key = selection.values["key"]
-            older = streams if key is None else streams.filter(pk__lte=key)
-            streams = list(older.order_by("-pk").values_list("pk", flat=True)[: PAGE_SIZE + 2])
-        return rows.filter(**{f"{stream.name}__in": streams})
+        """To the newest streams with a point to show, which fill the page, since points have one index."""
+        link = self.opts.get_field(self.columns[0])
+        streams = self.admin_site.get_model_admin(link.related_model).matching(selection)
+        if selection.values["key"] is not None:
+            streams = streams.filter(pk__lte=selection.values["key"])
+        # Not Exists, which PostgreSQL may turn into a scan of all points.
+        point = rows.filter(self.in_span(*selection.span), **{link.name: OuterRef("pk")}).values("time_us")
+        shown = streams.alias(point=Subquery(point.order_by("time_us")[:1])).filter(point__isnull=False)
+        newest = shown.order_by("-pk").values_list("pk", flat=True)[: PAGE_SIZE + 2]
+        return rows.filter(**{f"{link.name}__in": list(newest)})
 
 
 def table(model: Any, base: type[RowAdmin], columns: str, **options: Any) -> None:
@@ -86,8 +93,8 @@ table(
     uuid_path="uuid",
 )
 
-table(models.Route, UndatedAdmin, "workout_uuid imported_by", uuid_path="workout_uuid")
-table(models.Series, UndatedAdmin, "workout_uuid type", uuid_path="workout_uuid", type_path="type")
+table(models.Route, StreamAdmin, "workout_uuid first_us last_us imported_by")
+table(models.Series, StreamAdmin, "workout_uuid type first_us last_us", type_path="type")
 table(
     models.RoutePoint,
     PointAdmin,

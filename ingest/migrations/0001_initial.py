@@ -339,6 +339,8 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("workout_uuid", ingest.models.fields.RawUUIDField(verbose_name="workout UUID")),
+                ("first_us", ingest.models.fields.InstantField(null=True, verbose_name="first point")),
+                ("last_us", ingest.models.fields.InstantField(null=True, verbose_name="last point")),
                 (
                     "type",
                     models.ForeignKey(
@@ -793,6 +795,8 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("workout_uuid", ingest.models.fields.RawUUIDField(verbose_name="workout UUID")),
+                ("first_us", ingest.models.fields.InstantField(null=True, verbose_name="first point")),
+                ("last_us", ingest.models.fields.InstantField(null=True, verbose_name="last point")),
                 (
                     "imported_by",
                     models.ForeignKey(

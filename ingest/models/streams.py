@@ -8,23 +8,29 @@ from ingest.models.imports import Import
 from ingest.models.lookups import SampleType, TimeContext
 
 
-class Route(models.Model):
+class Stream(models.Model):
     id = models.AutoField(primary_key=True)
     person = link(Person)
     workout_uuid = RawUUIDField("workout UUID")
-    imported_by = link(Import, null=True)
+    # So that points can be found by date without an index of their own. Null only until the batch adds them.
+    first_us = InstantField("first point", null=True)
+    last_us = InstantField("last point", null=True)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["person", "workout_uuid"], name="route_identity")]
+        abstract = True
 
     def __str__(self) -> str:
         return uuid_text(self.workout_uuid)
 
 
-class Series(models.Model):
-    id = models.AutoField(primary_key=True)
-    person = link(Person)
-    workout_uuid = RawUUIDField("workout UUID")
+class Route(Stream):
+    imported_by = link(Import, null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["person", "workout_uuid"], name="route_identity")]
+
+
+class Series(Stream):
     type = link(SampleType)
 
     class Meta:
@@ -32,9 +38,6 @@ class Series(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["person", "workout_uuid", "type"], name="series_identity")
         ]
-
-    def __str__(self) -> str:
-        return uuid_text(self.workout_uuid)
 
 
 class RoutePoint(models.Model):

@@ -9,6 +9,7 @@ from django.db.models import Model
 from accounts.db.bulk import Row, append, select, select_among
 from ingest.batch import NewRoute, NewSeries
 from ingest.models import Route, RoutePoint, Series, SeriesPoint
+from ingest.models.streams import Stream
 from ingest.store.lookups import context_ids
 from ingest.store.types import learn_from_line
 from ingest.store.writing import Write
@@ -16,7 +17,7 @@ from ingest.store.writing import Write
 
 def add_routes(write: Write, routes: Sequence[NewRoute], import_id: int | None = None) -> int:
     """The phone's first own points replace an imported route. An import never adds to another's."""
-    points: dict[int, list[Row]] = defaultdict(list)
+    points: dict[Stream, list[Row]] = defaultdict(list)
     for new in routes:
         if not new.points:
             continue
@@ -27,7 +28,7 @@ def add_routes(write: Write, routes: Sequence[NewRoute], import_id: int | None =
             remove_by_id("route", [route.pk])
             route = Route.objects.create(person=write.person, workout_uuid=new.workout)
         if route.imported_by_id == import_id:
-            points[route.pk] += new.points
+            points[route] += new.points
     return _add_points(write, RoutePoint, points)
 
 
@@ -40,13 +41,13 @@ def hand_over_route(write: Write, imported: bytes, synced: bytes) -> None:
 
 
 def add_series(write: Write, lines: Sequence[NewSeries]) -> int:
-    points: dict[int, list[Row]] = defaultdict(list)
+    points: dict[Stream, list[Row]] = defaultdict(list)
     for new in lines:
         kept = write.types[new.type]
         learn_from_line(kept, "quantity", new.unit)
         if new.points:
             series, _ = Series.objects.get_or_create(person=write.person, workout_uuid=new.workout, type=kept)
-            points[series.pk] += new.points
+            points[series] += new.points
     return _add_points(write, SeriesPoint, points)
 
 
@@ -63,16 +64,24 @@ def remove_by_id(name: str, ids: Sequence[int]) -> None:
     select_among(f"DELETE FROM ingest_{name} WHERE id", [], ids)
 
 
-def _add_points(write: Write, model: type[Model], streams: dict[int, list[Row]]) -> int:
+def _add_points(write: Write, model: type[Model], streams: dict[Stream, list[Row]]) -> int:
     """A point is its time first and its context last, as the model's columns are."""
     columns = [str(field.column) for field in model._meta.concrete_fields[1:]]
     sql = f"SELECT time_us FROM {model._meta.db_table} WHERE {columns[0]} = %s AND time_us BETWEEN %s AND %s"
     contexts = context_ids(write.person.pk, (point[-1] for points in streams.values() for point in points))
     rows: list[tuple[Any, ...]] = []
-    for stream_id, points in streams.items():
+    for stream, points in streams.items():
         first_copies = {point[0]: point for point in reversed(points)}
-        for (time,) in select(sql, [stream_id, min(first_copies), max(first_copies)]):
+        span = min(first_copies), max(first_copies)
+        _widen(stream, span)
+        for (time,) in select(sql, [stream.pk, *span]):
             first_copies.pop(time, None)
-        rows += [(stream_id, *p[:-1], contexts[p[-1]]) for _, p in sorted(first_copies.items())]
+        rows += [(stream.pk, *p[:-1], contexts[p[-1]]) for _, p in sorted(first_copies.items())]
     append(model, columns, rows)
     return len(rows)
+
+
+def _widen(stream: Stream, span: tuple[int, int]) -> None:
+    times = [time for time in (stream.first_us, stream.last_us, *span) if time is not None]
+    stream.first_us, stream.last_us = min(times), max(times)
+    stream.save(update_fields=["first_us", "last_us"])

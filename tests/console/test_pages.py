@@ -214,6 +214,22 @@ def test_points_page_through_every_route(console, person, phone):
     assert shown == 130
 
 
+def test_routes_and_their_points_are_found_by_date(console, person, phone):
+    noon, growing = T0 + DAY // 2, f.workout()
+    phone.send(f.route(growing, noon + DAY), f.route(f.workout(), noon, noon + 1))
+    phone.send(f.route(growing, noon), f.route(growing, noon + 2 * DAY))
+    # These span the day without a point on it, and must not crowd out the older routes that have one.
+    phone.send(*(f.route(f.workout(), noon - DAY, noon + DAY) for _ in range(60)))
+
+    def shown(table, day):
+        page = console.get(f"/admin/ingest/{table}/?person={person.pk}&since={day}&until={day}").text
+        return len(re.findall(r'href="\d+/change/"', page))
+
+    assert shown("routepoint", "2024-06-10") == 3
+    assert [shown("routepoint", day) for day in ("2024-06-12", "2024-06-13")] == [1, 0]
+    assert [shown("route", day) for day in ("2024-06-12", "2024-06-13")] == [1, 0]
+
+
 def test_query_counts_do_not_grow_with_the_rows(console, person, phone):
     paths = [
         "",

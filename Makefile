@@ -17,7 +17,7 @@ demo: install
 	@exec $(BIN)/python manage.py serve
 
 test: .venv/.installed-dev
-	$(BIN)/python -m pytest --numprocesses 3 $(ARGS)
+	$(BIN)/python -m pytest --numprocesses 3 --dist worksteal $(ARGS)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

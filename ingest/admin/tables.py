@@ -39,8 +39,7 @@ class DetailAdmin(RowAdmin):
     source_path, uuid_path = "sample__source", "sample__uuid"
 
 
-class StreamAdmin(RowAdmin):
-    keys = ("pk", "pk")
+class StreamAdmin(UndatedAdmin):
     time_path, uuid_path = "first_us", "workout_uuid"
 
     def in_span(self, start: int, end: int) -> Q:

@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run install demo test lint
+.PHONY: run install demo test lint pin-release
 
 run: install
 	@exec $(BIN)/python manage.py serve
@@ -25,6 +25,10 @@ lint: .venv/.installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/python -m django makemigrations --check --dry-run --settings tests.settings
+
+# make pin-release COMMIT=abc1234 TEST_DATABASE_URL=postgres://...
+pin-release: .venv/.installed-dev
+	$(BIN)/python -m tests.releases.pin "$(COMMIT)" "$(TEST_DATABASE_URL)"
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit("Python 3.11 or newer is needed: try make PYTHON=python3.11" if sys.version_info < (3, 11) else 0)'

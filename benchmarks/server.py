@@ -52,6 +52,16 @@ class Server:
         }
         self.process: subprocess.Popen[bytes] | None = None
 
+    def use_release(self, commit: str) -> Path:
+        """Run that commit's code instead of the working tree's. Returns the folder it is unpacked in."""
+        source = self.folder / f"release-{commit}"
+        source.mkdir()
+        archive = subprocess.run(["git", "archive", commit], cwd=ROOT, check=True, stdout=subprocess.PIPE)
+        subprocess.run(["tar", "-x"], cwd=source, input=archive.stdout, check=True)
+        self.program = [sys.executable, str(source / "manage.py")]
+        self.env["PYTHONPATH"] = str(source)
+        return source
+
     def command(self, *args: object, check: bool = True) -> subprocess.CompletedProcess[str]:
         line = [*self.program, *map(str, args)]
         done = subprocess.run(line, env=self.env, cwd=self.folder, capture_output=True, text=True)
@@ -120,10 +130,10 @@ class Server:
 
     def admin_session(self) -> requests.Session:
         """Create the first admin, and stay logged in."""
-        return _submit(self.setup_link(), username="admin", password1=PASSWORD, password2=PASSWORD)
+        return submit(self.setup_link(), username="admin", password1=PASSWORD, password2=PASSWORD)
 
-    def log_in(self) -> requests.Session:
-        return _submit(f"{self.url}/admin/login/", username="admin", password=PASSWORD)
+    def log_in(self, username: str = "admin") -> requests.Session:
+        return submit(f"{self.url}/admin/login/", username=username, password=PASSWORD)
 
     def query(self, sql: str) -> list[Any]:
         """Straight on its database."""
@@ -136,7 +146,8 @@ class Server:
         return rows
 
 
-def _submit(url: str, **form: str) -> requests.Session:
+def submit(url: str, **form: str) -> requests.Session:
+    """Post the form at `url` in a new browser session."""
     session = requests.Session()
     session.get(url)
     session.post(url, {**form, "csrfmiddlewaretoken": session.cookies["csrftoken"]}).raise_for_status()

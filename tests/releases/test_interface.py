@@ -1,0 +1,75 @@
+"""A program written against a release still finds everything that it used."""
+
+import json
+from functools import reduce
+from importlib import import_module
+
+import pytest
+
+from tests.releases import interface
+from tests.releases.pinned import RELEASES, unpacked
+
+
+@pytest.fixture(params=RELEASES, ids=lambda release: release.name)
+def released(request):
+    return json.loads(unpacked(request.param, "interface.json"))
+
+
+def accepts_the_same_calls(then, now):
+    """Parameters keep their names and places, optional ones stay optional, and new ones are optional."""
+    if now is None:
+        return False
+    positional = [[p.rstrip("=") for p in listed if not p.startswith(("*", ":"))] for listed in (then, now)]
+    old, new = ({p.strip(":="): p.endswith("=") or "*" in p for p in listed} for listed in (then, now))
+    return (
+        positional[1][: len(positional[0])] == positional[0]
+        and all(name in new and new[name] >= optional for name, optional in old.items())
+        and all(optional for name, optional in new.items() if name not in old)
+    )
+
+
+@pytest.mark.parametrize(
+    ("now", "verdict"),
+    [
+        (["a", "b=", "c=", ":d="], True),
+        (["a=", "b="], True),
+        (["z", "b="], False),
+        (["b=", "a="], False),
+        (["a", "b"], False),
+        (["a", "b=", ":c"], False),
+        (["a", ":b="], False),
+        (None, False),
+    ],
+)
+def test_the_comparison_of_signatures(now, verdict):
+    assert accepts_the_same_calls(["a", "b="], now) is verdict
+
+
+def test_modules_names_and_parameters(released):
+    assert sum(map(len, released["modules"].values())) > 1000
+    broken = []
+    for module, members in released["modules"].items():
+        for name, then in members.items():
+            try:
+                target = reduce(getattr, name.split("."), import_module(module))
+            except AttributeError:
+                broken.append(f"{module}.{name} is gone")
+                continue
+            if then is not None and not accepts_the_same_calls(then, now := interface.parameters(target)):
+                broken.append(f"{module}.{name} took {then} and now takes {now}")
+        import_module(module)
+    assert broken == []
+
+
+@pytest.mark.parametrize(("part", "at_least"), [("commands", 9), ("api_parameters", 24)])
+def test_flags_and_query_parameters(released, part, at_least):
+    now = getattr(interface, part)()
+    assert len(released[part]) >= at_least
+    for name, then in released[part].items():
+        assert set(then) <= set(now[name]), name
+
+
+def test_routes_and_settings(released):
+    assert len(released["routes"]) > 200 and len(released["settings"]) >= 15
+    assert set(released["routes"]) - set(interface.routes()) == set()
+    assert set(released["settings"]) - set(interface.setting_names()) == set()

@@ -1,0 +1,63 @@
+"""What a release stored opens whole, and gives the answers that it gave then."""
+
+import json
+
+import pytest
+
+from tests import factories as f
+from tests.clients import fetch, ndjson, upload
+from tests.releases.pinned import FIRST, RELEASES, install_store, recorded, unpacked
+from tests.state import eventually
+
+each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
+
+
+def test_the_first_release_is_pinned():
+    assert FIRST in RELEASES
+
+
+@each_release
+def test_the_store_is_upgraded(release, server):
+    install_store(release, server)
+    assert_works_as_before(release, server)
+
+
+@each_release
+def test_the_backup_is_restored(release, server, tmp_path):
+    (backup := tmp_path / "store.backup").write_bytes(unpacked(release, "store.backup"))
+    server.command("restore", backup)
+    assert_works_as_before(release, server)
+
+
+def assert_works_as_before(release, server):
+    before = recorded(release)
+    tokens = before["tokens"]
+    server.start()
+    eventually(lambda: not server.query("SELECT 1 FROM ingest_job WHERE state <> 'done'"))
+
+    assert len(before["answers"]) >= 49
+    for then in before["answers"]:
+        now = fetch(server, tokens[then["as"]], then["get"])
+        assert now.status_code == then["status"], then["get"]
+        if now.headers["Content-Type"] == "application/json":
+            expected = json.loads(then["body"])
+            assert without_additions(now.json(), expected) == expected, then["get"]
+        else:
+            assert now.text == then["body"], then["get"]
+
+    replay = upload(server, tokens["phone"], before["batch"].encode()).json()
+    assert (replay["accepted"], replay["deleted"]) == (0, 0)
+    assert upload(server, tokens["phone"], ndjson(f.quantity(1, sourceName="New"))).json()["accepted"] == 1
+    for login, status in {"admin": 200, "member": 404}.items():
+        session = server.log_in(login)
+        assert session.get(f"{server.url}/admin/people/1/", allow_redirects=False).status_code == status
+        assert "37 added" in session.get(f"{server.url}/admin/people/2/import/").text
+
+
+def without_additions(now, then):
+    """A later version may add fields to an answer."""
+    if isinstance(now, dict) and isinstance(then, dict):
+        return {name: without_additions(value, then[name]) for name, value in now.items() if name in then}
+    if isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
+        return list(map(without_additions, now, then))
+    return now

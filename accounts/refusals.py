@@ -2,8 +2,9 @@
 
 from django.http import JsonResponse
 
-from accounts.db.faults import explain
 from accounts.models import Token
+from database.deadline import TookTooLong
+from database.faults import TRANSIENT, explain
 
 
 class Refusal(Exception):
@@ -26,8 +27,22 @@ class Refusal(Exception):
         return response
 
 
-def unavailable(fault: Exception) -> Refusal:
-    return Refusal(503, f"{explain(fault)}; try again", retry_after=5)
+# Everything that `refusal_for` has an answer to. Any other exception is a bug, and gets a 500.
+EXPECTED_ERRORS = (Refusal, TookTooLong, *TRANSIENT)
+
+
+def refusal_for(error: Exception, *, can_narrow: bool = True) -> Refusal:
+    """The HTTP answer to one of EXPECTED_ERRORS.
+
+    A caller that cannot narrow the range of a slow query, as a phone cannot, is told to retry instead.
+    """
+    if isinstance(error, Refusal):
+        return error
+    return too_slow() if can_narrow and isinstance(error, TookTooLong) else unavailable(error)
+
+
+def unavailable(error: Exception) -> Refusal:
+    return Refusal(503, f"{explain(error)}; try again", retry_after=5)
 
 
 def too_slow() -> Refusal:

@@ -8,8 +8,8 @@ from django.db import transaction
 from django.db.models import F
 from django.http import HttpRequest
 
-from accounts.db.bulk import select, upsert
 from accounts.models import FailureBudget
+from database.bulk import select
 
 BURST = 10
 SECONDS_PER_TRY = 6
@@ -32,11 +32,12 @@ def wait_for(client: str) -> int:
 @transaction.atomic
 def spend(client: str) -> int:
     """Use up one try. If none is left, the seconds to wait instead."""
-    # Adding nothing creates the row or locks it, so that racing failures are counted one by one.
-    upsert(FailureBudget, ["client"], ["full_at"], [(client, 0.0)], add=["full_at"])
+    # The row is locked, so that simultaneous failures are counted one by one.
+    budget, _ = FailureBudget.objects.select_for_update().get_or_create(
+        client=client, defaults={"full_at": 0}
+    )
     if wait := wait_for(client):
         return wait
-    budget = FailureBudget.objects.get(client=client)
     budget.full_at = max(budget.full_at, time.time()) + SECONDS_PER_TRY
     budget.save()
     return 0

@@ -8,8 +8,8 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from accounts.db.transactions import best_effort
 from accounts.models import Person, Token
+from database.transactions import best_effort
 
 PREFIX_LENGTH = 8
 LAST_SEEN_STEP = timedelta(minutes=1)

@@ -18,7 +18,7 @@ os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
 with atheris.instrument_imports(include=["ingest"]):
     django.setup()
     from ingest.apple.archive import open_export
-    from ingest.apple.importing import import_export
+    from ingest.importing.runner import import_export
     from ingest.store.batches import Delivery, store_batch
     from ingest.wire.reader import read_batch
 
@@ -26,7 +26,7 @@ from django.db import transaction
 
 from accounts.models import Person
 from accounts.refusals import Refusal
-from ingest.apple.errors import BadExport
+from ingest.importing.errors import BadExport
 from ingest.models import Import
 from pulshealth.upgrade import migrate
 

@@ -1,0 +1,3 @@
+from pulshealth import compat
+
+compat.install()

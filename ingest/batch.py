@@ -48,6 +48,11 @@ class NewSample(Struct, gc=False):
     distinct_from: frozenset[bytes] = frozenset()
 
 
+def import_prefix(uuid: bytes) -> bytes:
+    """The UUIDs that one import gives its samples all start alike. Such rows are never each other's twins."""
+    return uuid[:11]
+
+
 class NewRoute(NamedTuple):
     workout: bytes
     # Time, latitude, longitude, altitude, both accuracies, speed, course, context.

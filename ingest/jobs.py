@@ -7,8 +7,8 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
-from accounts.db.locks import holding
 from accounts.models import Person
+from database.locks import holding
 from ingest.models import Import, Job, SampleType
 
 RETRY_FAILED_AFTER = timedelta(hours=1)
@@ -30,13 +30,13 @@ def enqueue(kind: str, person: Person, subject: Import | None = None) -> Job:
     return same.first() or Job.objects.create(kind=kind, person=person, subject=subject)
 
 
-def enqueue_recuts() -> None:
+def enqueue_recalculations() -> None:
     """For everyone whose days were cut in another zone than the one they have now."""
     just_failed = Q(state=Job.State.FAILED, created_at__gt=timezone.now() - RETRY_FAILED_AFTER)
     asked = Job.objects.filter(
-        Q(state__in=Job.OPEN) | just_failed, kind=Job.Kind.RECUT, person=OuterRef("pk")
+        Q(state__in=Job.OPEN) | just_failed, kind=Job.Kind.RECALCULATE, person=OuterRef("pk")
     )
     has_data = Exists(SampleType.objects.filter(person=OuterRef("pk")))
     for person in Person.objects.filter(has_data, ~Exists(asked), being_deleted=False):
         if person.days_zone != person.zone:
-            enqueue(Job.Kind.RECUT, person)
+            enqueue(Job.Kind.RECALCULATE, person)

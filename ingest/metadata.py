@@ -9,5 +9,5 @@ def entered_by_hand(metadata: dict[str, Any]) -> bool:
     return metadata.get("HKWasUserEntered") in (1, "1", "true")
 
 
-def rejoin(keys: str | None, values: str | None) -> dict[str, Any]:
+def join_metadata(keys: str | None, values: str | None) -> dict[str, Any]:
     return dict(zip(decode(keys), decode(values), strict=True)) if keys and values else {}

@@ -10,7 +10,7 @@ from tqdm import tqdm
 Progress = Callable[[float], None]
 
 
-def unwatched(done: float) -> None:
+def ignore_progress(done: float) -> None:
     pass
 
 

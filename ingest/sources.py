@@ -1,6 +1,6 @@
 """Which stored sources are the same one, and which outranks which."""
 
-from accounts.db.bulk import select
+from database.bulk import select
 
 # Name and bundle ID.
 Identity = tuple[str, str]

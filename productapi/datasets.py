@@ -47,10 +47,13 @@ def _daily_metrics(person: Person, query: Query) -> Iterable[Rows]:
 def _samples(person: Person, query: Query) -> Iterable[Rows]:
     if not query["type"]:
         raise Refusal(400, "type is required for the samples dataset")
-    known = query.known_type(samples.KINDS)
+    type_info = query.known_type(samples.KINDS)
     return (
-        [(known.identifier, known.unit, s.uuid, s.start, s.end, s.value, s.label, s.source) for s in found]
-        for found in samples.slices(person, known, query.span)
+        [
+            (type_info.identifier, type_info.unit, s.uuid, s.start, s.end, s.value, s.label, s.source)
+            for s in found
+        ]
+        for found in samples.slices(person, type_info, query.span)
     )
 
 

@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
-from accounts.db.locks import Lock, named_lock
 from accounts.refusals import Refusal
+from database.locks import Lock, named_lock
 from productapi.datasets import DATASETS
 from productapi.formats.tables import FORMATS
 from productapi.parameters import Query

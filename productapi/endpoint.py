@@ -16,9 +16,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from accounts.db.deadline import TookTooLong, read_deadline
-from accounts.db.faults import TRANSIENT
-from accounts.refusals import Refusal, too_slow, unavailable
+from accounts.refusals import EXPECTED_ERRORS, Refusal, refusal_for
+from database.deadline import read_deadline
 from productapi.access import ReadToken
 from productapi.parameters import Names, Query, Uuid, checked
 
@@ -68,12 +67,8 @@ class OpenEndpoint(APIView):
     def handle_exception(self, exc: Exception) -> Any:
         if isinstance(exc, MethodNotAllowed):
             exc = Refusal(405, "this route takes GET")
-        elif isinstance(exc, TookTooLong):
-            exc = too_slow()
-        elif isinstance(exc, TRANSIENT):
-            exc = unavailable(exc)
-        if isinstance(exc, Refusal):
-            return exc.response()
+        if isinstance(exc, EXPECTED_ERRORS):
+            return refusal_for(exc).response()
         raise exc
 
 

@@ -5,8 +5,8 @@ import time
 
 from django.db import Error
 
-from accounts.db.bulk import select
-from accounts.db.faults import disk_is_full
+from accounts.models import Person
+from database.faults import disk_is_full
 
 CACHE_SECONDS = 2
 
@@ -30,7 +30,7 @@ def _database_answers() -> bool:
 
 def _ping() -> bool:
     try:
-        select("SELECT 1 FROM accounts_person LIMIT 1")
+        Person.objects.exists()
     except Error:
         return False
     return True

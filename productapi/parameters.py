@@ -39,14 +39,14 @@ class WholeNumber(serializers.IntegerField):
 
 
 class Clamped(WholeNumber):
-    def __init__(self, what: str, default: int, most: int) -> None:
-        self.most = most
+    def __init__(self, what: str, default: int, maximum: int) -> None:
+        self.maximum = maximum
         super().__init__(
-            default=default, min_value=1, help_text=f"{what}. More than {most} counts as {most}."
+            default=default, min_value=1, help_text=f"{what}. More than {maximum} counts as {maximum}."
         )
 
     def to_internal_value(self, data: Any) -> int:
-        return min(super().to_internal_value(data), self.most)
+        return min(super().to_internal_value(data), self.maximum)
 
 
 class Choice(serializers.ChoiceField):
@@ -100,9 +100,9 @@ def time_range(required: bool = True) -> Fields:
     }
 
 
-def paging(default: int, most: int) -> Fields:
+def paging(default: int, maximum: int) -> Fields:
     return {
-        "limit": Clamped("Rows on a page", default, most),
+        "limit": Clamped("Rows on a page", default, maximum),
         "offset": WholeNumber(
             default=0, min_value=0, max_value=MAX_OFFSET, help_text="Rows to skip: the last `nextOffset`."
         ),
@@ -160,10 +160,12 @@ class Query:
         if self.span.longer_than(days, self.person.zone):
             raise Refusal(400, f"the range from start to end must not exceed {days} days")
 
-    def known_type(self, kinds: Collection[str] = ()) -> types.Known:
-        known = types.find(self.person, self["type"])
-        if known is None:
+    def known_type(self, kinds: Collection[str] = ()) -> types.TypeInfo:
+        type_info = types.find(self.person, self["type"])
+        if type_info is None:
             raise Refusal(400, "type is unknown; /v1/catalog/types lists those that have data")
-        if kinds and known.kind not in kinds:
-            raise Refusal(400, f"type is of kind {known.kind}; only {' and '.join(kinds)} types have samples")
-        return known
+        if kinds and type_info.kind not in kinds:
+            raise Refusal(
+                400, f"type is of kind {type_info.kind}; only {' and '.join(kinds)} types have samples"
+            )
+        return type_info

@@ -1,1 +1,5 @@
+from pulshealth import compat
+
 __version__ = "1.0.0"
+
+compat.install()

@@ -40,10 +40,10 @@ def flag(text: str) -> bool:
     return text.lower() in ("true", "1", "yes", "on")
 
 
-def whole_number(least: int) -> Callable[[str], int]:
+def whole_number(minimum: int) -> Callable[[str], int]:
     def parse(text: str) -> int:
-        if not text.isdecimal() or int(text) < least:
-            raise ValueError(f"must be a whole number of at least {least}, not {text!r}")
+        if not text.isdecimal() or int(text) < minimum:
+            raise ValueError(f"must be a whole number of at least {minimum}, not {text!r}")
         return int(text)
 
     return parse
@@ -105,7 +105,7 @@ def database(text: str) -> dict[str, Any]:
 
 
 def sqlite_database(path: Path) -> dict[str, Any]:
-    return {"ENGINE": "accounts.db.sqlite", "NAME": str(path), "CONN_MAX_AGE": None}
+    return {"ENGINE": "database.sqlite", "NAME": str(path), "CONN_MAX_AGE": None}
 
 
 def secret_key(data_dir: Path) -> str:

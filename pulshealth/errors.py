@@ -5,9 +5,7 @@ import sys
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from accounts.db.deadline import TookTooLong
-from accounts.db.faults import TRANSIENT
-from accounts.refusals import Refusal, too_slow, unavailable
+from accounts.refusals import EXPECTED_ERRORS, Refusal, refusal_for
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
@@ -23,11 +21,9 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    fault = sys.exception()
-    if isinstance(fault, TookTooLong):
-        return _answer(request, too_slow())
-    if isinstance(fault, TRANSIENT):
-        return _answer(request, unavailable(fault))
+    error = sys.exception()
+    if isinstance(error, EXPECTED_ERRORS):
+        return _answer(request, refusal_for(error))
     return _answer(request, Refusal(500, "internal error"))
 
 

@@ -11,11 +11,14 @@ from contextlib import suppress
 from django.db import connection, transaction
 
 from accounts import throttle
-from accounts.db.faults import TRANSIENT, explain
-from accounts.db.locks import holding
-from accounts.db.transactions import best_effort, sqlite_connection
+from database.faults import TRANSIENT, explain
+from database.locks import holding
+from database.transactions import best_effort, sqlite_connection
 from ingest import jobs
-from ingest.apple import uploads
+from ingest.apple.archive import open_export
+from ingest.importing import uploads
+from ingest.importing.errors import BadExport
+from ingest.importing.runner import import_export
 from ingest.models import Import, Job
 from ingest.progress import Progress
 from ingest.store import erase, rebuild, undo
@@ -28,10 +31,21 @@ POLL_SECONDS = 1
 RETRY_SECONDS = 3
 LONGEST_REST_SECONDS = 600
 
+
+def import_upload(job: Job, progress: Progress) -> None:
+    run = job.subject
+    try:
+        if run and run.state == Import.State.UNFINISHED:
+            with open_export(uploads.path_of(run.pk)) as export:
+                import_export(run, export, progress)
+    except BadExport as error:
+        raise jobs.JobFailed(f"{error} The import's report says what was stored.") from None
+
+
 WORK: dict[str, Callable[[Job, Progress], object]] = {
-    Job.Kind.RECUT: lambda job, progress: rebuild.recut(job.person_id, progress),
+    Job.Kind.RECALCULATE: lambda job, progress: rebuild.recalculate_days(job.person_id, progress),
     Job.Kind.ERASE: lambda job, progress: erase.erase(job.person_id, progress),
-    Job.Kind.IMPORT: uploads.work,
+    Job.Kind.IMPORT: import_upload,
     Job.Kind.UNDO: lambda job, progress: undo.undo(Import.objects.get(pk=job.subject_id or 0), progress),
 }
 
@@ -49,14 +63,14 @@ def work_forever() -> None:
                     if sqlite := sqlite_connection():
                         sqlite.empty_idle_log()
                     time.sleep(POLL_SECONDS)
-        except TRANSIENT as fault:
-            log.warning("jobs paused: %s", explain(fault))
+        except TRANSIENT as error:
+            log.warning("jobs paused: %s", explain(error))
             connection.close()
             time.sleep(RETRY_SECONDS)
 
 
 def work_once() -> None:
-    jobs.enqueue_recuts()
+    jobs.enqueue_recalculations()
     for job in Job.objects.filter(state__in=Job.OPEN).order_by("id"):
         if uploads.is_elsewhere(job) or time.monotonic() < _resting.get(job.pk, (0, 0))[1]:
             continue

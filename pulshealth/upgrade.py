@@ -7,8 +7,8 @@ from django.core.management import CommandError, call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
-from accounts.db.locks import holding
 from accounts.models import Person
+from database.locks import holding
 from pulshealth.backups.daily import back_up_before_upgrade
 from pulshealth.backups.file import BackupFailed
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from itertools import count
 
 from ingest.apple.archive import open_export
-from ingest.apple.importing import import_export
+from ingest.importing.runner import import_export
 from ingest.models import Import
 from tests.factories import HOUR, MINUTE, STEPS, T0
 

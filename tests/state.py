@@ -31,7 +31,7 @@ def assert_equals_rebuild(person):
     DayCount.objects.filter(person=person).delete()
     SampleType.objects.filter(person=person).update(synced_rows=7, imported_first=1, aggregate_last=1)
     rebuild.recount(person.pk)
-    rebuild.recut(person.pk)
+    rebuild.recalculate_days(person.pk)
     assert derived(person) == before
 
 

@@ -13,8 +13,8 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.urls import reverse
 
 from accounts.admin.scope import ScopedAdmin, page
-from accounts.db.deadline import read_deadline
 from accounts.models import Person
+from database.deadline import read_deadline
 from ingest.admin.cells import cell
 from ingest.admin.selection import Selection
 from ingest.instants import LAST_DAY

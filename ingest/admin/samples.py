@@ -10,7 +10,7 @@ from ingest.admin.cells import cell
 from ingest.admin.rows import DETAIL_TEXT, PAGE_SIZE, RowAdmin
 from ingest.admin.selection import Selection
 from ingest.instants import DAY
-from ingest.metadata import rejoin
+from ingest.metadata import join_metadata
 from ingest.models import DayCount, Kind, Sample
 from ingest.models.fields import json_text
 from ingest.store.samples import DETAILS
@@ -54,7 +54,7 @@ class SampleAdmin(RowAdmin):
             fields["value"] += f" {catalog.labels(row.type.identifier).get(int(row.value), '')}"
         elif row.type.unit and row.value is not None:
             fields["value"] += " as a fraction of 1" if row.type.unit == "%" else f" {row.type.unit[:50]}"
-        metadata = rejoin(row.metadata_keys and row.metadata_keys.keys, row.metadata_values)
+        metadata = join_metadata(row.metadata_keys and row.metadata_keys.keys, row.metadata_values)
         fields["metadata"] = json_text(metadata)[:DETAIL_TEXT]
         for detail in DETAILS[row.kind].objects.filter(pk=row.pk) if row.kind in DETAILS else ():
             own = [field for field in detail._meta.concrete_fields if field.name not in _IN_EVERY_DETAIL]

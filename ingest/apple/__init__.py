@@ -1,1 +1,1 @@
-"""Imports Apple Health's export.zip."""
+"""Parses Apple Health's export.zip into slices. Storing them is the job of `ingest.importing`."""

@@ -1,33 +1,23 @@
 """An export's files, whether it comes as the zip, its unpacked folder or the bare XML."""
 
-import re
 import zipfile
-import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from lzma import LZMAError
 from pathlib import Path, PurePosixPath
-from typing import IO, NamedTuple
 
-from ingest.apple.errors import BadExport
+from ingest.apple.members import HEAD_BYTES, READ_ERRORS, ROOT, Member, route_key, unreadable
+from ingest.apple.reading import Reader
+from ingest.importing.errors import BadExport
 
 MAX_XML_BYTES = 64 * 10**9
 MAX_XML_FILES = 100
-HEAD_BYTES = 1024 * 1024
-ROOT = re.compile(rb"<HealthData[\s/>]")
-# zipfile raises RuntimeError for a password or an unknown compression.
-DAMAGE = (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error, LZMAError)
 _FOLDERS = {"workout-routes": ".gpx", "electrocardiograms": ".csv"}
 
 
-class Member(NamedTuple):
-    path: PurePosixPath
-    size: int
-    open: Callable[[], IO[bytes]]
-
-
 class Export:
+    """An ImportFile."""
+
     def __init__(self, main: Member, others: list[Member]) -> None:
         if main.size > MAX_XML_BYTES:
             raise BadExport(f"{main.path.name} is larger than the limit of {MAX_XML_BYTES // 10**9} GB.")
@@ -42,10 +32,12 @@ class Export:
         self.routes = {route_key(m.path.name): m for m in own if m.path.parent.name == "workout-routes"}
         self.ecgs = [member for member in own if member.path.parent.name == "electrocardiograms"]
 
+    @property
+    def size(self) -> int:
+        return self.main.size
 
-def route_key(reference: str) -> str:
-    """Only ever looked up among the export's own files. Zip tools garble what is not ASCII."""
-    return re.sub(r"[^!-~]", "", reference.rpartition("/")[2])
+    def parser(self, zone: str, stored_units: dict[str, str | None]) -> Reader:
+        return Reader(self, zone, stored_units)
 
 
 @contextmanager
@@ -55,13 +47,9 @@ def open_export(path: Path) -> Iterator[Export]:
             export = _find(path, stack)
         except FileNotFoundError:
             raise BadExport("There is no such file.") from None
-        except DAMAGE as error:
+        except READ_ERRORS as error:
             raise unreadable(error) from None
         yield export
-
-
-def unreadable(error: Exception) -> BadExport:
-    return BadExport(f"The file is damaged or cannot be read ({getattr(error, 'strerror', None) or error}).")
 
 
 def _find(path: Path, stack: ExitStack) -> Export:

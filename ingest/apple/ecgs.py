@@ -4,10 +4,10 @@ import re
 from contextlib import suppress
 
 from ingest import catalog
-from ingest.apple.archive import DAMAGE, Member
-from ingest.apple.errors import Skip
+from ingest.apple.members import READ_ERRORS, Member
 from ingest.apple.values import instant
 from ingest.batch import NewSample, Traits
+from ingest.errors import Skip
 from ingest.instants import SECOND
 from ingest.models import Kind
 from ingest.models.fields import json_text
@@ -70,7 +70,7 @@ def _text(member: Member) -> str:
     try:
         with member.open() as stream:
             return storable(stream.read(MAX_BYTES).decode("utf-8-sig"))
-    except DAMAGE:
+    except READ_ERRORS:
         raise Skip("the file is damaged, or not UTF-8") from None
 
 
@@ -92,9 +92,9 @@ def _split(text: str) -> tuple[list[str], list[float]]:
 
 def _from_recorded_date(header: list[str]) -> tuple[int, list[str]]:
     """Name and birth date come before it, and are not kept."""
-    for place, value in enumerate(header):
+    for index, value in enumerate(header):
         with suppress(Skip):
-            return instant(value), header[place + 1 :]
+            return instant(value), header[index + 1 :]
     raise Skip("the file has no recorded date")
 
 

@@ -9,8 +9,8 @@ from typing import IO, Any
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-from ingest.apple.archive import DAMAGE, HEAD_BYTES, ROOT, unreadable
-from ingest.apple.errors import BadExport
+from ingest.apple.members import HEAD_BYTES, READ_ERRORS, ROOT, unreadable
+from ingest.importing.errors import BadExport
 
 BLOCK_BYTES = 128 * 1024
 MAX_ELEMENT_BYTES = 16 * 1024 * 1024
@@ -76,7 +76,7 @@ class Elements:
     def _read(self, size: int) -> bytes:
         try:
             block = self.stream.read(size)
-        except DAMAGE as error:
+        except READ_ERRORS as error:
             raise unreadable(error) from None
         self.bytes_read += len(block)
         return block.translate(_AS_SPACES)
@@ -102,13 +102,13 @@ class Elements:
         except expat.ExpatError as error:
             tag = max(block.rfind(b"<", 0, max(self.parser.ErrorByteIndex - self.fed, 0) + 1), 0)
             self.lines += block.count(b"\n", 0, tag)
-            mended = _TAG.sub(_without_repeats, _CONTROL_REFERENCE.sub(b" ", block[tag:]))
-            if mended == block[tag:] or not (inside := self._open_elements()):
+            repaired = _TAG.sub(_without_repeats, _CONTROL_REFERENCE.sub(b" ", block[tag:]))
+            if repaired == block[tag:] or not (inside := self._open_elements()):
                 raise BadExport(
                     f"The XML is damaged near line {self.lines}: {expat.ErrorString(error.code)}."
                 ) from None
             self._restart(inside)
-            self._feed(mended)
+            self._feed(repaired)
         else:
             self.fed += len(block)
             self.lines += block.count(b"\n")

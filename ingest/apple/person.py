@@ -5,12 +5,11 @@ from datetime import date
 from typing import Any
 from xml.etree.ElementTree import Element
 
-from ingest.apple.errors import Skip
-from ingest.apple.units import converted
 from ingest.apple.values import optional_number
 from ingest.batch import NewRingDay
+from ingest.errors import Skip
 from ingest.instants import midnight, utc_midnight
-from ingest.store.writing import Write
+from ingest.units import converted
 
 _CHARACTERISTIC = "HKCharacteristicTypeIdentifier"
 _SEXES = {"HKBiologicalSexFemale": "female", "HKBiologicalSexMale": "male", "HKBiologicalSexOther": "other"}
@@ -36,16 +35,12 @@ def ring_day(element: Element, zone: str) -> NewRingDay:
     return NewRingDay(day, midnight(max(day.toordinal(), 2), zone), values, imported=True)
 
 
-def fill_profile(write: Write, me: dict[str, str], import_id: int) -> None:
-    """Only where the profile has nothing."""
-    found: dict[str, Any] = {"biological_sex": _SEXES.get(me.get(f"{_CHARACTERISTIC}BiologicalSex", ""))}
+def profile(me: dict[str, str]) -> dict[str, Any]:
+    """The fields of Person that the attributes of the Me element give a value for."""
+    fields: dict[str, Any] = {}
+    if sex := _SEXES.get(me.get(f"{_CHARACTERISTIC}BiologicalSex", "")):
+        fields["biological_sex"] = sex
     with suppress(ValueError):
-        found["birth_us"] = utc_midnight(
-            date.fromisoformat(me.get(f"{_CHARACTERISTIC}DateOfBirth", "")).toordinal()
-        )
-    person = write.person
-    missing = [name for name, value in found.items() if value is not None and getattr(person, name) is None]
-    for name in missing:
-        setattr(person, name, found[name])
-        person.imported_fields[name] = import_id
-    person.save(update_fields=[*missing, "imported_fields"])
+        born = date.fromisoformat(me.get(f"{_CHARACTERISTIC}DateOfBirth", ""))
+        fields["birth_us"] = utc_midnight(born.toordinal())
+    return fields

@@ -2,49 +2,40 @@
 
 from collections import Counter
 from collections.abc import Callable, Generator, Iterator
-from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 from xml.etree.ElementTree import Element
 
 from ingest import catalog
 from ingest.apple import ecgs, person
-from ingest.apple.archive import DAMAGE, Export, unreadable
 from ingest.apple.elements import Elements
-from ingest.apple.errors import BadExport, Skip
+from ingest.apple.members import READ_ERRORS, unreadable
 from ingest.apple.records import Records
-from ingest.apple.report import Report
 from ingest.apple.routes import Routes
 from ingest.apple.values import instant
 from ingest.apple.workouts import Workouts
-from ingest.batch import NewRingDay, NewSample
+from ingest.batch import NewSample
+from ingest.errors import Skip
+from ingest.importing.errors import BadExport
+from ingest.importing.report import Report
+from ingest.importing.slices import Slice
 
-# The work of one transaction, in rows. A phone that syncs meanwhile waits for one at most.
-SLICE = 10_000
-# A workout or a ring day is the work of this many rows, and so are this many bytes of XML.
-HEAVY_ROW, BYTES_IN_A_ROW = 10, 4_000
+if TYPE_CHECKING:
+    from ingest.apple.archive import Export
 
-
-@dataclass
-class Slice:
-    samples: list[NewSample] = field(default_factory=list)
-    # Records inside a Correlation.
-    nested: list[NewSample] = field(default_factory=list)
-    ring_days: list[NewRingDay] = field(default_factory=list)
-    me: dict[str, str] | None = None
-    exported_us: int | None = None
-    skipped: Counter[tuple[str, str]] = field(default_factory=Counter)
-    # The part of the XML that has been read.
-    done: float = 0
-    extra_rows: float = 0
-
-    def is_full(self) -> bool:
-        return len(self.samples) + len(self.nested) + self.extra_rows >= SLICE
+# A workout or a ring day takes as long to store as this many plain rows.
+HEAVY_ROW = 10
+# This much XML counts as one more row, so that a slice of huge records stays small in memory.
+BYTES_IN_A_ROW = 4_000
 
 
 class Reader:
-    def __init__(self, export: Export, zone: str, own_units: dict[str, str | None]) -> None:
+    """The Parser of an Apple Health export."""
+
+    def __init__(self, export: "Export", zone: str, stored_units: dict[str, str | None]) -> None:
         self.export, self.zone = export, zone
         self.report, self.slice, self.done = Report(), Slice(), 0.0
-        self.records = Records(own_units, self.report)
+        self.records = Records(stored_units, self.report)
+        self.uuid_prefix = self.records.uuid_prefix
         self.routes = Routes(export.routes, self.report)
         self.workouts = Workouts(self.records, self.routes)
         self.others: dict[str, tuple[str, Callable[[Element], None]]] = {
@@ -58,9 +49,9 @@ class Reader:
     def slices(self) -> Generator[Slice, None, None]:
         """A fault in the file is raised after all that came before it."""
         try:
-            yield from self._of_the_xml()
+            yield from self._xml_slices()
         except BadExport:
-            yield self._cut()
+            yield self._take_slice()
             raise
         self.routes.report_unused()
         for member in self.export.ecgs:
@@ -68,13 +59,13 @@ class Reader:
                 self.slice.samples.append(ecgs.ecg(member, self.records.new_uuid()))
             except Skip as reason:
                 self.report.skip(catalog.ECG, str(reason))
-            yield self._cut()
-        yield self._cut()
+            yield self._take_slice()
+        yield self._take_slice()
 
-    def _of_the_xml(self) -> Iterator[Slice]:
+    def _xml_slices(self) -> Iterator[Slice]:
         try:
             stream = self.export.main.open()
-        except DAMAGE as error:
+        except READ_ERRORS as error:
             raise unreadable(error) from None
         with stream:
             elements, read_before = Elements(stream), 0
@@ -85,15 +76,15 @@ class Reader:
                     else:
                         self._other(element)
                         if self.slice.is_full():
-                            yield self._cut()
+                            yield self._take_slice()
                 self.slice.extra_rows += (elements.bytes_read - read_before) / BYTES_IN_A_ROW
                 read_before = elements.bytes_read
                 self.done = read_before / max(self.export.main.size, 1)
                 self.report.check_size()
                 if self.slice.is_full():
-                    yield self._cut()
+                    yield self._take_slice()
 
-    def _cut(self) -> Slice:
+    def _take_slice(self) -> Slice:
         whole, self.slice = self.slice, Slice()
         whole.skipped, self.report.counts = self.report.counts, Counter()
         whole.done = self.done
@@ -129,7 +120,7 @@ class Reader:
         self.slice.exported_us = instant(element.get("value"))
 
     def _me(self, element: Element) -> None:
-        self.slice.me = element.attrib
+        self.slice.me, self.slice.profile = element.attrib, person.profile(element.attrib)
 
 
 def _no_counterpart(element: Element) -> None:

@@ -9,16 +9,14 @@ from itertools import count
 from typing import Any
 from xml.etree.ElementTree import Element
 
-from ingest import catalog
-from ingest.apple import units
-from ingest.apple.errors import Skip
-from ingest.apple.report import Report
+from ingest import catalog, units
 from ingest.apple.values import instant, number
-from ingest.batch import NewSample, Traits
+from ingest.batch import NewSample, Traits, import_prefix
+from ingest.errors import Skip
+from ingest.importing.report import Report
 from ingest.metadata import entered_by_hand
 from ingest.models import Kind
 from ingest.models.fields import json_text
-from ingest.store.twins import run_of
 
 Reading = Callable[[Any], float]
 _DEVICE_NAME = re.compile(
@@ -29,9 +27,9 @@ _PREFIX = "HKCategoryValue"
 
 
 class Records:
-    def __init__(self, own_units: dict[str, str | None], report: Report) -> None:
+    def __init__(self, stored_units: dict[str, str | None], report: Report) -> None:
         # Of types beyond the catalog: the unit that is stored already, or else the first one seen.
-        self.own_units = own_units
+        self.stored_units = stored_units
         self.report = report
         self.known: dict[tuple[Any, ...], tuple[Traits, Reading]] = {}
         # Version 8 UUIDs that count up from the time of this run, so that their index only ever grows at
@@ -39,7 +37,7 @@ class Records:
         first = time.time_ns() // 1_000_000 << 80 | 8 << 76 | secrets.randbits(12) << 64 | 2 << 62
         first |= secrets.randbits(22) << 40
         self.numbers = count(first)
-        self.uuid_prefix = run_of(first.to_bytes(16))
+        self.uuid_prefix = import_prefix(first.to_bytes(16))
 
     def new_uuid(self) -> bytes:
         return next(self.numbers).to_bytes(16)
@@ -60,7 +58,7 @@ class Records:
             keys,
             by_hand,
         )
-        traits, read = self.known.get(shared) or self._learn(shared, element)
+        traits, read = self.known.get(shared) or self._new_traits_and_reader(shared, element)
         first, last = get("startDate"), get("endDate")
         start = instant(first)
         end = start if last == first else instant(last)
@@ -82,7 +80,7 @@ class Records:
             return None, None, False
         return tuple(metadata), json_text([*metadata.values()]), entered_by_hand(metadata)
 
-    def _learn(self, shared: tuple[Any, ...], element: Element) -> tuple[Traits, Reading]:
+    def _new_traits_and_reader(self, shared: tuple[Any, ...], element: Element) -> tuple[Traits, Reading]:
         identifier, unit, *_, keys, by_hand = shared
         if not identifier:
             raise Skip("it has no type")
@@ -95,7 +93,7 @@ class Records:
         else:
             kind, canonical = (
                 Kind.QUANTITY,
-                entry.unit if entry else self.own_units.setdefault(identifier, unit),
+                entry.unit if entry else self.stored_units.setdefault(identifier, unit),
             )
             convert = units.conversion(unit, canonical)
             read = (lambda text: convert(number(text))) if convert else number

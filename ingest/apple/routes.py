@@ -5,10 +5,10 @@ from typing import Any
 from xml.etree.ElementTree import Element
 from xml.parsers import expat
 
-from ingest.apple.archive import DAMAGE, Member, route_key
-from ingest.apple.errors import Skip
-from ingest.apple.report import ROUTES, Report
+from ingest.apple.members import READ_ERRORS, Member, route_key
 from ingest.apple.values import instant, number, optional_number
+from ingest.errors import Skip
+from ingest.importing.report import ROUTES, Report
 
 Point = tuple[Any, ...]
 MAX_GPX_BYTES = 64 * 1024 * 1024
@@ -90,7 +90,7 @@ class Routes:
         try:
             with self.files[key].open() as stream:
                 parser.ParseFile(stream)
-        except (expat.ExpatError, LookupError, *DAMAGE):
+        except (expat.ExpatError, LookupError, *READ_ERRORS):
             raise Skip("the file is damaged") from None
 
 

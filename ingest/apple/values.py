@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import datetime
 from functools import lru_cache
 
-from ingest.apple.errors import Skip
+from ingest.errors import Skip
 from ingest.instants import HOUR, MAX_MS, MIN_MS, SECOND, from_datetime
 
 # The offset is the phone's when it exported: it fixes the instant, and says nothing of local time.

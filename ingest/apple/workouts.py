@@ -3,17 +3,16 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 from xml.etree.ElementTree import Element
 
 from ingest import catalog
-from ingest.apple.errors import Skip
 from ingest.apple.records import Records
 from ingest.apple.routes import Routes
-from ingest.apple.units import converted
 from ingest.apple.values import finite, instant, number
-from ingest.batch import NewSample
+from ingest.errors import Skip
+from ingest.importing.slices import WorkoutSample
 from ingest.models import Kind
+from ingest.units import converted
 from ingest.wire import lines
 from ingest.wire.samples import workout_detail
 
@@ -26,10 +25,6 @@ _APP_NAMES = {
 }
 _FIGURES = {"min": "minimum", "avg": "average", "max": "maximum", "sum": "sum"}
 _PARTS = "Parts of workouts"
-
-
-class WorkoutSample(NewSample):
-    route: list[tuple[Any, ...]] = []
 
 
 class Workouts:

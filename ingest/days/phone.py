@@ -1,7 +1,7 @@
 """The phone's own figure for a day: a one-day bucket that runs from local midnight to the next."""
 
-from accounts.db.bulk import select
 from accounts.zones import zone_names
+from database.bulk import select
 from ingest.instants import DAY, LAST_DAY, SECOND, local_day, midnight, utc_day, utc_midnight
 from ingest.models import SampleType
 
@@ -22,13 +22,15 @@ def possible_days(start: int) -> range:
     return range(max(utc_day(start) - 1, 1), min(utc_day(start) + 1, LAST_DAY) + 1)
 
 
-def figures(kept: SampleType, first: int, last: int, zone: str) -> dict[int, float]:
-    if not kept.aggregate_rows:
+def daily_values(sample_type: SampleType, first: int, last: int, zone: str) -> dict[int, float]:
+    if not sample_type.aggregate_rows:
         return {}
-    func = "sum" if kept.daily == "sum" else "average"
+    func = "sum" if sample_type.daily == "sum" else "average"
     span = utc_midnight(first) - DAY, utc_midnight(last) + 2 * DAY
     candidates = []
-    for start, end, value, written, *contexts in select(_BUCKETS, [kept.pk, func, *DAILY_SERIES, *span]):
+    for start, end, value, written, *contexts in select(
+        _BUCKETS, [sample_type.pk, func, *DAILY_SERIES, *span]
+    ):
         day = _day_starting(start, contexts[0], contexts[1], zone)
         if day in possible_days(start) and _day_starting(end, contexts[2], contexts[3], zone) == day + 1:
             at_own_midnights = (start, end) == (midnight(day, zone), midnight(day + 1, zone))

@@ -8,43 +8,45 @@ from datetime import date
 from functools import cached_property
 from itertools import pairwise
 
-from accounts.db.bulk import select, select_among, upsert
 from accounts.models import Person
+from database.bulk import delete_in, select, upsert
 from ingest import sources
 from ingest.days import phone, rules
 from ingest.instants import DAY, local_day, midnight
-from ingest.models import Aggregate, DailyValue, DayCount, SampleType
+from ingest.models import Aggregate, DailyValue, DayCount, Kind, SampleType
 
 # Days read with one query: few of a type with many rows, to bound memory.
 DENSE_ROWS, DENSE_RUN_DAYS, RUN_DAYS = 100_000, 14, 400
-_READINGS = """FROM ingest_sample WHERE type_id = %s AND start_us >= %s AND start_us < %s
-    AND kind = 0 AND value IS NOT NULL"""
+_READINGS = f"""FROM ingest_sample WHERE type_id = %s AND start_us >= %s AND start_us < %s
+    AND kind = {Kind.QUANTITY} AND value IS NOT NULL"""
 
 
 def refresh(person: Person, touched: Iterable[tuple[SampleType, set[int]]]) -> None:
-    cutter, rows = _Cutter(person), []
-    for kept, days in touched:
-        if not kept.daily:
+    calculator, rows = _Calculator(person), []
+    for sample_type, days in touched:
+        if not sample_type.daily:
             continue
-        values = cutter.values(kept, days)
-        rows += [(kept.pk, date.fromordinal(day), *found, person.pk) for day, found in values.items()]
+        values = calculator.values(sample_type, days)
+        rows += [(sample_type.pk, date.fromordinal(day), *found, person.pk) for day, found in values.items()]
         emptied = [date.fromordinal(day) for day in days - values.keys()]
-        select_among("DELETE FROM ingest_dailyvalue WHERE type_id = %s AND date", [kept.pk], emptied)
+        delete_in(DailyValue, "date", emptied, type_id=sample_type.pk)
     upsert(DailyValue, ["type_id", "date"], ["value", "origin", "person_id"], rows)
 
 
-def days_with_rows(kept: SampleType, zone: str) -> set[int]:
+def days_with_rows(sample_type: SampleType, zone: str) -> set[int]:
     """Every day that has a value, or might."""
-    days = {day.toordinal() for day in DailyValue.objects.filter(type=kept).values_list("date", flat=True)}
-    for start in DayCount.objects.filter(type=kept).values_list("start_us", flat=True):
-        days.update(range(local_day(start, zone), local_day(start + DAY + kept.longest_us, zone) + 1))
-    daily = Aggregate.objects.filter(type=kept, interval_value=1, interval_unit="day")
+    days = {
+        day.toordinal() for day in DailyValue.objects.filter(type=sample_type).values_list("date", flat=True)
+    }
+    for start in DayCount.objects.filter(type=sample_type).values_list("start_us", flat=True):
+        days.update(range(local_day(start, zone), local_day(start + DAY + sample_type.longest_us, zone) + 1))
+    daily = Aggregate.objects.filter(type=sample_type, interval_value=1, interval_unit="day")
     for start in daily.values_list("start_us", flat=True):
         days.update(phone.possible_days(start))
     return days
 
 
-class _Cutter:
+class _Calculator:
     def __init__(self, person: Person) -> None:
         self.person_id, self.zone = person.pk, person.zone
 
@@ -56,24 +58,32 @@ class _Cutter:
     def devices(self) -> dict[int, str | None]:
         return dict(select("SELECT id, name FROM ingest_device WHERE person_id = %s", [self.person_id]))
 
-    def values(self, kept: SampleType, days: set[int]) -> dict[int, tuple[float, str]]:
+    def values(self, sample_type: SampleType, days: set[int]) -> dict[int, tuple[float, str]]:
         found: dict[int, tuple[float, str]] = {}
         for first, last in _runs(days, RUN_DAYS):
-            found |= {day: (v, "phone") for day, v in phone.figures(kept, first, last, self.zone).items()}
-        longest = DENSE_RUN_DAYS if kept.raw_rows > DENSE_ROWS else RUN_DAYS
-        for first, last in _runs(days - found.keys(), longest) if kept.raw_rows else ():
+            found |= {
+                day: (v, "phone")
+                for day, v in phone.daily_values(sample_type, first, last, self.zone).items()
+            }
+        longest = DENSE_RUN_DAYS if sample_type.raw_rows > DENSE_ROWS else RUN_DAYS
+        for first, last in _runs(days - found.keys(), longest) if sample_type.raw_rows else ():
             midnights = [midnight(day, self.zone) for day in range(first, last + 2)]
-            values = self._sums(kept, midnights) if kept.daily == "sum" else _discrete(kept, midnights)
+            values = (
+                self._sums(sample_type, midnights)
+                if sample_type.daily == "sum"
+                else _discrete(sample_type, midnights)
+            )
             found |= {first + index: (v, "samples") for index, v in values.items() if math.isfinite(v)}
         return found
 
-    def _sums(self, kept: SampleType, midnights: list[int]) -> dict[int, float]:
+    def _sums(self, sample_type: SampleType, midnights: list[int]) -> dict[int, float]:
         sql = (
             f"SELECT start_us, end_us, value, source_id, device_id, CAST(user_entered AS INTEGER) {_READINGS}"
         )
+        rows = select(sql, [sample_type.pk, midnights[0] - sample_type.longest_us, midnights[-1]])
         by_recorder = defaultdict(list)
-        for row in select(sql, [kept.pk, midnights[0] - kept.longest_us, midnights[-1]]):
-            by_recorder[row[3:]].append(row[:3])
+        for start, end, value, source_id, device_id, by_hand in rows:
+            by_recorder[source_id, device_id, by_hand].append((start, end, value))
         by_rank: dict[tuple[int, str, str, str], list[rules.Reading]] = defaultdict(list)
         for (source_id, device_id, by_hand), readings in by_recorder.items():
             name, bundle_id = self.identities[source_id]
@@ -82,11 +92,11 @@ class _Cutter:
         return rules.daily_sums([by_rank[rank] for rank in sorted(by_rank)], midnights)
 
 
-def _discrete(kept: SampleType, midnights: list[int]) -> dict[int, float]:
+def _discrete(sample_type: SampleType, midnights: list[int]) -> dict[int, float]:
     sql = f"SELECT start_us, end_us, value {_READINGS} ORDER BY start_us"
-    readings = select(sql, [kept.pk, midnights[0], midnights[-1]])
+    readings = select(sql, [sample_type.pk, midnights[0], midnights[-1]])
     cuts = [bisect_left(readings, (instant,)) for instant in midnights]
-    rule = rules.DISCRETE[kept.daily]
+    rule = rules.DISCRETE[sample_type.daily]
     return {index: rule(readings[a:b]) for index, (a, b) in enumerate(pairwise(cuts)) if a < b}
 
 

@@ -9,7 +9,7 @@ class Job(models.Model):
     """Long work, done in slices outside any request. Every kind is safe to run again from its start."""
 
     class Kind(models.TextChoices):
-        RECUT = "recut", "Re-cut days"
+        RECALCULATE = "recut", "Recalculate days"
         ERASE = "erase", "Delete a person"
         IMPORT = "import", "Import"
         UNDO = "undo", "Undo an import"

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from accounts.db.bulk import select_among, upsert
+from database.bulk import select_in, upsert
 from ingest.batch import NewAggregate
 from ingest.days.phone import DAILY_SERIES, possible_days
 from ingest.models import Aggregate
@@ -22,15 +22,15 @@ def put(write: Write, lines: Sequence[NewAggregate]) -> int:
     contexts = context_ids(write.person.pk, (c for a in lines for c in (a.start_context, a.end_context)))
     series: dict[tuple[int, str, int, str, str], dict[int, tuple[object, ...]]] = defaultdict(dict)
     for a in lines:
-        kept = write.types[a.type]
-        learn_from_aggregate(kept, a.func, a.unit)
-        kept.aggregate_writes += 1
+        sample_type = write.types[a.type]
+        learn_from_aggregate(sample_type, a.func, a.unit)
+        sample_type.aggregate_writes += 1
         around = contexts[a.start_context], contexts[a.end_context]
-        buckets = series[kept.pk, a.func, a.interval_value, a.interval_unit, a.device_filter]
-        buckets[a.start] = (a.end, a.value, a.unit, *around, kept.aggregate_writes, write.person.pk)
+        buckets = series[sample_type.pk, a.func, a.interval_value, a.interval_unit, a.device_filter]
+        buckets[a.start] = (a.end, a.value, a.unit, *around, sample_type.aggregate_writes, write.person.pk)
 
     for key, buckets in series.items():
-        known = {start for (start,) in select_among(_KNOWN, key, list(buckets))}
+        known = {start for (start,) in select_in(_KNOWN, key, list(buckets))}
         if new := list(buckets.keys() - known):
             count_rows(write.types.by_id[key[0]], "aggregate", new)
         if key[1] in ("sum", "average") and key[2:] == DAILY_SERIES:

@@ -9,9 +9,9 @@ from django.conf import settings
 from django.utils import timezone
 from msgspec.structs import asdict
 
-from accounts.db.bulk import insert, select
 from accounts.models import Person, Token
 from accounts.zones import zone_names
+from database.bulk import insert, select
 from ingest.batch import Contents, Counts, Envelope
 from ingest.instants import from_datetime
 from ingest.models import Batch
@@ -51,7 +51,7 @@ def _apply(write: Write, contents: Contents) -> Counts:
     contents, marked = origins.split(contents)
     fresh = samples.add(write, contents.samples)
     origins.replace_imported(write, fresh)
-    counts = origins.add_marked(write, marked)
+    counts = origins.add_from_takeout(write, marked)
     counts.accepted += len(fresh)
     counts.duplicates += len(contents.samples) - len(fresh)
     counts.route_points += streams.add_routes(write, contents.routes)

@@ -7,11 +7,10 @@ from django.db import transaction
 from django.db.models import Model
 
 from accounts import tokens
-from accounts.db.bulk import select
-from accounts.db.transactions import bulk_write
 from accounts.models import Person
+from database.transactions import bulk_write
 from ingest import jobs, models
-from ingest.progress import Progress, unwatched
+from ingest.progress import Progress, ignore_progress
 
 SLICE = 2_000
 # The tables that have no index by person: their column, and the table that it points at.
@@ -34,8 +33,8 @@ def begin(person: Person) -> None:
     jobs.enqueue(models.Job.Kind.ERASE, person)
 
 
-def erase(person_id: int, progress: Progress = unwatched) -> None:
-    expected = sum(kept.rows for kept in models.SampleType.objects.filter(person=person_id))
+def erase(person_id: int, progress: Progress = ignore_progress) -> None:
+    expected = sum(sample_type.rows for sample_type in models.SampleType.objects.filter(person=person_id))
     removed = 0
     for model, column, key in _places(person_id):
         while count := _delete_slice(model, column, key):
@@ -60,7 +59,6 @@ def _places(person_id: int) -> Iterator[tuple[type[Model], str, int]]:
 
 
 def _delete_slice(model: type[Model], column: str, key: int) -> int:
-    table, pk = model._meta.db_table, model._meta.pk.column
-    some = f"SELECT {pk} FROM {table} WHERE {column} = %s LIMIT {SLICE}"
+    rows = model._default_manager
     with bulk_write():
-        return len(select(f"DELETE FROM {table} WHERE {pk} IN ({some}) RETURNING 1", [key]))
+        return rows.filter(pk__in=rows.filter(**{column: key}).values("pk")[:SLICE]).delete()[0]

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from accounts.db.bulk import append, select_among
+from database.bulk import append, select_in
 from ingest.batch import Context
 from ingest.models import TimeContext
 from ingest.models.lookups import Lookup
@@ -24,10 +24,10 @@ def ids_for(
     """The id of each key, creating those that are new. No key has no id."""
     wanted = {digest_of(key): key for key in dict.fromkeys(keys) if key is not None}
     sql = f"SELECT digest, id FROM {model._meta.db_table} WHERE person_id = %s AND digest"
-    found: dict[bytes, int] = dict(select_among(sql, [person_id], list(wanted)))
+    found: dict[bytes, int] = dict(select_in(sql, [person_id], list(wanted)))
     if missing := [digest for digest in wanted if digest not in found]:
         append(model, ["person_id", "digest", *columns], [(person_id, d, *wanted[d]) for d in missing])
-        found.update(select_among(sql, [person_id], missing))
+        found.update(select_in(sql, [person_id], missing))
     return {None: None} | {key: found[digest] for digest, key in wanted.items()}
 
 

@@ -1,24 +1,112 @@
-"""Where a batch meets imported rows: each measurement is kept once, and the synced twin is the one."""
+"""Stores each measurement once, whether it is synced, imported or both. Of two twins, a synced one wins.
 
-from collections.abc import Sequence
+All twin matching on the write path starts here. `twins` only says which rows are alike.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
-from ingest.batch import Contents, Counts, NewSample
-from ingest.models import Import, Kind
+from ingest.batch import Contents, Counts, NewSample, import_prefix
+from ingest.models import Import, Kind, SampleType, Tombstone
 from ingest.store import rings, samples, streams, twins
+from ingest.store.samples import StoredSample
 from ingest.store.writing import Write
+
+
+class IdSet:
+    """A set of row ids, stored as bits because there may be millions."""
+
+    def __init__(self) -> None:
+        self.pages: dict[int, bytearray] = defaultdict(lambda: bytearray(4096))
+
+    def add(self, pk: int) -> None:
+        self.pages[pk >> 15][pk >> 3 & 4095] |= 1 << (pk & 7)
+
+    def __contains__(self, pk: int) -> bool:
+        return pk >> 15 in self.pages and bool(self.pages[pk >> 15][pk >> 3 & 4095] >> (pk & 7) & 1)
+
+
+class Result(NamedTuple):
+    added: Sequence[NewSample]
+    # Not stored, because of the twin beside each.
+    pairs: list[tuple[NewSample, StoredSample]]
+    # Not stored yet, because they may have a twin.
+    doubtful: list[NewSample]
+
+
+class ImportWriter:
+    """Adds the samples of one import, except those that have a twin in the store.
+
+    Twins pair one to one, because an export can hold several rows that are alike in everything.
+    """
+
+    def __init__(self, run: Import, own_prefixes: Collection[bytes]) -> None:
+        self.run, self.own_prefixes = run, tuple(own_prefixes)
+        self.paired = IdSet()
+        self.imported_before = {
+            sample_type.pk: (sample_type.imported_first, sample_type.imported_last)
+            for sample_type in SampleType.objects.filter(person=run.person_id)
+        }
+
+    def add(self, write: Write, found: Sequence[NewSample], only_sure: bool = False) -> Result:
+        new: list[NewSample] = []
+        doubtful: list[NewSample] = []
+        pairs = []
+        for identifier, group in twins.by_type(found).items():
+            candidates = self._candidates(write.types[identifier], group)
+            if not candidates:
+                new += group
+                continue
+            matched = candidates.pair(group, only_sure)
+            has_pair = {id(sample) for sample, _ in matched}
+            for sample in group:
+                if id(sample) not in has_pair:
+                    (doubtful if candidates.has_twin(sample) else new).append(sample)
+            pairs += matched
+        for _, twin in pairs:
+            self.paired.add(twin.id)
+        return Result(samples.add(write, new, self.run.pk), pairs, doubtful)
+
+    def not_seen_yet(self, write: Write, found: Sequence[NewSample]) -> list[NewSample]:
+        """The samples that are unlike every one that this import has already added or paired."""
+        unseen: list[NewSample] = []
+        for identifier, group in twins.by_type(found).items():
+            seen = twins.Candidates(
+                write.types[identifier],
+                group,
+                [twins.LIVE, twins.DELETED],
+                lambda row: not self._is_free(row),
+            )
+            unseen += [sample for sample in group if not seen.has_twin(sample)]
+        return unseen
+
+    def _candidates(self, sample_type: SampleType, group: list[NewSample]) -> twins.Candidates | None:
+        if Tombstone.objects.filter(type=sample_type).exists():
+            return twins.Candidates(sample_type, group, [twins.LIVE, twins.DELETED], self._is_free)
+        # Only where older rows are, so that a first import into an empty store runs no query.
+        edges = (
+            sample_type.synced_first,
+            sample_type.synced_last,
+            *self.imported_before.get(sample_type.pk, ()),
+        )
+        times = [edge for edge in edges if edge is not None]
+        near = twins.within(group, min(times, default=None), max(times, default=None))
+        return twins.Candidates(sample_type, near, [twins.LIVE], self._is_free) if near else None
+
+    def _is_free(self, row: StoredSample) -> bool:
+        return not row.uuid.startswith(self.own_prefixes) and row.id not in self.paired
 
 
 def replace_imported(write: Write, fresh: Sequence[NewSample]) -> None:
     """Remove the imported twins of samples that have just been synced."""
-    if not any(kept.imported_rows for kept in write.types.by_id.values()):
+    if not any(sample_type.imported_rows for sample_type in write.types.by_id.values()):
         return
     for identifier, group in twins.by_type(fresh).items():
-        kept = write.types[identifier]
-        near = twins.within(group, kept.imported_first, kept.imported_last)
-        imported = f"{twins.LIVE} AND imported_by_id + 0 IS NOT NULL"
-        pairs = twins.Candidates(kept, near, [imported], lambda row: True).pair(near)
+        sample_type = write.types[identifier]
+        near = twins.within(group, sample_type.imported_first, sample_type.imported_last)
+        pairs = twins.Candidates(sample_type, near, [twins.IMPORTED], lambda row: True).pair(near)
         samples.remove(write, [twin for _, twin in pairs])
         for sample, twin in pairs:
             if twin.kind == Kind.WORKOUT:
@@ -26,43 +114,38 @@ def replace_imported(write: Write, fresh: Sequence[NewSample]) -> None:
 
 
 def split(contents: Contents) -> tuple[Contents, Contents]:
-    """What a phone synced, and what a takeout marks as imported."""
+    """The batch's synced rows, and those that a takeout marks as imported."""
     return tuple(  # type: ignore[return-value]
         replace(
             contents,
-            samples=[sample for sample in contents.samples if sample.traits.imported is marked],
-            routes=[route for route in contents.routes if route.imported is marked],
-            ring_days=[day for day in contents.ring_days if day.imported is marked],
+            samples=[sample for sample in contents.samples if sample.traits.imported is imported],
+            routes=[route for route in contents.routes if route.imported is imported],
+            ring_days=[day for day in contents.ring_days if day.imported is imported],
         )
-        for marked in (False, True)
+        for imported in (False, True)
     )
 
 
-def add_marked(write: Write, marked: Contents) -> Counts:
-    """Store a takeout's imported rows, unless they are here by another way."""
+def add_from_takeout(write: Write, marked: Contents) -> Counts:
+    """Store the rows that a takeout marks as imported, unless their UUID or a twin is stored already."""
     if not (marked.samples or marked.routes or marked.ring_days):
         return Counts()
-    owner = _takeout_import(write).pk
-    new = samples.unknown(write, marked.samples)
-    runs = {twins.run_of(sample.uuid) for sample in new}
-    twin_of: dict[bytes, bytes] = {}
-    for identifier, group in twins.by_type(new).items():
-        kept, queries = write.types[identifier], [twins.LIVE, twins.DELETED]
-        candidates = twins.Candidates(kept, group, queries, lambda row: twins.run_of(row.uuid) not in runs)
-        twin_of |= {sample.uuid: twin.uuid for sample, twin in candidates.pair(group)}
-    added = samples.add(write, [sample for sample in new if sample.uuid not in twin_of], owner)
+    run = _takeout_import(write)
+    new = samples.not_stored(write, marked.samples)
+    result = ImportWriter(run, {import_prefix(sample.uuid) for sample in new}).add(write, new)
+    twin_of = {sample.uuid: twin.uuid for sample, twin in result.pairs}
     routes = [route._replace(workout=twin_of.get(route.workout, route.workout)) for route in marked.routes]
     live = {row.uuid for row in samples.find(write, list({route.workout for route in routes}))}
-    rings.put_imported(write, marked.ring_days, owner)
+    rings.put_imported(write, marked.ring_days, run.pk)
     return Counts(
-        accepted=len(added),
-        duplicates=len(marked.samples) - len(added),
-        route_points=streams.add_routes(write, [route for route in routes if route.workout in live], owner),
+        accepted=len(result.added),
+        duplicates=len(marked.samples) - len(result.added),
+        route_points=streams.add_routes(write, [route for route in routes if route.workout in live], run.pk),
         activity_summaries=len({day.date for day in marked.ring_days}),
     )
 
 
 def _takeout_import(write: Write) -> Import:
-    """Owns those rows, so that they can be undone like any import."""
+    """The import that owns a takeout's imported rows, so that they can be undone like any others."""
     own: dict[str, Any] = {"person": write.person, "from_takeout": True, "state": Import.State.FINISHED}
     return Import.objects.get_or_create(**own, defaults={"file_name": "Imported rows of a takeout"})[0]

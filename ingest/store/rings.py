@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from datetime import date
 
-from accounts.db.bulk import select_among, upsert
+from database.bulk import delete_in, upsert
 from ingest import catalog
 from ingest.batch import NewRingDay
 from ingest.models import ImportedRingDay, RingDay
 from ingest.store.lookups import context_ids
-from ingest.store.writing import Write, count_anew
+from ingest.store.writing import Write, recount_rows
 
 _COLUMNS = ("start_us", *RingDay.VALUES, "context_id", "imported_by_id")
 
@@ -34,11 +34,11 @@ def put_imported(write: Write, lines: Sequence[NewRingDay], import_id: int) -> i
     new = days.keys() - set(known.exclude(imported_by=import_id).values_list("date", flat=True))
     rows = [(import_id, d.date, d.start, *d.values, write.person.pk) for d in days.values()]
     upsert(ImportedRingDay, ["imported_by_id", "date"], ["start_us", *RingDay.VALUES, "person_id"], rows)
-    settle_imported(write, set(days))
+    apply_newest_imported(write, set(days))
     return len(new)
 
 
-def settle_imported(write: Write, dates: set[date]) -> None:
+def apply_newest_imported(write: Write, dates: set[date]) -> None:
     """Each of these days gets the version of the newest export that has it, unless the phone sent it."""
     if not dates:
         return
@@ -53,17 +53,13 @@ def settle_imported(write: Write, dates: set[date]) -> None:
         if day in dates
     }
     upsert(RingDay, ["person_id", "date"], _COLUMNS, list(newest.values()))
-    select_among(
-        "DELETE FROM ingest_ringday WHERE person_id = %s AND date",
-        [write.person.pk],
-        list(dates - newest.keys()),
-    )
+    delete_in(RingDay, "date", list(dates - newest.keys()), person_id=write.person.pk)
     recount(write)
 
 
 def recount(write: Write) -> None:
     """A person has one row a day, so counting them anew is cheap."""
-    kept = write.types[catalog.RINGS]
+    sample_type = write.types[catalog.RINGS]
     for origin in ("synced", "imported"):
         days = RingDay.objects.filter(person=write.person, imported_by__isnull=origin == "synced")
-        count_anew(kept, origin, days)
+        recount_rows(sample_type, origin, days)

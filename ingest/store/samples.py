@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 from django.db import IntegrityError
 
-from accounts.db.bulk import Row, select_among, try_append, upsert
+from database.bulk import Row, delete_in, select_in, try_append, upsert
 from ingest import models
 from ingest.batch import NewSample, Traits
 from ingest.models import Kind, Sample, Tombstone
 from ingest.store import streams
 from ingest.store.lookups import context_ids
-from ingest.store.traits import Shared, shared_columns
+from ingest.store.traits import SharedColumns, shared_columns
 from ingest.store.types import learn_from_line
 from ingest.store.writing import Write
 
@@ -25,7 +25,7 @@ DETAILS: dict[int, Any] = {
 }
 
 
-class Stored(NamedTuple):
+class StoredSample(NamedTuple):
     id: int
     uuid: bytes
     type_id: int
@@ -36,9 +36,14 @@ class Stored(NamedTuple):
     kind: int
     imported_by_id: int | None
 
+    @property
+    def is_deleted(self) -> bool:
+        """Whether it was read from a tombstone."""
+        return self.id < 0
 
-_COLUMNS = ("uuid", "start_us", "end_us", "value", "metadata_values", *Shared._fields)
-STORED = f"SELECT {', '.join(Stored._fields)} FROM ingest_sample"
+
+_COLUMNS = ("uuid", "start_us", "end_us", "value", "metadata_values", *SharedColumns._fields)
+STORED = f"SELECT {', '.join(StoredSample._fields)} FROM ingest_sample"
 
 
 def add(write: Write, samples: Sequence[NewSample], import_id: int | None = None) -> Sequence[NewSample]:
@@ -46,17 +51,17 @@ def add(write: Write, samples: Sequence[NewSample], import_id: int | None = None
     groups = _by_traits(samples)
     shared = shared_columns(write, list(groups), import_id)
     # Nearly every batch is wholly new, and looking each UUID up first would cost as much as inserting it.
-    if len(unknown(write, [*samples[:1], *samples[-1:]])) < 2 or not _insert(groups, shared):
-        samples = unknown(write, samples)
+    if len(not_stored(write, [*samples[:1], *samples[-1:]])) < 2 or not _insert(groups, shared):
+        samples = not_stored(write, samples)
         groups = _by_traits(samples)
         if groups and not _insert(groups, shared):
             raise IntegrityError("a sample that is not stored was refused")
     for traits, group in groups.items():
-        kept = write.types[traits.type]
-        learn_from_line(kept, str(traits.kind.label), traits.unit, traits.imported)
+        sample_type = write.types[traits.type]
+        learn_from_line(sample_type, str(traits.kind.label), traits.unit, traits.imported)
         origin = "imported" if traits.imported else "synced"
         starts, ends = [s.start for s in group], [s.end for s in group]
-        write.note_samples(kept, shared[traits].source_id, origin, starts, ends, +1)
+        write.note_samples(sample_type, shared[traits].source_id, origin, starts, ends, +1)
     _add_details(write, [s for traits, group in groups.items() if traits.kind in DETAILS for s in group])
     return samples
 
@@ -68,16 +73,16 @@ def _by_traits(samples: Sequence[NewSample]) -> dict[Traits, list[NewSample]]:
     return groups
 
 
-def _insert(groups: dict[Traits, list[NewSample]], shared: dict[Traits, Shared]) -> bool:
-    rows: dict[Shared, list[Row]] = defaultdict(list)
+def _insert(groups: dict[Traits, list[NewSample]], shared: dict[Traits, SharedColumns]) -> bool:
+    rows: dict[SharedColumns, list[Row]] = defaultdict(list)
     for traits, group in groups.items():
         rows[shared[traits]] += [(s.uuid, s.start, s.end, s.value, s.metadata_values) for s in group]
     return try_append(Sample, _COLUMNS, rows)
 
 
-def unknown(write: Write, samples: Sequence[NewSample]) -> list[NewSample]:
+def not_stored(write: Write, samples: Sequence[NewSample]) -> list[NewSample]:
     sql = "SELECT uuid FROM ingest_sample WHERE person_id = %s AND uuid"
-    seen = {uuid for (uuid,) in select_among(sql, [write.person.pk], [sample.uuid for sample in samples])}
+    seen = {uuid for (uuid,) in select_in(sql, [write.person.pk], [sample.uuid for sample in samples])}
     fresh = []
     for sample in samples:
         if sample.uuid not in seen:
@@ -101,17 +106,17 @@ def delete(write: Write, uuids: Sequence[bytes]) -> int:
     return len(found)
 
 
-def find(write: Write, uuids: Sequence[bytes]) -> list[Stored]:
-    rows = select_among(f"{STORED} WHERE person_id = %s AND uuid", [write.person.pk], uuids)
-    return list(map(Stored._make, rows))
+def find(write: Write, uuids: Sequence[bytes]) -> list[StoredSample]:
+    rows = select_in(f"{STORED} WHERE person_id = %s AND uuid", [write.person.pk], uuids)
+    return list(map(StoredSample._make, rows))
 
 
-def remove(write: Write, samples: Sequence[Stored]) -> None:
-    select_among("DELETE FROM ingest_sample WHERE id", [], [sample.id for sample in samples])
+def remove(write: Write, samples: Sequence[StoredSample]) -> None:
+    delete_in(Sample, "id", [sample.id for sample in samples])
     for kind in DETAILS.keys() & {sample.kind for sample in samples}:
         ids = [sample.id for sample in samples if sample.kind == kind]
-        select_among(f"DELETE FROM {DETAILS[kind]._meta.db_table} WHERE sample_id", [], ids)
-    groups: dict[tuple[int, int, str], list[Stored]] = defaultdict(list)
+        delete_in(DETAILS[kind], "sample_id", ids)
+    groups: dict[tuple[int, int, str], list[StoredSample]] = defaultdict(list)
     for sample in samples:
         groups[sample.type_id, sample.source_id, "imported" if sample.imported_by_id else "synced"].append(
             sample

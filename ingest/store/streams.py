@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db.models import Model
 
-from accounts.db.bulk import Row, append, select, select_among
+from database.bulk import Row, append, delete_in, select, select_in
 from ingest.batch import NewRoute, NewSeries
 from ingest.models import Route, RoutePoint, Series, SeriesPoint
 from ingest.models.streams import Stream
@@ -43,10 +43,12 @@ def hand_over_route(write: Write, imported: bytes, synced: bytes) -> None:
 def add_series(write: Write, lines: Sequence[NewSeries]) -> int:
     points: dict[Stream, list[Row]] = defaultdict(list)
     for new in lines:
-        kept = write.types[new.type]
-        learn_from_line(kept, "quantity", new.unit)
+        sample_type = write.types[new.type]
+        learn_from_line(sample_type, "quantity", new.unit)
         if new.points:
-            series, _ = Series.objects.get_or_create(person=write.person, workout_uuid=new.workout, type=kept)
+            series, _ = Series.objects.get_or_create(
+                person=write.person, workout_uuid=new.workout, type=sample_type
+            )
             points[series] += new.points
     return _add_points(write, SeriesPoint, points)
 
@@ -55,13 +57,14 @@ def remove(write: Write, workouts: Sequence[bytes]) -> None:
     """Whether or not the workouts themselves ever arrived."""
     for name in ("route", "series"):
         sql = f"SELECT id FROM ingest_{name} WHERE person_id = %s AND workout_uuid"
-        remove_by_id(name, [pk for (pk,) in select_among(sql, [write.person.pk], workouts)])
+        remove_by_id(name, [pk for (pk,) in select_in(sql, [write.person.pk], workouts)])
 
 
 def remove_by_id(name: str, ids: Sequence[int]) -> None:
     """`name` is route or series."""
-    select_among(f"DELETE FROM ingest_{name}point WHERE {name}_id", [], ids)
-    select_among(f"DELETE FROM ingest_{name} WHERE id", [], ids)
+    stream_model, point_model = {"route": (Route, RoutePoint), "series": (Series, SeriesPoint)}[name]
+    delete_in(point_model, f"{name}_id", ids)
+    delete_in(stream_model, "id", ids)
 
 
 def _add_points(write: Write, model: type[Model], streams: dict[Stream, list[Row]]) -> int:

@@ -13,7 +13,7 @@ from ingest.store.lookups import context_ids, ids_for
 from ingest.store.writing import Write
 
 
-class Shared(NamedTuple):
+class SharedColumns(NamedTuple):
     person_id: int
     type_id: int
     kind: int
@@ -28,13 +28,15 @@ class Shared(NamedTuple):
 
 # Filled only after a commit, so that a rollback leaves no id behind. Only what synced samples use
 # is kept, since those rows last as long as their person does.
-_remembered: dict[tuple[Any, ...], Shared] = {}
+_remembered: dict[tuple[Any, ...], SharedColumns] = {}
 _REMEMBERED_ENTRIES = 2_000
 _REMEMBERED_TEXT = 2_000
 _values = attrgetter(*(field.name for field in fields(Traits)))
 
 
-def shared_columns(write: Write, distinct: list[Traits], import_id: int | None) -> dict[Traits, Shared]:
+def shared_columns(
+    write: Write, distinct: list[Traits], import_id: int | None
+) -> dict[Traits, SharedColumns]:
     write.types.load(traits.type for traits in distinct)
     keys = {traits: (write.person.pk, write.person.created_at, *_values(traits)) for traits in distinct}
     known = {traits: shared for traits, key in keys.items() if (shared := _remembered.get(key))}
@@ -45,14 +47,14 @@ def shared_columns(write: Write, distinct: list[Traits], import_id: int | None) 
     return known
 
 
-def _remember(found: dict[tuple[Any, ...], Shared]) -> None:
+def _remember(found: dict[tuple[Any, ...], SharedColumns]) -> None:
     if len(_remembered) + len(found) > _REMEMBERED_ENTRIES:
         _remembered.clear()
     else:
         _remembered.update((key, shared) for key, shared in found.items() if len(str(key)) < _REMEMBERED_TEXT)
 
 
-def _look_up(write: Write, distinct: list[Traits], import_id: int | None) -> dict[Traits, Shared]:
+def _look_up(write: Write, distinct: list[Traits], import_id: int | None) -> dict[Traits, SharedColumns]:
     person = write.person.pk
 
     def column(model: Any, names: list[str], keys: Iterable[tuple[Any, ...]]) -> list[int | None]:
@@ -65,7 +67,7 @@ def _look_up(write: Write, distinct: list[Traits], import_id: int | None) -> dic
     devices = column(Device, ["name", "source_version"], ((t.device, t.source_version) for t in distinct))
     keys = column(MetadataKeys, ["keys"], ((t.metadata_keys,) for t in distinct))
     return {
-        t: Shared(
+        t: SharedColumns(
             person_id=person,
             type_id=write.types[t.type].pk,
             kind=int(t.kind),

@@ -10,23 +10,26 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from math import inf
 
-from accounts.db.bulk import select
+from database.bulk import select
 from ingest.batch import NewSample
 from ingest.instants import SECOND
 from ingest.models import Kind, SampleType
 from ingest.sources import identities, plain_name
-from ingest.store.samples import Stored
+from ingest.store.samples import StoredSample
 
 TOLERANCE = 0.001
 # Bounds the work where thousands of samples share a second and a value.
-MOST_COMPARED = 100
+MAX_COMPARED = 100
 # Stored rows that are cheaper to read and throw away than to skip with another query.
 _ROWS_WORTH_A_QUERY = 30
 _SAMPLES_IN_A_QUERY = 500
 _COLUMNS = "uuid, type_id, start_us, end_us, value, source_id"
+_START = StoredSample._fields.index("start_us")
 _IN_RANGE = "type_id = %s AND start_us BETWEEN %s AND %s"
 LIVE = f"SELECT id, {_COLUMNS}, kind, imported_by_id FROM ingest_sample WHERE {_IN_RANGE}"
-# With negative ids. A deleted UUID that was sent again is live.
+# "+ 0" keeps the planner from using the index of imported rows.
+IMPORTED = f"{LIVE} AND imported_by_id + 0 IS NOT NULL"
+# Tombstones get negative ids. One whose UUID was sent again no longer counts.
 DELETED = f"""SELECT -id, {_COLUMNS}, 0, NULL FROM ingest_tombstone t WHERE {_IN_RANGE}
     AND NOT EXISTS (SELECT 1 FROM ingest_sample s WHERE s.uuid = t.uuid AND s.person_id = t.person_id)"""
 
@@ -40,38 +43,38 @@ class Candidates:
 
     def __init__(
         self,
-        kept: SampleType,
+        sample_type: SampleType,
         samples: Sequence[NewSample],
         queries: Sequence[str],
-        keep: Callable[[Stored], bool],
+        keep: Callable[[StoredSample], bool],
     ) -> None:
-        self.by_second: dict[int, list[Stored]] = defaultdict(list)
+        self.by_second: dict[int, list[StoredSample]] = defaultdict(list)
         wanted = {sample.start // SECOND + step for sample in samples for step in (-1, 0, 1)}
-        for first, last in _ranges(kept, sorted(sample.start for sample in samples)):
+        for first, last in _ranges(sample_type, sorted(sample.start for sample in samples)):
             for sql in queries:
-                for row in select(sql, [kept.pk, first - SECOND, last + SECOND]):
-                    if row[3] // SECOND in wanted and keep(stored := Stored._make(row)):
+                for row in select(sql, [sample_type.pk, first - SECOND, last + SECOND]):
+                    if row[_START] // SECOND in wanted and keep(stored := StoredSample._make(row)):
                         self.by_second[stored.start_us // SECOND].append(stored)
         for rows in self.by_second.values():
             rows.sort(key=_value)
-        found = identities(kept.person_id) if self.by_second else {}
+        found = identities(sample_type.person_id) if self.by_second else {}
         self.source_names = {pk: plain_name(name) for pk, (name, _) in found.items()}
         self.plain_name = cache(plain_name)
 
     def __bool__(self) -> bool:
         return bool(self.by_second)
 
-    def twins(self, sample: NewSample) -> Iterator[tuple[Doubt, Stored]]:
+    def twins(self, sample: NewSample) -> Iterator[tuple[Doubt, StoredSample]]:
         second, source = sample.start // SECOND, self.plain_name(sample.traits.source_name)
         low = high = -inf
         if sample.value is not None:
             # A category's number is a name, not an amount.
-            slack = 0 if sample.traits.kind else abs(sample.value) * TOLERANCE
+            slack = abs(sample.value) * TOLERANCE if sample.traits.kind == Kind.QUANTITY else 0
             low, high = sample.value - slack, sample.value + slack
         for step in (0, -1, 1):
             rows = self.by_second.get(second + step, ())
             first = bisect_left(rows, low, key=_value)
-            for row in rows[first : first + MOST_COMPARED]:
+            for row in rows[first : first + MAX_COMPARED]:
                 if _value(row) > high:
                     break
                 # An ECG's file has no end, only a number of points to work one out from.
@@ -79,14 +82,14 @@ class Candidates:
                 near = ends_alike and abs(row.start_us - sample.start) <= SECOND
                 if near and row.uuid not in sample.distinct_from:
                     apart = abs(step) + abs(row.end_us // SECOND - sample.end // SECOND)
-                    yield (apart, self.source_names[row.source_id] != source, row.id < 0), row
+                    yield (apart, self.source_names[row.source_id] != source, row.is_deleted), row
 
     def has_twin(self, sample: NewSample) -> bool:
         return any(self.twins(sample))
 
-    def take(self, sample: NewSample, only_sure: bool) -> Stored | None:
+    def take(self, sample: NewSample, only_sure: bool) -> StoredSample | None:
         """The best twin, which is then no longer on offer."""
-        best: tuple[tuple[Doubt, float], Stored] | None = None
+        best: tuple[tuple[Doubt, float], StoredSample] | None = None
         for doubt, row in self.twins(sample):
             rank = doubt, abs((row.value or 0) - (sample.value or 0))
             if best is None or rank < best[0]:
@@ -99,13 +102,15 @@ class Candidates:
         del rows[rows.index(best[1], bisect_left(rows, _value(best[1]), key=_value))]
         return best[1]
 
-    def pair(self, samples: Sequence[NewSample]) -> list[tuple[NewSample, Stored]]:
-        """One to one. The sure matches go first, so that no guess takes their rows."""
+    def pair(
+        self, samples: Sequence[NewSample], only_sure: bool = False
+    ) -> list[tuple[NewSample, StoredSample]]:
+        """Pair samples with twins, one to one. Sure matches go first, so that no guess takes their rows."""
         pairs, unsure = [], []
         for sample in samples if self else ():
             if twin := self.take(sample, only_sure=True):
                 pairs.append((sample, twin))
-            else:
+            elif not only_sure:
                 unsure.append(sample)
         return pairs + [(sample, twin) for sample in unsure if (twin := self.take(sample, only_sure=False))]
 
@@ -124,18 +129,13 @@ def within(samples: Sequence[NewSample], first: int | None, last: int | None) ->
     return [sample for sample in samples if first - SECOND <= sample.start <= last + SECOND]
 
 
-def run_of(uuid: bytes) -> bytes:
-    """The UUIDs of one run of an import begin alike, and its rows are never each other's twins."""
-    return uuid[:11]
-
-
-def _value(row: Stored) -> float:
+def _value(row: StoredSample) -> float:
     return -inf if row.value is None else row.value
 
 
-def _ranges(kept: SampleType, starts: list[int]) -> Iterator[tuple[int, int]]:
-    oldest, newest = kept.span or (0, 0)
-    gap = max(_ROWS_WORTH_A_QUERY * (newest - oldest) // max(kept.raw_rows, 1), 2 * SECOND)
+def _ranges(sample_type: SampleType, starts: list[int]) -> Iterator[tuple[int, int]]:
+    oldest, newest = sample_type.span or (0, 0)
+    gap = max(_ROWS_WORTH_A_QUERY * (newest - oldest) // max(sample_type.raw_rows, 1), 2 * SECOND)
     first = 0
     for index in range(1, len(starts) + 1):
         step = starts[index] - starts[index - 1] if index < len(starts) else inf

@@ -7,12 +7,11 @@ from django.db import DEFAULT_DB_ALIAS
 from django.db.models import F, Q
 from django.db.models.functions import Abs
 
-from accounts.db.bulk import select_among, upsert
+from database.bulk import select_in, upsert
 from ingest import catalog
-from ingest.apple.errors import Skip
-from ingest.apple.units import converted
 from ingest.models import Sample, SampleType
 from ingest.store.lookups import digest_of
+from ingest.units import DECIBELS, UnitError, converted
 
 _COLUMNS = [field.attname for field in SampleType._meta.concrete_fields]
 _SELECT = f"SELECT {', '.join(_COLUMNS)} FROM ingest_sampletype WHERE person_id = %s AND"
@@ -48,61 +47,70 @@ class Types:
         self._fetch("id", list(set(ids) - self.by_id.keys()))
 
     def save(self) -> None:
-        rows = [tuple(getattr(kept, name) for name in _COLUMNS) for kept in self.by_id.values()]
+        rows = [tuple(getattr(sample_type, name) for name in _COLUMNS) for sample_type in self.by_id.values()]
         upsert(SampleType, _COLUMNS[:1], _COLUMNS[1:], rows)
 
     def with_new_rule(self) -> list[SampleType]:
-        return [kept for pk, kept in self.by_id.items() if kept.daily != self.rules_before[pk]]
+        return [
+            sample_type
+            for pk, sample_type in self.by_id.items()
+            if sample_type.daily != self.rules_before[pk]
+        ]
 
     def _fetch(self, column: str, keys: list[int] | list[bytes]) -> None:
-        for row in select_among(f"{_SELECT} {column}", [self.person_id], keys):
+        for row in select_in(f"{_SELECT} {column}", [self.person_id], keys):
             self._keep(SampleType.from_db(DEFAULT_DB_ALIAS, _COLUMNS, row))
 
-    def _keep(self, kept: SampleType) -> None:
-        self.by_id[kept.pk] = self.by_name[kept.identifier] = kept
-        self.rules_before[kept.pk] = kept.daily
-        if entry := catalog.entries().get(kept.identifier):
-            kept.kind, kept.unit, kept.daily = entry.kind, entry.unit, entry.daily
+    def _keep(self, sample_type: SampleType) -> None:
+        self.by_id[sample_type.pk] = self.by_name[sample_type.identifier] = sample_type
+        self.rules_before[sample_type.pk] = sample_type.daily
+        if entry := catalog.entries().get(sample_type.identifier):
+            sample_type.kind, sample_type.unit, sample_type.daily = entry.kind, entry.unit, entry.daily
 
 
-def learn_from_line(kept: SampleType, kind: str, unit: str | None, imported: bool = False) -> None:
+def learn_from_line(sample_type: SampleType, kind: str, unit: str | None, imported: bool = False) -> None:
     """Outside the catalog, a sample or series line says what a type is, over any aggregate before it."""
-    if kept.identifier in catalog.entries():
+    if sample_type.identifier in catalog.entries():
         return
     if not imported:
-        _convert_imported(kept, unit)
-    first = not kept.raw_rows
+        _convert_imported(sample_type, unit)
+    first = not sample_type.raw_rows
     if first:
-        kept.kind = kind
-    if unit and kind == "quantity" and (first or not kept.unit):
-        kept.unit = unit
-    _settle_rule(kept)
+        sample_type.kind = kind
+    if unit and kind == "quantity" and (first or not sample_type.unit):
+        sample_type.unit = unit
+    _settle_rule(sample_type)
 
 
-def learn_from_aggregate(kept: SampleType, func: str, unit: str | None) -> None:
-    if kept.identifier in catalog.entries():
+def learn_from_aggregate(sample_type: SampleType, func: str, unit: str | None) -> None:
+    if sample_type.identifier in catalog.entries():
         return
-    kept.kind = kept.kind or "quantity"
+    sample_type.kind = sample_type.kind or "quantity"
     if func != "duration":
-        _convert_imported(kept, unit)
-        kept.unit = kept.unit or unit
-    if func == "sum" or (func == "average" and not kept.daily):
-        kept.daily = "sum" if func == "sum" else "mean"
-    _settle_rule(kept)
+        _convert_imported(sample_type, unit)
+        sample_type.unit = sample_type.unit or unit
+    if func == "sum" or (func == "average" and not sample_type.daily):
+        sample_type.daily = "sum" if func == "sum" else "mean"
+    _settle_rule(sample_type)
 
 
-def _convert_imported(kept: SampleType, unit: str | None) -> None:
+def _convert_imported(sample_type: SampleType, unit: str | None) -> None:
     """An export has the unit that the phone displayed. The first row that it syncs has the lasting one."""
-    if unit in (None, kept.unit) or not kept.imported_rows or kept.synced_rows or kept.aggregate_rows:
+    if (
+        unit in (None, sample_type.unit)
+        or not sample_type.imported_rows
+        or sample_type.synced_rows
+        or sample_type.aggregate_rows
+    ):
         return
-    with suppress(Skip):
-        zero, one = (converted(value, kept.unit, unit) for value in (0, 1))
+    with suppress(UnitError):
+        zero, one = (converted(value, sample_type.unit, unit) for value in (0, 1))
         # PostgreSQL fails on a product that overflows or underflows.
         rows = Sample.objects.alias(size=Abs("value")).filter(Q(size__range=(1e-150, 1e150)) | Q(value=0))
-        rows.filter(type=kept).exclude(imported_by=None).update(value=F("value") * (one - zero) + zero)
-        kept.unit = unit
+        rows.filter(type=sample_type).exclude(imported_by=None).update(value=F("value") * (one - zero) + zero)
+        sample_type.unit = unit
 
 
-def _settle_rule(kept: SampleType) -> None:
-    if kept.daily in ("mean", "sound"):
-        kept.daily = "sound" if kept.unit == "dBASPL" else "mean"
+def _settle_rule(sample_type: SampleType) -> None:
+    if sample_type.daily in ("mean", "sound"):
+        sample_type.daily = "sound" if sample_type.unit == DECIBELS else "mean"

@@ -2,15 +2,24 @@
 
 from django.db import transaction
 
-from accounts.db.bulk import select
 from ingest import jobs
-from ingest.models import DayCount, Import, ImportedRingDay, Job, Kind, Route, SampleType, Source, Tombstone
-from ingest.progress import Progress, unwatched
-from ingest.store import rings, samples, streams
-from ingest.store.writing import Write, writing
+from ingest.models import (
+    DayCount,
+    Import,
+    ImportedRingDay,
+    Job,
+    Kind,
+    Route,
+    Sample,
+    SampleType,
+    Source,
+    Tombstone,
+)
+from ingest.progress import Progress, ignore_progress
+from ingest.store import profiles, rings, samples, streams
+from ingest.store.writing import writing
 
 SLICE = 2_000
-_SOME = f"{samples.STORED} WHERE imported_by_id = %s AND person_id = %s LIMIT {SLICE}"
 
 
 @transaction.atomic
@@ -19,7 +28,7 @@ def begin(run: Import) -> None:
     jobs.enqueue(Job.Kind.UNDO, run.person, run)
 
 
-def undo(run: Import, progress: Progress = unwatched) -> None:
+def undo(run: Import, progress: Progress = ignore_progress) -> None:
     expected = sum(SampleType.objects.filter(person=run.person_id).values_list("imported_rows", flat=True))
     removed = 0
     while count := _remove_samples(run):
@@ -36,8 +45,8 @@ def undo(run: Import, progress: Progress = unwatched) -> None:
         versions = ImportedRingDay.objects.filter(imported_by=run)
         dates = set(versions.values_list("date", flat=True))
         versions.delete()
-        rings.settle_imported(write, dates)
-        _clear_profile(write, run)
+        rings.apply_newest_imported(write, dates)
+        profiles.clear_imported(write, run.pk)
         in_use = DayCount.objects.filter(person=write.person, source__imported=True).values("source")
         unused = Source.objects.filter(person=write.person, imported=True).exclude(pk__in=in_use)
         unused.exclude(pk__in=Tombstone.objects.filter(person=write.person).values("source")).delete()
@@ -46,19 +55,11 @@ def undo(run: Import, progress: Progress = unwatched) -> None:
 
 def _remove_samples(run: Import) -> int:
     with writing(run.person_id) as write:
-        rows = list(map(samples.Stored._make, select(_SOME, [run.pk, run.person_id])))
+        own = Sample.objects.filter(person=run.person_id, imported_by=run)
+        rows = list(map(samples.StoredSample._make, own.values_list(*samples.StoredSample._fields)[:SLICE]))
         # Few workouts at once, since each may take thousands of route points with it.
         if workouts := [row for row in rows if row.kind == Kind.WORKOUT][:10]:
             rows = workouts
         samples.remove(write, rows)
         streams.remove(write, [row.uuid for row in workouts])
     return len(rows)
-
-
-def _clear_profile(write: Write, run: Import) -> None:
-    person = write.person
-    own = [name for name, filled_by in person.imported_fields.items() if filled_by == run.pk]
-    for name in own:
-        setattr(person, name, None)
-        del person.imported_fields[name]
-    person.save(update_fields=[*own, "imported_fields"])

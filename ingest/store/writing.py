@@ -8,9 +8,9 @@ from typing import Any
 
 from django.db.models import Count, Max, Min, QuerySet
 
-from accounts.db.bulk import execute, select, upsert
-from accounts.db.transactions import ahead_of_decoders, bulk_write
 from accounts.models import Person
+from database.bulk import execute, select, upsert
+from database.transactions import bulk_write, writer_priority
 from ingest.days import refresh, rules
 from ingest.instants import DAY, HOUR, local_days
 from ingest.models import DayCount, SampleType
@@ -31,7 +31,7 @@ class Write:
 
     def note_samples(
         self,
-        kept: SampleType,
+        sample_type: SampleType,
         source_id: int,
         origin: str,
         starts: Sequence[int],
@@ -40,14 +40,18 @@ class Write:
     ) -> None:
         """Record samples that were added (sign 1) or removed (sign -1)."""
         if sign > 0:
-            count_rows(kept, origin, starts)
+            count_rows(sample_type, origin, starts)
         else:
-            setattr(kept, f"{origin}_rows", getattr(kept, f"{origin}_rows") - len(starts))
-            if {min(starts), max(starts)} & {getattr(kept, f"{origin}_{end}") for end in ("first", "last")}:
-                self.shrunk.add((kept.pk, origin))
+            setattr(sample_type, f"{origin}_rows", getattr(sample_type, f"{origin}_rows") - len(starts))
+            if {min(starts), max(starts)} & {
+                getattr(sample_type, f"{origin}_{end}") for end in ("first", "last")
+            }:
+                self.shrunk.add((sample_type.pk, origin))
         for day, samples in Counter([start // DAY for start in starts]).items():
-            self.day_counts[kept.pk, day * DAY, source_id] += sign * samples
-        self.days[kept.pk] |= local_days(_instants_covered(kept, starts, ends), self.person.zone)
+            self.day_counts[sample_type.pk, day * DAY, source_id] += sign * samples
+        self.days[sample_type.pk] |= local_days(
+            _instants_covered(sample_type, starts, ends), self.person.zone
+        )
 
     def finish(self) -> None:
         self._save_day_counts()
@@ -55,8 +59,8 @@ class Write:
             _find_span(self.types.by_id[type_id], origin)
         self._note_zone()
         self.types.save()
-        for kept in self.types.with_new_rule():
-            self.days[kept.pk] |= refresh.days_with_rows(kept, self.person.zone)
+        for sample_type in self.types.with_new_rule():
+            self.days[sample_type.pk] |= refresh.days_with_rows(sample_type, self.person.zone)
         refresh.refresh(self.person, [(self.types.by_id[pk], days) for pk, days in self.days.items()])
 
     def _note_zone(self) -> None:
@@ -86,45 +90,45 @@ def writing(person_id: int) -> Iterator[Write]:
         person = next(iter(locked), None)
         if person is None or person.being_deleted:
             raise PersonGone
-        with ahead_of_decoders():
+        with writer_priority():
             write = Write(person)
             yield write
             write.finish()
 
 
-def count_rows(kept: SampleType, origin: str, starts: Sequence[int]) -> None:
+def count_rows(sample_type: SampleType, origin: str, starts: Sequence[int]) -> None:
     """`origin` is synced, imported or aggregate."""
-    known = [t for end in ("first", "last") if (t := getattr(kept, f"{origin}_{end}")) is not None]
-    setattr(kept, f"{origin}_rows", getattr(kept, f"{origin}_rows") + len(starts))
-    setattr(kept, f"{origin}_first", min([*known, *starts]))
-    setattr(kept, f"{origin}_last", max([*known, *starts]))
+    known = [t for end in ("first", "last") if (t := getattr(sample_type, f"{origin}_{end}")) is not None]
+    setattr(sample_type, f"{origin}_rows", getattr(sample_type, f"{origin}_rows") + len(starts))
+    setattr(sample_type, f"{origin}_first", min([*known, *starts]))
+    setattr(sample_type, f"{origin}_last", max([*known, *starts]))
 
 
-def count_anew(kept: SampleType, origin: str, rows: QuerySet[Any]) -> None:
+def recount_rows(sample_type: SampleType, origin: str, rows: QuerySet[Any]) -> None:
     for name, value in rows.aggregate(rows=Count("*"), first=Min("start_us"), last=Max("start_us")).items():
-        setattr(kept, f"{origin}_{name}", value)
+        setattr(sample_type, f"{origin}_{name}", value)
 
 
-def _instants_covered(kept: SampleType, starts: Sequence[int], ends: Sequence[int]) -> list[int]:
+def _instants_covered(sample_type: SampleType, starts: Sequence[int], ends: Sequence[int]) -> list[int]:
     """At least one instant of each day that the samples count for."""
     instants = list(starts)
     longest = min(max(map(sub, ends, starts)), rules.LONGEST_SPREAD)
-    kept.longest_us = max(kept.longest_us, longest)
-    if kept.daily == "sum" and longest > 0:
+    sample_type.longest_us = max(sample_type.longest_us, longest)
+    if sample_type.daily == "sum" and longest > 0:
         for start, end in zip(starts, ends, strict=True):
             if 0 < end - start <= rules.LONGEST_SPREAD:
                 instants += range(end - 1, start, -12 * HOUR)
     return instants
 
 
-def _find_span(kept: SampleType, origin: str) -> None:
+def _find_span(sample_type: SampleType, origin: str) -> None:
     """After a removal. The old span bounds the search, past the other origin's rows."""
-    first, last = getattr(kept, f"{origin}_first"), getattr(kept, f"{origin}_last")
+    first, last = getattr(sample_type, f"{origin}_first"), getattr(sample_type, f"{origin}_last")
     # "+ 0" keeps the planner off the index of imported rows.
     test = "IS NULL" if origin == "synced" else "IS NOT NULL"
     for end, order in (("first", "ASC"), ("last", "DESC")):
         sql = f"""SELECT start_us FROM ingest_sample
             WHERE type_id = %s AND start_us BETWEEN %s AND %s AND imported_by_id + 0 {test}
             ORDER BY start_us {order} LIMIT 1"""
-        found = select(sql, [kept.pk, first, last]) if getattr(kept, f"{origin}_rows") else []
-        setattr(kept, f"{origin}_{end}", found[0][0] if found else None)
+        found = select(sql, [sample_type.pk, first, last]) if getattr(sample_type, f"{origin}_rows") else []
+        setattr(sample_type, f"{origin}_{end}", found[0][0] if found else None)

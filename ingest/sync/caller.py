@@ -12,11 +12,10 @@ from msgspec.json import encode
 
 from accounts import tokens
 from accounts.authentication import authenticate_device
-from accounts.db.deadline import TookTooLong, read_deadline
-from accounts.db.faults import TRANSIENT
 from accounts.models import Person, Token
 from accounts.people import parse_uuid
-from accounts.refusals import Refusal, unavailable
+from accounts.refusals import EXPECTED_ERRORS, Refusal, refusal_for
+from database.deadline import read_deadline
 from ingest.wire.errors import PROTOCOL_VERSION, UnsupportedVersion
 
 
@@ -78,9 +77,7 @@ def read_route(
             tokens.mark_seen(caller.token)
             with read_deadline():
                 return json_response(answer(request, caller.person()))
-        except Refusal as refusal:
-            return refusal.response()
-        except (*TRANSIENT, TookTooLong) as fault:
-            return unavailable(fault).response()
+        except EXPECTED_ERRORS as error:
+            return refusal_for(error, can_narrow=False).response()
 
     return view

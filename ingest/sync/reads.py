@@ -7,13 +7,13 @@ from datetime import date
 from typing import Any
 
 from django.conf import settings
+from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from accounts.db.bulk import select
 from accounts.models import Person
 from accounts.refusals import Refusal
 from ingest.instants import DAY, MAX_MS, MIN_MS, to_ms, utc_day, utc_midnight
-from ingest.models import SampleType
+from ingest.models import Sample, SampleType
 from ingest.models.fields import uuid_text
 from ingest.store.lookups import digest_of
 from ingest.sync.caller import read_route
@@ -32,9 +32,6 @@ FEATURES = [
     "profile",
 ]
 MAX_UUID_DAYS = 35
-_SYNCED = (
-    "FROM ingest_sample WHERE type_id = %s AND start_us >= %s AND start_us < %s AND imported_by_id IS NULL"
-)
 
 
 @read_route
@@ -52,24 +49,24 @@ def stats(request: HttpRequest, person: Person | None) -> list[dict[str, Any]]:
     types = SampleType.objects.filter(person=person).exclude(synced_rows=0, batches=0)
     return [
         {
-            "type": kept.identifier,
-            "rows": kept.synced_rows,
-            "earliest": to_ms(kept.synced_first),
-            "latest": to_ms(kept.synced_last),
-            "lastBatchAt": to_ms(kept.last_batch_us),
-            "batches": kept.batches,
+            "type": sample_type.identifier,
+            "rows": sample_type.synced_rows,
+            "earliest": to_ms(sample_type.synced_first),
+            "latest": to_ms(sample_type.synced_last),
+            "lastBatchAt": to_ms(sample_type.last_batch_us),
+            "batches": sample_type.batches,
         }
-        for kept in sorted(types, key=lambda kept: kept.identifier)
+        for sample_type in sorted(types, key=lambda sample_type: sample_type.identifier)
     ]
 
 
 @read_route
 def digest(request: HttpRequest, person: Person | None) -> list[dict[str, Any]]:
-    kept, start, end = _selection(request, person)
+    sample_type, start, end = _selection(request, person)
     windows = []
-    for month, rows in _months(kept.pk, start, end) if kept else ():
+    for month, rows in _months(sample_type.pk, start, end) if sample_type else ():
         combined = 0
-        for (uuid,) in rows:
+        for uuid in rows:
             combined ^= int.from_bytes(uuid)
         windows.append({"window": month // 1000, "rows": len(rows), "digest": f"{combined:032x}"})
     return windows
@@ -77,20 +74,28 @@ def digest(request: HttpRequest, person: Person | None) -> list[dict[str, Any]]:
 
 @read_route
 def uuids(request: HttpRequest, person: Person | None) -> dict[str, list[str]]:
-    kept, start, end = _selection(request, person)
+    sample_type, start, end = _selection(request, person)
     if end - start > MAX_UUID_DAYS * DAY:
         raise Refusal(400, f"range exceeds {MAX_UUID_DAYS} days")
-    rows = select(f"SELECT uuid {_SYNCED} ORDER BY start_us", [kept.pk, start, end]) if kept else []
-    return {"uuids": [uuid_text(uuid) for (uuid,) in rows]}
+    found = (
+        _synced(sample_type.pk, start, end).order_by("start_us").values_list("uuid", flat=True)
+        if sample_type
+        else ()
+    )
+    return {"uuids": list(map(uuid_text, found))}
+
+
+def _synced(type_id: int, start: int, end: int) -> QuerySet[Sample]:
+    return Sample.objects.filter(type=type_id, start_us__gte=start, start_us__lt=end, imported_by=None)
 
 
 def _months(type_id: int, start: int, end: int) -> Iterator[tuple[int, list[Any]]]:
-    """Each UTC month that has rows, found through the index so that empty years cost nothing."""
-    while first := select(f"SELECT start_us {_SYNCED} ORDER BY start_us LIMIT 1", [type_id, start, end]):
-        day = date.fromordinal(utc_day(first[0][0]))
+    """Each UTC month that has rows, with their UUIDs. Empty months are skipped without a query."""
+    while first := _synced(type_id, start, end).order_by("start_us").values("start_us").first():
+        day = date.fromordinal(utc_day(first["start_us"]))
         month = utc_midnight(day.replace(day=1).toordinal())
         following = month + monthrange(day.year, day.month)[1] * DAY
-        yield month, select(f"SELECT uuid {_SYNCED}", [type_id, start, min(following, end)])
+        yield month, list(_synced(type_id, start, min(following, end)).values_list("uuid", flat=True))
         start = following
 
 
@@ -101,9 +106,9 @@ def _selection(request: HttpRequest, person: Person | None) -> tuple[SampleType 
     start, end = _milliseconds(request, "from"), _milliseconds(request, "to")
     if end <= start:
         raise Refusal(400, "to must be after from")
-    kept = SampleType.objects.filter(person=person, digest=digest_of([identifier])).first()
+    sample_type = SampleType.objects.filter(person=person, digest=digest_of([identifier])).first()
     start, end = (min(max(edge, MIN_MS), MAX_MS + 1) * 1000 for edge in (start, end))
-    return kept, start, end
+    return sample_type, start, end
 
 
 def _milliseconds(request: HttpRequest, name: str) -> int:

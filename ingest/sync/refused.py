@@ -5,10 +5,10 @@ import logging
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
-from accounts.db.transactions import best_effort
 from accounts.people import parse_uuid
 from accounts.refusals import Refusal
 from accounts.throttle import client_address
+from database.transactions import best_effort
 from ingest.instants import from_datetime
 from ingest.models import RefusedBatch
 from ingest.sync.caller import Caller

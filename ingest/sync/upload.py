@@ -11,11 +11,11 @@ from django.http import HttpRequest, HttpResponse
 from django.views.decorators.csrf import csrf_exempt
 
 from accounts import tokens
-from accounts.db import faults
-from accounts.db.transactions import yield_to_writer
-from accounts.db.waiting import FileLock, wait_until
 from accounts.people import person_for
-from accounts.refusals import Refusal, unavailable
+from accounts.refusals import EXPECTED_ERRORS, Refusal, refusal_for
+from database import faults
+from database.transactions import yield_to_writer
+from database.waiting import FileLock, wait_until
 from ingest.batch import Counts
 from ingest.models.fields import uuid_text
 from ingest.store.batches import Delivery, store_batch
@@ -41,12 +41,10 @@ def batches(request: HttpRequest) -> HttpResponse:
     caller = Caller()
     try:
         return json_response(_receive(request, caller))
-    except Refusal as refusal:
-        return refused.answer(request, caller, refusal)
+    except EXPECTED_ERRORS as error:
+        return refused.answer(request, caller, refusal_for(error))
     except PersonGone:
         return Refusal(503, "this user is being deleted", retry_after=60).response()
-    except faults.TRANSIENT as fault:
-        return refused.answer(request, caller, unavailable(fault))
 
 
 def _receive(request: HttpRequest, caller: Caller) -> Counts:
@@ -54,11 +52,11 @@ def _receive(request: HttpRequest, caller: Caller) -> Counts:
     delivery = Delivery(
         caller.token, uuid_header(request, "X-Wake-ID"), request.headers.get("X-Wake-Trigger")
     )
-    with ExitStack() as turns:
+    with ExitStack() as stack:
         if not _uploads.acquire(blocking=False):
             raise _busy()
-        turns.callback(_uploads.release)
-        envelope, contents = read_batch(_metered(_blocks(request), turns))
+        stack.callback(_uploads.release)
+        envelope, contents = read_batch(_metered(_blocks(request), stack))
         person = caller.person() or person_for(user)
         counts = store_batch(person.pk, envelope, contents, delivery)
     faults.note_write_succeeded()
@@ -84,12 +82,12 @@ def _blocks(request: HttpRequest) -> Iterator[bytes]:
     return body.inflate(blocks) if encoding == "gzip" else blocks
 
 
-def _metered(blocks: Iterable[bytes], turns: ExitStack) -> Iterator[bytes]:
+def _metered(blocks: Iterable[bytes], stack: ExitStack) -> Iterator[bytes]:
     size = 0
     for block in blocks:
         if size <= LARGE_BYTES < size + len(block):
-            turn = turns.enter_context(closing(FileLock(settings.PULS_DATA_DIR / "large-upload.lock")))
-            if not wait_until(turn.take, time.monotonic() + LARGE_WAIT_SECONDS, pause=0.02):
+            lock = stack.enter_context(closing(FileLock(settings.PULS_DATA_DIR / "large-upload.lock")))
+            if not wait_until(lock.take, time.monotonic() + LARGE_WAIT_SECONDS, pause=0.02):
                 raise _busy()
         size += len(block)
         yield_to_writer()

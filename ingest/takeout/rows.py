@@ -24,18 +24,18 @@ def everything(person: Person) -> Iterator[tuple[str, Iterator[Line]]]:
     types = list(models.SampleType.objects.filter(person=person).order_by("id"))
     yield catalog.RINGS, _profile(person)
     for imported in (False, True):
-        for kept in types:
-            if kept.imported_rows if imported else kept.synced_rows:
-                yield kept.identifier, sample_lines(kept, imported, lookups)
+        for sample_type in types:
+            if sample_type.imported_rows if imported else sample_type.synced_rows:
+                yield sample_type.identifier, sample_lines(sample_type, imported, lookups)
     # A phone that synced meanwhile may have replaced imported rows with twins that were missed above.
-    imported_rows = {kept.pk: kept.imported_rows for kept in types}
-    for kept in models.SampleType.objects.filter(person=person).order_by("id"):
-        if kept.imported_rows < imported_rows.get(kept.pk, 0):
-            yield kept.identifier, sample_lines(kept, False, lookups)
+    imported_rows = {sample_type.pk: sample_type.imported_rows for sample_type in types}
+    for sample_type in models.SampleType.objects.filter(person=person).order_by("id"):
+        if sample_type.imported_rows < imported_rows.get(sample_type.pk, 0):
+            yield sample_type.identifier, sample_lines(sample_type, False, lookups)
     yield catalog.WORKOUT, _routes(person, lookups)
     yield catalog.WORKOUT, _series(person, lookups)
-    for kept in types:
-        yield kept.identifier, _aggregates(kept, lookups)
+    for sample_type in types:
+        yield sample_type.identifier, _aggregates(sample_type, lookups)
     yield catalog.RINGS, _ring_days(person, lookups)
 
 
@@ -78,13 +78,15 @@ def _points(rows: Any, shape: Any, lookups: Lookups) -> Iterator[list[Any]]:
         left = rows.filter(time_us__gt=found[-1][0])
 
 
-def _aggregates(kept: models.SampleType, lookups: Lookups) -> Iterator[Line]:
+def _aggregates(sample_type: models.SampleType, lookups: Lookups) -> Iterator[Line]:
     """In the order of writing, which decides between two buckets for one date."""
     rows = models.Aggregate.objects.order_by("written")
-    keys = list(rows.filter(type=kept).values_list("pk", flat=True)) if kept.aggregate_rows else []
+    keys = (
+        list(rows.filter(type=sample_type).values_list("pk", flat=True)) if sample_type.aggregate_rows else []
+    )
     for first in range(0, len(keys), SLICE):
         for a in rows.filter(pk__in=keys[first : first + SLICE]):
-            series: Any = kept.identifier, a.func, a.interval_value, a.interval_unit, a.device_filter
+            series: Any = sample_type.identifier, a.func, a.interval_value, a.interval_unit, a.device_filter
             # Rounding to microseconds can have left a bucket without length.
             span = milliseconds(a.start_us), milliseconds(max(a.end_us, a.start_us + 1))
             contexts = lookups.context(a.start_context_id), lookups.context(a.end_context_id)

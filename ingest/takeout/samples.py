@@ -9,12 +9,12 @@ from django.db.models import Q
 from msgspec.json import decode
 
 from ingest import models
-from ingest.batch import NewSample, Traits
-from ingest.metadata import rejoin
+from ingest.batch import NewSample, Traits, import_prefix
+from ingest.metadata import join_metadata
 from ingest.models import Kind, Sample, SampleType
 from ingest.models.fields import unpack, uuid_text
 from ingest.store import twins
-from ingest.store.samples import DETAILS, Stored
+from ingest.store.samples import DETAILS, StoredSample
 from ingest.takeout.lookups import Lookups, milliseconds, present
 from ingest.wire import lines
 from ingest.wire.writer import Line
@@ -24,16 +24,18 @@ SLICE = 1_000
 DETAILED_SLICE = 20
 
 
-def sample_lines(kept: SampleType, imported: bool, lookups: Lookups) -> Iterator[Line]:
-    size = SLICE if kept.kind in ("quantity", "category") else DETAILED_SLICE
+def sample_lines(sample_type: SampleType, imported: bool, lookups: Lookups) -> Iterator[Line]:
+    size = SLICE if sample_type.kind in ("quantity", "category") else DETAILED_SLICE
     columns = [field.attname for field in Sample._meta.concrete_fields]
-    rows: Any = Sample.objects.filter(type=kept).order_by("start_us", "id").values_list(*columns, named=True)
+    rows: Any = (
+        Sample.objects.filter(type=sample_type).order_by("start_us", "id").values_list(*columns, named=True)
+    )
     found = list(rows[:size])
     while found:
         own = [row for row in found if bool(row.imported_by_id) == imported]
-        alike = _lookalikes(kept, own) if imported else {}
+        alike = _lookalikes(sample_type, own) if imported else {}
         for row in own:
-            if line := _line(kept, row, lookups):
+            if line := _line(sample_type, row, lookups):
                 yield line | present(
                     {"imported": imported or None, "distinctFrom": alike.get(row.uuid) or None}
                 )
@@ -43,32 +45,32 @@ def sample_lines(kept: SampleType, imported: bool, lookups: Lookups) -> Iterator
         )
 
 
-def _lookalikes(kept: SampleType, rows: list[Any]) -> dict[bytes, list[str]]:
+def _lookalikes(sample_type: SampleType, rows: list[Any]) -> dict[bytes, list[str]]:
     """Here they stand side by side, so a receiver must not take them for twins."""
-    traits = {kind: Traits(kept.identifier, kind) for kind in Kind}
+    traits = {kind: Traits(sample_type.identifier, kind) for kind in Kind}
     by_run = defaultdict(list)
     for row in rows:
         sample = NewSample(row.uuid, row.start_us, row.end_us, row.value, traits[row.kind])
-        by_run[twins.run_of(row.uuid)].append(sample)
+        by_run[import_prefix(row.uuid)].append(sample)
     found = {}
     for run, samples in by_run.items():
-        candidates = twins.Candidates(kept, samples, [twins.LIVE], partial(_is_outside, run))
+        candidates = twins.Candidates(sample_type, samples, [twins.LIVE], partial(_is_outside, run))
         for sample in samples if candidates else ():
             found[sample.uuid] = [uuid_text(row.uuid) for _, row in candidates.twins(sample)]
     return found
 
 
-def _is_outside(run: bytes, row: Stored) -> bool:
-    return twins.run_of(row.uuid) != run
+def _is_outside(run: bytes, row: StoredSample) -> bool:
+    return import_prefix(row.uuid) != run
 
 
-def _line(kept: SampleType, row: Any, lookups: Lookups) -> Line | None:
+def _line(sample_type: SampleType, row: Any, lookups: Lookups) -> Line | None:
     """None if the phone has deleted it meanwhile."""
     source, device = lookups.row(models.Source, row.source_id), lookups.row(models.Device, row.device_id)
     keys = lookups.row(models.MetadataKeys, row.metadata_keys_id)
     line = {
         "uuid": uuid_text(row.uuid),
-        "type": kept.identifier,
+        "type": sample_type.identifier,
         "kind": _KINDS[row.kind],
         "start": milliseconds(row.start_us),
         "end": milliseconds(row.end_us),
@@ -78,10 +80,10 @@ def _line(kept: SampleType, row: Any, lookups: Lookups) -> Line | None:
         "sourceBundleID": source.bundle_id,
         "sourceVersion": device and device.source_version,
         "device": device and device.name,
-        "metadata": keys and rejoin(keys.keys, row.metadata_values),
+        "metadata": keys and join_metadata(keys.keys, row.metadata_values),
     }
     if row.kind == Kind.QUANTITY:
-        return present(line | {"value": row.value, "unit": kept.unit})
+        return present(line | {"value": row.value, "unit": sample_type.unit})
     if row.kind == Kind.CATEGORY:
         return present(line | {"category": int(row.value)})
     detail = DETAILS[row.kind].objects.filter(pk=row.id).first()

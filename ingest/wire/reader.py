@@ -70,8 +70,8 @@ def _read_header(numbered: Numbered) -> tuple[Envelope, dict[str, int]]:
             raise UnsupportedVersion
         header = msgspec.json.decode(text, type=lines.Header)
         return _envelope(header), _counts(header)
-    except _FAULTS as fault:
-        raise _refusal(f"line {number} (header)", fault) from None
+    except _FAULTS as error:
+        raise _refusal(f"line {number} (header)", error) from None
 
 
 def _envelope(header: lines.Header) -> Envelope:
@@ -104,8 +104,8 @@ def _read_section(numbered: Numbered, name: str, count: int, convert: Callable[[
     for number, text in islice(numbered, count):
         try:
             items.append(convert(text))
-        except _FAULTS as fault:
-            raise _refusal(f"line {number}", _misplaced(text, name) or fault) from None
+        except _FAULTS as error:
+            raise _refusal(f"line {number}", _misplaced(text, name) or error) from None
     if len(items) < count:
         raise Refusal(
             400, f"the header line's {name} is {count}, but the body ends after {len(items)} of them"
@@ -131,12 +131,12 @@ def _misplaced(text: bytes, count_name: str) -> BadField | None:
     return None
 
 
-def _refusal(place: str, fault: BaseException) -> Refusal:
-    if isinstance(fault, RecursionError):
+def _refusal(place: str, error: BaseException) -> Refusal:
+    if isinstance(error, RecursionError):
         problem = "JSON nested too deeply"
-    elif isinstance(fault, UnicodeDecodeError):
+    elif isinstance(error, UnicodeDecodeError):
         problem = "text that is not UTF-8"
     else:
         # The field goes first: the app shows only 200 characters.
-        problem = re.sub(r"(?s)^(.*) - at `\$\.?(.*)`$", r"\2: \1", str(fault)[:1000])
-    return Refusal(getattr(fault, "status", 400), storable(f"{place}: {problem}"[:300]))
+        problem = re.sub(r"(?s)^(.*) - at `\$\.?(.*)`$", r"\2: \1", str(error)[:1000])
+    return Refusal(getattr(error, "status", 400), storable(f"{place}: {problem}"[:300]))

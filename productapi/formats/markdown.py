@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from msgspec import UnsetType
 
+from ingest import catalog, units
 from ingest.instants import local_date, to_datetime
 from productapi.queries.summary import Summary, SummaryStat
 
@@ -70,7 +71,8 @@ def _sleep(summary: Summary) -> Iterator[str]:
 
 def _workouts(summary: Summary) -> Iterator[str]:
     if done := summary.workouts:
-        distance = f", {done.total_distance_m / 1000:,.1f} km" if done.total_distance_m else ""
+        metres, scale = done.total_distance_m, units.KILOMETRES
+        distance = f", {metres * scale.factor:,.1f} {scale.unit}" if metres else ""
         yield f"{_count(done.count, 'workout')}, {hours_and_minutes(done.total_minutes)}{distance}"
         frequent = (f"{plain(kind.activity_type)} ({kind.count})" for kind in done.by_activity_type)
         yield f"Most frequent: {', '.join(frequent)}"
@@ -78,13 +80,14 @@ def _workouts(summary: Summary) -> Iterator[str]:
 
 def _body(summary: Summary) -> Iterator[str]:
     if body := summary.body:
-        for title, reading, scale, unit in (
-            ("Weight", body.weight, 1, " kg"),
-            ("Body fat", body.body_fat, 100, "%"),
+        for title, identifier, reading in (
+            ("Weight", catalog.WEIGHT, body.weight),
+            ("Body fat", catalog.BODY_FAT, body.body_fat),
         ):
             if reading:
-                day = local_date(reading.timestamp * 1000, summary.time_zone)
-                yield f"{title}: {reading.value * scale:.1f}{unit} on {day}"
+                scale = units.display_scale(identifier, reading.unit)
+                value = f"{reading.value * scale.factor:.1f} {scale.unit}".replace(" %", "%")
+                yield f"{title}: {value} on {local_date(reading.timestamp * 1000, summary.time_zone)}"
 
 
 def _coverage(summary: Summary) -> Iterator[str]:

@@ -7,7 +7,7 @@ from msgspec import Meta
 from ingest import models
 from productapi.queries.ranges import Page, Span
 from productapi.queries.shapes import Ms, Shape
-from productapi.queries.types import Known
+from productapi.queries.types import TypeInfo
 
 SERIES = ("func", "interval_value", "interval_unit", "device_filter")
 
@@ -23,9 +23,9 @@ class Bucket(Shape):
     unit: str | None
 
 
-def buckets(known: Known, span: Span, series: dict[str, Any], page: Page) -> list[Bucket]:
+def buckets(type_info: TypeInfo, span: Span, series: dict[str, Any], page: Page) -> list[Bucket]:
     rows = models.Aggregate.objects.filter(
-        type=known.id, start_us__gte=span.start, start_us__lt=span.end, **series
+        type=type_info.id, start_us__gte=span.start, start_us__lt=span.end, **series
     )
     columns = rows.order_by("start_us", *SERIES).values_list("start_us", "end_us", *SERIES, "value", "unit")
     return [Bucket(start // 1000, end // 1000, *rest) for start, end, *rest in columns[page.slice]]

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 from django.db.models import QuerySet
 
 from accounts.models import Person
-from ingest.metadata import rejoin
+from ingest.metadata import join_metadata
 from ingest.models import Detail, Sample
 from ingest.models.fields import uuid_text
 from productapi.queries.ranges import Span
@@ -28,7 +28,7 @@ def find(model: type[D], person: Person, uuid: bytes) -> D | None:
     return None
 
 
-def place(detail: Detail) -> tuple[str, int, int]:
+def uuid_and_times(detail: Detail) -> tuple[str, int, int]:
     """UUID, start and end."""
     sample = detail.sample
     return uuid_text(sample.uuid), sample.start_us // 1000, sample.end_us // 1000
@@ -36,7 +36,7 @@ def place(detail: Detail) -> tuple[str, int, int]:
 
 def common(detail: Detail) -> dict[str, Any]:
     """The fields that every kind's answer has."""
-    uuid, start, end = place(detail)
+    uuid, start, end = uuid_and_times(detail)
     return {"uuid": uuid, "start": start, "end": end, "source": detail.sample.source.name}
 
 
@@ -45,7 +45,7 @@ def extras(detail: Detail) -> dict[str, Any]:
     sample = detail.sample
     return {
         "device": sample.device.name if sample.device else None,
-        "metadata": rejoin(
+        "metadata": join_metadata(
             sample.metadata_keys.keys if sample.metadata_keys else None, sample.metadata_values
         ),
     }

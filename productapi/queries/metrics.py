@@ -7,18 +7,19 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from accounts.db.bulk import select, select_among
 from accounts.models import Person
+from database.bulk import select, select_in
+from ingest.models import Kind
 from ingest.store.lookups import digest_of
 from productapi.queries import types
 from productapi.queries.ranges import EVERYTHING, Days, Page
 from productapi.queries.shapes import Ms, Shape, Unit
 
-_LATEST = """SELECT s.start_us, s.uuid, t.identifier, t.unit, s.value FROM ingest_sampletype t
+_LATEST = f"""SELECT s.start_us, s.uuid, t.identifier, t.unit, s.value FROM ingest_sampletype t
     JOIN ingest_sample s ON s.type_id = t.id AND s.start_us = CASE
         WHEN t.synced_last IS NULL OR t.imported_last > t.synced_last THEN t.imported_last
         ELSE t.synced_last END
-    WHERE s.kind = 0 AND t.person_id = %s AND t.digest"""
+    WHERE s.kind = {Kind.QUANTITY} AND t.person_id = %s AND t.digest"""
 _DAILY = """SELECT date, value, origin FROM ingest_dailyvalue
     WHERE type_id = %s AND date BETWEEN %s AND %s ORDER BY date"""
 
@@ -46,7 +47,7 @@ class DailyMetric(Shape):
 
 
 def latest(person: Person, identifiers: Sequence[str]) -> list[LatestMetric]:
-    rows = select_among(_LATEST, [person.pk], [digest_of([name]) for name in identifiers])
+    rows = select_in(_LATEST, [person.pk], [digest_of([name]) for name in identifiers])
     found = {
         name: LatestMetric(name, unit, value, start // 1000) for start, _, name, unit, value in sorted(rows)
     }
@@ -58,10 +59,10 @@ def daily(
 ) -> Iterator[DailyMetric]:
     """The page counts days, across the types."""
     left, to_skip = page
-    for known in types.stored(person, identifiers):
-        rows = select(_DAILY, [known.id, *days])
+    for type_info in types.stored(person, identifiers):
+        rows = select(_DAILY, [type_info.id, *days])
         if shown := rows[to_skip : to_skip + left]:
-            yield DailyMetric(known.identifier, known.unit, list(starmap(Day, shown)))
+            yield DailyMetric(type_info.identifier, type_info.unit, list(starmap(Day, shown)))
         left, to_skip = left - len(shown), max(to_skip - len(rows), 0)
         if not left:
             return

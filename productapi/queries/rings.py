@@ -4,8 +4,8 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from accounts.db.bulk import select
 from accounts.models import Person
+from database.bulk import select
 from productapi.queries.ranges import Days
 from productapi.queries.shapes import Shape
 

@@ -1,24 +1,29 @@
 """Quantity and category samples as they were stored, by start and then UUID."""
 
 from collections.abc import Collection, Iterator
+from operator import itemgetter
 from typing import Annotated, Any, NamedTuple
 
 from msgspec import UNSET, Meta, UnsetType
 
-from accounts.db.bulk import Row, select, select_among
 from accounts.models import Person
+from database.bulk import Row, select, select_in
 from ingest import catalog
-from ingest.metadata import rejoin
+from ingest.metadata import join_metadata
+from ingest.models import Device, Kind, MetadataKeys, Source
 from ingest.models.fields import uuid_text
+from ingest.models.lookups import Lookup
 from productapi.queries.ranges import Page, Span
 from productapi.queries.shapes import Ms, Shape, Uuid
-from productapi.queries.types import Known
+from productapi.queries.types import TypeInfo
 
 KINDS = ("quantity", "category")
 EXTRAS = ("device", "metadata")
 SLICE = 5_000
-_PAGE = """SELECT uuid, start_us, end_us, value, source_id, kind {} FROM ingest_sample
-    WHERE type_id = %s AND start_us >= %s AND start_us < %s AND kind <= 1 AND (start_us > %s OR uuid > %s)
+_COLUMNS = ("uuid", "start_us", "end_us", "value", "source_id", "kind")
+_WITH_EXTRAS = (*_COLUMNS, "device_id", "metadata_keys_id", "metadata_values")
+_PAGE = f"""FROM ingest_sample WHERE type_id = %s AND start_us >= %s AND start_us < %s
+    AND kind IN ({Kind.QUANTITY}, {Kind.CATEGORY}) AND (start_us > %s OR uuid > %s)
     ORDER BY start_us, uuid LIMIT %s OFFSET %s"""
 
 
@@ -42,7 +47,7 @@ class Position(NamedTuple):
 
 def page_of(
     person: Person,
-    known: Known,
+    type_info: TypeInfo,
     span: Span,
     page: Page,
     after: Position | None = None,
@@ -50,44 +55,46 @@ def page_of(
 ) -> tuple[list[Sample], Position | None]:
     """The samples, and the position of the last."""
     after_start, after_uuid = after if after and after.start >= span.start else (span.start, b"")
-    sql = _PAGE.format(", device_id, metadata_keys_id, metadata_values" if include else "")
-    rows = select(sql, [known.id, after_start, span.end, after_start, after_uuid, *page])
-    names, labels = _looked_up(person, "source", "name", rows, 4), catalog.labels(known.identifier)
+    sql = f"SELECT {', '.join(_WITH_EXTRAS if include else _COLUMNS)} {_PAGE}"
+    rows = select(sql, [type_info.id, after_start, span.end, after_start, after_uuid, *page])
+    if not rows:
+        return [], after
+    names, labels = _lookup(person, Source, "name", rows, "source_id"), catalog.labels(type_info.identifier)
+    category = Kind.CATEGORY.value
     found = [
         Sample(uuid_text(uuid), start // 1000, end // 1000, int(value), labels.get(value), names.get(source))
-        if category
+        if kind == category
         else Sample(uuid_text(uuid), start // 1000, end // 1000, value, None, names.get(source))
-        for uuid, start, end, value, source, category in ([row[:6] for row in rows] if include else rows)
+        for uuid, start, end, value, source, kind in ([r[: len(_COLUMNS)] for r in rows] if include else rows)
     ]
     if include:
         _add_extras(person, found, rows, include)
-    return found, Position(rows[-1][1], rows[-1][0]) if rows else after
+    last_uuid, last_start, *_ = rows[-1]
+    return found, Position(last_start, last_uuid)
 
 
-def slices(person: Person, known: Known, span: Span) -> Iterator[list[Sample]]:
+def slices(person: Person, type_info: TypeInfo, span: Span) -> Iterator[list[Sample]]:
     """Each from a query of its own, so that a slow download holds nothing in the database."""
     after = None
     while True:
-        found, after = page_of(person, known, span, Page(SLICE), after)
+        found, after = page_of(person, type_info, span, Page(SLICE), after)
         yield found
         if len(found) < SLICE:
             return
 
 
 def _add_extras(person: Person, found: list[Sample], rows: list[Row], include: Collection[str]) -> None:
-    devices, keys = (
-        _looked_up(person, "device", "name", rows, 6),
-        _looked_up(person, "metadatakeys", "keys", rows, 7),
-    )
+    devices = _lookup(person, Device, "name", rows, "device_id")
+    keys = _lookup(person, MetadataKeys, "keys", rows, "metadata_keys_id")
     for sample, (*_, device_id, keys_id, values) in zip(found, rows, strict=True):
         if "device" in include:
             sample.device = devices.get(device_id)
         if "metadata" in include:
-            sample.metadata = rejoin(keys.get(keys_id), values)
+            sample.metadata = join_metadata(keys.get(keys_id), values)
 
 
-def _looked_up(person: Person, table: str, column: str, rows: list[Row], place: int) -> dict[int, Any]:
-    ids = list({row[place] for row in rows} - {None})
-    return dict(
-        select_among(f"SELECT id, {column} FROM ingest_{table} WHERE person_id = %s AND id", [person.pk], ids)
-    )
+def _lookup(person: Person, model: type[Lookup], field: str, rows: list[Row], column: str) -> dict[int, Any]:
+    """By id, that field of each lookup row which the samples refer to in `column`."""
+    ids = set(map(itemgetter(_WITH_EXTRAS.index(column)), rows)) - {None}
+    sql = f"SELECT id, {field} FROM {model._meta.db_table} WHERE person_id = %s AND id"
+    return dict(select_in(sql, [person.pk], list(ids)))

@@ -7,11 +7,12 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from accounts.db.bulk import Row, select
 from accounts.models import Person
+from database.bulk import Row, select
 from ingest import catalog, sources
 from ingest.days.rules import Interval, merged
 from ingest.instants import DAY, HOUR, MINUTE, local_date
+from ingest.models import Kind
 from productapi.queries import types
 from productapi.queries.ranges import Days
 from productapi.queries.shapes import Ms, Shape
@@ -23,7 +24,8 @@ GAP = 3 * HOUR
 MARGIN = 36 * HOUR
 _SAMPLES = f"""SELECT start_us, end_us, value, source_id FROM ingest_sample
     WHERE type_id = %s AND start_us >= %s AND start_us < %s
-        AND kind = 1 AND value BETWEEN 0 AND 5 AND end_us - start_us BETWEEN 0 AND {DAY}
+        AND kind = {Kind.CATEGORY} AND value BETWEEN {IN_BED} AND {REM}
+        AND end_us - start_us BETWEEN 0 AND {DAY}
     ORDER BY start_us"""
 
 
@@ -48,11 +50,11 @@ class SleepNight(Shape):
 
 
 def nights(person: Person, days: Days) -> list[SleepNight]:
-    known = types.stored(person, [catalog.SLEEP])
-    if not known:
+    type_info = types.stored(person, [catalog.SLEEP])
+    if not type_info:
         return []
     start, end = days.span(person.zone)
-    rows = select(_SAMPLES, [known[0].id, start - MARGIN, end + MARGIN])
+    rows = select(_SAMPLES, [type_info[0].id, start - MARGIN, end + MARGIN])
     # After the rows, since a batch that arrives in between may bring a new source.
     identities = sources.identities(person.pk)
     found = []

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from accounts.db.bulk import Row, select
+from database.bulk import Row, select
 from ingest.days.rules import average
 from ingest.models import Route, Series, Workout
 from productapi.queries.shapes import Ms, Shape, Unit
@@ -36,24 +36,24 @@ class RoutePoint(Shape):
     course: float | None
 
 
-def series(workout: Workout, wanted: Collection[str] | None, most: int) -> list[WorkoutSeries]:
+def series(workout: Workout, wanted: Collection[str] | None, maximum: int) -> list[WorkoutSeries]:
     streams = Series.objects.filter(person=workout.person_id, workout_uuid=workout.sample.uuid)
     found = []
     for pk, identifier, unit in streams.values_list("pk", "type__identifier", "type__unit"):
         if wanted is None or identifier in wanted:
             points = select(_SERIES_POINTS, [pk])
-            shown = [(time // 1000, value) for time, value in downsampled(points, most)]
+            shown = [(time // 1000, value) for time, value in downsampled(points, maximum)]
             found.append(WorkoutSeries(identifier, unit, len(points), shown))
     return sorted(found, key=lambda stream: stream.type)
 
 
-def downsampled(points: list[Row], most: int) -> list[Row]:
+def downsampled(points: list[Row], maximum: int) -> list[Row]:
     """Both ends, and the mean of each of equally many points between them."""
-    if len(points) <= most:
+    if len(points) <= maximum:
         return points
-    if most <= 2:
-        return [points[0], points[-1]][:most]
-    inner, buckets = points[1:-1], most - 2
+    if maximum <= 2:
+        return [points[0], points[-1]][:maximum]
+    inner, buckets = points[1:-1], maximum - 2
     means = []
     for first, last in pairwise(bucket * len(inner) // buckets for bucket in range(buckets + 1)):
         times, values = zip(*inner[first:last], strict=True)
@@ -64,4 +64,4 @@ def downsampled(points: list[Row], most: int) -> list[Row]:
 def route(workout: Workout) -> list[RoutePoint]:
     routes = Route.objects.filter(person=workout.person_id, workout_uuid=workout.sample.uuid)
     rows = [row for pk in routes.values_list("pk", flat=True) for row in select(_ROUTE_POINTS, [pk])]
-    return list(starmap(RoutePoint, ((row[0] // 1000, *row[1:]) for row in rows)))
+    return list(starmap(RoutePoint, ((time // 1000, *rest) for time, *rest in rows)))

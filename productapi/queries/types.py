@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from accounts.db.bulk import select_among
 from accounts.models import Person
+from database.bulk import select_in
 from ingest import catalog
 from ingest.models import SampleType
 from ingest.store.lookups import digest_of
@@ -22,7 +22,7 @@ class CatalogType(Shape):
     latest: Ms | None
 
 
-class Known(NamedTuple):
+class TypeInfo(NamedTuple):
     # 0, which no row has, for a type of the catalog that this person has never sent.
     id: int
     identifier: str
@@ -32,25 +32,27 @@ class Known(NamedTuple):
 
 def with_data(person: Person) -> list[CatalogType]:
     found = []
-    for kept in SampleType.objects.filter(person=person):
-        if span := kept.span:
-            counts = kept.rows, kept.raw_rows, kept.aggregate_rows
+    for sample_type in SampleType.objects.filter(person=person):
+        if span := sample_type.span:
+            counts = sample_type.rows, sample_type.raw_rows, sample_type.aggregate_rows
             first, last = span[0] // 1000, span[1] // 1000
-            found.append(CatalogType(kept.identifier, kept.kind, kept.unit, *counts, first, last))
+            found.append(
+                CatalogType(sample_type.identifier, sample_type.kind, sample_type.unit, *counts, first, last)
+            )
     return sorted(found, key=lambda entry: entry.identifier)
 
 
-def stored(person: Person, identifiers: Sequence[str]) -> list[Known]:
+def stored(person: Person, identifiers: Sequence[str]) -> list[TypeInfo]:
     """In the order asked for."""
     sql = "SELECT id, identifier, kind, unit FROM ingest_sampletype WHERE person_id = %s AND digest"
-    rows = select_among(sql, [person.pk], [digest_of([name]) for name in identifiers])
+    rows = select_in(sql, [person.pk], [digest_of([name]) for name in identifiers])
     # A type without a kind has only been the label of a batch.
-    found = {known.identifier: known for known in map(Known._make, rows) if known.kind}
+    found = {type_info.identifier: type_info for type_info in map(TypeInfo._make, rows) if type_info.kind}
     return [found[name] for name in identifiers if name in found]
 
 
-def find(person: Person, identifier: str) -> Known | None:
+def find(person: Person, identifier: str) -> TypeInfo | None:
     if found := stored(person, [identifier]):
         return found[0]
     entry = catalog.entries().get(identifier)
-    return Known(0, identifier, entry.kind, entry.unit) if entry else None
+    return TypeInfo(0, identifier, entry.kind, entry.unit) if entry else None

@@ -6,8 +6,8 @@ from django.db.models import QuerySet
 from msgspec import Meta
 from msgspec.structs import asdict
 
-from accounts.db.bulk import select_among
 from accounts.models import Person
+from database.bulk import select_in
 from ingest.instants import from_ms
 from ingest.models import Workout
 from ingest.models.fields import unpack
@@ -78,9 +78,9 @@ def detail(person: Person, workout: Workout) -> WorkoutDetail:
 
 def _summaries(person: Person, workouts: Sequence[Workout]) -> list[WorkoutSummary]:
     uuids = [workout.sample.uuid for workout in workouts]
-    with_route = {uuid for (uuid,) in select_among(_ROUTES, [person.pk], uuids)}
+    with_route = {uuid for (uuid,) in select_in(_ROUTES, [person.pk], uuids)}
     streams = defaultdict(list)
-    for uuid, identifier in sorted(select_among(_STREAMS, [person.pk], uuids)):
+    for uuid, identifier in sorted(select_in(_STREAMS, [person.pk], uuids)):
         streams[uuid].append(identifier)
     return [
         WorkoutSummary(

@@ -6,8 +6,10 @@ from productapi.downloads import dataset_download
 from productapi.endpoint import endpoint
 from productapi.formats.tables import FORMATS
 from productapi.parameters import Choice, Query, one_type, time_range, type_list
+from productapi.transfers import long_transfer
 
 
+@long_transfer
 @endpoint(
     "exportDataset",
     "Export",

@@ -84,12 +84,17 @@ def sample_page(query: Query) -> Samples:
     query.limit_range(SAMPLE_DAYS)
     if query["cursor"] and query["offset"]:
         raise Refusal(400, "cursor and offset cannot be used together")
-    known = query.known_type(samples.KINDS)
+    type_info = query.known_type(samples.KINDS)
     found, last = samples.page_of(
-        query.person, known, query.span, query.page, query["cursor"], query["include"] or ()
+        query.person, type_info, query.span, query.page, query["cursor"], query["include"] or ()
     )
     return Samples(
-        known.identifier, known.kind, known.unit, found, query["offset"] + len(found), Cursor.of(last)
+        type_info.identifier,
+        type_info.kind,
+        type_info.unit,
+        found,
+        query["offset"] + len(found),
+        Cursor.of(last),
     )
 
 
@@ -109,8 +114,8 @@ def aggregate_page(query: Query) -> Aggregates:
 
     The buckets that start in the range, oldest first, of every series that the filters allow.
     """
-    known = query.known_type()
+    type_info = query.known_type()
     given = zip(aggregates.SERIES, ("func", "intervalValue", "intervalUnit", "deviceFilter"), strict=True)
     series = {column: query[name] for column, name in given if query[name]}
-    found = aggregates.buckets(known, query.span, series, query.page)
-    return Aggregates(known.identifier, known.unit, found, query["offset"] + len(found))
+    found = aggregates.buckets(type_info, query.span, series, query.page)
+    return Aggregates(type_info.identifier, type_info.unit, found, query["offset"] + len(found))

@@ -68,7 +68,7 @@ def series(query: Query) -> WorkoutStreams:
     """
     found = query.row(Workout)
     curves = streams.series(found, query["types"], query["maxPoints"])
-    return WorkoutStreams(*details.place(found), query["maxPoints"], curves)
+    return WorkoutStreams(*details.uuid_and_times(found), query["maxPoints"], curves)
 
 
 @endpoint(
@@ -86,4 +86,4 @@ def route(query: Query) -> WorkoutRoute | HttpResponse:
     found = query.row(Workout)
     if query["format"] == "gpx":
         return gpx.download(found)
-    return WorkoutRoute(*details.place(found), streams.route(found))
+    return WorkoutRoute(*details.uuid_and_times(found), streams.route(found))

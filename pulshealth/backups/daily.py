@@ -10,8 +10,8 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
-from accounts.db.locks import holding
 from accounts.models import Person
+from database.locks import holding
 from pulshealth.backups import file, making
 from pulshealth.backups.file import BackupFailed
 from pulshealth.models import BackupEvent
@@ -44,7 +44,7 @@ def back_up_before_upgrade(migrations_applied: int) -> Path:
     prefix, folder = f"before-upgrade-{migrations_applied:04}", settings.PULS_BACKUP_DIR
     with holding("backup", wait=3600):
         path = _back_up(prefix, list(folder.glob(f"{prefix}-{_STAMP}.backup")), keep=1)
-        with making.explained(folder):
+        with making.as_backup_failure(folder):
             others = set(folder.glob(f"before-upgrade-????-{_STAMP}.backup")) - {path}
             for old in sorted(others, key=lambda old: old.stem[-len(_STAMP) :])[: 1 - UPGRADES_KEPT]:
                 old.unlink()
@@ -67,7 +67,7 @@ def _is_due() -> bool:
 
 def _back_up(prefix: str, replaceable: list[Path], keep: int) -> Path:
     path = making.named_for_now(settings.PULS_BACKUP_DIR, prefix)
-    with making.explained(path.parent):
+    with making.as_backup_failure(path.parent):
         file.remove_stale_drafts(path.parent)
         earlier = sorted(set(replaceable) - {path}, reverse=True)
         if missing := making.missing_bytes(path.parent):

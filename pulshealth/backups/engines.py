@@ -14,7 +14,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 from django.db.utils import ConnectionHandler
 
-from accounts.db.bulk import execute, select
+from database.bulk import execute, select
 from ingest.progress import Progress
 from pulshealth.backups.file import BackupFailed
 

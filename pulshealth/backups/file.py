@@ -13,7 +13,7 @@ from typing import IO
 
 from django.conf import settings
 
-from ingest.progress import Progress, unwatched
+from ingest.progress import Progress, ignore_progress
 
 APPLICATION_ID = int.from_bytes(b"Puls")
 FORMAT = 1
@@ -70,7 +70,7 @@ def is_backup(path: Path) -> bool:
     return _format(path) is not None
 
 
-def verify(path: Path, progress: Progress = unwatched, copy: IO[bytes] | None = None) -> None:
+def verify(path: Path, progress: Progress = ignore_progress, copy: IO[bytes] | None = None) -> None:
     """`copy` gets the database as it is read, so that what is used is what was checked."""
     version = _format(path)
     if version is None:

@@ -10,16 +10,16 @@ from django.conf import settings
 from django.db import Error, connection, transaction
 from django.utils import timezone
 
-from accounts.db.faults import explain
-from accounts.db.sqlite.base import LOG_CAP_BYTES
 from accounts.pairing import is_this_machine
-from ingest.progress import Progress, part, unwatched
+from database.faults import explain
+from database.sqlite.base import LOG_CAP_BYTES
+from ingest.progress import Progress, ignore_progress, part
 from pulshealth.backups import engines, file
 from pulshealth.backups.file import BackupFailed
 from pulshealth.models import BackupEvent
 
 
-def back_up(path: Path, progress: Progress = unwatched) -> None:
+def back_up(path: Path, progress: Progress = ignore_progress) -> None:
     """The file gets its name only once it is whole and verified."""
 
     def watched(done: float) -> None:
@@ -27,7 +27,7 @@ def back_up(path: Path, progress: Progress = unwatched) -> None:
             raise BackupFailed(f"The disk of {path.parent} ran short of room during the backup.")
         progress(done)
 
-    with explained(path):
+    with as_backup_failure(path):
         if path.exists() and not (path.is_file() and (not path.stat().st_size or file.is_backup(path))):
             raise BackupFailed(
                 f"{path} exists and is not a backup, so it is left alone. Give a new file name."
@@ -44,7 +44,7 @@ def back_up(path: Path, progress: Progress = unwatched) -> None:
 
 
 def named_for_now(folder: Path, prefix: str) -> Path:
-    with explained(folder):
+    with as_backup_failure(folder):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     return folder / f"{prefix}-{timezone.now():%Y%m%d-%H%M%S}.backup"
 
@@ -65,7 +65,7 @@ def record(kind: str, path: Path) -> None:
 
 
 @contextmanager
-def explained(path: Path) -> Iterator[None]:
+def as_backup_failure(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:

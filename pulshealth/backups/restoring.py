@@ -12,8 +12,8 @@ from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
-from accounts.db.locks import holding
 from accounts.models import FailureBudget, Invitation, Person, Token
+from database.locks import holding
 from ingest.models import Job
 from ingest.progress import Progress, part
 from pulshealth import upgrade
@@ -35,7 +35,11 @@ class Restored(NamedTuple):
 def restore(path: Path, force: bool, progress: Progress) -> Restored:
     on_sqlite = connection.vendor == "sqlite"
     store = Path(connection.settings_dict["NAME"]) if on_sqlite else settings.PULS_DATA_DIR / "store"
-    with making.explained(path), holding("serving", wait=1) as alone, file.draft_beside(store) as draft:
+    with (
+        making.as_backup_failure(path),
+        holding("serving", wait=1) as alone,
+        file.draft_beside(store) as draft,
+    ):
         if not alone:
             raise BackupFailed("This store is in use. Stop the server, and any import, first.")
         data_from = file.unseal(path, draft, part(progress, 0, 0.5 if on_sqlite else 0.1))
@@ -123,7 +127,7 @@ def _back_up_aside(progress: Progress) -> Path:
     return aside
 
 
-def what_it_means(data_from: datetime) -> str:
+def restore_advice(data_from: datetime) -> str:
     return (
         f"The backup was made at {data_from:%Y-%m-%d %H:%M} UTC. Phones do not resend by themselves "
         "what this server has acknowledged, so on each phone, sync again everything from that time on. "

@@ -15,7 +15,7 @@ from django.utils.timesince import timesince
 from accounts.admin.history import record
 from accounts.admin.scope import page, require_admin
 from accounts.models import Token
-from pulshealth.backups.restoring import what_it_means
+from pulshealth.backups.restoring import restore_advice
 from pulshealth.console.warnings import Notice
 from pulshealth.models import BackupEvent
 
@@ -49,7 +49,9 @@ def restore_notices(request: HttpRequest) -> Iterator[Notice]:
     if restore and restore.data_from:
         age = timesince(restore.data_from, restore.created_at)
         link = reverse("admin:restored") if request.user.is_superuser else ""
-        text = f"This store was restored from a backup that was {age} old. {what_it_means(restore.data_from)}"
+        text = (
+            f"This store was restored from a backup that was {age} old. {restore_advice(restore.data_from)}"
+        )
         yield Notice(text, link, "Review the live tokens")
 
 

@@ -6,15 +6,14 @@ from datetime import date
 from itertools import pairwise
 from typing import Any
 
-from accounts.db.bulk import select
 from accounts.models import Person
-from ingest import catalog
+from database.bulk import select
+from ingest import catalog, units
 from ingest.days.rules import average
 from ingest.instants import midnight
 from ingest.models import SampleType
 from productapi.formats.markdown import hours_and_minutes
 from productapi.queries import metrics, rings, sleep
-from pulshealth.console import wording
 from pulshealth.console.periods import Period
 
 Chart = dict[str, Any]
@@ -40,13 +39,15 @@ _ENTRIES = """SELECT column1, (SELECT COUNT(*) FROM ingest_sample
     FROM (VALUES {}) AS spans ORDER BY column1"""
 
 
-def can_draw(kept: SampleType) -> bool:
-    return bool(kept.daily) or kept.kind != "quantity"
+def can_draw(sample_type: SampleType) -> bool:
+    return bool(sample_type.daily) or sample_type.kind != "quantity"
 
 
-def chart(person: Person, kept: SampleType, period: Period) -> Chart:
-    special = {catalog.SLEEP: _sleep, catalog.RINGS: _rings}.get(kept.identifier)
-    drawn = (special or (_entries if kept.kind != "quantity" else _quantity))(person, kept, period)
+def chart(person: Person, sample_type: SampleType, period: Period) -> Chart:
+    special = {catalog.SLEEP: _sleep, catalog.RINGS: _rings}.get(sample_type.identifier)
+    drawn = (special or (_entries if sample_type.kind != "quantity" else _quantity))(
+        person, sample_type, period
+    )
     drawn["series"] = [series for series in drawn["series"] if set(series["values"]) != {None}]
     note = "" if period.bucket == "day" else f"Daily average of each {period.bucket}"
     return {"labels": list(map(period.label, period.starts)), "note": note, **drawn}
@@ -79,37 +80,37 @@ def only_in_bed(nights: list[sleep.SleepNight]) -> dict[date, float]:
     return {n.date: n.in_bed_minutes for n in ordered if n.in_bed_minutes and n.date not in slept}
 
 
-def _series(name: str, shade: str, by_date: Mapping[date, float], period: Period, factor: float = 1) -> Chart:
+def _series(name: str, color: str, by_date: Mapping[date, float], period: Period, factor: float = 1) -> Chart:
     """A bucket without data is null, which is drawn as a gap."""
     buckets = defaultdict(list)
     for day, value in by_date.items():
         buckets[period.start_of(day)].append(value)
     values = [average(buckets[start]) * factor if start in buckets else None for start in period.starts]
-    return {"name": name, "colour": shade, "values": values}
+    return {"name": name, "colour": color, "values": values}
 
 
-def _quantity(person: Person, kept: SampleType, period: Period) -> Chart:
-    found = metrics.daily(person, [kept.identifier], period.days)
+def _quantity(person: Person, sample_type: SampleType, period: Period) -> Chart:
+    found = metrics.daily(person, [sample_type.identifier], period.days)
     by_date = {day.date: day.value for metric in found for day in metric.days}
-    scale = wording.scale(kept.identifier, kept.unit)
-    cumulative = kept.daily == "sum"
+    scale = units.display_scale(sample_type.identifier, sample_type.unit)
+    cumulative = sample_type.daily == "sum"
     mean = scale.text(average(list(by_date.values()))) if by_date else ""
     return {
         "kind": "bar" if cumulative else "line",
         "unit": scale.unit,
         "headline": f"{mean} {'a day' if cumulative else 'on average'}",
-        "series": [_series(str(kept), colour(kept.identifier), by_date, period, scale.factor)],
+        "series": [_series(str(sample_type), colour(sample_type.identifier), by_date, period, scale.factor)],
     }
 
 
-def _sleep(person: Person, kept: SampleType, period: Period) -> Chart:
+def _sleep(person: Person, sample_type: SampleType, period: Period) -> Chart:
     found = sleep.nights(person, period.days)
     nights = sleep.longest_by_date(found)
     series = []
-    for stage, (name, shade) in _STAGES.items():
+    for stage, (name, color) in _STAGES.items():
         minutes = {day: getattr(night.stages, stage) for day, night in nights.items()}
         if any(minutes.values()):
-            series.append(_series(name, shade, minutes, period, 1 / 60))
+            series.append(_series(name, color, minutes, period, 1 / 60))
     in_bed = only_in_bed(found)
     # Stacked on a week's or a month's mean sleep, it would make a night of double length.
     slept = {period.start_of(day) for day in nights}
@@ -120,32 +121,32 @@ def _sleep(person: Person, kept: SampleType, period: Period) -> Chart:
     return {"kind": "bar", "stacked": True, "unit": "h", "headline": headline, "series": series}
 
 
-def _rings(person: Person, kept: SampleType, period: Period) -> Chart:
+def _rings(person: Person, sample_type: SampleType, period: Period) -> Chart:
     shares: dict[tuple[str, str], dict[date, float]] = defaultdict(dict)
     days = rings.ring_days(person, period.days)
     for day in days:
-        for name, shade, value, goal, _ in goals(day):
+        for name, color, value, goal, _ in goals(day):
             if value is not None and goal:
-                shares[name, shade][day.date] = value / goal
+                shares[name, color][day.date] = value / goal
     closed = Counter(day for by_date in shares.values() for day, share in by_date.items() if share >= 1)
     return {
         "kind": "line",
         "unit": "% of goal",
         "headline": f"All three closed on {list(closed.values()).count(3)} of {len(days)} days",
-        "series": [_series(name, shade, by_date, period, 100) for (name, shade), by_date in shares.items()],
+        "series": [_series(name, color, by_date, period, 100) for (name, color), by_date in shares.items()],
     }
 
 
-def _entries(person: Person, kept: SampleType, period: Period) -> Chart:
+def _entries(person: Person, sample_type: SampleType, period: Period) -> Chart:
     start, end = period.days.span(person.zone)
     edges = [start, *(midnight(day.toordinal(), person.zone) for day in period.starts[1:]), end]
     spans = ", ".join(f"({first:d}, {following:d})" for first, following in pairwise(edges))
-    found = select(_ENTRIES.format(spans), [kept.pk])
+    found = select(_ENTRIES.format(spans), [sample_type.pk])
     counts = Counter({day: rows for day, (_, rows) in zip(period.starts, found, strict=True) if rows})
     return {
         "kind": "bar",
         "unit": "",
         "headline": f"{counts.total():,} in all",
         "note": f"Entries each {period.bucket}",
-        "series": [_series(str(kept), colour(kept.identifier), counts, period)],
+        "series": [_series(str(sample_type), colour(sample_type.identifier), counts, period)],
     }

@@ -17,6 +17,7 @@ from productapi.downloads import dataset_download, download
 from productapi.parameters import Query
 from productapi.queries.ranges import Days
 from productapi.queries.samples import KINDS
+from productapi.transfers import long_transfer
 from pulshealth.console.people import of_person, person_page, types_with_data
 from pulshealth.console.periods import today
 
@@ -46,12 +47,16 @@ class DownloadForm(forms.Form):
     )
 
     def __init__(self, request: HttpRequest, person: Person, types: list[SampleType]) -> None:
-        edges = [local_date(edge, person.zone) for kept in types for edge in kept.span or ()]
+        edges = [local_date(edge, person.zone) for sample_type in types for edge in sample_type.span or ()]
         days = [today(person), *edges]
         super().__init__(
             request.GET or None, initial={"since": min(days).isoformat(), "until": max(days).isoformat()}
         )
-        choices = [(kept.identifier, str(kept)) for kept in sorted(types, key=str) if kept.kind in KINDS]
+        choices = [
+            (sample_type.identifier, str(sample_type))
+            for sample_type in sorted(types, key=str)
+            if sample_type.kind in KINDS
+        ]
         self.fields["type"].choices = [("", "All"), *choices]  # type: ignore[attr-defined]
 
     def clean(self) -> dict[str, Any]:
@@ -63,6 +68,7 @@ class DownloadForm(forms.Form):
         return values
 
 
+@long_transfer
 @of_person
 def table(request: HttpRequest, person: Person) -> HttpResponseBase:
     """Without the API's caps on the range: its downloads stream all the same."""
@@ -71,7 +77,9 @@ def table(request: HttpRequest, person: Person) -> HttpResponseBase:
     if form.is_valid():
         values = form.cleaned_data
         start, end = Days(values["since"], values["until"]).span(person.zone)
-        names = [values["type"]] if values["type"] else sorted(kept.identifier for kept in types)
+        names = (
+            [values["type"]] if values["type"] else sorted(sample_type.identifier for sample_type in types)
+        )
         try:
             return dataset_download(
                 Query(person, values | {"start": start // 1000, "end": end // 1000, "types": names})
@@ -81,6 +89,7 @@ def table(request: HttpRequest, person: Person) -> HttpResponseBase:
     return person_page(request, person, "downloads", form=form)
 
 
+@long_transfer
 @of_person
 def everything(request: HttpRequest, person: Person) -> HttpResponseBase:
     try:

@@ -10,7 +10,7 @@ MAP_WIDTH, MAP_HEIGHT, MAP_MARGIN = 800, 480, 24
 MAP_POINTS = 2_000
 # ECG paper in millimetres: 25 a second, and 10 a millivolt.
 STRIP_SECONDS, STRIP_HEIGHT = 10, 30
-MOST_STRIPS = 12
+MAX_STRIPS = 12
 USUAL_HZ = 512
 
 
@@ -45,5 +45,5 @@ def ecg_strips(microvolts: Sequence[float], sampling_hz: float | None) -> list[s
                 for n, value in enumerate(microvolts[first : first + length])
             ]
         )
-        for first in range(0, len(microvolts), length)[:MOST_STRIPS]
+        for first in range(0, len(microvolts), length)[:MAX_STRIPS]
     ]

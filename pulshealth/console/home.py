@@ -72,9 +72,9 @@ def _rings(day: rings.ActivityDay) -> list[dict[str, Any]]:
         {
             "name": name,
             "colour": colour,
-            "radius": 44 - 13 * place,
+            "radius": 44 - 13 * index,
             "percent": round(100 * min(max(value / goal, 0), 1)) if value and goal else 0,
             "text": f"{value or 0:,.0f}{f' / {goal:,.0f}' if goal else ''} {unit}",
         }
-        for place, (name, colour, value, goal, unit) in enumerate(charts.goals(day))
+        for index, (name, colour, value, goal, unit) in enumerate(charts.goals(day))
     ]

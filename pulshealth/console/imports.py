@@ -17,11 +17,12 @@ from unfold.widgets import UnfoldAdminFileFieldWidget, UnfoldAdminSelectWidget
 from accounts.admin.history import record
 from accounts.admin.people import zone_choices
 from accounts.models import Person
-from ingest.apple import report, uploads
 from ingest.apple.archive import open_export
-from ingest.apple.errors import BadExport
+from ingest.importing import report, uploads
+from ingest.importing.errors import BadExport
 from ingest.models import Import
 from ingest.store import undo
+from productapi.transfers import long_transfer
 from pulshealth.console.people import of_person, person_page
 
 MAX_UPLOAD_BYTES = 16 * 10**9
@@ -45,11 +46,12 @@ class UploadForm(forms.Form):
         try:
             with open_export(Path(upload.temporary_file_path())):
                 return upload
-        except BadExport as fault:
-            raise forms.ValidationError(f"{fault} Nothing was stored.") from None
+        except BadExport as error:
+            raise forms.ValidationError(f"{error} Nothing was stored.") from None
 
 
 @csrf_exempt
+@long_transfer
 @of_person
 def imports(request: HttpRequest, person: Person) -> HttpResponse:
     """Only here may a request write a file. The CSRF check reads the body, so it comes second."""

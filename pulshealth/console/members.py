@@ -44,11 +44,15 @@ def delete(request: HttpRequest, person: Person) -> HttpResponse:
         return redirect("admin:index")
     types = types_with_data(person)
     counts = {
-        "Samples": sum(kept.raw_rows for kept in types if kept.identifier != catalog.RINGS),
+        "Samples": sum(
+            sample_type.raw_rows for sample_type in types if sample_type.identifier != catalog.RINGS
+        ),
         "Workouts among them": Workout.objects.filter(person=person).count(),
         "Routes": Route.objects.filter(person=person).count(),
-        "Ring days": sum(kept.raw_rows for kept in types if kept.identifier == catalog.RINGS),
-        "Aggregates": sum(kept.aggregate_rows for kept in types),
+        "Ring days": sum(
+            sample_type.raw_rows for sample_type in types if sample_type.identifier == catalog.RINGS
+        ),
+        "Aggregates": sum(sample_type.aggregate_rows for sample_type in types),
         "Live tokens": person.tokens.filter(revoked_at=None).count(),
     }
     return page(

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.apps import apps
+from django.contrib import admin
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.text import capfirst
@@ -33,7 +34,7 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
     tables = [
         item(capfirst(str(model._meta.verbose_name_plural)), f"ingest_{model._meta.model_name}_changelist")
         for model in apps.get_app_config("ingest").get_models()
-        if model._meta.model_name not in _LISTED_ABOVE
+        if admin.site.is_registered(model) and model._meta.model_name not in _LISTED_ABOVE
     ]
     tables.sort(key=lambda entry: entry["title"].lower())
     return [

@@ -10,10 +10,10 @@ from django.shortcuts import get_object_or_404
 from django.urls import reverse
 
 from accounts.admin.scope import page
-from accounts.db.deadline import read_deadline
 from accounts.models import Person
 from accounts.people import visible_to
-from ingest import catalog
+from database.deadline import read_deadline
+from ingest import catalog, units
 from ingest.instants import local_date
 from ingest.models import Kind, Sample, SampleType, Workout
 from ingest.sync.caller import json_response
@@ -53,13 +53,15 @@ def person_page(request: HttpRequest, person: Person, template: str, **context: 
 
 
 def types_with_data(person: Person) -> list[SampleType]:
-    return [kept for kept in SampleType.objects.filter(person=person) if kept.rows]
+    return [sample_type for sample_type in SampleType.objects.filter(person=person) if sample_type.rows]
 
 
 @of_person
 def overview(request: HttpRequest, person: Person) -> HttpResponse:
     types = types_with_data(person)
-    main = [kept for identifier in MAIN for kept in types if kept.identifier == identifier]
+    main = [
+        sample_type for identifier in MAIN for sample_type in types if sample_type.identifier == identifier
+    ]
     period = chosen_period(request, person, main or types)
     return person_page(
         request,
@@ -74,20 +76,20 @@ def overview(request: HttpRequest, person: Person) -> HttpResponse:
 
 @of_person
 def type_page(request: HttpRequest, person: Person, type_pk: int) -> HttpResponse:
-    kept = get_object_or_404(SampleType, person=person, pk=type_pk)
-    period = chosen_period(request, person, [kept])
+    sample_type = get_object_or_404(SampleType, person=person, pk=type_pk)
+    period = chosen_period(request, person, [sample_type])
     span = period.days.span(person.zone)
-    is_workouts = kept.identifier == catalog.WORKOUT
-    table = "ringday" if kept.identifier == catalog.RINGS else "sample"
+    is_workouts = sample_type.identifier == catalog.WORKOUT
+    table = "ringday" if sample_type.identifier == catalog.RINGS else "sample"
     return person_page(
         request,
         person,
         "type",
-        kept=kept,
-        drawable=charts.can_draw(kept),
+        sample_type=sample_type,
+        drawable=charts.can_draw(sample_type),
         workouts=_workout_rows(person, span, LISTED) if is_workouts else [],
-        samples=[] if is_workouts else _sample_rows(person, kept, span),
-        all_rows=f"{reverse(f'admin:ingest_{table}_changelist')}?person={person.pk}&type={kept.pk}",
+        samples=[] if is_workouts else _sample_rows(person, sample_type, span),
+        all_rows=f"{reverse(f'admin:ingest_{table}_changelist')}?person={person.pk}&type={sample_type.pk}",
         **_period_context(period),
     )
 
@@ -95,11 +97,13 @@ def type_page(request: HttpRequest, person: Person, type_pk: int) -> HttpRespons
 @of_person
 def chart(request: HttpRequest, person: Person, type_pk: int) -> HttpResponse:
     types = list(SampleType.objects.filter(person=person))
-    for kept in types:
-        if kept.pk == type_pk:
+    for sample_type in types:
+        if sample_type.pk == type_pk:
             # Side by side, the charts of all time share one axis.
             beside = [other for other in types if other.identifier in MAIN and "main" in request.GET]
-            return json_response(charts.chart(person, kept, chosen_period(request, person, beside or [kept])))
+            return json_response(
+                charts.chart(person, sample_type, chosen_period(request, person, beside or [sample_type]))
+            )
     raise Http404
 
 
@@ -110,29 +114,32 @@ def _period_context(period: Period) -> dict[str, Any]:
 def _grouped(person: Person, types: list[SampleType]) -> list[tuple[str, list[dict[str, Any]]]]:
     entries = catalog.entries()
     groups: dict[str, list[dict[str, Any]]] = {entry.group: [] for entry in entries.values()}
-    for kept in sorted(types, key=lambda kept: str(kept).lower()):
-        entry, span = entries.get(kept.identifier), kept.span
+    for sample_type in sorted(types, key=lambda sample_type: str(sample_type).lower()):
+        entry, span = entries.get(sample_type.identifier), sample_type.span
         latest = local_date(span[1], person.zone) if span else None
-        groups[entry.group if entry else "other"].append({"kept": kept, "latest": latest})
+        groups[entry.group if entry else "other"].append({"sample_type": sample_type, "latest": latest})
     return [(name, listed) for name, listed in groups.items() if listed]
 
 
-def _workout_rows(person: Person, span: Span, most: int) -> list[dict[str, Any]]:
+def _workout_rows(person: Person, span: Span, limit: int) -> list[dict[str, Any]]:
     def row(workout: Workout) -> dict[str, Any]:
         return {
             "pk": workout.pk,
             "when": wording.moment(workout.start_us, person.zone),
             "activity": wording.phrase(workout.activity_type),
             "duration": wording.clock(workout.duration_s),
-            "distance": wording.Scale("km", 0.001).text(workout.distance_m),
-            "energy": wording.Scale("kcal").text(workout.energy_kcal),
+            "distance": units.KILOMETRES.text(workout.distance_m),
+            "energy": units.KILOCALORIES.text(workout.energy_kcal),
         }
 
-    return list(map(row, workouts.listed(person, span)[:most]))
+    return list(map(row, workouts.listed(person, span)[:limit]))
 
 
-def _sample_rows(person: Person, kept: SampleType, span: Span) -> list[dict[str, Any]]:
-    scale, labels = wording.scale(kept.identifier, kept.unit), catalog.labels(kept.identifier)
+def _sample_rows(person: Person, sample_type: SampleType, span: Span) -> list[dict[str, Any]]:
+    scale, labels = (
+        units.display_scale(sample_type.identifier, sample_type.unit),
+        catalog.labels(sample_type.identifier),
+    )
 
     def row(sample: Sample) -> dict[str, Any]:
         value = sample.value
@@ -145,5 +152,5 @@ def _sample_rows(person: Person, kept: SampleType, span: Span) -> list[dict[str,
             "source": sample.source,
         }
 
-    rows = Sample.objects.filter(type=kept, start_us__gte=span.start, start_us__lt=span.end)
+    rows = Sample.objects.filter(type=sample_type, start_us__gte=span.start, start_us__lt=span.end)
     return list(map(row, rows.order_by("-start_us").prefetch_related("source")[:LISTED]))

@@ -65,7 +65,9 @@ class Period:
 def chosen_period(request: HttpRequest, person: Person, types: list[SampleType]) -> Period:
     """By default the last month, or the month of the newest data if that is older."""
     now = today(person)
-    edges = [local_date(edge, person.zone) for kept in types for edge in kept.span or ()] or [now]
+    edges = [local_date(edge, person.zone) for sample_type in types for edge in sample_type.span or ()] or [
+        now
+    ]
     oldest, newest = _drawable(min(edges)), _drawable(max(edges))
     name = request.GET.get("period", "")
     if name == "all":

@@ -9,16 +9,15 @@ from django.shortcuts import get_object_or_404
 
 from accounts.admin.scope import page
 from accounts.people import visible_to
-from ingest import catalog
+from ingest import catalog, units
 from ingest.models import Ecg, Workout
 from ingest.models.fields import json_text
 from productapi.formats import gpx
 from productapi.queries import details, heart, streams, workouts
 from pulshealth.console import charts, drawings, wording
-from pulshealth.console.wording import Scale
 
 CHART_POINTS = 400
-MOST_EVENTS = 500
+MAX_EVENTS = 500
 
 
 def workout_page(request: HttpRequest, pk: int) -> HttpResponse:
@@ -26,9 +25,9 @@ def workout_page(request: HttpRequest, pk: int) -> HttpResponse:
     workout = workouts.detail(row.person, row)
     totals = {
         "Duration": wording.clock(workout.duration_s),
-        "Distance": workout.distance_m and Scale("km", 0.001).text(workout.distance_m),
+        "Distance": workout.distance_m and units.KILOMETRES.text(workout.distance_m),
         "Pace": _pace(workout),
-        "Energy": workout.energy_kcal and Scale("kcal").text(workout.energy_kcal),
+        "Energy": workout.energy_kcal and units.KILOCALORIES.text(workout.energy_kcal),
     }
     return page(
         request,
@@ -52,9 +51,9 @@ def ecg_page(request: HttpRequest, pk: int) -> HttpResponse:
     ecg = heart.ecg_detail(row)
     totals = {
         "Classification": wording.phrase(ecg.classification),
-        "Average heart rate": Scale("bpm").text(ecg.average_heart_rate_bpm),
+        "Average heart rate": units.BPM.text(ecg.average_heart_rate_bpm),
         "Symptoms": wording.phrase(ecg.symptoms_status),
-        "Sampling": Scale("Hz").text(ecg.sampling_frequency_hz),
+        "Sampling": units.Scale("Hz").text(ecg.sampling_frequency_hz),
     }
     strips = drawings.ecg_strips(ecg.voltages_uv, ecg.sampling_frequency_hz)
     return page(request, "ecg", "ECG", **_heading(row), totals=totals.items(), strips=strips)
@@ -78,7 +77,7 @@ def _pace(workout: workouts.WorkoutDetail) -> str:
 
 def _statistic(identifier: str, figures: dict[str, float]) -> list[str]:
     entry = catalog.entries().get(identifier)
-    scale = wording.scale(identifier, entry.unit if entry else None)
+    scale = units.display_scale(identifier, entry.unit if entry else None)
     return [
         catalog.display_name(identifier),
         *(scale.text(figures.get(n)) for n in ("sum", "min", "avg", "max")),
@@ -87,7 +86,7 @@ def _statistic(identifier: str, figures: dict[str, float]) -> list[str]:
 
 def _parts(workout: workouts.WorkoutDetail) -> Iterator[list[str]]:
     numbers: Counter[str] = Counter()
-    for part in (workout.activities + workout.events)[:MOST_EVENTS]:
+    for part in (workout.activities + workout.events)[:MAX_EVENTS]:
         length = wording.clock((part["end"] - part["start"]) / 1000) if part.get("end") else "–"
         name = wording.phrase(part.get("type") or part.get("activityType"))
         numbers[name] += 1
@@ -95,7 +94,7 @@ def _parts(workout: workouts.WorkoutDetail) -> Iterator[list[str]]:
 
 
 def _stream(workout: workouts.WorkoutDetail, stream: streams.WorkoutSeries) -> dict[str, Any]:
-    scale, name = wording.scale(stream.type, stream.unit), catalog.display_name(stream.type)
+    scale, name = units.display_scale(stream.type, stream.unit), catalog.display_name(stream.type)
     values = [value * scale.factor for _, value in stream.points]
     data = {
         "kind": "line",

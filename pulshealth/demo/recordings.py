@@ -15,19 +15,19 @@ METRES_IN_A_DEGREE = 111_000
 _WAVES = ((0.15, 0.025, 90), (0.29, 0.008, -90), (0.32, 0.01, 950), (0.35, 0.01, -200), (0.58, 0.05, 240))
 
 
-def workout(chance: random.Random, sample: Line, sport: str) -> Iterator[Line]:
+def workout(rng: random.Random, sample: Line, sport: str) -> Iterator[Line]:
     """A loop in the open sea, so that it is nobody's neighbourhood."""
     start, end = sample["start"], sample["end"]
     seconds, times = (end - start) / 1000, range(start, end + 1, 15_000)
-    metres = seconds * SPEEDS[sport] * chance.uniform(0.92, 1.08)
-    bends = [(n, chance.uniform(0.1, 0.5) / n, chance.uniform(0, 6)) for n in (2, 3, 5, 9)]
+    metres = seconds * SPEEDS[sport] * rng.uniform(0.92, 1.08)
+    bends = [(n, rng.uniform(0.1, 0.5) / n, rng.uniform(0, 6)) for n in (2, 3, 5, 9)]
     route, pulse = [], []
     for time in times:
         angle = math.tau * (time - start) / (end - start)
         wobble = sum(size * math.sin(n * angle + phase) for n, size, phase in bends)
         radius = metres / math.tau / METRES_IN_A_DEGREE * (1 + wobble)
         route.append({"t": time, "lat": radius * math.sin(angle) * 0.7, "lon": radius * math.cos(angle) - 20})
-        pulse.append(round(148 - 55 * math.exp(-3 * angle) + 35 * wobble + chance.gauss(0, 1.2)))
+        pulse.append(round(148 - 55 * math.exp(-3 * angle) + 35 * wobble + rng.gauss(0, 1.2)))
     laps = range(start, end, round(seconds * 1000 * SPEEDS[sport] * 333 / metres))
     statistics = {catalog.HEART_RATE: {"min": min(pulse), "avg": sum(pulse) / len(pulse), "max": max(pulse)}}
     detail = {
@@ -44,11 +44,11 @@ def workout(chance: random.Random, sample: Line, sport: str) -> Iterator[Line]:
     yield {"series": {"workoutUUID": sample["uuid"], "type": catalog.HEART_RATE, "points": points}}
 
 
-def ecg(chance: random.Random, pulse: int) -> dict[str, Any]:
+def ecg(rng: random.Random, pulse: int) -> dict[str, Any]:
     def microvolts(second: float) -> float:
         place = second % (60 / pulse)
         waves = sum(height * math.exp(-(((place - at) / width) ** 2) / 2) for at, width, height in _WAVES)
-        return round(waves + 25 * math.sin(second) + chance.gauss(0, 5), 1)
+        return round(waves + 25 * math.sin(second) + rng.gauss(0, 5), 1)
 
     return {
         "classification": "sinusRhythm",

@@ -6,49 +6,62 @@ gunicorn's own `timeout` is only a heartbeat: without these a stalled client kee
 import socket
 import struct
 import time
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from gunicorn.http.errors import ParseException
 from gunicorn.workers.gthread import ThreadWorker
 
+from productapi.transfers import EXTEND_TIME_LIMIT
+
 HEADER_SECONDS = 10
 SILENT_SENDER_SECONDS = 20
 SILENT_READER_SECONDS = 60
 REQUEST_SECONDS = 5 * 60
-# An export or takeout coming down, or an Apple Health export going up.
+# For views that are marked with `long_transfer`.
 TRANSFER_SECONDS = 30 * 60
-TRANSFER_PATHS = ("/v1/export", "/download/", "/takeout/", "/import/")
 DRAIN_SECONDS = 60
 DRAIN_SILENCE_SECONDS = 2
 
 
 class Worker(ThreadWorker):
     def init_process(self) -> None:
-        self.deadlines: dict[Any, float] = {}
+        self.deadlines: dict[socket.socket, float] = {}
         super().init_process()
+
+    def load_wsgi(self) -> None:
+        super().load_wsgi()
+        application: Callable[..., Any] = self.wsgi  # type: ignore[has-type]
+
+        def with_time_limit(environ: dict[str, Any], start_response: Any) -> Any:
+            environ[EXTEND_TIME_LIMIT] = partial(self._allow, environ["gunicorn.socket"], TRANSFER_SECONDS)
+            return application(environ, start_response)
+
+        self.wsgi = with_time_limit
 
     def notify(self) -> None:
         """Runs about once a second, in the main loop."""
         super().notify()
         now = time.monotonic()
-        for conn, deadline in self.deadlines.copy().items():
+        for sock, deadline in self.deadlines.copy().items():
             if now > deadline:
-                _hang_up(conn.sock)
+                _hang_up(sock)
 
     def handle(self, conn: Any) -> Any:
-        self._allow(conn, HEADER_SECONDS)
+        self._allow(conn.sock, HEADER_SECONDS)
         try:
             keep = super().handle(conn)
         finally:
-            del self.deadlines[conn]
+            del self.deadlines[conn.sock]
         if not keep:
             # gunicorn waits in its main loop for the client to close, which a stalled one never does.
             _hang_up(conn.sock)
         return keep
 
     def handle_request(self, req: Any, conn: Any) -> bool:
-        self._allow(conn, TRANSFER_SECONDS if req.path.endswith(TRANSFER_PATHS) else REQUEST_SECONDS)
+        self._allow(conn.sock, REQUEST_SECONDS)
         _limit_silence(conn.sock, socket.SO_RCVTIMEO, SILENT_SENDER_SECONDS)
         _limit_silence(conn.sock, socket.SO_SNDTIMEO, SILENT_READER_SECONDS)
         # The limit above starts again whenever a part of one write has gone out. Linux has an exact one.
@@ -68,7 +81,7 @@ class Worker(ThreadWorker):
         """Read what is left of the body: closing on unread data would reset the refusal away."""
         if req.body.failed:
             return False
-        self._allow(conn, DRAIN_SECONDS)
+        self._allow(conn.sock, DRAIN_SECONDS)
         _limit_silence(conn.sock, socket.SO_RCVTIMEO, DRAIN_SILENCE_SECONDS)
         try:
             while req.body.read(256 * 1024):
@@ -78,8 +91,8 @@ class Worker(ThreadWorker):
         _limit_silence(conn.sock, socket.SO_RCVTIMEO, SILENT_SENDER_SECONDS)
         return True
 
-    def _allow(self, conn: Any, seconds: float) -> None:
-        self.deadlines[conn] = time.monotonic() + seconds
+    def _allow(self, sock: socket.socket, seconds: float) -> None:
+        self.deadlines[sock] = time.monotonic() + seconds
 
 
 def _limit_silence(sock: socket.socket, option: int, seconds: int) -> None:

@@ -7,10 +7,10 @@ from django.core.management import CommandError, call_command
 from django.db import OperationalError
 from django.test import Client
 
-from accounts.db.locks import holding
 from accounts.models import Person, Token
+from database.locks import holding
 from ingest import models
-from ingest.apple import uploads
+from ingest.importing import uploads
 from ingest.store import erase
 from pulshealth import jobs
 from pulshealth.jobs import work_once

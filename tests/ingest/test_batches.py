@@ -3,7 +3,7 @@ from django.db import OperationalError
 
 from accounts.models import Person
 from ingest import models
-from ingest.metadata import rejoin
+from ingest.metadata import join_metadata
 from ingest.models.fields import unpack
 from tests import factories as f
 from tests.clients import Phone, ndjson
@@ -36,7 +36,7 @@ def test_contexts_source_and_metadata_are_kept(phone):
     phone.send(f.quantity(5, metadata=metadata, sourceVersion="9.1", **f.WATCH, **around))
 
     sample = models.Sample.objects.get()
-    assert rejoin(sample.metadata_keys.keys, sample.metadata_values) == metadata
+    assert join_metadata(sample.metadata_keys.keys, sample.metadata_values) == metadata
     assert (sample.start_context.time_zone, sample.end_context.utc_offset_s) == ("Europe/Paris", -12600)
     assert (sample.source.name, sample.source.bundle_id) == ("Wrist", "com.apple.health.w")
     assert (sample.device.name, sample.device.source_version) == ("Apple Watch", "9.1")

@@ -4,8 +4,8 @@ from contextlib import closing
 import pytest
 from django.db import connection
 
-from accounts.db.bulk import select
-from accounts.db.sqlite import base
+from database.bulk import select
+from database.sqlite import base
 from ingest.store import writing
 from tests import factories as f
 from tests.clients import Phone, ndjson
@@ -42,7 +42,7 @@ def outsider():
 @only_sqlite
 def test_busy_database_gives_503_while_reads_go_on(outsider, monkeypatch):
     phone = Phone(f.PersonFactory())
-    monkeypatch.setattr(connection, "patience", 0.05)
+    monkeypatch.setattr(connection, "lock_wait_seconds", 0.05)
     outsider.execute("BEGIN IMMEDIATE")
     assert phone.post(ndjson(f.quantity(1))).status_code == 503
     assert phone.get("/v1/stats").json() == []

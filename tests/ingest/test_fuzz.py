@@ -9,7 +9,7 @@ from django.db import transaction
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ingest.apple.errors import BadExport
+from ingest.importing.errors import BadExport
 from ingest.models import Import, Sample
 from ingest.takeout.archive import takeout
 from tests import exports as x

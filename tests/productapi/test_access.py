@@ -5,8 +5,8 @@ from django.db import OperationalError
 from django.test import Client
 
 from accounts import tokens
-from accounts.db.bulk import select
 from accounts.models import Token
+from database.bulk import select
 from productapi.queries import types
 from productapi.urls import urlpatterns
 from tests import factories as f

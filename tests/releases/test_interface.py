@@ -9,6 +9,9 @@ import pytest
 from tests.releases import interface
 from tests.releases.pinned import RELEASES, unpacked
 
+# Internal tables of mechanisms that are gone. Functions and classes are never listed here.
+DROPPED_CONSTANTS = {"pulshealth.server.worker.TRANSFER_PATHS"}
+
 
 @pytest.fixture(params=RELEASES, ids=lambda release: release.name)
 def released(request):
@@ -50,6 +53,8 @@ def test_modules_names_and_parameters(released):
     broken = []
     for module, members in released["modules"].items():
         for name, then in members.items():
+            if f"{module}.{name}" in DROPPED_CONSTANTS:
+                continue
             try:
                 target = reduce(getattr, name.split("."), import_module(module))
             except AttributeError:

@@ -8,16 +8,16 @@ from django.core.management import BaseCommand, CommandError
 from django.db import DatabaseError, transaction
 
 from accounts.arguments import chosen_person, user_id
-from accounts.db.faults import explain
-from accounts.db.locks import holding
 from accounts.models import Person
 from accounts.people import person_for
 from accounts.zones import zone_names
+from database.faults import explain
+from database.locks import holding
 from ingest import jobs
-from ingest.apple import report
 from ingest.apple.archive import Export, open_export
-from ingest.apple.errors import BadExport
-from ingest.apple.importing import import_export
+from ingest.importing import report
+from ingest.importing.errors import BadExport
+from ingest.importing.runner import import_export
 from ingest.models import Import
 from ingest.progress import progress_bar
 from ingest.store import rebuild
@@ -52,8 +52,8 @@ class Command(BaseCommand):
                             f"Other long work on the data of {person} is running. Try again after it."
                         )
                     self.import_for(person, zone, export, path.name)
-        except BadExport as fault:
-            raise CommandError(f"{path}: {fault} Nothing was stored.") from None
+        except BadExport as error:
+            raise CommandError(f"{path}: {error} Nothing was stored.") from None
 
     def import_for(self, person: Person, zone: str | None, export: Export, name: str) -> None:
         with transaction.atomic():
@@ -64,11 +64,11 @@ class Command(BaseCommand):
         try:
             with progress_bar("Importing") as progress:
                 import_export(run, export, progress)
-        except (BadExport, DatabaseError, OSError, PersonGone, KeyboardInterrupt) as fault:
+        except (BadExport, DatabaseError, OSError, PersonGone, KeyboardInterrupt) as error:
             self.stdout.write(report.as_text(run.report))
             cause = (
-                f"It stopped, since {explain(fault)}."
-                if isinstance(fault, DatabaseError | OSError)
+                f"It stopped, since {explain(error)}."
+                if isinstance(error, DatabaseError | OSError)
                 else run.error
             )
             raise CommandError(
@@ -78,7 +78,7 @@ class Command(BaseCommand):
         person.refresh_from_db()
         if person.days_zone != person.zone:
             with progress_bar("Cutting days") as progress:
-                rebuild.recut(person.pk, progress)
+                rebuild.recalculate_days(person.pk, progress)
         self.stdout.write(report.as_text(run.report))
         advice = (
             ""

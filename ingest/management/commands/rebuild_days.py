@@ -21,4 +21,4 @@ class Command(BaseCommand):
         for person in [chosen_person(options["user"])] if options["user"] else everyone:
             with progress_bar(str(person.uuid)) as progress:
                 rebuild.recount(person.pk)
-                rebuild.recut(person.pk, progress)
+                rebuild.recalculate_days(person.pk, progress)

@@ -30,7 +30,7 @@ class Command(BaseCommand):
             raise CommandError(f"{failure} Nothing was changed.") from None
         lines = [
             f"Restored a backup that is {timesince(done.data_from)} old.",
-            restoring.what_it_means(done.data_from),
+            restoring.restore_advice(done.data_from),
         ]
         if done.aside:
             lines.append(f"The data that was here is kept in {done.aside}.")

@@ -8,7 +8,7 @@ from django.db import connection
 from django.urls import reverse
 
 from accounts import invitations, pairing
-from accounts.db.locks import holding
+from database.locks import holding
 from pulshealth import config, upgrade
 from pulshealth.server import master
 

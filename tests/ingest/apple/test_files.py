@@ -4,7 +4,8 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from accounts.models import Person
-from ingest.apple import archive, elements, importing, reading
+from ingest.apple import archive, elements
+from ingest.importing import runner, slices
 from ingest.models import Import, RoutePoint, Sample, Source
 from tests import exports as x
 from tests import factories as f
@@ -18,8 +19,8 @@ BAD_DTD = "<!DOCTYPE HealthData [\n<!ELEMENT HealthData (Me>\n<!ATTLIST Me a CDA
 @pytest.fixture(params=[50, 100_000], ids=["small blocks", "one block"])
 def any_block_size(request, monkeypatch):
     """With small blocks, also the small slices and the second process of a large file."""
-    monkeypatch.setattr(reading, "SLICE", request.param // 50)
-    monkeypatch.setattr(importing, "PARALLEL_BYTES", request.param)
+    monkeypatch.setattr(slices, "SLICE", request.param // 50)
+    monkeypatch.setattr(runner, "PARALLEL_BYTES", request.param)
     monkeypatch.setattr(elements, "BLOCK_BYTES", request.param)
     monkeypatch.setattr(elements, "HEAD_BYTES", max(request.param, 200))
 

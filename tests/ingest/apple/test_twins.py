@@ -3,7 +3,7 @@ from django.db import transaction
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ingest.apple import reading
+from ingest.importing import slices
 from ingest.models import RingDay, RoutePoint, Sample
 from ingest.store import undo
 from tests import exports as x
@@ -33,7 +33,7 @@ def both(request, phone, load, person):
 
 
 def test_alike_rows_are_all_kept_and_a_later_export_adds_only_the_new(load, monkeypatch):
-    monkeypatch.setattr(reading, "SLICE", 1)
+    monkeypatch.setattr(slices, "SLICE", 1)
     assert x.outcome(load(*[x.record(5)] * 2)) == {"Steps": (2, 0, 0)}
     assert x.outcome(load(*[x.record(5)] * 2)) == {"Steps": (0, 2, 0)}
     assert x.outcome(load(*[x.record(5, sourceName="Renamed")] * 3, x.record(6))) == {"Steps": (2, 2, 0)}

@@ -15,7 +15,7 @@ from typing import Any
 from django.db import OperationalError
 from django.db.backends.sqlite3 import base
 
-from accounts.db.waiting import FileLock, wait_until
+from database.waiting import FileLock, wait_until
 
 MIB = 1024 * 1024
 # A long log lets one checkpoint write a page of the UUID index once for many batches.
@@ -45,7 +45,7 @@ _threads = threading.Lock()
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
-    patience = WAIT_SECONDS
+    lock_wait_seconds = WAIT_SECONDS
     in_bulk = False
 
     def get_new_connection(self, conn_params: dict[str, Any]) -> sqlite3.Connection:
@@ -71,7 +71,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
             self._checkpoint("TRUNCATE")
 
     def _start_transaction_under_autocommit(self) -> None:
-        deadline = time.monotonic() + self.patience
+        deadline = time.monotonic() + self.lock_wait_seconds
         with self.wrap_database_errors, self._gate(deadline):
             self._begin(deadline)
             if self.in_bulk and self._log_bytes() > CHECKPOINT_BYTES:
@@ -83,7 +83,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
     @contextmanager
     def _gate(self, deadline: float) -> Iterator[None]:
         with ExitStack() as stack:
-            if not _threads.acquire(timeout=self.patience):
+            if not _threads.acquire(timeout=self.lock_wait_seconds):
                 raise OperationalError("database is locked")
             stack.callback(_threads.release)
             gate = FileLock(self._beside("-gate"))

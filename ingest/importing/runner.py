@@ -8,32 +8,30 @@ from django.conf import settings
 from django.db import Error, transaction
 
 from ingest import catalog
-from ingest.apple import person
-from ingest.apple.ahead import ahead
-from ingest.apple.archive import Export
-from ingest.apple.errors import BadExport
-from ingest.apple.merge import Merge, Stage
-from ingest.apple.reading import Reader, Slice
-from ingest.apple.report import ADDED, PRESENT, Report
+from ingest.importing.errors import BadExport
+from ingest.importing.merge import Merge, Stage
+from ingest.importing.pipeline import read_ahead
+from ingest.importing.report import ADDED, PRESENT, Report
+from ingest.importing.slices import ImportFile, Slice
 from ingest.models import Import, SampleType
-from ingest.progress import Progress, unwatched
-from ingest.store import rings
+from ingest.progress import Progress, ignore_progress
+from ingest.store import profiles, rings
 from ingest.store.writing import writing
 
 # Below this much XML a second process would cost more than it saves.
 PARALLEL_BYTES = 5_000_000
 
 
-def import_export(run: Import, export: Export, progress: Progress = unwatched) -> None:
+def import_export(run: Import, export: ImportFile, progress: Progress = ignore_progress) -> None:
     """Whatever ends it, `run` then says what was stored. The caller holds the person's lock."""
     report = Report()
     run.error = "It was interrupted."
     try:
-        with tempfile.TemporaryFile(dir=settings.PULS_DATA_DIR) as spill:
-            _store_all(run, export, report, spill, progress)
+        with tempfile.TemporaryFile(dir=settings.PULS_DATA_DIR) as scratch_file:
+            _store_all(run, export, report, scratch_file, progress)
         run.state, run.error = Import.State.FINISHED, ""
-    except BadExport as fault:
-        run.error = str(fault)
+    except BadExport as error:
+        run.error = str(error)
         raise
     finally:
         run.report = report.lines()
@@ -43,11 +41,16 @@ def import_export(run: Import, export: Export, progress: Progress = unwatched) -
             same.filter(state=Import.State.UNFINISHED).update(state=run.state)
 
 
-def _store_all(run: Import, export: Export, report: Report, spill: IO[bytes], progress: Progress) -> None:
+def _store_all(
+    run: Import, export: ImportFile, report: Report, scratch_file: IO[bytes], progress: Progress
+) -> None:
     stored = SampleType.objects.filter(person=run.person_id, kind="quantity")
-    reader = Reader(export, run.person.zone, {kept.identifier: kept.unit for kept in stored if kept.rows})
-    merge = Merge(run, reader.records.uuid_prefix, report, spill)
-    slices = ahead(reader.slices()) if export.main.size > PARALLEL_BYTES else reader.slices()
+    parser = export.parser(
+        run.person.zone,
+        {sample_type.identifier: sample_type.unit for sample_type in stored if sample_type.rows},
+    )
+    merge = Merge(run, parser.uuid_prefix, report, scratch_file)
+    slices = read_ahead(parser.slices()) if export.size > PARALLEL_BYTES else parser.slices()
     try:
         with closing(slices):
             for part in slices:
@@ -60,16 +63,16 @@ def _store_all(run: Import, export: Export, report: Report, spill: IO[bytes], pr
 
 
 def _store(part: Slice, run: Import, merge: Merge, report: Report) -> None:
-    if part.me or part.exported_us or part.ring_days:
+    if part.profile or part.exported_us or part.ring_days:
         with writing(run.person_id) as write:
             if part.exported_us:
                 Import.objects.filter(pk=run.pk).update(exported_us=part.exported_us)
-            person.fill_profile(write, part.me or {}, run.pk)
+            profiles.fill_missing(write, part.profile, run.pk)
             added = rings.put_imported(write, part.ring_days, run.pk)
         report.count(catalog.RINGS, ADDED, added)
         report.count(catalog.RINGS, PRESENT, len(part.ring_days) - added)
     if part.samples:
         merge.store(part.samples)
-    merge.put_off(part.nested, Stage.NESTED)
+    merge.defer(part.nested, Stage.NESTED)
     report.counts += part.skipped
     report.check_size()

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from django.db import connection
 
-from accounts.db.waiting import FileLock, wait_until
+from database.waiting import FileLock, wait_until
 
 
 class AdvisoryLock:

@@ -19,8 +19,8 @@ _FEW_KEYS = 2
 _ARRAYS = {bytes: "bytea", int: "bigint", date: "date"}
 
 
-def select(sql: str, params: Sequence[Any] = ()) -> list[Row]:
-    """Run any statement with %s placeholders, and return its rows if it has some."""
+def execute(sql: str, params: Sequence[Any] = ()) -> list[Row]:
+    """Run any statement with %s placeholders. Returns its rows, if it has any."""
     if connection.vendor == "sqlite":
         with connection.cursor() as cursor:
             return cursor.execute(sql, params).fetchall()
@@ -32,18 +32,29 @@ def select(sql: str, params: Sequence[Any] = ()) -> list[Row]:
         return raw.fetchall() if raw.rownumber is not None else []
 
 
-execute = select
+def select(sql: str, params: Sequence[Any] = ()) -> list[Row]:
+    return execute(sql, params)
 
 
-def select_among(sql: str, params: Sequence[Any], keys: Sequence[Any]) -> list[Row]:
-    """Run a statement that ends with a column name, for the rows where that column is one of `keys`."""
+def select_in(sql: str, params: Sequence[Any], keys: Sequence[Any]) -> list[Row]:
+    """Run a query whose text ends with a column name, for the rows where that column is one of `keys`."""
+    return _execute_in(sql, params, keys)
+
+
+def delete_in(model: type[Model], column: str, keys: Sequence[Any], **equal: Any) -> None:
+    """Delete the rows where `column` is one of `keys`, and each column in `equal` has that value."""
+    conditions = "".join(f"{name} = %s AND " for name in equal)
+    _execute_in(f"DELETE FROM {model._meta.db_table} WHERE {conditions}{column}", list(equal.values()), keys)
+
+
+def _execute_in(sql: str, params: Sequence[Any], keys: Sequence[Any]) -> list[Row]:
     if len(keys) > _FEW_KEYS and connection.vendor == "postgresql":
         # Behind a subquery, or the planner would spend longer weighing each key than the look-ups take.
         among = f"ANY(ARRAY(SELECT unnest(%s::{_ARRAYS[type(keys[0])]}[])))"
-        return select(f"{sql} = {among}", [*params, list(keys)])
+        return execute(f"{sql} = {among}", [*params, list(keys)])
     found = []
     for part in _parts(keys, _KEY_LENGTHS):
-        found += select(f"{sql} IN ({','.join(['%s'] * len(part))})", [*params, *part])
+        found += execute(f"{sql} IN ({','.join(['%s'] * len(part))})", [*params, *part])
     return found
 
 

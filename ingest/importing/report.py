@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from typing import Any
 
 from ingest import catalog
-from ingest.apple.errors import BadExport
+from ingest.importing.errors import BadExport
 
 ROUTES = "Routes"
 ADDED, PRESENT = "added", "present"

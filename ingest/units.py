@@ -1,13 +1,15 @@
-"""From the units that a phone displays to the canonical ones."""
+"""Everything about units: converting values to a type's canonical unit, and showing them to people."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache
+from typing import NamedTuple
 
-from ingest.apple.errors import Skip
-from ingest.apple.values import finite
+from ingest import catalog
+from ingest.errors import Skip
 
 Conversion = Callable[[float], float]
 
@@ -45,6 +47,53 @@ _MOLES = re.compile(r"(m?)mol<([1-9]\d{0,5}(?:\.\d{1,20})?)>")
 # Each scale's reading at 0 °C, and the size of its degree.
 _TEMPERATURES = {"degC": (0.0, 1.0), "degF": (32.0, 5 / 9), "K": (273.15, 1.0)}
 _LONGEST = 100
+# Sound levels, which are averaged by energy.
+DECIBELS = "dBASPL"
+# Where HealthKit's notation is not what people write.
+_DISPLAY_NAMES = {
+    "count": "",
+    "count/min": "per min",
+    "degC": "°C",
+    DECIBELS: "dB",
+    "mcg": "µg",
+    "ml/kg*min": "mL/kg·min",
+    "kcal/hr*kg": "kcal/h·kg",
+}
+
+
+class UnitError(Skip):
+    """A value cannot be converted."""
+
+
+class Scale(NamedTuple):
+    """How stored values are shown: multiplied by `factor`, and followed by `unit`."""
+
+    unit: str
+    factor: float = 1
+
+    def text(self, value: float | None) -> str:
+        return "–" if value is None else f"{rounded(value * self.factor)} {self.unit}".strip()
+
+
+KILOMETRES, KILOCALORIES, PERCENT, BPM = Scale("km", 0.001), Scale("kcal"), Scale("%", 100), Scale("bpm")
+
+
+def display_scale(identifier: str, unit: str | None) -> Scale:
+    if unit == "%":
+        return PERCENT
+    if unit == "m" and identifier.startswith(f"{catalog.QUANTITY}Distance"):
+        return KILOMETRES
+    if unit == "count/min" and "HeartRate" in identifier:
+        return BPM
+    return Scale(_DISPLAY_NAMES.get(unit or "", unit or "")[:30])
+
+
+def rounded(value: float) -> str:
+    """About three significant digits, but never fewer than the whole number has."""
+    size = abs(value)
+    if size < 1:
+        return f"{value:.3g}"
+    return f"{value:,.0f}" if size >= 1000 else f"{round(value, 1 if size >= 10 else 2):g}"
 
 
 @lru_cache(maxsize=1024)
@@ -54,18 +103,26 @@ def conversion(source: str | None, target: str | None) -> Conversion | None:
         return None
     if source in _TEMPERATURES and target in _TEMPERATURES:
         (zero, degree), (new_zero, new_degree) = _TEMPERATURES[source], _TEMPERATURES[target]
-        return lambda value: finite((value - zero) * degree / new_degree + new_zero)
+        return lambda value: _finite((value - zero) * degree / new_degree + new_zero)
     if source and target and len(source) + len(target) < _LONGEST:
         (size, dimensions), (new_size, new_dimensions) = _measure(source), _measure(target)
         if dimensions == new_dimensions:
             factor = float(size / new_size)
-            return None if factor == 1 else lambda value: finite(value * factor)
-    raise Skip(f"the unit {(source or '(none)')[:40]} cannot be converted to {(target or '(none)')[:40]}")
+            return None if factor == 1 else lambda value: _finite(value * factor)
+    raise UnitError(
+        f"the unit {(source or '(none)')[:40]} cannot be converted to {(target or '(none)')[:40]}"
+    )
 
 
 def converted(value: float, source: str | None, target: str | None) -> float:
     convert = conversion(source, target)
     return convert(value) if convert else value
+
+
+def _finite(value: float) -> float:
+    if math.isfinite(value):
+        return value
+    raise UnitError("a value is missing or not a number")
 
 
 def _measure(unit: str) -> tuple[Fraction, Counter[tuple[str, int]]]:

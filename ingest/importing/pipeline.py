@@ -8,12 +8,12 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import TypeVar
 
-from ingest.apple.errors import BadExport
+from ingest.importing.errors import BadExport
 
 T = TypeVar("T")
 
 
-def ahead(items: Iterator[T]) -> Generator[T, None, None]:
+def read_ahead(items: Iterator[T]) -> Generator[T, None, None]:
     """`items` must not use the database. The pipe holds it back, so it is at most one item ahead."""
     receiving, sending = multiprocessing.Pipe(duplex=False)
     producer = multiprocessing.get_context("fork").Process(target=_produce, args=[items, sending, receiving])
@@ -43,5 +43,5 @@ def _produce(items: Iterator[object], sending: Connection, other_end: Connection
             for item in items:
                 sending.send(item)
             sending.send(None)
-        except Exception as fault:
-            sending.send(fault)
+        except Exception as error:
+            sending.send(error)

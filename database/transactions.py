@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from django.db import DEFAULT_DB_ALIAS, Error, connections, transaction
 
-from accounts.db.sqlite.base import WAIT_SECONDS, DatabaseWrapper
+from database.sqlite.base import WAIT_SECONDS, DatabaseWrapper
 
 log = logging.getLogger(__name__)
 _writers: set[object] = set()
@@ -31,7 +31,7 @@ def bulk_write() -> Iterator[None]:
 
 
 @contextmanager
-def ahead_of_decoders() -> Iterator[None]:
+def writer_priority() -> Iterator[None]:
     """For the thread that holds a write lock. Other writers wait for it, so decoding should not slow it."""
     _writers.add(me := object())
     try:
@@ -49,21 +49,21 @@ def yield_to_writer() -> None:
 
 
 @contextmanager
-def _patience(seconds: float) -> Iterator[None]:
+def _lock_wait(seconds: float) -> Iterator[None]:
     sqlite = sqlite_connection()
     if sqlite:
-        sqlite.patience = seconds
+        sqlite.lock_wait_seconds = seconds
     try:
         yield
     finally:
         if sqlite:
-            sqlite.patience = WAIT_SECONDS
+            sqlite.lock_wait_seconds = WAIT_SECONDS
 
 
 def best_effort(write: Callable[[], object], *, wait: float) -> None:
     """Run bookkeeping that must neither hold up a request for long nor fail it."""
     try:
-        with _patience(wait), transaction.atomic():
+        with _lock_wait(wait), transaction.atomic():
             write()
     except Error as error:
         log.debug("bookkeeping skipped: %s", type(error).__name__)

@@ -11,11 +11,7 @@ from django.utils import timezone
 
 from accounts.models import Person
 from ingest import jobs
-from ingest.apple.archive import open_export
-from ingest.apple.errors import BadExport
-from ingest.apple.importing import import_export
 from ingest.models import Import, Job
-from ingest.progress import Progress
 
 ABANDONED_AFTER = timedelta(hours=12)
 
@@ -28,8 +24,8 @@ def folder() -> Path:
 def accept(person: Person, name: str, received: Path) -> Import:
     """`received` is in `folder()`, and its owner may remove it afterwards."""
     run = Import.objects.create(person=person, file_name=name[:255])
-    _file(run.pk).unlink(missing_ok=True)
-    _file(run.pk).hardlink_to(received)
+    path_of(run.pk).unlink(missing_ok=True)
+    path_of(run.pk).hardlink_to(received)
     jobs.enqueue(Job.Kind.IMPORT, person, run)
     return run
 
@@ -37,17 +33,7 @@ def accept(person: Person, name: str, received: Path) -> Import:
 def is_elsewhere(job: Job) -> bool:
     """With several hosts on one database, the job is for the one that has the file."""
     waiting = timezone.now() - job.created_at < ABANDONED_AFTER
-    return job.kind == Job.Kind.IMPORT and waiting and not _file(job.subject_id).exists()
-
-
-def work(job: Job, progress: Progress) -> None:
-    run = job.subject
-    try:
-        if run and run.state == Import.State.UNFINISHED:
-            with open_export(_file(run.pk)) as export:
-                import_export(run, export, progress)
-    except BadExport as fault:
-        raise jobs.JobFailed(f"{fault} The import's report says what was stored.") from None
+    return job.kind == Job.Kind.IMPORT and waiting and not path_of(job.subject_id).exists()
 
 
 def sweep() -> None:
@@ -68,5 +54,5 @@ def _is_over(path: Path) -> bool:
     return time.time() - path.stat().st_ctime > 60
 
 
-def _file(import_id: int | None) -> Path:
+def path_of(import_id: int | None) -> Path:
     return folder() / f"{import_id}.export"

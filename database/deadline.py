@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from django.conf import settings
 from django.db import Error, OperationalError, connection
 
-from accounts.db.bulk import execute
+from database.bulk import execute
 
 _STEPS_BETWEEN_CHECKS = 200_000
 

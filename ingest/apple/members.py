@@ -1,0 +1,35 @@
+"""One file of an export, and the errors that reading it can raise."""
+
+import re
+import zipfile
+import zlib
+from collections.abc import Callable
+from lzma import LZMAError
+from pathlib import PurePosixPath
+from typing import IO, NamedTuple
+
+from ingest.importing.errors import BadExport
+
+# The main XML's root element must start within this many bytes.
+HEAD_BYTES = 1024 * 1024
+ROOT = re.compile(rb"<HealthData[\s/>]")
+# zipfile raises RuntimeError for a password or an unknown compression.
+READ_ERRORS = (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error, LZMAError)
+
+
+class Member(NamedTuple):
+    path: PurePosixPath
+    size: int
+    open: Callable[[], IO[bytes]]
+
+
+def route_key(reference: str) -> str:
+    """A route file's name without its non-ASCII characters, which zip tools garble.
+
+    It is only looked up among the export's own files, and never opened as a path.
+    """
+    return re.sub(r"[^!-~]", "", reference.rpartition("/")[2])
+
+
+def unreadable(error: Exception) -> BadExport:
+    return BadExport(f"The file is damaged or cannot be read ({getattr(error, 'strerror', None) or error}).")

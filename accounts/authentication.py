@@ -1,6 +1,6 @@
 """Bearer authentication for the sync routes and the product API.
 
-A database fault is left to rise and become a 503: the app stops retrying on a 401.
+Database errors are not caught here. They must become a 503, because the app stops retrying after a 401.
 """
 
 import hmac

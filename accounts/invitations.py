@@ -20,12 +20,12 @@ def admin_exists() -> bool:
 
 @transaction.atomic
 def invite(person: Person | None) -> str:
-    """The path of a new link. A person's earlier link stops working."""
+    """Create a link and return its path. The person's earlier link stops working."""
     if person:
         Invitation.objects.filter(person=person).delete()
     secret = new_secret()
     Invitation.objects.create(digest=digest(secret), person=person, expires_at=timezone.now() + LIFETIME)
-    # In the query, which is never logged.
+    # The key goes in the query string, because that is never logged.
     return f"{reverse('admin:welcome')}?key={secret}"
 
 

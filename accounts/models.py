@@ -12,7 +12,7 @@ class Person(models.Model):
 
     id = models.AutoField(primary_key=True)
     uuid = models.UUIDField("user ID", unique=True, default=uuid4)
-    # Apart from `name`, which each profile line from the phone replaces.
+    # The name given in the console. It is separate from `name`, which the phone overwrites at each sync.
     label = models.CharField("name", max_length=100, blank=True)
     time_zone = models.CharField(max_length=100, blank=True, validators=[validate_zone])
     login = models.OneToOneField(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True)
@@ -26,7 +26,8 @@ class Person(models.Model):
     # Profile field -> the import that filled it, for undoing that import.
     imported_fields = models.JSONField(default=dict, blank=True)
 
-    # The zone that all daily values were cut in; empty while they are mixed.
+    # The zone that the stored daily values were calculated in. If it is not the person's zone, a job
+    # recalculates them. Empty means that they are partly out of date.
     days_zone = models.CharField(max_length=100, blank=True)
     last_sync = models.DateTimeField(null=True, blank=True)
     batches = models.BigIntegerField(default=0)
@@ -88,7 +89,10 @@ class Invitation(models.Model):
 
 
 class FailureBudget(models.Model):
-    """How many failed authentications a client has left, as the time when it has all of them back."""
+    """A client's recent failed authentications.
+
+    Each failure moves `full_at` a few seconds later. At that time the client has all its tries again.
+    """
 
     client = models.CharField(max_length=100, primary_key=True)
     full_at = models.FloatField(db_index=True)

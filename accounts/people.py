@@ -24,7 +24,7 @@ def person_for(uuid: UUID) -> Person:
 def next_user_id() -> UUID:
     """The first person takes PULS_USER_ID, so that a one-person home needs no `user` parameter.
 
-    Nobody later does: whoever holds PULS_API_TOKEN could read their data.
+    A later person never gets it, even if it is free, since PULS_API_TOKEN could then read their data.
     """
     return uuid4() if Person.objects.exists() else settings.PULS_USER_ID
 

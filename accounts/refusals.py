@@ -1,4 +1,4 @@
-"""An answer other than success, raised wherever its cause is found."""
+"""HTTP error responses. Raise a Refusal anywhere below a view, and the view returns it as JSON."""
 
 from django.http import JsonResponse
 

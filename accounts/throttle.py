@@ -16,7 +16,7 @@ SECONDS_PER_TRY = 6
 
 
 def client_address(request: HttpRequest) -> str:
-    # Only the last entry is the proxy's own word; a client can send the others.
+    # Trust only the last entry, which the proxy added. A client can forge the others.
     forwarded = request.META.get("HTTP_X_FORWARDED_FOR", "").rpartition(",")[2].strip()
     address = forwarded if settings.TRUST_PROXY_HEADERS and forwarded else request.META.get("REMOTE_ADDR", "")
     return address[:64]
@@ -31,7 +31,7 @@ def wait_for(client: str) -> int:
 
 @transaction.atomic
 def spend(client: str) -> int:
-    """Use up one try. If none is left, the seconds to wait instead."""
+    """Use up one try and return 0. If none is left, return the seconds to wait."""
     # The row is locked, so that simultaneous failures are counted one by one.
     budget, _ = FailureBudget.objects.select_for_update().get_or_create(
         client=client, defaults={"full_at": 0}

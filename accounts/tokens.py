@@ -26,7 +26,7 @@ def digest(secret: str) -> str:
 
 @transaction.atomic
 def issue(kind: str, person: Person | None, label: str = "", *, household: bool = False) -> tuple[Token, str]:
-    """The new token and its secret, which cannot be had again."""
+    """Return the new token and its secret. The secret cannot be recovered later."""
     secret = new_secret()
     token = Token.objects.create(
         kind=kind,

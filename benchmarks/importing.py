@@ -93,8 +93,8 @@ def main() -> None:
         baseline = (before + seconds(lambda: walk(path))) / 2
         again, again_peak = timed_import(server, path, f" 0 added, {options.records:,} already present")
     report("walking, seconds", baseline)
-    report("import / walking", first / baseline, at_most=4)
-    report("the same import again / walking", again / baseline)
+    report(f"import ({first:.1f} s) / walking", first / baseline, at_most=4)
+    report(f"the same import again ({again:.1f} s) / walking", again / baseline)
     report("peak MB", max(first_peak, again_peak), at_most=250)
 
 

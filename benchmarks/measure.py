@@ -17,11 +17,11 @@ from benchmarks.server import Server
 USER = "5ea4d000-0000-4000-8000-000000000001"
 
 
-def arguments(description: str | None, **sizes: int) -> argparse.Namespace:
+def arguments(description: str | None, **defaults: int | str) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--postgres", default="", metavar="URL", help="a login that may create databases")
-    for name, default in sizes.items():
-        parser.add_argument(f"--{name}", type=int, default=default, help=f"default: {default}")
+    for name, default in defaults.items():
+        parser.add_argument(f"--{name}", type=type(default), default=default, help=f"default: {default}")
     return parser.parse_args()
 
 

@@ -64,6 +64,7 @@ def console_calls(server: Server, all_time: bool) -> Calls:
     ((uuid,),) = server.query(f"SELECT uuid FROM ingest_sample WHERE id = {workout}")
     old = date.fromtimestamp((TODAY_MS - 300 * DAY_MS) / 1000)  # noqa: DTZ012
     charts = {"steps": f"{Q}StepCount", "sleep": SLEEP, "rings": "HKActivitySummaryTypeIdentifier"}
+    charts["workouts"] = "HKWorkoutTypeIdentifier"
     paths = {
         "token list": "accounts/token/",
         "home": "",

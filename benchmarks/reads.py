@@ -27,15 +27,21 @@ def main() -> None:
         for name, ms in times.items():
             if name.startswith("export"):
                 report(
-                    f"{name}, rows a second / parse-only baseline", rows / ms * 1000 / baseline, at_least=1
+                    f"{name} ({ms:.0f} ms), rows a second / parse-only baseline",
+                    rows / ms * 1000 / baseline,
+                    at_least=1,
                 )
             else:
-                report(f"{name} / profile", ms / times["profile"], at_most=TIMES_THE_PROFILE.get(name))
+                report(
+                    f"{name} ({ms:.1f} ms) / profile",
+                    ms / times["profile"],
+                    at_most=TIMES_THE_PROFILE.get(name),
+                )
 
         times = median_ms(pages.console_calls(server, all_time=True), rounds=9)
         report("token list, ms", times["token list"])
         for name, ms in times.items():
-            report(f"{name} / token list", ms / times["token list"], at_most=5)
+            report(f"{name} ({ms:.0f} ms) / token list", ms / times["token list"], at_most=5)
 
 
 if __name__ == "__main__":

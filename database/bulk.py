@@ -1,4 +1,4 @@
-"""Rows as plain tuples, for the places where building model instances would be the whole cost."""
+"""Raw SQL on plain tuples, for the benchmarked paths where model instances would cost too much."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date
@@ -12,7 +12,7 @@ from psycopg import RawCursor
 
 Row = tuple[Any, ...]
 
-# SQLite keeps each distinct statement prepared on every connection, so only a few lengths are used.
+# Statements are built in only a few lengths, because SQLite caches each distinct one per connection.
 _LENGTHS = (250, 50, 10, 1)
 _KEY_LENGTHS = (1000, 100, 10, 2, 1)
 _FEW_KEYS = 2
@@ -49,7 +49,8 @@ def delete_in(model: type[Model], column: str, keys: Sequence[Any], **equal: Any
 
 def _execute_in(sql: str, params: Sequence[Any], keys: Sequence[Any]) -> list[Row]:
     if len(keys) > _FEW_KEYS and connection.vendor == "postgresql":
-        # Behind a subquery, or the planner would spend longer weighing each key than the look-ups take.
+        # The subquery hides the keys from the planner, which would spend longer on estimates for each key
+        # than the look-ups take.
         among = f"ANY(ARRAY(SELECT unnest(%s::{_ARRAYS[type(keys[0])]}[])))"
         return execute(f"{sql} = {among}", [*params, list(keys)])
     found = []
@@ -66,19 +67,25 @@ def insert(model: type[Model], **values: Any) -> None:
 
 
 def append(model: type[Model], columns: Sequence[str], rows: Sequence[Row], shared: Row = ()) -> None:
-    """Insert rows that are known to be new. `shared` holds the last columns, if all rows agree in them."""
+    """Insert rows that are known to be new.
+
+    `shared` holds the values of the last columns, which are the same in every row.
+    """
     if connection.vendor == "sqlite":
-        # OR FAIL spares SQLite a statement journal. The caller's transaction is rolled back anyway.
+        # With OR FAIL, SQLite needs no statement journal. On an error the caller rolls back anyway.
         _insert("INSERT OR FAIL", model, columns, rows, shared=shared)
     elif rows:
         _copy(model, columns, (row + shared for row in rows) if shared else rows)
 
 
 def try_append(model: type[Model], columns: Sequence[str], groups: Mapping[Any, Sequence[Row]]) -> bool:
-    """Insert all the rows or, if any is there already, none. Each group is keyed by its shared columns."""
+    """Insert all the rows, or none if one of them violates a unique constraint.
+
+    `groups` maps the `shared` values (see `append`) to their rows.
+    """
     table = model._meta.db_table
     if connection.vendor == "sqlite":
-        # Undone by hand, since a savepoint would copy every page that the rows touch.
+        # On failure the rows are deleted by id, because a savepoint would copy every page that they touch.
         ((last,),) = select(f"SELECT COALESCE(MAX(id), 0) FROM {table}")
         try:
             for shared, rows in groups.items():
@@ -112,7 +119,7 @@ def upsert(
         _insert("INSERT", model, [*key, *columns], rows, tail=tail)
     elif rows:
         types = _types(model, (*key, *columns))
-        # Arrays are slow to set up, which tells when there is one row.
+        # A single row is sent without arrays, which are slow to set up.
         source = ", ".join(f"%s::{name}" if len(rows) == 1 else f"unnest(%s::{name}[])" for name in types)
         params = rows[0] if len(rows) == 1 else [list(column) for column in zip(*rows, strict=True)]
         execute(f"INSERT INTO {table} ({_names([*key, *columns])}) SELECT {source} {tail}", params)
@@ -126,7 +133,7 @@ def _insert(
     shared: Row = (),
     tail: str = "",
 ) -> None:
-    """Many rows a statement: Python hands over its interpreter lock at each one."""
+    """Insert many rows per statement, because Python releases its interpreter lock for each statement."""
     head = f"{verb} INTO {model._meta.db_table} ({_names(columns)}) SELECT *{', ?' * len(shared)}"
     one = f"({','.join('?' * (len(columns) - len(shared)))})"
     for part in _parts(rows, _LENGTHS):

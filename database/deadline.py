@@ -1,4 +1,4 @@
-"""A time limit on reads that really stops the query."""
+"""A time limit on reads, which cancels the query in the database."""
 
 import time
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Tells a passing storage fault from a bug, and remembers a full disk for the health check."""
+"""Tells temporary storage faults from bugs, and remembers a full disk for the health check."""
 
 import mmap
 import shutil
@@ -11,12 +11,13 @@ TRANSIENT = (OperationalError, InterfaceError)
 MIN_FREE_BYTES = 8 * 1024 * 1024
 REMEMBER_SECONDS = 10
 
-# Mapped before gunicorn forks, so that every worker sees it, and it needs no disk.
+# When a write last failed for lack of space. In shared memory, mapped before gunicorn forks, so that every
+# worker sees it without using the disk.
 _last_full = memoryview(mmap.mmap(-1, 8)).cast("q")
 
 
 def explain(error: Exception) -> str:
-    """Words for a transient fault that hold none of the statement's values."""
+    """Describe a temporary fault. The database's own message is not used, since it may quote a row."""
     cause = error.__cause__
     code = getattr(cause, "sqlite_errorname", None) or getattr(cause, "sqlstate", None) or ""
     if code.startswith(("SQLITE_FULL", "SQLITE_IOERR", "53100")):

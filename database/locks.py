@@ -1,4 +1,4 @@
-"""Named locks that hold across every process of a deployment and end with their holder."""
+"""Named locks that all processes and hosts share. A lock is released when its process ends."""
 
 import os
 import time
@@ -13,7 +13,7 @@ from database.waiting import FileLock, wait_until
 
 
 class AdvisoryLock:
-    """Has a connection of its own, so that it outlives the request's."""
+    """A PostgreSQL lock. It has its own connection, so that it can outlive a request."""
 
     def __init__(self, name: str, shared: bool) -> None:
         self.process = os.getpid()
@@ -29,7 +29,8 @@ class AdvisoryLock:
             return bool(self.session.execute(f"SELECT {self.function}(%s)", [self.key]).fetchone()[0])
 
     def close(self) -> None:
-        # A forked worker unwinds its parent's stack when it exits, and must leave the session alone.
+        # A forked worker runs its parent's `with` blocks to their end when it exits. It must not close the
+        # connection, which the parent still uses.
         if os.getpid() == self.process:
             self.session.close()
 
@@ -38,7 +39,7 @@ Lock = FileLock | AdvisoryLock
 
 
 def named_lock(name: str, shared: bool = False) -> Lock:
-    """A lock that is not taken yet. Closing it lets go."""
+    """Create a lock without taking it. Closing it releases it."""
     if connection.vendor == "postgresql":
         return AdvisoryLock(name, shared)
     folder = Path(f"{connection.settings_dict['NAME']}-locks")
@@ -48,6 +49,6 @@ def named_lock(name: str, shared: bool = False) -> Lock:
 
 @contextmanager
 def holding(name: str, *, shared: bool = False, wait: float = 0) -> Iterator[bool]:
-    """Yield whether the lock was had within `wait` seconds."""
+    """Try for `wait` seconds to take the lock, and yield whether that succeeded."""
     with closing(named_lock(name, shared)) as lock:
         yield wait_until(lock.take, time.monotonic() + wait, pause=0.1)

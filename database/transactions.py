@@ -32,7 +32,10 @@ def bulk_write() -> Iterator[None]:
 
 @contextmanager
 def writer_priority() -> Iterator[None]:
-    """For the thread that holds a write lock. Other writers wait for it, so decoding should not slow it."""
+    """Mark this thread as holding a write lock, so that threads which decode uploads pause for it.
+
+    They would otherwise compete with it for the interpreter while other writers wait.
+    """
     _writers.add(me := object())
     try:
         yield
@@ -43,7 +46,7 @@ def writer_priority() -> Iterator[None]:
 
 
 def yield_to_writer() -> None:
-    """Leave the interpreter to such a thread of this process, for a moment."""
+    """Pause briefly if another thread of this process is inside `writer_priority`."""
     with _writer_left:
         _writer_left.wait_for(lambda: not _writers, YIELD_SECONDS)
 
@@ -61,7 +64,7 @@ def _lock_wait(seconds: float) -> Iterator[None]:
 
 
 def best_effort(write: Callable[[], object], *, wait: float) -> None:
-    """Run bookkeeping that must neither hold up a request for long nor fail it."""
+    """Run a minor write, such as "last seen". It is skipped if it fails or waits over `wait` seconds."""
     try:
         with _lock_wait(wait), transaction.atomic():
             write()

@@ -19,7 +19,10 @@ class Context(NamedTuple):
 
 @dataclass(eq=False, slots=True)
 class Traits:
-    """All that a run of samples has in common. They share one object, which is looked up once."""
+    """The fields that many samples have in common.
+
+    Those samples share one Traits object, so its ids are looked up only once.
+    """
 
     type: str
     kind: Kind
@@ -44,7 +47,7 @@ class NewSample(Struct, gc=False):
     metadata_values: str | None = None
     # The fields of the kind's detail model.
     detail: dict[str, Any] | None = None
-    # In a takeout: synced samples that this imported one resembles, but is not.
+    # Set by a takeout: UUIDs of samples that look like twins of this one, but are not.
     distinct_from: frozenset[bytes] = frozenset()
 
 
@@ -99,6 +102,8 @@ class Profile(NamedTuple):
 
 @dataclass
 class Contents:
+    """Everything in a batch but its header."""
+
     samples: list[NewSample] = field(default_factory=list)
     deletions: list[bytes] = field(default_factory=list)
     routes: list[NewRoute] = field(default_factory=list)
@@ -109,7 +114,7 @@ class Contents:
 
 
 class Envelope(NamedTuple):
-    """What a batch says of itself. The names are those of the Batch model."""
+    """A batch's header. The field names are those of the Batch model."""
 
     uuid: bytes
     device_id: str

@@ -1,4 +1,4 @@
-"""What is known of each health type before any of its data arrives."""
+"""The built-in list of health types, with their names, units and daily rules."""
 
 import re
 import tomllib

@@ -57,7 +57,7 @@ def utc_midnight(day: int) -> int:
 
 @lru_cache(maxsize=16_384)
 def midnight(day: int, zone: str) -> int:
-    """The day's first instant. The first and last days of the calendar take in whatever lies beyond."""
+    """The day's first instant. The calendar's first and last days also cover all time beyond them."""
     if day <= 1:
         return BEFORE_ALL
     if day > LAST_DAY:

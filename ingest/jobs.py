@@ -1,4 +1,4 @@
-"""Asking for background work. The worker that does it is started by `serve`."""
+"""Queues background jobs. The worker that runs them is in `pulshealth.jobs`."""
 
 from contextlib import AbstractContextManager
 from datetime import timedelta
@@ -15,11 +15,11 @@ RETRY_FAILED_AFTER = timedelta(hours=1)
 
 
 class JobFailed(Exception):
-    """Its message is for the person who asked for the job."""
+    """The message is shown to the person who asked for the job."""
 
 
 def person_lock(person_id: int, wait: float = 0) -> AbstractContextManager[bool]:
-    """Long work on one person's data runs one piece at a time. Syncing does not take this lock."""
+    """Only one job or import runs for a person at a time. Syncing does not take this lock."""
     return holding(f"person-{person_id}", wait=wait)
 
 
@@ -31,7 +31,7 @@ def enqueue(kind: str, person: Person, subject: Import | None = None) -> Job:
 
 
 def enqueue_recalculations() -> None:
-    """For everyone whose days were cut in another zone than the one they have now."""
+    """Queue a job for everyone whose daily values were not calculated in their current zone."""
     just_failed = Q(state=Job.State.FAILED, created_at__gt=timezone.now() - RETRY_FAILED_AFTER)
     asked = Job.objects.filter(
         Q(state__in=Job.OPEN) | just_failed, kind=Job.Kind.RECALCULATE, person=OuterRef("pk")

@@ -1,4 +1,4 @@
-"""How long work says how far it has got."""
+"""Progress reporting for jobs and commands."""
 
 import sys
 from collections.abc import Callable, Iterator
@@ -15,13 +15,13 @@ def ignore_progress(done: float) -> None:
 
 
 def part(progress: Progress, start: float, end: float) -> Progress:
-    """For a step that makes up this stretch of the whole."""
+    """Progress for one step, which covers `start` to `end` of the whole."""
     return lambda done: progress(start + done * (end - start))
 
 
 @contextmanager
 def progress_bar(title: str) -> Iterator[Progress]:
-    # In a log or a mail from cron, each redrawing would stay.
+    # Redraw rarely outside a terminal, since a log or a mail from cron keeps every redraw.
     pause = 0.1 if sys.stderr.isatty() else 10
     with tqdm(
         total=1000, desc=title, bar_format="{l_bar}{bar}| {elapsed}<{remaining}", mininterval=pause

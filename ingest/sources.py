@@ -1,4 +1,4 @@
-"""Which stored sources are the same one, and which outranks which."""
+"""Decides which stored sources are the same app or device, and which counts where they overlap."""
 
 from database.bulk import select
 
@@ -13,7 +13,11 @@ def plain_name(name: str | None) -> str:
 
 
 def identities(person_id: int) -> dict[int, Identity]:
-    """By source id. An imported source has no bundle ID, and is the first synced source of its name."""
+    """Each source's identity, by id.
+
+    An imported source has no bundle ID, so it takes the identity of the first synced source with the same
+    name.
+    """
     sql = "SELECT id, name, bundle_id, imported FROM ingest_source WHERE person_id = %s ORDER BY imported, id"
     synced: dict[str, Identity] = {}
     found = {}

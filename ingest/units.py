@@ -98,7 +98,7 @@ def rounded(value: float) -> str:
 
 @lru_cache(maxsize=1024)
 def conversion(source: str | None, target: str | None) -> Conversion | None:
-    """None where the value is right as it stands."""
+    """A function that converts values, or None if they need no conversion. Raises UnitError."""
     if source == target:
         return None
     if source in _TEMPERATURES and target in _TEMPERATURES:
@@ -126,7 +126,7 @@ def _finite(value: float) -> float:
 
 
 def _measure(unit: str) -> tuple[Fraction, Counter[tuple[str, int]]]:
-    """In HealthKit's notation all that follows the slash divides."""
+    """A unit's size in base units, and its dimensions. In HealthKit, all that follows "/" divides."""
     above, _, below = unit.partition("/")
     size, dimensions = Fraction(1), Counter[tuple[str, int]]()
     for power, product in ((1, above), (-1, below)):

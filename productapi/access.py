@@ -37,7 +37,7 @@ class Access:
         return self.token.household if self.token else settings.PULS_MULTI_USER
 
     def person(self, named: UUID | None) -> Person:
-        """Someone who has never synced is an empty stand-in."""
+        """The person to read. For one who has never synced, an unsaved Person that has no rows."""
         uuid = named or self.default
         if uuid != self.default and not self.multi_user:
             reason = "this token reads one person only" if self.token else "PULS_MULTI_USER is off"

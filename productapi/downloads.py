@@ -19,7 +19,10 @@ SLOTS = 2
 
 
 class InSlot:
-    """Not a generator, whose clean-up would not run if it were closed before its first chunk."""
+    """A download that holds one of the slots until it is closed.
+
+    It is a class because a generator's clean-up does not run if it is closed before its first chunk.
+    """
 
     def __init__(self, chunks: Iterable[bytes]) -> None:
         self.chunks = chunks

@@ -1,4 +1,4 @@
-"""Makes a plain function a DRF view: token, parameters, person and deadline first, then its answer.
+"""Turns a plain function into a DRF view, which checks the token and the parameters before calling it.
 
 The function's docstring and return type, and the fields given here, also make its OpenAPI entry.
 """
@@ -23,7 +23,7 @@ from productapi.parameters import Names, Query, Uuid, checked
 
 
 class JSONRenderer(BaseRenderer):
-    """Whole answers in one call. A serializer would take each field of each row through Python."""
+    """Encodes a whole response in one call, far faster than a serializer would."""
 
     media_type, format, charset = "application/json", "json", None
 
@@ -34,7 +34,7 @@ class JSONRenderer(BaseRenderer):
 
 
 class AlwaysJSON(BaseContentNegotiation):
-    """Whatever Accept says. DRF's own negotiation would also claim the `format` parameter."""
+    """Ignores the Accept header. DRF's own negotiation would also take over the `format` parameter."""
 
     def select_renderer(self, request: Request, renderers: Any, format_suffix: str | None = None) -> Any:
         return renderers[0], renderers[0].media_type
@@ -62,7 +62,7 @@ class OpenEndpoint(APIView):
         return type(self).answer(request)
 
     def perform_authentication(self, request: Request) -> None:
-        """Left until the method is known to be allowed."""
+        """Do nothing yet, so that a wrong method gets a 405 before the token is checked."""
 
     def handle_exception(self, exc: Exception) -> Any:
         if isinstance(exc, MethodNotAllowed):
@@ -83,7 +83,10 @@ class Endpoint(OpenEndpoint):
             return type(self).answer(Query(access.person(values.get("user")), values, access))
 
     def _given(self, request: Request) -> dict[str, str]:
-        """An empty parameter is an absent one. A repeated list is joined; else the first counts."""
+        """The query's values.
+
+        Empty ones count as absent. Repeated lists are joined; otherwise the first wins.
+        """
         assert self.form
         given = {}
         for name, field in self.form._declared_fields.items():

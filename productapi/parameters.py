@@ -151,7 +151,7 @@ class Query:
         return Page(self["limit"], self["offset"])
 
     def row(self, model: type[details.D]) -> details.D:
-        """The one that the path names."""
+        """The row whose UUID is in the URL's path."""
         if found := details.find(model, self.person, self["uuid"].bytes):
             return found
         raise Refusal(404, f"{model._meta.verbose_name} not found")

@@ -26,7 +26,7 @@ _POSTGRES_SESSION = (
 
 
 def setting(name: str, parse: Callable[[str], T], default: T) -> T:
-    """An empty value is an unset one."""
+    """Read one environment variable. An empty value counts as unset."""
     text = environ.Env.ENVIRON.get(name, "").strip()
     try:
         return parse(text) if text else default

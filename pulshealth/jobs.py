@@ -1,4 +1,4 @@
-"""The job worker: runs long work in the order it was asked for, and the store's upkeep between jobs.
+"""The job worker: runs queued jobs in order, and does routine maintenance between them.
 
 A job is claimed with a lock that ends with its process, so after a crash or a restart it simply runs again.
 """
@@ -49,7 +49,7 @@ WORK: dict[str, Callable[[Job, Progress], object]] = {
     Job.Kind.UNDO: lambda job, progress: undo.undo(Import.objects.get(pk=job.subject_id or 0), progress),
 }
 
-# For each job that has met a storage fault: when it first did, and when it may run again.
+# For each job that hit a storage fault: when it first did, and when to retry it.
 _resting: dict[int, tuple[float, float]] = {}
 
 
@@ -88,20 +88,20 @@ def _run(job: Job) -> None:
         with suppress(PersonGone):
             WORK[job.kind](job, _reporter(job))
     except TRANSIENT:
-        _rest(job)
+        _back_off(job)
         raise
     except jobs.JobFailed as failure:
         _update(job, state=Job.State.FAILED, error=str(failure))
     except Exception:
         log.exception("job %d (%s) failed", job.pk, job.kind)
-        _update(job, state=Job.State.FAILED, error="An unexpected error; the server's log has its place.")
+        _update(job, state=Job.State.FAILED, error="An unexpected error occurred. See the server's log.")
     else:
         _update(job, state=Job.State.DONE, percent=100)
         log.info("job %d (%s) done", job.pk, job.kind)
 
 
-def _rest(job: Job) -> None:
-    """Longer each time, so that a job that keeps failing does not hold up the others, or the backup."""
+def _back_off(job: Job) -> None:
+    """Wait longer before each retry, so that a failing job does not block other jobs or the backup."""
     now = time.monotonic()
     since, _ = _resting.get(job.pk, (now, now))
     _resting[job.pk] = since, now + min(2 * (now - since), LONGEST_REST_SECONDS)

@@ -70,7 +70,7 @@ def guard_responses(get_response: Handler) -> Handler:
         if response.get("Content-Type", "").startswith("text/html"):
             response["Content-Security-Policy"] = CONTENT_POLICY
             response["X-Frame-Options"] = "DENY"
-        # By request, since one server may be reached over https and over plain http on the LAN.
+        # Decided per request, since one server may be reached over https and over plain http on the LAN.
         for cookie in response.cookies.values():
             cookie["secure"] = request.is_secure()
         return response

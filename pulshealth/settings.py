@@ -135,7 +135,7 @@ SPECTACULAR_SETTINGS = {
     "VERSION": VERSION,
     "DESCRIPTION": (
         "Reads a household's health data. Times are epoch milliseconds, a range includes its start and not "
-        "its end, and days are cut in each person's own zone. To try a call, get a read token in the "
+        "its end, and days start at midnight in each person's zone. To try a call, get a read token in the "
         "console and give it to Authorize."
     ),
     "SORT_OPERATIONS": False,

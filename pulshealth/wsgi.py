@@ -27,5 +27,5 @@ def _came_over_https(environ: dict[str, Any]) -> bool:
         return environ["HTTP_X_FORWARDED_PROTO"].rpartition(",")[2].strip() == "https"
     own, origin = f"https://{environ.get('HTTP_HOST', '')}", environ.get("HTTP_ORIGIN", "")
     public = [trusted for trusted in settings.CSRF_TRUSTED_ORIGINS if trusted.startswith("https:")]
-    # A browser's Origin tells of an https proxy that no setting mentions, or that rewrites Host.
+    # A browser's Origin header reveals an https proxy that no setting mentions, or that rewrites Host.
     return own in public or origin in (own, *public)

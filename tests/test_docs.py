@@ -7,7 +7,7 @@ from django.core.management.base import BaseCommand
 from benchmarks.server import ROOT, SETTING_NAMES
 from productapi.urls import urlpatterns
 
-PAGES = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
+PAGES = [*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md")]
 
 
 def text(name):

@@ -1,4 +1,4 @@
-"""Who did what, in the admin's history."""
+"""Writes entries to the admin's history of who did what."""
 
 from collections.abc import Iterable
 from typing import Any

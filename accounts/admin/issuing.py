@@ -1,4 +1,4 @@
-"""The pages that issue a token. Its secret is in that one answer, and nowhere else."""
+"""The pages that issue a token. The secret appears in that one response and is never stored."""
 
 from typing import Any
 from urllib.parse import urlsplit
@@ -85,7 +85,7 @@ def pair(request: HttpRequest) -> HttpResponse:
     valid = form.is_valid()
     address = getattr(form, "cleaned_data", {}).get("address") or form.initial["address"]
     problem = _problem(request, address)
-    # A code that no phone can use is shown only to someone who has seen why.
+    # If no phone can use the address, show the warning first. Submitting the form again shows the code.
     if not valid or (problem and request.POST.get("warned_of") != address):
         return page(request, "pair", "Pair a phone", form=form, address=address, problem=problem)
     with transaction.atomic():

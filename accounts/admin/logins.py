@@ -17,7 +17,7 @@ admin.site.unregister([User, Group])
 
 @admin.register(User)
 class LoginAdmin(UserAdmin, ModelAdmin):
-    """Nobody is given Django's per-model permissions, so only a superuser gets in here."""
+    """Only a superuser gets in here, because no login is given Django's per-model permissions."""
 
     form = UserChangeForm
     add_form = UserCreationForm

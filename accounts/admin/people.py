@@ -27,7 +27,7 @@ class PersonForm(forms.ModelForm):
         choices=zone_choices,
         required=False,
         widget=UnfoldAdminSelectWidget,
-        help_text="Days begin at midnight here. Changing it works out this person's daily values anew.",
+        help_text="Days begin at midnight here. Changing it recalculates this person's daily values.",
     )
 
 
@@ -69,7 +69,7 @@ class PersonAdmin(ScopedAdmin):
         return ["label", "time_zone", *(self.get_readonly_fields(request, obj) or ["uuid"])]
 
     def save_model(self, request: HttpRequest, obj: Person, form: Any, change: bool) -> None:
-        # A sync may have changed the other fields since the row was read.
+        # Save only the edited fields: a sync may have changed the others since the row was read.
         obj.save(update_fields=form.changed_data if change else None)
 
     def response_add(self, request: HttpRequest, obj: Person, *args: Any) -> HttpResponse:

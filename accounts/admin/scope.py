@@ -74,6 +74,6 @@ def require_admin(request: HttpRequest) -> None:
 
 
 def page(request: HttpRequest, template: str, title: str, **context: Any) -> TemplateResponse:
-    """One of the console's own pages, in the admin's frame."""
+    """Render templates/console/<template>.html with the admin's sidebar and header."""
     frame = admin.site.each_context(request)
     return TemplateResponse(request, f"console/{template}.html", {**frame, "title": title, **context})

@@ -90,7 +90,7 @@ class TokenAdmin(ScopedAdmin):
     def state(self, token: Token) -> str:
         return "revoked" if token.revoked_at else "live"
 
-    @display(description="Cut off")
+    @display(description="Revoke")
     def revoke_link(self, token: Token) -> str:
         if token.revoked_at:
             return "–"

@@ -1,4 +1,4 @@
-"""Where a one-use link leads: the visitor chooses a user name and a password."""
+"""The page behind a one-use link, where the visitor chooses a user name and a password."""
 
 from typing import Any
 

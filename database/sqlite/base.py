@@ -1,7 +1,8 @@
 """Django's SQLite backend, with a fair queue for the write lock and a cap on the write-ahead log.
 
 SQLite's own busy handler backs off to 100 ms between tries, so under a backfill a waiting writer can
-lose every race. Here the next writer holds a gate while it waits, which nobody can pass.
+lose every race. Here a writer first takes a file lock, the gate, and holds it until its transaction has
+begun. So no later writer can overtake it.
 """
 
 import sqlite3
@@ -18,7 +19,7 @@ from django.db.backends.sqlite3 import base
 from database.waiting import FileLock, wait_until
 
 MIB = 1024 * 1024
-# A long log lets one checkpoint write a page of the UUID index once for many batches.
+# A large log saves writes: a checkpoint then copies each index page once for many batches.
 CHECKPOINT_BYTES = 128 * MIB
 LOG_CAP_BYTES = 512 * MIB
 LOG_IDLE_SECONDS = 3
@@ -32,11 +33,12 @@ PRAGMAS = (
     # The phone never resends an acknowledged page, so a commit must survive a power cut.
     "synchronous = FULL",
     "fullfsync = ON",
-    # An automatic checkpoint races the next writer, and then the log never starts over.
+    # An automatic checkpoint runs after a commit, when the next writer has already begun. The log would then
+    # never restart from its beginning.
     "wal_autocheckpoint = 0",
     f"journal_size_limit = {CHECKPOINT_BYTES}",
     f"cache_size = -{READ_CACHE_KIB}",
-    # A deleted person must not live on in free pages, which a backup copies.
+    # Overwrite deleted rows, or a deleted person's data would stay in free pages and in backups.
     "secure_delete = ON",
     "temp_store = MEMORY",
 )
@@ -56,7 +58,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
     @contextmanager
     def bulk(self) -> Iterator[None]:
-        """Lend a big page cache to one transaction, and make it mind the size of the log."""
+        """Give one transaction a large page cache, and have it checkpoint the log if that is too large."""
         self._pragma(f"cache_size = -{BULK_CACHE_KIB}")
         self.in_bulk = True
         try:

@@ -28,12 +28,12 @@ class RowAdmin(ScopedAdmin):
     columns: list[str] = []
     # The two columns that the list is sorted by, highest first.
     keys = ("start_us", "pk")
-    # Where each filter looks. A table goes without those that it has no path for.
+    # The field that each filter uses. None means that the table does not offer that filter.
     time_path: str | None = "start_us"
     type_path: str | None = None
     source_path: str | None = None
     uuid_path: str | None = None
-    # The console page that draws a row, if there is one.
+    # The URL name of a console page that shows one row, if there is one.
     drawn_by: str | None = None
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
@@ -76,7 +76,7 @@ class RowAdmin(ScopedAdmin):
     def page_of_rows(self, selection: Selection) -> list[Any]:
         rows = self.matching(selection).filter(self._older(selection))
         ordered = rows.order_by(*(f"-{key}" for key in self.keys))
-        # The keys first: sorting and joining whole rows would cost more than this second query.
+        # Find the ids first. Sorting and joining whole rows would cost more than a second query.
         wanted = list(ordered.values_list("pk", flat=True)[: PAGE_SIZE + 1])
         return self._fetch(wanted)
 

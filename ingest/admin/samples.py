@@ -1,4 +1,4 @@
-"""The pages of the sample table, which has no index for most of what they ask."""
+"""The admin pages of the sample table. It has few indexes, so day counts show where to look."""
 
 from collections import defaultdict
 from typing import Any
@@ -27,16 +27,16 @@ class SampleAdmin(RowAdmin):
         return rows if selection.values["q"] else rows.filter(self._next_days(selection))
 
     def _next_days(self, selection: Selection) -> Q:
-        """The few types and days that hold the next page, as the table of day counts tells."""
+        """A filter for the few types and days that hold the next page, found in the day counts."""
         start, end = selection.span
         if selection.values["key"] is not None:
             end = min(end, selection.values["key"] + 1)
-        # Each query adds one lower bound: of two, SQLite would search by the first.
+        # Each query below adds its own lower bound. Given two, SQLite would search by the first only.
         counts = super().narrow(DayCount.objects.filter(start_us__lt=end), selection)
         by_day = counts.filter(start_us__gt=start - DAY).values_list("start_us").annotate(Sum("samples"))
         oldest, found = end, 0
         for oldest, samples in by_day.order_by("-start_us")[: PAGE_SIZE + 2]:
-            # A day that the range cuts through may hold nothing for this page.
+            # Do not count a day that is only partly in the range: it may add nothing to this page.
             found += samples if oldest + DAY <= end else 0
             if found > PAGE_SIZE:
                 break

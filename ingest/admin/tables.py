@@ -50,12 +50,12 @@ class PointAdmin(RowAdmin):
     time_path = "time_us"
 
     def narrow(self, rows: QuerySet[Any], selection: Selection) -> QuerySet[Any]:
-        """To the newest streams with a point to show, which fill the page, since points have one index."""
+        """Look only in the newest streams that have a matching point, since points are indexed by stream."""
         link = self.opts.get_field(self.columns[0])
         streams = self.admin_site.get_model_admin(link.related_model).matching(selection)
         if selection.values["key"] is not None:
             streams = streams.filter(pk__lte=selection.values["key"])
-        # Not Exists, which PostgreSQL may turn into a scan of all points.
+        # A subquery instead of Exists, which PostgreSQL may turn into a scan of all points.
         point = rows.filter(self.in_span(*selection.span), **{link.name: OuterRef("pk")}).values("time_us")
         shown = streams.alias(point=Subquery(point.order_by("time_us")[:1])).filter(point__isnull=False)
         newest = shown.order_by("-pk").values_list("pk", flat=True)[: PAGE_SIZE + 2]

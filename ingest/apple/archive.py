@@ -83,7 +83,7 @@ def _check_bare(head: bytes) -> None:
 
 
 def _main(members: list[Member], container: str) -> Member:
-    """By its root element, since its name is translated."""
+    """Find the main XML by its root element, since its file name is translated."""
     xml = [member for member in members if member.path.suffix.lower() == ".xml"]
     if len(xml) > MAX_XML_FILES:
         raise BadExport(
@@ -110,5 +110,5 @@ def _on_disk(file: Path) -> Member:
 
 
 def _inside(folder: Path, pattern: str) -> list[Path]:
-    """No link is followed out of the export."""
+    """The matching files, except symbolic links that lead out of the export."""
     return [f for f in folder.glob(pattern) if f.is_file() and f.resolve().is_relative_to(folder.resolve())]

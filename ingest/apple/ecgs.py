@@ -1,4 +1,4 @@
-"""An ECG's CSV file. Its keys are translated, so its lines are known by their order and their form."""
+"""Parses an ECG's CSV file. Its keys are translated, so lines are recognised by order and form."""
 
 import re
 from contextlib import suppress
@@ -91,7 +91,7 @@ def _split(text: str) -> tuple[list[str], list[float]]:
 
 
 def _from_recorded_date(header: list[str]) -> tuple[int, list[str]]:
-    """Name and birth date come before it, and are not kept."""
+    """The recording's time, and the values after it. The name and birth date before it are dropped."""
     for index, value in enumerate(header):
         with suppress(Skip):
             return instant(value), header[index + 1 :]

@@ -1,4 +1,4 @@
-"""The main XML as a stream of its top-level elements, with Apple's known mistakes mended.
+"""The main XML as a stream of its top-level elements, with Apple's known mistakes repaired.
 
 Parsing starts at the root element. The DTD is never read, so it may be invalid and can define no entity.
 """
@@ -35,7 +35,8 @@ class Elements:
         self.lines = 1
         self.declaration = b""
         self.builder = TreeBuilder()
-        # The builder shows no element until it ends, except through a parent that we hold.
+        # TreeBuilder returns nothing until the document ends. This extra parent lets us reach the elements
+        # that it has built so far.
         self.holder = self.builder.start("holder", {})
 
     def __iter__(self) -> Iterator[list[Element]]:
@@ -56,7 +57,7 @@ class Elements:
             raise BadExport(f"The XML is cut short: it ends at line {self.lines}, before </HealthData>.")
 
     def _blocks(self) -> Iterator[bytes]:
-        """Each ends just before a tag, so that a faulty tag is whole in one block."""
+        """The file in blocks that end just before a tag, so that a faulty tag is never split."""
         head = self._read(HEAD_BYTES)
         root = ROOT.search(head)
         assert root
@@ -82,7 +83,7 @@ class Elements:
         return block.translate(_AS_SPACES)
 
     def _restart(self, inside: list[Element]) -> None:
-        """A new parser, at the same place in the same tree."""
+        """Replace the parser with a new one that continues inside the elements given."""
         self.parser: Any = expat.ParserCreate()
         if hasattr(self.parser, "SetReparseDeferralEnabled"):
             self.parser.SetReparseDeferralEnabled(False)
@@ -114,7 +115,10 @@ class Elements:
             self.lines += block.count(b"\n")
 
     def _open_elements(self) -> list[Element]:
-        """From the root inward. A probe lands in the innermost, since the builder will not say."""
+        """The elements that have not ended yet, outermost first.
+
+        TreeBuilder does not expose them, so add a temporary element and see where it lands.
+        """
         probe = self.builder.start("probe", {})
         self.builder.end("probe")
         path = [self.holder]
@@ -141,7 +145,7 @@ class Elements:
 
 
 def _without_repeats(tag: re.Match[bytes]) -> bytes:
-    """The first of two attributes of one name counts."""
+    """Remove repeated attributes from a tag, keeping the first of each name."""
     attributes: dict[bytes, bytes] = {}
     for attribute in _ATTRIBUTE.finditer(tag[2]):
         attributes.setdefault(attribute[1], attribute[0])

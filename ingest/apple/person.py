@@ -1,4 +1,4 @@
-"""What an export says of the person and their days: the Me and ActivitySummary elements."""
+"""Parses the Me and ActivitySummary elements: the person's profile and their ring days."""
 
 from contextlib import suppress
 from datetime import date

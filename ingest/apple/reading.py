@@ -47,7 +47,7 @@ class Reader:
         }
 
     def slices(self) -> Generator[Slice, None, None]:
-        """A fault in the file is raised after all that came before it."""
+        """If the file is damaged, yields everything before the damage and then raises BadExport."""
         try:
             yield from self._xml_slices()
         except BadExport:

@@ -28,12 +28,12 @@ _PREFIX = "HKCategoryValue"
 
 class Records:
     def __init__(self, stored_units: dict[str, str | None], report: Report) -> None:
-        # Of types beyond the catalog: the unit that is stored already, or else the first one seen.
+        # For types outside the catalog: the unit of the stored rows, or else the first unit in the file.
         self.stored_units = stored_units
         self.report = report
         self.known: dict[tuple[Any, ...], tuple[Traits, Reading]] = {}
-        # Version 8 UUIDs that count up from the time of this run, so that their index only ever grows at
-        # one place. They mean nothing: rows are recognised by what they hold.
+        # An export has no UUIDs, so make some up. They count up from the time of this import (version 8), so
+        # that inserts touch few pages of the UUID index.
         first = time.time_ns() // 1_000_000 << 80 | 8 << 76 | secrets.randbits(12) << 64 | 2 << 62
         first |= secrets.randbits(22) << 40
         self.numbers = count(first)
@@ -48,7 +48,7 @@ class Records:
         if len(element):
             keys, values, by_hand = self._children(element)
         device = get("device")
-        # Without the memory address that starts it, which changes from line to line.
+        # The device is compared without the memory address at its start, which changes from line to line.
         shared = (
             get("type"),
             get("unit"),
@@ -65,7 +65,7 @@ class Records:
         return NewSample(next(self.numbers).to_bytes(16), start, end, read(get("value")), traits, values)
 
     def other(self, element: Element, identifier: str, kind: Kind) -> tuple[Traits, str | None]:
-        """The traits and metadata values of a sample that is no record."""
+        """The traits and metadata values of an element other than a Record, such as a Workout."""
         keys, values, by_hand = self._children(element)
         return _traits(element, identifier, kind, None, keys, by_hand), values
 
@@ -130,7 +130,7 @@ def _category(identifier: str, name: str | None) -> float:
         return _category_values()[name]
     if name and re.fullmatch(r"-?[0-9]{1,4}", name):
         return float(name)
-    # Without a value, only a type that has but one is clear.
+    # A missing value can be filled in only if the type has a single possible value.
     possible = list(catalog.labels(identifier)) or [0]
     if not name and len(possible) == 1:
         return float(possible[0])

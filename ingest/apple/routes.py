@@ -99,7 +99,10 @@ def _refuse_entity(*declaration: object) -> None:
 
 
 def _with_distinct_times(points: list[Point]) -> Iterator[Point]:
-    """A point is known by its time, and GPX repeats whole seconds. Repeats move on by a microsecond."""
+    """Sort the points, and move any that repeats a time on by a microsecond.
+
+    A stored point is identified by its time, but GPX has only whole seconds.
+    """
     previous = None
     for point in sorted(points, key=lambda point: point[0]):
         previous = point[0] if previous is None else max(point[0], previous + 1)

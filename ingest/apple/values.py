@@ -1,4 +1,4 @@
-"""An export's times and numbers."""
+"""Parses an export's times and numbers."""
 
 import math
 import re
@@ -9,7 +9,8 @@ from functools import lru_cache
 from ingest.errors import Skip
 from ingest.instants import HOUR, MAX_MS, MIN_MS, SECOND, from_datetime
 
-# The offset is the phone's when it exported: it fixes the instant, and says nothing of local time.
+# The offset is the one that the phone had when exporting. It gives the right instant, but not the local time
+# at which the record was made.
 _TIME = re.compile(
     r"\s*(\d{4}-\d\d-\d\d)[\sT]+(\d\d?):(\d\d:\d\d(?:\.\d+)?)\s*(?:([ap])\.?\s*m\.?)?\s*([+-]\d\d:?\d\d|Z)\s*",
     re.IGNORECASE,
@@ -18,7 +19,7 @@ _IN_THE_HOUR = {f":{s // 60:02}:{s % 60:02} ": s * SECOND for s in range(3600)}
 
 
 def instant(text: str | None) -> int:
-    """This runs twice a record, so the usual form costs two look-ups."""
+    """Parse a time. This runs twice for each record, so the usual format has a fast path."""
     if text and len(text) == 25 and (rest := _IN_THE_HOUR.get(text[13:20])) is not None:
         return _hour(text[:13], text[20:]) + rest
     return _parsed(text or "")
@@ -30,7 +31,7 @@ def _hour(date_and_hour: str, offset: str) -> int:
 
 
 def _parsed(text: str) -> int:
-    """A phone set to a 12-hour clock writes AM and PM."""
+    """Parse any of the formats. A phone set to a 12-hour clock writes AM and PM."""
     if match := _TIME.fullmatch(text):
         day, hour, rest, half, offset = match.groups()
         hours = int(hour) % 12 + 12 * (half.lower() == "p") if half else int(hour)

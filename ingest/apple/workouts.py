@@ -60,7 +60,7 @@ class Workouts:
 
     @contextmanager
     def _part(self) -> Iterator[None]:
-        """A faulty part is reported, and the workout kept."""
+        """If a part of a workout is unreadable, report it and store the workout without it."""
         try:
             yield
         except Skip as reason:
@@ -76,7 +76,7 @@ class Workouts:
         return self._amount(element, "duration", "s") or (end - start) / 1e6
 
     def _statistics(self, element: Element) -> dict[str, lines.Statistics | None]:
-        """Only its own: each activity nests statistics too."""
+        """The element's direct statistics, without those of the activities nested in it."""
         found: dict[str, lines.Statistics | None] = {}
         for child in element.findall("WorkoutStatistics"):
             with self._part():

@@ -1,4 +1,4 @@
-"""The phone's own figure for a day: a one-day bucket that runs from local midnight to the next."""
+"""The phone's own value for a day: a one-day aggregate that runs from local midnight to the next."""
 
 from accounts.zones import zone_names
 from database.bulk import select
@@ -18,7 +18,7 @@ _BUCKETS = """SELECT a.start_us, a.end_us, a.value, a.written,
 
 
 def possible_days(start: int) -> range:
-    """The dates that a bucket could be for, whatever its contexts say now or said before."""
+    """The days that an aggregate with this start could be for, in any time zone."""
     return range(max(utc_day(start) - 1, 1), min(utc_day(start) + 1, LAST_DAY) + 1)
 
 
@@ -40,7 +40,7 @@ def daily_values(sample_type: SampleType, first: int, last: int, zone: str) -> d
 
 
 def _day_starting(instant: int, offset_s: int | None, context_zone: str | None, zone: str) -> int:
-    """The day whose first instant this is, or 0."""
+    """The day that starts at this instant, or 0 if none does."""
     if offset_s is None:
         day = local_day(instant, zone)
         return day if midnight(day, zone) == instant else 0

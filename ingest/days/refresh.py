@@ -1,4 +1,4 @@
-"""Works out daily values anew for the days that a write touched."""
+"""Recalculates the daily values of the days that a write touched."""
 
 import math
 from bisect import bisect_left
@@ -15,7 +15,7 @@ from ingest.days import phone, rules
 from ingest.instants import DAY, local_day, midnight
 from ingest.models import Aggregate, DailyValue, DayCount, Kind, SampleType
 
-# Days read with one query: few of a type with many rows, to bound memory.
+# How many days one query reads. Fewer for a type with many rows, to limit memory.
 DENSE_ROWS, DENSE_RUN_DAYS, RUN_DAYS = 100_000, 14, 400
 _READINGS = f"""FROM ingest_sample WHERE type_id = %s AND start_us >= %s AND start_us < %s
     AND kind = {Kind.QUANTITY} AND value IS NOT NULL"""
@@ -60,7 +60,7 @@ class _Calculator:
 
     def values(self, sample_type: SampleType, days: set[int]) -> dict[int, tuple[float, str]]:
         found: dict[int, tuple[float, str]] = {}
-        for first, last in _runs(days, RUN_DAYS):
+        for first, last in _runs(days, RUN_DAYS):  # The phone's own value wins.
             found |= {
                 day: (v, "phone")
                 for day, v in phone.daily_values(sample_type, first, last, self.zone).items()
@@ -101,7 +101,7 @@ def _discrete(sample_type: SampleType, midnights: list[int]) -> dict[int, float]
 
 
 def _runs(days: set[int], longest: int) -> Iterator[tuple[int, int]]:
-    """First and last day of each stretch of consecutive days."""
+    """The first and last day of each run of consecutive days, at most `longest` days long."""
     ordered, position = sorted(days), 0
     while position < len(ordered):
         first = last = ordered[position]

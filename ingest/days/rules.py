@@ -17,7 +17,7 @@ SLOT = 5 * MINUTE
 
 
 def total(values: Iterable[float]) -> float:
-    """The same whatever the order of the rows."""
+    """An exact sum, so that the result does not depend on the order of the rows."""
     try:
         return math.fsum(values)
     except OverflowError:
@@ -34,7 +34,7 @@ def mean(readings: Sequence[Reading]) -> float:
 
 
 def mean_of_slots(readings: Sequence[Reading]) -> float:
-    """So that an hour's workout, sampled every few seconds, does not outweigh the rest of the day."""
+    """The mean of five-minute means, so that a densely sampled workout does not outweigh the day."""
     slots = defaultdict(list)
     for start, _, value in readings:
         slots[start // SLOT].append(value)
@@ -68,7 +68,7 @@ def merged(intervals: Iterable[Interval]) -> list[Interval]:
 
 
 class Cover:
-    """The instants that higher-ranked sources have taken."""
+    """The time that the samples of higher-ranked sources already cover."""
 
     def __init__(self, intervals: Iterable[Interval]) -> None:
         self.intervals = merged(intervals)
@@ -76,12 +76,16 @@ class Cover:
         self.lengths = list(accumulate(end - start for start, end in self.intervals))
 
     def before(self, instant: int) -> int:
+        """How much of the covered time is before this instant."""
         index = bisect_right(self.starts, instant) - 1
         return self.lengths[index] - max(0, self.intervals[index][1] - instant) if index >= 0 else 0
 
 
 def daily_sums(by_rank: Sequence[Sequence[Reading]], midnights: Sequence[int]) -> dict[int, float]:
-    """Totals for the days between `midnights`, by index, from each source's readings, best source first."""
+    """The total of each day between `midnights`, keyed by the day's index.
+
+    `by_rank` has the readings of each source, best source first. Each instant counts for one source only.
+    """
     parts: dict[int, list[float]] = defaultdict(list)
     cover, limits = Cover([]), [*midnights, math.inf]
     for rank, readings in enumerate(by_rank, 1):

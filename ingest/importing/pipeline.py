@@ -14,7 +14,10 @@ T = TypeVar("T")
 
 
 def read_ahead(items: Iterator[T]) -> Generator[T, None, None]:
-    """`items` must not use the database. The pipe holds it back, so it is at most one item ahead."""
+    """Yield the items, which a second process produces at most one item ahead.
+
+    They must not use the database.
+    """
     receiving, sending = multiprocessing.Pipe(duplex=False)
     producer = multiprocessing.get_context("fork").Process(target=_produce, args=[items, sending, receiving])
     producer.start()
@@ -33,7 +36,7 @@ def read_ahead(items: Iterator[T]) -> Generator[T, None, None]:
 
 
 def _produce(items: Iterator[object], sending: Connection, other_end: Connection) -> None:
-    # With that closed, this process ends at its next item if its parent is killed.
+    # Close our copy of the reading end, so that sending fails and we exit if the parent is killed.
     other_end.close()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.freeze()

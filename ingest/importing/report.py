@@ -1,4 +1,4 @@
-"""What an import did with each row."""
+"""An import's report: how many rows of each type were added, already present or skipped."""
 
 from collections import Counter, defaultdict
 from typing import Any
@@ -59,5 +59,5 @@ def as_text(lines: list[Line]) -> str:
     for line in lines:
         rows.append(f"{line['name']:<{width}}{line[ADDED]:>11,}{line[PRESENT]:>17,}{line['skipped']:>11,}")
         rows += [f"    {count:,} skipped: {reason}" for reason, count in line["reasons"]]
-    # A type's name is the file's own text, and must not steer the terminal.
+    # Type names come from the file, so remove control characters that a terminal would act on.
     return "\n".join("".join(filter(str.isprintable, row)) for row in [*rows, f"In all: {totals(lines)}."])

@@ -1,4 +1,4 @@
-"""One run over an export, from its slices to the write path."""
+"""Runs one import: takes slices from a file's parser and stores them."""
 
 import tempfile
 from contextlib import closing, suppress
@@ -18,12 +18,15 @@ from ingest.progress import Progress, ignore_progress
 from ingest.store import profiles, rings
 from ingest.store.writing import writing
 
-# Below this much XML a second process would cost more than it saves.
+# For a smaller file, a second process would cost more than it saves.
 PARALLEL_BYTES = 5_000_000
 
 
 def import_export(run: Import, export: ImportFile, progress: Progress = ignore_progress) -> None:
-    """Whatever ends it, `run` then says what was stored. The caller holds the person's lock."""
+    """Import the file, and save the report on `run` even if that fails.
+
+    The caller must hold `jobs.person_lock`.
+    """
     report = Report()
     run.error = "It was interrupted."
     try:

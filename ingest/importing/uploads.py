@@ -1,4 +1,4 @@
-"""An export that came through the console, from its arrival on disk to the end of its job."""
+"""Files uploaded in the console, which stay on disk until their import job has ended."""
 
 import time
 from contextlib import suppress
@@ -22,7 +22,7 @@ def folder() -> Path:
 
 @transaction.atomic
 def accept(person: Person, name: str, received: Path) -> Import:
-    """`received` is in `folder()`, and its owner may remove it afterwards."""
+    """Queue an import of `received`, which must be in `folder()`. The caller may then delete it."""
     run = Import.objects.create(person=person, file_name=name[:255])
     path_of(run.pk).unlink(missing_ok=True)
     path_of(run.pk).hardlink_to(received)
@@ -31,13 +31,13 @@ def accept(person: Person, name: str, received: Path) -> Import:
 
 
 def is_elsewhere(job: Job) -> bool:
-    """With several hosts on one database, the job is for the one that has the file."""
+    """Whether another host has this job's file, and should therefore run the job."""
     waiting = timezone.now() - job.created_at < ABANDONED_AFTER
     return job.kind == Job.Kind.IMPORT and waiting and not path_of(job.subject_id).exists()
 
 
 def sweep() -> None:
-    """Remove the files whose job is over, and what a crash in mid-upload left behind."""
+    """Delete files whose job has ended, and partial uploads that a crash left behind."""
     for path in folder().iterdir():
         with suppress(FileNotFoundError):
             if _is_over(path):

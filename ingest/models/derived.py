@@ -1,4 +1,4 @@
-"""Tables that follow from the rows. Each write keeps them current, and `rebuild_days` makes them anew."""
+"""Tables calculated from the samples. Each write updates them, and `rebuild_days` recalculates them."""
 
 from django.db import models
 
@@ -24,7 +24,7 @@ class DailyValue(models.Model):
 
 
 class DayCount(models.Model):
-    """Samples per type, source and UTC day: where to look, at a sliver of the cost of more indexes."""
+    """Samples per type, source and UTC day. It shows where rows are, far more cheaply than more indexes."""
 
     person = link(Person)
     type = link(SampleType)

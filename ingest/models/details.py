@@ -1,4 +1,4 @@
-"""What the five richer kinds add to their sample."""
+"""The extra fields of workouts, heartbeat series, ECGs, states of mind and medication doses."""
 
 from django.db import models
 

@@ -1,4 +1,4 @@
-"""Narrow columns. Django's UUIDField and DateTimeField are text on SQLite, twice the size and more."""
+"""Compact columns. On SQLite, Django's UUIDField and DateTimeField are text and over twice the size."""
 
 import zlib
 from typing import Any
@@ -21,7 +21,7 @@ class PackedField(BytesField):
 
 
 class JSONTextField(models.TextField):
-    """JSON kept as text, since PostgreSQL's jsonb refuses \\u0000 and reorders keys."""
+    """JSON stored as text, since PostgreSQL's jsonb refuses \\u0000 and reorders keys."""
 
 
 class InstantField(models.BigIntegerField):
@@ -31,7 +31,7 @@ class InstantField(models.BigIntegerField):
 def link(to: Any, **options: Any) -> Any:
     """A foreign key with no index or constraint of its own, each of which would slow every insert.
 
-    The write path keeps these whole, under the person's lock.
+    The write path holds the person's lock, and makes sure itself that the target exists.
     """
     defaults: dict[str, Any] = {"db_constraint": False, "db_index": False, "related_name": "+"}
     return models.ForeignKey(to, models.DO_NOTHING, **defaults | options)

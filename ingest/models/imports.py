@@ -5,7 +5,7 @@ from ingest.models.fields import InstantField, link
 
 
 class Import(models.Model):
-    """One run over an Apple Health export. Its rows point here, so that it can be undone."""
+    """One import of a file. The rows that it added point here, so that it can be undone."""
 
     class State(models.TextChoices):
         UNFINISHED = "unfinished"
@@ -16,7 +16,7 @@ class Import(models.Model):
     id = models.AutoField(primary_key=True)
     person = link(Person, db_index=True)
     file_name = models.CharField("file", max_length=255)
-    # Holds the rows that arrive in a takeout already marked as imported.
+    # True for the import that owns the rows which a takeout marks as imported.
     from_takeout = models.BooleanField(default=False)
     state = models.CharField(max_length=10, choices=State, default=State.UNFINISHED)
     exported_us = InstantField("exported", default=0)

@@ -6,7 +6,7 @@ from ingest.models.imports import Import
 
 
 class Job(models.Model):
-    """Long work, done in slices outside any request. Every kind is safe to run again from its start."""
+    """Background work, committed in slices. Every kind is safe to restart from its beginning."""
 
     class Kind(models.TextChoices):
         RECALCULATE = "recut", "Recalculate days"

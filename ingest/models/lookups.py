@@ -1,4 +1,4 @@
-"""Text that many rows repeat, kept once per person: even an app's name is private."""
+"""Text that many rows repeat. Each person has their own copy, since even an app's name is private."""
 
 from django.db import models
 
@@ -10,7 +10,7 @@ from ingest.models.fields import BytesField, InstantField, JSONTextField, link
 class Lookup(models.Model):
     id = models.AutoField(primary_key=True)
     person = link(Person)
-    # Unique in place of the text itself, which may be too long for a PostgreSQL index.
+    # A hash of the text, which itself may be too long for a unique index on PostgreSQL.
     digest = BytesField()
 
     class Meta:
@@ -19,7 +19,7 @@ class Lookup(models.Model):
 
 
 class SampleType(Lookup):
-    """One person's use of a health type, with counts that every write keeps current."""
+    """One health type of one person, with row counts that every write updates."""
 
     identifier = models.TextField()
     kind = models.CharField(max_length=20, blank=True)
@@ -39,7 +39,7 @@ class SampleType(Lookup):
     batches = models.BigIntegerField(default=0)
     last_batch_us = InstantField("last batch", null=True)
     aggregate_writes = models.BigIntegerField(default=0)
-    # How far before a day a sample that reaches into it can start.
+    # The longest sample. To calculate a day, samples that start up to this long before it are read.
     longest_us = models.BigIntegerField("longest sample (µs)", default=0)
 
     class Meta(Lookup.Meta):

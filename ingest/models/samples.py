@@ -19,7 +19,7 @@ class Kind(models.IntegerChoices):
 
 
 class Reading(models.Model):
-    """What tells one measurement from another."""
+    """The fields that a sample and its tombstone share, which are enough to recognise a twin."""
 
     person = link(Person)
     type = link(SampleType)
@@ -31,8 +31,8 @@ class Reading(models.Model):
 
     class Meta:
         abstract = True
-        # Neither index starts with the person (a type is one person's already). With stale statistics
-        # PostgreSQL would take such an index for the other's query, and scan the person's whole history.
+        # Neither index starts with the person (a type already belongs to one). If both did, PostgreSQL would
+        # pick the wrong one while its statistics are stale, and scan the person's whole history.
         constraints = [models.UniqueConstraint(fields=["uuid", "person"], name="%(class)s_identity")]
         indexes = [models.Index(fields=["type", "start_us"], name="%(class)s_by_type")]
 

@@ -1,4 +1,4 @@
-"""Figures that the phone works out itself, and replaces as they change."""
+"""Totals that the phone calculates itself, and sends again when they change."""
 
 from django.db import models
 

@@ -17,7 +17,7 @@ _KNOWN = """SELECT start_us FROM ingest_aggregate WHERE type_id = %s AND func = 
 
 
 def put(write: Write, lines: Sequence[NewAggregate]) -> int:
-    """The number of distinct buckets."""
+    """Store the buckets, and return how many distinct ones there were."""
     write.types.load(line.type for line in lines)
     contexts = context_ids(write.person.pk, (c for a in lines for c in (a.start_context, a.end_context)))
     series: dict[tuple[int, str, int, str, str], dict[int, tuple[object, ...]]] = defaultdict(dict)

@@ -23,7 +23,7 @@ PROBE = "probe"
 
 @dataclass
 class Delivery:
-    """How the batch came."""
+    """Facts about the request that brought a batch, for the batch log."""
 
     token: Token | None = None
     wake_id: UUID | None = None

@@ -1,4 +1,4 @@
-"""Deleting a person: cut off at once, then removed in slices."""
+"""Deletes a person: their tokens and login stop at once, and a job removes their rows in slices."""
 
 from collections.abc import Iterator
 
@@ -13,7 +13,7 @@ from ingest import jobs, models
 from ingest.progress import Progress, ignore_progress
 
 SLICE = 2_000
-# The tables that have no index by person: their column, and the table that it points at.
+# Tables with no index on the person. Their rows are found through this column and its parent table.
 _FOUND_THROUGH: dict[type[Model], tuple[str, type[Model]]] = {
     models.Sample: ("type_id", models.SampleType),
     models.Tombstone: ("type_id", models.SampleType),
@@ -27,7 +27,7 @@ def begin(person: Person) -> None:
     Person.objects.filter(pk=person.pk).update(being_deleted=True, login=None)
     tokens.revoke(person.tokens.all())
     if person.login and not person.login.is_superuser:
-        # Not deleted, which would take what they did out of the history.
+        # Deactivated rather than deleted, which would also delete their entries in the history.
         person.login.is_active = False
         person.login.save(update_fields=["is_active"])
     jobs.enqueue(models.Job.Kind.ERASE, person)
@@ -47,7 +47,7 @@ def erase(person_id: int, progress: Progress = ignore_progress) -> None:
 
 
 def _places(person_id: int) -> Iterator[tuple[type[Model], str, int]]:
-    """Rows before the rows that they point at, so that the work can start again anywhere."""
+    """What to delete, as (model, column, value). Children come first, so the job can restart anywhere."""
     details = models.Detail.__subclasses__()
     yield from ((model, "person_id", person_id) for model in details)
     for model, (column, parent) in _FOUND_THROUGH.items():

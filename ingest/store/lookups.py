@@ -1,4 +1,4 @@
-"""Ids for repeated text."""
+"""Finds or creates the lookup rows that hold repeated text."""
 
 from collections.abc import Iterable, Sequence
 from hashlib import blake2b
@@ -21,7 +21,7 @@ def digest_of(key: Sequence[Any]) -> bytes:
 def ids_for(
     model: type[Lookup], columns: Sequence[str], person_id: int, keys: Iterable[Key | None]
 ) -> dict[Key | None, int | None]:
-    """The id of each key, creating those that are new. No key has no id."""
+    """The id of each key, creating rows for new keys. The key None has the id None."""
     wanted = {digest_of(key): key for key in dict.fromkeys(keys) if key is not None}
     sql = f"SELECT digest, id FROM {model._meta.db_table} WHERE person_id = %s AND digest"
     found: dict[bytes, int] = dict(select_in(sql, [person_id], list(wanted)))

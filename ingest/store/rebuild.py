@@ -1,4 +1,4 @@
-"""Makes a person's counts and daily values anew from their rows, in slices."""
+"""Recalculates a person's counts and daily values from their rows, in slices."""
 
 from django.db.models import Count, F
 
@@ -17,7 +17,7 @@ _UTC_DAY = (F("start_us") - BEFORE_ALL) / DAY * DAY + BEFORE_ALL
 
 
 def recalculate_days(person_id: int, progress: Progress = ignore_progress) -> None:
-    """Cut every day in the person's zone. If the zone changes meanwhile, the days stay marked as mixed."""
+    """Recalculate all daily values. If the zone changes meanwhile, stop and leave them to the next job."""
     with writing(person_id) as write:
         zone = write.person.zone
         Person.objects.filter(pk=person_id).update(days_zone="")
@@ -42,7 +42,7 @@ def recalculate_days(person_id: int, progress: Progress = ignore_progress) -> No
 
 
 def recount(person_id: int) -> None:
-    """One transaction a type."""
+    """Recalculate each type's row counts and day counts, in one transaction per type."""
     for type_id, identifier in SampleType.objects.filter(person=person_id).values_list("id", "identifier"):
         with writing(person_id) as write:
             sample_type = write.types[identifier]

@@ -14,7 +14,7 @@ _COLUMNS = ("start_us", *RingDay.VALUES, "context_id", "imported_by_id")
 
 
 def put(write: Write, lines: Sequence[NewRingDay]) -> int:
-    """The phone's own. The number of distinct days."""
+    """Store the phone's ring days, and return how many distinct days there were."""
     days = {line.date: line for line in lines}
     if not days:
         return 0
@@ -26,7 +26,7 @@ def put(write: Write, lines: Sequence[NewRingDay]) -> int:
 
 
 def put_imported(write: Write, lines: Sequence[NewRingDay], import_id: int) -> int:
-    """The number of days that had no rings before."""
+    """Store an import's ring days, and return how many of those days had no rings before."""
     days = {line.date: line for line in lines}
     if not days:
         return 0
@@ -39,7 +39,7 @@ def put_imported(write: Write, lines: Sequence[NewRingDay], import_id: int) -> i
 
 
 def apply_newest_imported(write: Write, dates: set[date]) -> None:
-    """Each of these days gets the version of the newest export that has it, unless the phone sent it."""
+    """Give each day the rings of the newest export that has it, unless the phone sent that day."""
     if not dates:
         return
     around = {"person": write.person, "date__range": (min(dates), max(dates))}
@@ -58,7 +58,7 @@ def apply_newest_imported(write: Write, dates: set[date]) -> None:
 
 
 def recount(write: Write) -> None:
-    """A person has one row a day, so counting them anew is cheap."""
+    """Count all ring days again, which is cheap with only one row a day."""
     sample_type = write.types[catalog.RINGS]
     for origin in ("synced", "imported"):
         days = RingDay.objects.filter(person=write.person, imported_by__isnull=origin == "synced")

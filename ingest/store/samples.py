@@ -50,7 +50,8 @@ def add(write: Write, samples: Sequence[NewSample], import_id: int | None = None
     """Store the first copy of each UUID that is not stored yet, and return those."""
     groups = _by_traits(samples)
     shared = shared_columns(write, list(groups), import_id)
-    # Nearly every batch is wholly new, and looking each UUID up first would cost as much as inserting it.
+    # Looking up every UUID would cost as much as inserting it, and nearly every batch is all new. So check
+    # only the first and the last, try the insert, and look up the rest only if that fails.
     if len(not_stored(write, [*samples[:1], *samples[-1:]])) < 2 or not _insert(groups, shared):
         samples = not_stored(write, samples)
         groups = _by_traits(samples)

@@ -16,7 +16,10 @@ from ingest.store.writing import Write
 
 
 def add_routes(write: Write, routes: Sequence[NewRoute], import_id: int | None = None) -> int:
-    """The phone's first own points replace an imported route. An import never adds to another's."""
+    """Add route points, and return how many were new.
+
+    The phone's points replace an imported route, and an import never adds to a route that is not its own.
+    """
     points: dict[Stream, list[Row]] = defaultdict(list)
     for new in routes:
         if not new.points:
@@ -54,7 +57,7 @@ def add_series(write: Write, lines: Sequence[NewSeries]) -> int:
 
 
 def remove(write: Write, workouts: Sequence[bytes]) -> None:
-    """Whether or not the workouts themselves ever arrived."""
+    """Remove the routes and series of these workouts, even if the workouts never arrived."""
     for name in ("route", "series"):
         sql = f"SELECT id FROM ingest_{name} WHERE person_id = %s AND workout_uuid"
         remove_by_id(name, [pk for (pk,) in select_in(sql, [write.person.pk], workouts)])
@@ -68,7 +71,7 @@ def remove_by_id(name: str, ids: Sequence[int]) -> None:
 
 
 def _add_points(write: Write, model: type[Model], streams: dict[Stream, list[Row]]) -> int:
-    """A point is its time first and its context last, as the model's columns are."""
+    """Each point is a tuple in the order of the model's columns: the time first, the context last."""
     columns = [str(field.column) for field in model._meta.concrete_fields[1:]]
     sql = f"SELECT time_us FROM {model._meta.db_table} WHERE {columns[0]} = %s AND time_us BETWEEN %s AND %s"
     contexts = context_ids(write.person.pk, (point[-1] for points in streams.values() for point in points))

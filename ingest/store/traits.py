@@ -1,4 +1,4 @@
-"""From what a run of samples has in common to the columns that say so."""
+"""Turns a Traits object into the values of the sample table's columns, with a cache."""
 
 from collections.abc import Iterable
 from dataclasses import fields
@@ -26,8 +26,8 @@ class SharedColumns(NamedTuple):
     imported_by_id: int | None
 
 
-# Filled only after a commit, so that a rollback leaves no id behind. Only what synced samples use
-# is kept, since those rows last as long as their person does.
+# The cache is filled only after a commit, so that it never holds the id of a row that was rolled back. It
+# leaves out imported samples, whose sources an undo may delete.
 _remembered: dict[tuple[Any, ...], SharedColumns] = {}
 _REMEMBERED_ENTRIES = 2_000
 _REMEMBERED_TEXT = 2_000

@@ -18,9 +18,9 @@ from ingest.sources import identities, plain_name
 from ingest.store.samples import StoredSample
 
 TOLERANCE = 0.001
-# Bounds the work where thousands of samples share a second and a value.
+# Limits the work when thousands of samples have the same second and value.
 MAX_COMPARED = 100
-# Stored rows that are cheaper to read and throw away than to skip with another query.
+# Reading and discarding this many rows costs about as much as one more query.
 _ROWS_WORTH_A_QUERY = 30
 _SAMPLES_IN_A_QUERY = 500
 _COLUMNS = "uuid, type_id, start_us, end_us, value, source_id"
@@ -33,13 +33,13 @@ IMPORTED = f"{LIVE} AND imported_by_id + 0 IS NOT NULL"
 DELETED = f"""SELECT -id, {_COLUMNS}, 0, NULL FROM ingest_tombstone t WHERE {_IN_RANGE}
     AND NOT EXISTS (SELECT 1 FROM ingest_sample s WHERE s.uuid = t.uuid AND s.person_id = t.person_id)"""
 
-# Seconds apart, another source, deleted. All zero is a sure match.
+# How far a twin is from a sure match: seconds apart, whether its source differs, whether it was deleted.
 Doubt = tuple[int, bool, bool]
 SURE = (0, False, False)
 
 
 class Candidates:
-    """The stored rows of one type around some new samples."""
+    """The stored rows of one type that could be twins of the given samples. `keep` filters them."""
 
     def __init__(
         self,
@@ -68,7 +68,7 @@ class Candidates:
         second, source = sample.start // SECOND, self.plain_name(sample.traits.source_name)
         low = high = -inf
         if sample.value is not None:
-            # A category's number is a name, not an amount.
+            # A category's value is a code, so it must match exactly.
             slack = abs(sample.value) * TOLERANCE if sample.traits.kind == Kind.QUANTITY else 0
             low, high = sample.value - slack, sample.value + slack
         for step in (0, -1, 1):
@@ -77,7 +77,7 @@ class Candidates:
             for row in rows[first : first + MAX_COMPARED]:
                 if _value(row) > high:
                     break
-                # An ECG's file has no end, only a number of points to work one out from.
+                # An ECG's file gives no end time, and the one calculated from its points is not exact.
                 ends_alike = abs(row.end_us - sample.end) <= SECOND or sample.traits.kind == Kind.ECG
                 near = ends_alike and abs(row.start_us - sample.start) <= SECOND
                 if near and row.uuid not in sample.distinct_from:
@@ -88,7 +88,7 @@ class Candidates:
         return any(self.twins(sample))
 
     def take(self, sample: NewSample, only_sure: bool) -> StoredSample | None:
-        """The best twin, which is then no longer on offer."""
+        """Return the best twin and remove it from the candidates."""
         best: tuple[tuple[Doubt, float], StoredSample] | None = None
         for doubt, row in self.twins(sample):
             rank = doubt, abs((row.value or 0) - (sample.value or 0))
@@ -123,7 +123,7 @@ def by_type(samples: Sequence[NewSample]) -> dict[str, list[NewSample]]:
 
 
 def within(samples: Sequence[NewSample], first: int | None, last: int | None) -> list[NewSample]:
-    """Those that could have a twin among rows that start from `first` to `last`."""
+    """The samples that could have a twin among rows which start from `first` to `last`."""
     if first is None or last is None:
         return []
     return [sample for sample in samples if first - SECOND <= sample.start <= last + SECOND]
@@ -139,7 +139,7 @@ def _ranges(sample_type: SampleType, starts: list[int]) -> Iterator[tuple[int, i
     first = 0
     for index in range(1, len(starts) + 1):
         step = starts[index] - starts[index - 1] if index < len(starts) else inf
-        # Ranges never overlap, or a row would be on offer twice.
+        # Ranges must not overlap, or a row would become a candidate twice.
         if step > gap or (step > 2 * SECOND and index - first >= _SAMPLES_IN_A_QUERY):
             yield starts[first], starts[index - 1]
             first = index

@@ -1,4 +1,4 @@
-"""A person's types for the length of one write: their kind, unit and daily rule."""
+"""A person's SampleType rows during one write, and what new rows reveal about unknown types."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -18,7 +18,7 @@ _SELECT = f"SELECT {', '.join(_COLUMNS)} FROM ingest_sampletype WHERE person_id 
 
 
 class Types:
-    """Changes are made on the objects, and saved together."""
+    """Loads types on demand. Change the objects freely: `save` writes them all at the end."""
 
     def __init__(self, person_id: int) -> None:
         self.person_id = person_id
@@ -69,7 +69,7 @@ class Types:
 
 
 def learn_from_line(sample_type: SampleType, kind: str, unit: str | None, imported: bool = False) -> None:
-    """Outside the catalog, a sample or series line says what a type is, over any aggregate before it."""
+    """For a type outside the catalog, take the kind and unit from its first sample or series line."""
     if sample_type.identifier in catalog.entries():
         return
     if not imported:
@@ -95,7 +95,10 @@ def learn_from_aggregate(sample_type: SampleType, func: str, unit: str | None) -
 
 
 def _convert_imported(sample_type: SampleType, unit: str | None) -> None:
-    """An export has the unit that the phone displayed. The first row that it syncs has the lasting one."""
+    """Convert imported rows to the unit of the type's first synced row.
+
+    An export uses the phone's display unit, which can change, but the app always syncs the same unit.
+    """
     if (
         unit in (None, sample_type.unit)
         or not sample_type.imported_rows

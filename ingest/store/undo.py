@@ -1,4 +1,4 @@
-"""Taking back an import, in slices."""
+"""Undoes an import, in slices."""
 
 from django.db import transaction
 
@@ -38,7 +38,7 @@ def undo(run: Import, progress: Progress = ignore_progress) -> None:
         Route.objects.filter(person=run.person_id, imported_by=run).values_list("pk", flat=True)
     ):
         with writing(run.person_id):
-            # The phone's own points may have taken it over meanwhile.
+            # The phone's own route may have replaced it meanwhile.
             if Route.objects.filter(pk=route, imported_by=run).exists():
                 streams.remove_by_id("route", [route])
     with writing(run.person_id) as write:
@@ -57,7 +57,7 @@ def _remove_samples(run: Import) -> int:
     with writing(run.person_id) as write:
         own = Sample.objects.filter(person=run.person_id, imported_by=run)
         rows = list(map(samples.StoredSample._make, own.values_list(*samples.StoredSample._fields)[:SLICE]))
-        # Few workouts at once, since each may take thousands of route points with it.
+        # Only a few workouts per slice, since each may have thousands of route points.
         if workouts := [row for row in rows if row.kind == Kind.WORKOUT][:10]:
             rows = workouts
         samples.remove(write, rows)

@@ -1,4 +1,4 @@
-"""One transaction on one person's data, which ends by bringing counts and daily values up to date."""
+"""The transaction that every write runs in. At its end it updates counts and daily values."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -22,11 +22,16 @@ class PersonGone(Exception):
 
 
 class Write:
+    """Collects what a transaction changed, so that `finish` can update what depends on it."""
+
     def __init__(self, person: Person) -> None:
         self.person = person
         self.types = Types(person.pk)
+        # By type id, the local days to recalculate.
         self.days: dict[int, set[int]] = defaultdict(set)
+        # The change in samples for each type id, UTC day and source id.
         self.day_counts: Counter[tuple[int, int, int]] = Counter()
+        # Type ids and origins that lost their oldest or newest row.
         self.shrunk: set[tuple[int, str]] = set()
 
     def note_samples(
@@ -64,7 +69,10 @@ class Write:
         refresh.refresh(self.person, [(self.types.by_id[pk], days) for pk, days in self.days.items()])
 
     def _note_zone(self) -> None:
-        """Days written in a new zone leave a mixture, which the old zone set again must not pass for."""
+        """After a zone change some days use the old zone and some the new.
+
+        Clear `days_zone` so that all are recalculated, even if the zone is changed back.
+        """
         person = self.person
         if person.days_zone != person.zone:
             earlier = SampleType.objects.filter(person=person).exclude(daily="")
@@ -84,7 +92,7 @@ class Write:
 
 @contextmanager
 def writing(person_id: int) -> Iterator[Write]:
-    """One writer per person, which rules out deadlocks and torn daily values."""
+    """Lock the person and begin a transaction. One writer per person rules out deadlocks and races."""
     with bulk_write():
         locked = Person.objects.select_for_update(no_key=True).filter(pk=person_id).order_by()
         person = next(iter(locked), None)
@@ -122,9 +130,9 @@ def _instants_covered(sample_type: SampleType, starts: Sequence[int], ends: Sequ
 
 
 def _find_span(sample_type: SampleType, origin: str) -> None:
-    """After a removal. The old span bounds the search, past the other origin's rows."""
+    """Find the oldest and newest row again after a removal, searching only within the old span."""
     first, last = getattr(sample_type, f"{origin}_first"), getattr(sample_type, f"{origin}_last")
-    # "+ 0" keeps the planner off the index of imported rows.
+    # "+ 0" keeps the planner from using the index of imported rows.
     test = "IS NULL" if origin == "synced" else "IS NOT NULL"
     for end, order in (("first", "ASC"), ("last", "DESC")):
         sql = f"""SELECT start_us FROM ingest_sample

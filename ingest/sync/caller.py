@@ -64,7 +64,7 @@ def wrong_method(allowed: str) -> HttpResponse:
 def read_route(
     answer: Callable[[HttpRequest, Person | None], object],
 ) -> Callable[[HttpRequest], HttpResponse]:
-    """The person is None if they have never synced."""
+    """Make a view of a function that gets the request and the person, or None if they never synced."""
 
     @csrf_exempt
     @wraps(answer)

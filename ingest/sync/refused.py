@@ -15,7 +15,7 @@ from ingest.sync.caller import Caller
 
 log = logging.getLogger("pulshealth.batch")
 
-# For each person, and as many for unknown callers, so that nobody's flood hides another's trouble.
+# Rows per person, and as many for unknown callers, so that one phone's errors never push out another's.
 KEPT = 100
 
 

@@ -29,7 +29,7 @@ log = logging.getLogger("pulshealth.batch")
 
 # For each worker process, so that uploads leave some of its threads free for reads.
 _uploads = BoundedSemaphore(12)
-# A batch far beyond the app's usual size takes its turn on this host, which is what bounds memory.
+# Batches larger than this are handled one at a time on each host, to limit memory.
 LARGE_BYTES = 5 * body.MIB
 LARGE_WAIT_SECONDS = 30
 
@@ -56,7 +56,7 @@ def _receive(request: HttpRequest, caller: Caller) -> Counts:
         if not _uploads.acquire(blocking=False):
             raise _busy()
         stack.callback(_uploads.release)
-        envelope, contents = read_batch(_metered(_blocks(request), stack))
+        envelope, contents = read_batch(_throttled(_blocks(request), stack))
         person = caller.person() or person_for(user)
         counts = store_batch(person.pk, envelope, contents, delivery)
     faults.note_write_succeeded()
@@ -82,7 +82,7 @@ def _blocks(request: HttpRequest) -> Iterator[bytes]:
     return body.inflate(blocks) if encoding == "gzip" else blocks
 
 
-def _metered(blocks: Iterable[bytes], stack: ExitStack) -> Iterator[bytes]:
+def _throttled(blocks: Iterable[bytes], stack: ExitStack) -> Iterator[bytes]:
     size = 0
     for block in blocks:
         if size <= LARGE_BYTES < size + len(block):

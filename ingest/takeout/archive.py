@@ -13,7 +13,7 @@ from ingest.takeout import rows
 from ingest.wire.writer import Line, write_batch
 
 DEVICE_ID = "takeout"
-# Far within the protocol's limits, those on points included.
+# Well within the protocol's limits, including those on route and series points.
 BATCH_LINES, BATCH_BYTES = 1_000, 2_000_000
 README = """All of one person's health data, as batches of the Puls Sync Protocol, version 1.
 
@@ -51,7 +51,7 @@ def takeout(person: Person) -> Iterator[bytes]:
         "clientVersion": f"takeout {settings.VERSION}",
         "timeZoneID": person.zone,
     }
-    # zipfile takes an empty list for no file at all.
+    # zipfile tests its file for truth, and would treat an empty list as a closed file.
     sink.append(b"")
     with zipfile.ZipFile(sink, "w") as archive:  # type: ignore[call-overload]
         archive.writestr("README.txt", README)

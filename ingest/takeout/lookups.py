@@ -1,4 +1,4 @@
-"""What rows name by id, in the protocol's form."""
+"""Lookup rows and times, in the form that protocol lines use."""
 
 from functools import lru_cache
 from typing import Any
@@ -26,7 +26,7 @@ class Lookups:
 
 
 def milliseconds(instant: int) -> float:
-    """The protocol reads 0 as no time at all, so 1970's first instant moves by a microsecond."""
+    """The protocol treats a time of 0 as missing, so that one instant is moved by a microsecond."""
     whole, rest = divmod(instant or 1, 1000)
     return whole + rest / 1000 if rest else whole
 

@@ -40,7 +40,7 @@ def everything(person: Person) -> Iterator[tuple[str, Iterator[Line]]]:
 
 
 def _profile(person: Person) -> Iterator[Line]:
-    """An empty one would clear the receiver's."""
+    """No line for an empty profile, since that would clear the profile on the receiving server."""
     birth = None if person.birth_us is None else person.birth_us / 1000
     fields = {
         "name": person.name,

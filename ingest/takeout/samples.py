@@ -46,7 +46,10 @@ def sample_lines(sample_type: SampleType, imported: bool, lookups: Lookups) -> I
 
 
 def _lookalikes(sample_type: SampleType, rows: list[Any]) -> dict[bytes, list[str]]:
-    """Here they stand side by side, so a receiver must not take them for twins."""
+    """For each imported row, the UUIDs of stored samples that look like its twins.
+
+    Both exist in this store, so the receiving server must not merge them.
+    """
     traits = {kind: Traits(sample_type.identifier, kind) for kind in Kind}
     by_run = defaultdict(list)
     for row in rows:
@@ -65,7 +68,7 @@ def _is_outside(run: bytes, row: StoredSample) -> bool:
 
 
 def _line(sample_type: SampleType, row: Any, lookups: Lookups) -> Line | None:
-    """None if the phone has deleted it meanwhile."""
+    """The sample's line, or None if the phone has deleted it meanwhile."""
     source, device = lookups.row(models.Source, row.source_id), lookups.row(models.Device, row.device_id)
     keys = lookups.row(models.MetadataKeys, row.metadata_keys_id)
     line = {

@@ -35,7 +35,7 @@ def read_blocks(stream: Readable, length: int | None) -> Iterator[bytes]:
         if received > MAX_BODY_BYTES:
             raise too_large("the request body", MAX_BODY_BYTES)
         yield block
-    # gunicorn reads a cut upload short, without an error.
+    # If the client disconnects, gunicorn ends the body early without raising an error.
     if length is not None and received < length:
         raise Refusal(400, f"the body ended after {received} of its {length} bytes")
 
@@ -77,7 +77,7 @@ def split_lines(blocks: Iterable[bytes]) -> Iterator[tuple[int, bytes]]:
         if not newline:
             continue
         whole, _, tail = rest.rpartition(b"\n")
-        # A block of nothing but line ends is counted, not split into a million pieces.
+        # A block of only blank lines is counted without being split, which would be slow.
         lines = [bytes(unfinished), *(whole.split(b"\n") if whole.strip() else ())]
         for offset, line in enumerate(lines, number + 1):
             if line and not line.isspace():

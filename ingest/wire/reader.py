@@ -114,7 +114,7 @@ def _read_section(numbered: Numbered, name: str, count: int, convert: Callable[[
 
 
 def _misplaced(text: bytes, count_name: str) -> BadField | None:
-    """A line of another type says more about the cause than its first missing field does."""
+    """If the line is of another kind than the header declares, say that instead of "missing field"."""
     try:
         keys = list(msgspec.json.decode(text, type=dict[str, msgspec.Raw]))
     except _FAULTS:

@@ -14,7 +14,10 @@ _has_formula = re.compile(f"\0(?:{_FORMULA_START})").search
 
 
 def as_csv(columns: Sequence[str], slices: Iterable[Rows]) -> Iterator[bytes]:
-    """Column by column, since most need nothing done. The csv module alone is slower than all this."""
+    """Converts a column at a time, since most need no quoting.
+
+    The csv module is slower even without the guard against formulas: see benchmarks/csv_writing.py.
+    """
     for rows in chain([[columns]], slices):
         lines = map(",".join, zip(*map(_cells, zip(*rows, strict=True)), strict=True))
         yield "\r\n".join([*lines, ""]).encode()

@@ -19,7 +19,7 @@ def newest_first(model: type[D], person: Person, span: Span) -> QuerySet[D]:
 
 
 def find(model: type[D], person: Person, uuid: bytes) -> D | None:
-    # In two steps, so that no planner starts from the person's whole list.
+    # Two queries, because with a join the planner may scan all of the person's detail rows.
     related = Sample.objects.select_related("source", "device", "metadata_keys")
     for sample in related.filter(person=person, uuid=uuid):
         for detail in model._default_manager.filter(pk=sample.pk):

@@ -6,7 +6,7 @@ from accounts.models import Person
 from ingest.instants import HOUR, datetime_ms, from_datetime, local_day, midnight, utc_day, utc_midnight
 from productapi.queries.shapes import Ms, Shape, Uuid
 
-Zone = Annotated[str, Meta(description="The IANA zone that this person's days are cut in.")]
+Zone = Annotated[str, Meta(description="The IANA time zone in which this person's days start.")]
 
 
 class User(Shape, kw_only=True):
@@ -54,7 +54,7 @@ def profile(person: Person) -> Profile:
 
 
 def _birthday(instant: int, zone: str) -> int:
-    """The phone sends midnight of the date in whatever zone it was in."""
+    """The birth date as UTC midnight. The phone sends local midnight, in whatever zone it was in."""
     day = local_day(instant, zone)
     if midnight(day, zone) != instant:
         day = utc_day(instant + 12 * HOUR)

@@ -39,7 +39,7 @@ class Span(NamedTuple):
         return Days(local_date(self.start, zone), local_date(self.end - 1, zone))
 
     def longer_than(self, days: int, zone: str) -> bool:
-        """By the wall clock too, so that a clock change that adds an hour does not count."""
+        """A range that fits by the local clock passes, even if a clock change makes it an hour longer."""
         length = self.end - self.start
         by_the_wall = length + _offset(self.end, zone) - _offset(self.start, zone)
         return min(length, by_the_wall) > days * DAY

@@ -39,7 +39,7 @@ class Sample(Shape):
 
 
 class Position(NamedTuple):
-    """A place in the order, which stays put while rows come and go."""
+    """A place in the sort order. Unlike an offset, it does not shift when rows are added or removed."""
 
     start: int
     uuid: bytes
@@ -74,7 +74,7 @@ def page_of(
 
 
 def slices(person: Person, type_info: TypeInfo, span: Span) -> Iterator[list[Sample]]:
-    """Each from a query of its own, so that a slow download holds nothing in the database."""
+    """All samples in slices. Each is a separate query, so a slow download keeps no transaction open."""
     after = None
     while True:
         found, after = page_of(person, type_info, span, Page(SLICE), after)

@@ -11,4 +11,5 @@ NextOffset = Annotated[int, Meta(description="The next page's `offset`. A short 
 
 
 class Shape(Struct, rename="camel", gc=False):
+    # The base of every response object. A docstring here would appear in the OpenAPI document.
     pass

@@ -18,7 +18,7 @@ from productapi.queries.ranges import Days
 from productapi.queries.shapes import Ms, Shape
 
 IN_BED, UNSPECIFIED, AWAKE, CORE, DEEP, REM = range(6)
-# Where one source's stages overlap, the earlier in this list has the instant.
+# Where one source's stages overlap, the one that comes first in this list counts.
 PRECEDENCE = (DEEP, REM, CORE, AWAKE, UNSPECIFIED)
 GAP = 3 * HOUR
 MARGIN = 36 * HOUR
@@ -65,7 +65,7 @@ def nights(person: Person, days: Days) -> list[SleepNight]:
 
 
 def longest_by_date(found: list[SleepNight]) -> dict[date, SleepNight]:
-    """Each date's main sleep, without its naps. Time in bed alone is no sleep."""
+    """Each date's longest sleep, without naps and without nights that have only time in bed."""
     ordered = sorted(found, key=lambda night: (night.date, night.asleep_minutes))
     return {night.date: night for night in ordered if night.asleep_minutes}
 

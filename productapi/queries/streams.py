@@ -48,7 +48,7 @@ def series(workout: Workout, wanted: Collection[str] | None, maximum: int) -> li
 
 
 def downsampled(points: list[Row], maximum: int) -> list[Row]:
-    """Both ends, and the mean of each of equally many points between them."""
+    """Keep the first and last point, and average those between them in groups of equal size."""
     if len(points) <= maximum:
         return points
     if maximum <= 2:

@@ -43,10 +43,10 @@ def with_data(person: Person) -> list[CatalogType]:
 
 
 def stored(person: Person, identifiers: Sequence[str]) -> list[TypeInfo]:
-    """In the order asked for."""
+    """Those of the types that this person has, in the order asked for."""
     sql = "SELECT id, identifier, kind, unit FROM ingest_sampletype WHERE person_id = %s AND digest"
     rows = select_in(sql, [person.pk], [digest_of([name]) for name in identifiers])
-    # A type without a kind has only been the label of a batch.
+    # A type without a kind has appeared only in a batch's header, and has never had rows.
     found = {type_info.identifier: type_info for type_info in map(TypeInfo._make, rows) if type_info.kind}
     return [found[name] for name in identifiers if name in found]
 

@@ -55,7 +55,7 @@ def page_of(person: Person, span: Span, activity_type: str | None, page: Page) -
 
 
 def slices(person: Person, span: Span, activity_type: str | None) -> Iterator[list[WorkoutSummary]]:
-    """By position, so that a workout that arrives meanwhile repeats no other."""
+    """All workouts in slices. Paged by position, so that one arriving meanwhile causes no repeats."""
     rows = list(listed(person, span, activity_type)[:SLICE])
     while rows:
         yield _summaries(person, rows)

@@ -40,7 +40,7 @@ def back_up_if_due() -> None:
 
 
 def back_up_before_upgrade(migrations_applied: int) -> Path:
-    """One for each schema, or an upgrade that keeps failing half-way would push out the first."""
+    """Keeps one backup per schema, so that retries of a failing upgrade do not push out the first."""
     prefix, folder = f"before-upgrade-{migrations_applied:04}", settings.PULS_BACKUP_DIR
     with holding("backup", wait=3600):
         path = _back_up(prefix, list(folder.glob(f"{prefix}-{_STAMP}.backup")), keep=1)
@@ -52,7 +52,10 @@ def back_up_before_upgrade(migrations_applied: int) -> Path:
 
 
 def _own_dailies() -> list[Path]:
-    """Only those that this store made. After a dead disk, the others in the folder are all that is left."""
+    """The daily backups that this store made.
+
+    Others in the folder may be all that is left of a lost store.
+    """
     made = BackupEvent.objects.filter(kind=BackupEvent.Kind.DAILY, error="").values_list("file", flat=True)
     names = {Path(name).name for name in made}
     return [path for path in settings.PULS_BACKUP_DIR.glob(f"daily-{_STAMP}.backup") if path.name in names]
@@ -79,7 +82,7 @@ def _back_up(prefix: str, replaceable: list[Path], keep: int) -> Path:
 
 
 def _make_room(newest_first: list[Path], missing: int) -> None:
-    """Give up old backups if that is enough, but never the newest good one."""
+    """Delete old backups if that frees enough space, but never the newest good one."""
     for good in newest_first:
         with suppress(BackupFailed):
             file.verify(good)

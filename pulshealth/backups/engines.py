@@ -31,7 +31,7 @@ _FOR_SQLITE: dict[str, Callable[[Any], str]] = {
 
 @contextmanager
 def opened(draft: Path) -> Iterator[DatabaseWrapper]:
-    """The draft as Django's database `DRAFT`. It is synced to disk once, when it is published."""
+    """Open the draft as the Django database `DRAFT`. It is not synced to disk until it is published."""
     options = {
         "ENGINE": "django.db.backends.sqlite3",
         "NAME": str(draft),
@@ -48,7 +48,7 @@ def opened(draft: Path) -> Iterator[DatabaseWrapper]:
 
 
 def store_bytes() -> int:
-    """No less than a backup will take."""
+    """An upper bound for the size of a backup."""
     if connection.vendor == "postgresql":
         return select("SELECT pg_database_size(current_database())")[0][0]
     return select("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")[0][0]
@@ -62,7 +62,7 @@ def _from_sqlite(draft: Path, progress: Progress) -> None:
     store = sqlite3.connect(connection.settings_dict["NAME"], isolation_level=None, timeout=20)
     with closing(store), closing(sqlite3.connect(draft)) as copy:
         copy.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
-        # Without an open read, the copy would start over at each write of a phone.
+        # Keep a read transaction open, or the copy would start over whenever a phone writes.
         store.execute("BEGIN").execute("SELECT COUNT(*) FROM sqlite_master").fetchall()
         store.backup(copy, pages=_PAGES_IN_A_STEP, progress=lambda _, left, pages: progress(1 - left / pages))
 
@@ -111,7 +111,7 @@ def _to_sqlite(model: Any, copy: sqlite3.Connection) -> Iterator[int]:
 
 @transaction.atomic
 def into_postgres(draft: Path, progress: Progress) -> None:
-    """Both have this version's tables. One transaction, so that a failure changes nothing."""
+    """Replace the store's rows with the draft's, in one transaction. Both must be fully migrated."""
     models = apps.get_models(include_auto_created=True)
     execute(f"TRUNCATE {', '.join(model._meta.db_table for model in models)}")
     with closing(sqlite3.connect(draft)) as source:

@@ -23,12 +23,12 @@ _BLOCK_BYTES = 1024 * 1024
 
 
 class BackupFailed(Exception):
-    """Its message is for the admin."""
+    """The message is shown to the admin."""
 
 
 @contextmanager
 def draft_beside(path: Path) -> Iterator[Path]:
-    """A new private file, which is gone afterwards unless it has been published."""
+    """A temporary file in the same folder. It is deleted afterwards unless `publish` has renamed it."""
     descriptor, name = tempfile.mkstemp(".partial", ".puls-", path.parent)
     os.close(descriptor)
     try:
@@ -39,20 +39,21 @@ def draft_beside(path: Path) -> Iterator[Path]:
 
 
 def remove_stale_drafts(folder: Path) -> None:
-    """Those that a killed process left behind."""
+    """Delete the drafts that a killed process left behind."""
     for draft in folder.glob(".puls-*.partial*"):
         if time.time() - draft.stat().st_mtime > 3600:
             draft.unlink()
 
 
 def publish(draft: Path, path: Path) -> None:
-    """After a power cut the name has the old file or the whole new one."""
+    """Rename the draft, so that even after a power cut `path` is the old file or the whole new one."""
     _sync(draft)
     draft.replace(path)
     _sync(path.parent)
 
 
 def seal(draft: Path, made: datetime, progress: Progress) -> None:
+    """Turn a copy of the store into a backup: check it, mark it with its format, and append the checksum."""
     with closing(sqlite3.connect(draft, isolation_level=None)) as database:
         database.execute("PRAGMA journal_mode = DELETE")
         if database.execute("PRAGMA quick_check").fetchall() != [("ok",)]:
@@ -71,7 +72,7 @@ def is_backup(path: Path) -> bool:
 
 
 def verify(path: Path, progress: Progress = ignore_progress, copy: IO[bytes] | None = None) -> None:
-    """`copy` gets the database as it is read, so that what is used is what was checked."""
+    """Check the format and the checksum. `copy` receives exactly the bytes that were checked."""
     version = _format(path)
     if version is None:
         raise BackupFailed(f"{path} is not a backup of this server, or its beginning is damaged.")

@@ -55,8 +55,8 @@ def missing_bytes(folder: Path) -> int:
 
 @transaction.atomic
 def record(kind: str, path: Path) -> None:
-    # PostgreSQL's disk is unknown. It is taken for the data folder's if the server is on this machine,
-    # as one with a bare name in a compose file is.
+    # We cannot see PostgreSQL's disk. Assume that it is the data folder's if the server is on this machine,
+    # or has a bare host name as in a compose file.
     host = connection.settings_dict["HOST"]
     local = host.startswith("/") or is_this_machine(host) or not ("." in host or ":" in host)
     data = Path(connection.settings_dict["NAME"]) if connection.vendor == "sqlite" else settings.PULS_DATA_DIR
@@ -77,6 +77,6 @@ def as_backup_failure(path: Path) -> Iterator[None]:
 
 
 def _spare_bytes(folder: Path) -> int:
-    """What is free, less room for the phones' uploads meanwhile."""
+    """Free space, minus a reserve for what phones upload during the backup."""
     disk = shutil.disk_usage(folder)
     return disk.free - min(LOG_CAP_BYTES, disk.total // 10)

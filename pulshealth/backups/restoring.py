@@ -48,7 +48,7 @@ def restore(path: Path, force: bool, progress: Progress) -> Restored:
             _upgrade(database, path)
             if has_data and not force:
                 raise BackupFailed(
-                    "This store has data. Add --force to replace it; the old data is kept aside."
+                    "This store has data. Add --force to replace it; the old data is saved as a backup."
                 )
             _prepare(revoked or [], path, data_from)
         if on_sqlite:
@@ -59,7 +59,7 @@ def restore(path: Path, force: bool, progress: Progress) -> Restored:
 
 
 def _look_at_store() -> tuple[bool, list[dict[str, Any]] | None]:
-    """Whether it has data, and its revoked tokens. A damaged file is the usual reason for a restore."""
+    """Whether the store has data, and its revoked tokens. Those are None if the file is damaged."""
     try:
         if Token._meta.db_table not in connection.introspection.table_names():
             return False, []
@@ -81,7 +81,8 @@ def _upgrade(database: Any, path: Path) -> None:
 def _prepare(revoked: list[dict[str, Any]], path: Path, data_from: datetime) -> None:
     tokens = Token.objects.using(DRAFT)
     for token in revoked:
-        # Kept even if this backup is older than the token, since the next one restored may not be.
+        # Add the token if this backup is older than it. A newer backup may be restored next, and must not
+        # make it live again.
         if not tokens.filter(digest=token["digest"]).update(revoked_at=token["revoked_at"]):
             tokens.create(**token)
     # A link that has been used since, or a browser that has logged out, must not come back.

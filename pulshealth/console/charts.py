@@ -112,7 +112,7 @@ def _sleep(person: Person, sample_type: SampleType, period: Period) -> Chart:
         if any(minutes.values()):
             series.append(_series(name, color, minutes, period, 1 / 60))
     in_bed = only_in_bed(found)
-    # Stacked on a week's or a month's mean sleep, it would make a night of double length.
+    # Show time in bed only where a bar has no sleep. Stacked on top of it, the night would look doubled.
     slept = {period.start_of(day) for day in nights}
     alone = {day: minutes for day, minutes in in_bed.items() if period.start_of(day) not in slept}
     series.append(_series("In bed", "#a5b4fc", alone, period, 1 / 60))

@@ -71,7 +71,7 @@ class DownloadForm(forms.Form):
 @long_transfer
 @of_person
 def table(request: HttpRequest, person: Person) -> HttpResponseBase:
-    """Without the API's caps on the range: its downloads stream all the same."""
+    """Download a dataset. Unlike the API, the console allows a range of any length."""
     types = types_with_data(person)
     form = DownloadForm(request, person, types)
     if form.is_valid():

@@ -54,7 +54,10 @@ class UploadForm(forms.Form):
 @long_transfer
 @of_person
 def imports(request: HttpRequest, person: Person) -> HttpResponse:
-    """Only here may a request write a file. The CSRF check reads the body, so it comes second."""
+    """The only view that accepts a file.
+
+    The CSRF check reads the body, so it must come after the upload handler is set.
+    """
     if request.method != "POST":
         return _page(request, person, UploadForm(person))
     size = int(request.META.get("CONTENT_LENGTH") or 0)

@@ -40,7 +40,7 @@ def delete(request: HttpRequest, person: Person) -> HttpResponse:
         with transaction.atomic():
             record(request, [person], "Deleted, with all their data.", DELETION)
             erase.begin(person)
-        messages.success(request, f"{person} is cut off, and their data is being deleted.")
+        messages.success(request, f"The tokens of {person} are revoked, and their data is being deleted.")
         return redirect("admin:index")
     types = types_with_data(person)
     counts = {

@@ -1,4 +1,4 @@
-"""The stretch of days that a chart shows, and the buckets that it is drawn in."""
+"""The range of days that a chart shows, and whether it has a point per day, week, month or year."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from productapi.queries.ranges import Days
 
 LENGTHS = {"week": 7, "month": 30, "year": 365}
 CHOICES = {"week": "Week", "month": "Month", "year": "Year", "all": "All time"}
-# The longest stretch, in days, that each size of bucket is used for.
+# The longest range, in days, that each size of bucket is used for.
 _BUCKETS = {"day": 100, "week": 800, "month": 15_000}
 _EARLIEST, _LATEST = date(3, 1, 1), date(9997, 12, 31)
 
@@ -28,7 +28,7 @@ def today(person: Person) -> date:
 class Period:
     name: str
     days: Days
-    # Where "earlier" and "later" lead, as last days.
+    # The last day of the period that the "earlier" or "later" link opens.
     earlier: date | None = None
     later: date | None = None
 

@@ -22,14 +22,14 @@ class Console(UnfoldAdminSite):
         return home(request)
 
     def search(self, request: HttpRequest, extra_context: Any = None) -> NoReturn:
-        """The theme's search, which no page offers."""
+        """Switch off the theme's search, which no page offers."""
         raise Http404
 
     def login(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         if request.method != "POST":
             return super().login(request, extra_context)
-        # Paid first and refunded, so that guesses sent at once cannot all pass the check.
-        # Counted apart from tokens, so that a revoked phone does not lock its owner out.
+        # Count the attempt first and refund it on success, so that simultaneous guesses cannot all pass.
+        # Logins have their own count, so that a revoked phone does not lock its owner out.
         client = f"login {throttle.client_address(request)}"
         if wait := throttle.spend(client):
             message = f"Too many failed logins. Try again in {wait} seconds."

@@ -30,7 +30,7 @@ def about(person: Person) -> list[Notice]:
 
 
 def refusals(person: Person | None) -> Iterator[Notice]:
-    """None stands for callers without a known token."""
+    """Recently refused batches. With None, those of callers whose token is unknown."""
     recent = RefusedBatch.objects.filter(person=person, received_us__gt=_recently())
     if found := list(recent.order_by("-id").values_list("received_us", "status", "reason")):
         received, status, reason = found[0]

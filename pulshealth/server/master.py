@@ -33,7 +33,7 @@ class Application(BaseApplication):
             "graceful_timeout": STOP_SECONDS,
             "timeout": 120,
             "keepalive": 15,
-            # Fifty type identifiers in one query.
+            # Long enough for fifty type identifiers in one query.
             "limit_request_line": 8190,
             # TRUST_PROXY_HEADERS alone decides whether a proxy is believed.
             "forwarded_allow_ips": "",
@@ -62,7 +62,7 @@ class Application(BaseApplication):
         get_resolver().reverse_dict  # noqa: B018
         connections.close_all()
         gc.freeze()
-        # A batch makes thousands of tuples, none of them in a cycle.
+        # Collect garbage less often: a batch makes thousands of tuples, and none is part of a cycle.
         gc.set_threshold(20_000)
         # A small read would otherwise wait 5 ms for a decoding thread at each of its queries.
         sys.setswitchinterval(0.0005)

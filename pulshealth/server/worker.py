@@ -78,7 +78,10 @@ class Worker(ThreadWorker):
         return self._drain(req, conn) and keep
 
     def _drain(self, req: Any, conn: Any) -> bool:
-        """Read what is left of the body: closing on unread data would reset the refusal away."""
+        """Read the rest of the body.
+
+        Closing with unread data resets the connection and loses our response.
+        """
         if req.body.failed:
             return False
         self._allow(conn.sock, DRAIN_SECONDS)
@@ -96,7 +99,7 @@ class Worker(ThreadWorker):
 
 
 def _limit_silence(sock: socket.socket, option: int, seconds: int) -> None:
-    # In the kernel, since gunicorn resets Python's own socket timeout.
+    # Set in the kernel, since gunicorn resets Python's own socket timeout.
     with suppress(OSError):
         sock.setsockopt(socket.SOL_SOCKET, option, struct.pack("ll", seconds, 0))
 

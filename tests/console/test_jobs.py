@@ -25,7 +25,7 @@ def no_daily_backup(settings):
     settings.PULS_BACKUP_KEEP = 0
 
 
-def test_a_new_zone_recuts_the_days(console, person, phone):
+def test_a_new_zone_recalculates_the_days(console, person, phone):
     phone.send(f.quantity(5, f.T0 + f.HOUR))
     console.post(
         f"/admin/accounts/person/{person.pk}/change/", {"label": "Moved", "time_zone": "America/Lima"}

@@ -60,14 +60,16 @@ def own_pages(person):
         "type_pk": models.SampleType.objects.get(person=person, identifier=f.STEPS).pk,
         "import_pk": models.Import.objects.get(person=person).pk,
     }
-    return {
+    pages = {
         name: reverse(
             f"admin:{name}",
             kwargs={"pk": keys[route.split("/")[0]]} | {k: v for k, v in inner.items() if k in route},
         )
         for name, (route, _) in PAGES.items()
-        if "<int:pk>" in route
+        if ":pk>" in route
     }
+    assert len(pages) == 12
+    return pages
 
 
 def assert_hidden(response, other):

@@ -3,6 +3,7 @@ import re
 from datetime import timedelta
 
 import pytest
+from django.contrib import admin
 from django.contrib.admin.models import LogEntry
 from django.core.management import CommandError, call_command
 from django.db import connection
@@ -11,6 +12,7 @@ from django.utils import timezone
 
 from accounts.models import Person, Token
 from ingest import models
+from ingest.models import TimeContext
 from tests import factories as f
 from tests.clients import Reader
 from tests.factories import DAY, HOUR, T0
@@ -261,3 +263,10 @@ def test_the_demo_has_every_kind_and_leaves_a_used_store_alone(db):
     with pytest.raises(CommandError, match="has data"):
         call_command("demo")
     assert Person.objects.count() == 3
+
+
+def test_a_model_without_an_admin_class_is_left_out_of_the_sidebar(console, monkeypatch):
+    assert "Time contexts" in console.get("/admin/").text
+    monkeypatch.delitem(admin.site._registry, TimeContext)
+    page = console.get("/admin/").text
+    assert "Time contexts" not in page and "Day counts" in page

@@ -1,11 +1,17 @@
 """A program written against a release still finds everything that it used."""
 
 import json
+import subprocess
+import sys
 from functools import reduce
 from importlib import import_module
 
 import pytest
 
+from benchmarks.server import ROOT
+from database import bulk
+from ingest.models import Job, SampleType
+from pulshealth import compat
 from tests.releases import interface
 from tests.releases.pinned import RELEASES, unpacked
 
@@ -78,3 +84,30 @@ def test_routes_and_settings(released):
     assert len(released["routes"]) > 200 and len(released["settings"]) >= 15
     assert set(released["routes"]) - set(interface.routes()) == set()
     assert set(released["settings"]) - set(interface.setting_names()) == set()
+
+
+def test_old_paths_names_and_parameters_are_the_current_objects(db):
+    from accounts.db.bulk import select_among
+
+    from ingest.apple import errors, units
+    from ingest.store.writing import count_rows
+
+    assert select_among is bulk.select_in
+    assert Job.Kind.RECUT == "recut"
+    with pytest.raises(errors.Skip):
+        units.converted(1, "kg", "m")
+    count_rows(kept=(steps := SampleType()), origin="synced", starts=[7, 5])
+    count_rows(sample_type=steps, origin="synced", starts=[9])
+    assert (steps.synced_rows, steps.synced_first, steps.synced_last) == (3, 5, 9)
+
+
+def test_an_old_path_works_before_django_is_set_up():
+    script = "import accounts.db.waiting as old, database.waiting as new; assert old is new"
+    subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=True)
+
+
+def test_the_project_uses_no_old_path():
+    sources = [path for package in interface.PACKAGES for path in (ROOT / package).rglob("*.py")]
+    assert len(sources) > 200
+    users = {path.name for path in sources for old in compat.MODULES if old in path.read_text()}
+    assert users == {"compat.py"}

@@ -49,7 +49,7 @@ class Command(BaseCommand):
                 with jobs.person_lock(person.pk, WAIT_SECONDS) as free:
                     if not free:
                         raise CommandError(
-                            f"Other long work on the data of {person} is running. Try again after it."
+                            f"Another import or job is running for {person}. Try again after it."
                         )
                     self.import_for(person, zone, export, path.name)
         except BadExport as error:
@@ -77,7 +77,7 @@ class Command(BaseCommand):
             ) from None
         person.refresh_from_db()
         if person.days_zone != person.zone:
-            with progress_bar("Cutting days") as progress:
+            with progress_bar("Recalculating days") as progress:
                 rebuild.recalculate_days(person.pk, progress)
         self.stdout.write(report.as_text(run.report))
         advice = (
@@ -85,7 +85,9 @@ class Command(BaseCommand):
             if person.time_zone or settings.PULS_TIME_ZONE
             else " until a phone syncs; --time-zone sets it now"
         )
-        self.stdout.write(f"Imported for {person} ({person.uuid}). Days are cut in {person.zone}{advice}.")
+        self.stdout.write(
+            f"Imported for {person} ({person.uuid}). Days start at midnight in {person.zone}{advice}."
+        )
 
 
 def owner(uuid: UUID | None) -> Person:

@@ -10,7 +10,7 @@ from ingest.store import rebuild
 
 
 class Command(BaseCommand):
-    help = "Make daily values and per-type counts anew from the stored rows."
+    help = "Recalculate daily values and per-type counts from the stored rows."
     requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:

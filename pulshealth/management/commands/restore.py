@@ -19,7 +19,7 @@ class Command(BaseCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path, metavar="FILE")
         parser.add_argument(
-            "--force", action="store_true", help="replace a store that has data, keeping that aside"
+            "--force", action="store_true", help="replace a store that has data, after backing it up"
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -39,7 +39,7 @@ class Command(BaseCommand):
         live = Token.objects.filter(revoked_at=None).select_related("person").order_by("id")
         lines += [
             "",
-            "These tokens are live. Cut off any that should not be, with `token revoke ID`:",
+            "These tokens are live. Revoke any that should not be, with `token revoke ID`:",
             table(list(live)),
         ]
         self.stdout.write("\n".join(lines).replace("\xa0", " "))

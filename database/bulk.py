@@ -12,7 +12,7 @@ from psycopg import RawCursor
 
 Row = tuple[Any, ...]
 
-# Statements are built in only a few lengths, because SQLite caches each distinct one per connection.
+# Each statement has one of a few row counts, because SQLite caches every distinct one per connection.
 _LENGTHS = (250, 50, 10, 1)
 _KEY_LENGTHS = (1000, 100, 10, 2, 1)
 _FEW_KEYS = 2

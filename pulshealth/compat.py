@@ -13,7 +13,7 @@ from pkgutil import resolve_name
 from types import ModuleType
 from typing import Any
 
-# Released path: current path.
+# {released path: current path}
 MODULES = {
     "accounts.db": "database",
     "accounts.db.bulk": "database.bulk",
@@ -33,7 +33,7 @@ MODULES = {
     "ingest.apple.uploads": "ingest.importing.uploads",
 }
 
-# By current module. Released name: current name, with "module:" in front if that is another one.
+# {current module: {released name: current name}}. A name that has moved is written "new.module:name".
 NAMES = {
     "database.bulk": {"select_among": "select_in"},
     "database.sqlite.base": {"DatabaseWrapper.patience": "lock_wait_seconds"},
@@ -70,7 +70,7 @@ NAMES = {
     },
 }
 
-# Current parameter name: released name. And by module, the functions in which it was renamed.
+# {current parameter name: released name}
 PARAMETERS = {
     "error": "fault",
     "maximum": "most",
@@ -81,6 +81,7 @@ PARAMETERS = {
     "stored_units": "own_units",
     "type_info": "known",
 }
+# {current module: its functions that also accept the released parameter names}
 WITH_RENAMED_PARAMETERS = {
     "accounts.refusals": ["unavailable"],
     "ingest.apple.reading": ["Reader.__init__"],

@@ -18,7 +18,7 @@ from accounts.zones import zone_names
 T = TypeVar("T")
 
 _POSTGRES_SESSION = (
-    # The phone never resends an acknowledged page, whatever the cluster's default is.
+    # The phone never resends an acknowledged batch, whatever the cluster's default is.
     "-c synchronous_commit=on",
     "-c lock_timeout=20s",
     "-c jit=off",

@@ -30,7 +30,7 @@ BULK_CACHE_KIB = 32_000
 
 PRAGMAS = (
     "journal_mode = WAL",
-    # The phone never resends an acknowledged page, so a commit must survive a power cut.
+    # The phone never resends an acknowledged batch, so a commit must survive a power cut.
     "synchronous = FULL",
     "fullfsync = ON",
     # An automatic checkpoint runs after a commit, when the next writer has already begun. The log would then

@@ -33,8 +33,8 @@ def daily_values(sample_type: SampleType, first: int, last: int, zone: str) -> d
     ):
         day = _day_starting(start, contexts[0], contexts[1], zone)
         if day in possible_days(start) and _day_starting(end, contexts[2], contexts[3], zone) == day + 1:
-            at_own_midnights = (start, end) == (midnight(day, zone), midnight(day + 1, zone))
-            candidates.append((at_own_midnights, written, day, value))
+            matches_person_zone = (start, end) == (midnight(day, zone), midnight(day + 1, zone))
+            candidates.append((matches_person_zone, written, day, value))
     winners = {day: value for _, _, day, value in sorted(candidates)}
     return {day: value for day, value in winners.items() if value is not None and first <= day <= last}
 

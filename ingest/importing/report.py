@@ -26,9 +26,7 @@ class Report:
 
     def check_size(self) -> None:
         if len(self.counts) > MAX_LINES:
-            raise BadExport(
-                f"The file has over {MAX_LINES:,} different types and faults, so it is no usual export."
-            )
+            raise BadExport(f"The file has over {MAX_LINES:,} different types and errors. It may be damaged.")
 
     def lines(self) -> list[Line]:
         by_subject: dict[str, dict[str, int]] = defaultdict(dict)

@@ -21,10 +21,11 @@ class Slice:
     """As much of a file as one transaction stores."""
 
     samples: list[NewSample] = field(default_factory=list)
-    # Samples that the file probably also lists elsewhere. They are stored last, and only if it does not.
+    # Samples inside another record, which the file usually repeats at its top level. They are stored last,
+    # unless they were repeated.
     nested: list[NewSample] = field(default_factory=list)
     ring_days: list[NewRingDay] = field(default_factory=list)
-    # The profile as the file words it.
+    # The raw attributes of Apple's Me element. Only released programs read this: see `profile`.
     me: dict[str, str] | None = None
     exported_us: int | None = None
     # Rows that were left out, by type and reason.

@@ -21,7 +21,7 @@ class Aggregate(models.Model):
     unit = models.TextField(null=True)
     start_context = link(TimeContext, null=True)
     end_context = link(TimeContext, null=True)
-    # The order of writing within the type, which decides between two buckets for one date.
+    # A sequence number within the type. Of two buckets for one date, the higher number wins.
     written = models.BigIntegerField()
 
     IDENTITY = ("type_id", "func", "interval_value", "interval_unit", "device_filter", "start_us")

@@ -25,9 +25,16 @@ def put(write: Write, lines: Sequence[NewAggregate]) -> int:
         sample_type = write.types[a.type]
         learn_from_aggregate(sample_type, a.func, a.unit)
         sample_type.aggregate_writes += 1
-        around = contexts[a.start_context], contexts[a.end_context]
+        context_pair = contexts[a.start_context], contexts[a.end_context]
         buckets = series[sample_type.pk, a.func, a.interval_value, a.interval_unit, a.device_filter]
-        buckets[a.start] = (a.end, a.value, a.unit, *around, sample_type.aggregate_writes, write.person.pk)
+        buckets[a.start] = (
+            a.end,
+            a.value,
+            a.unit,
+            *context_pair,
+            sample_type.aggregate_writes,
+            write.person.pk,
+        )
 
     for key, buckets in series.items():
         known = {start for (start,) in select_in(_KNOWN, key, list(buckets))}

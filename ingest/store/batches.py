@@ -18,6 +18,7 @@ from ingest.models import Batch
 from ingest.store import aggregates, origins, rings, samples, streams
 from ingest.store.writing import Write, writing
 
+# The header's type in the empty batch that the app sends to test its connection. It is no health type.
 PROBE = "probe"
 
 
@@ -48,10 +49,10 @@ def store_batch(person_id: int, envelope: Envelope, contents: Contents, delivery
 
 
 def _apply(write: Write, contents: Contents) -> Counts:
-    contents, marked = origins.split(contents)
+    contents, imported_rows = origins.split(contents)
     fresh = samples.add(write, contents.samples)
     origins.replace_imported(write, fresh)
-    counts = origins.add_from_takeout(write, marked)
+    counts = origins.add_from_takeout(write, imported_rows)
     counts.accepted += len(fresh)
     counts.duplicates += len(contents.samples) - len(fresh)
     counts.route_points += streams.add_routes(write, contents.routes)

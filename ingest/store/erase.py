@@ -54,6 +54,7 @@ def _places(person_id: int) -> Iterator[tuple[type[Model], str, int]]:
         for key in list(parent._default_manager.filter(person=person_id).values_list("pk", flat=True)):
             yield model, column, key
     rest = set(apps.get_app_config("ingest").get_models()) - {*details, *_FOUND_THROUGH, models.Job}
+    # Those with the most foreign keys first, which puts children before their parents.
     for model in sorted(rest, key=lambda model: -sum(field.is_relation for field in model._meta.fields)):
         yield model, "person_id", person_id
 

@@ -30,7 +30,7 @@ class IdSet:
 
 class Result(NamedTuple):
     added: Sequence[NewSample]
-    # Not stored, because of the twin beside each.
+    # Each is a new sample and its stored twin. The new sample was not stored.
     pairs: list[tuple[NewSample, StoredSample]]
     # Not stored yet, because they may have a twin.
     doubtful: list[NewSample]
@@ -77,15 +77,16 @@ class ImportWriter:
                 write.types[identifier],
                 group,
                 [twins.LIVE, twins.DELETED],
-                lambda row: not self._is_free(row),
+                lambda row: not self._can_be_paired(row),
             )
             unseen += [sample for sample in group if not seen.has_twin(sample)]
         return unseen
 
     def _candidates(self, sample_type: SampleType, group: list[NewSample]) -> twins.Candidates | None:
         if Tombstone.objects.filter(type=sample_type).exists():
-            return twins.Candidates(sample_type, group, [twins.LIVE, twins.DELETED], self._is_free)
-        # Only where older rows are, so that a first import into an empty store runs no query.
+            return twins.Candidates(sample_type, group, [twins.LIVE, twins.DELETED], self._can_be_paired)
+        # Look only in the time range of the rows from before this import, so that a first import into an
+        # empty store runs no query.
         edges = (
             sample_type.synced_first,
             sample_type.synced_last,
@@ -93,9 +94,9 @@ class ImportWriter:
         )
         times = [edge for edge in edges if edge is not None]
         near = twins.within(group, min(times, default=None), max(times, default=None))
-        return twins.Candidates(sample_type, near, [twins.LIVE], self._is_free) if near else None
+        return twins.Candidates(sample_type, near, [twins.LIVE], self._can_be_paired) if near else None
 
-    def _is_free(self, row: StoredSample) -> bool:
+    def _can_be_paired(self, row: StoredSample) -> bool:
         return not row.uuid.startswith(self.own_prefixes) and row.id not in self.paired
 
 

@@ -42,9 +42,11 @@ def apply_newest_imported(write: Write, dates: set[date]) -> None:
     """Give each day the rings of the newest export that has it, unless the phone sent that day."""
     if not dates:
         return
-    around = {"person": write.person, "date__range": (min(dates), max(dates))}
-    dates = dates - set(RingDay.objects.filter(imported_by=None, **around).values_list("date", flat=True))
-    versions = ImportedRingDay.objects.filter(**around).order_by("imported_by__exported_us", "imported_by_id")
+    in_range = {"person": write.person, "date__range": (min(dates), max(dates))}
+    dates = dates - set(RingDay.objects.filter(imported_by=None, **in_range).values_list("date", flat=True))
+    versions = ImportedRingDay.objects.filter(**in_range).order_by(
+        "imported_by__exported_us", "imported_by_id"
+    )
     newest = {
         day: (write.person.pk, day, *values, None, import_id)
         for day, *values, import_id in versions.values_list(

@@ -28,9 +28,9 @@ class SharedColumns(NamedTuple):
 
 # The cache is filled only after a commit, so that it never holds the id of a row that was rolled back. It
 # leaves out imported samples, whose sources an undo may delete.
-_remembered: dict[tuple[Any, ...], SharedColumns] = {}
-_REMEMBERED_ENTRIES = 2_000
-_REMEMBERED_TEXT = 2_000
+_cache: dict[tuple[Any, ...], SharedColumns] = {}
+_MAX_ENTRIES = 2_000
+_MAX_KEY_CHARS = 2_000
 _values = attrgetter(*(field.name for field in fields(Traits)))
 
 
@@ -39,7 +39,7 @@ def shared_columns(
 ) -> dict[Traits, SharedColumns]:
     write.types.load(traits.type for traits in distinct)
     keys = {traits: (write.person.pk, write.person.created_at, *_values(traits)) for traits in distinct}
-    known = {traits: shared for traits, key in keys.items() if (shared := _remembered.get(key))}
+    known = {traits: shared for traits, key in keys.items() if (shared := _cache.get(key))}
     if unknown := [traits for traits in distinct if traits not in known]:
         found = _look_up(write, unknown, import_id)
         transaction.on_commit(lambda: _remember({keys[t]: found[t] for t in unknown if not t.imported}))
@@ -48,10 +48,10 @@ def shared_columns(
 
 
 def _remember(found: dict[tuple[Any, ...], SharedColumns]) -> None:
-    if len(_remembered) + len(found) > _REMEMBERED_ENTRIES:
-        _remembered.clear()
+    if len(_cache) + len(found) > _MAX_ENTRIES:
+        _cache.clear()
     else:
-        _remembered.update((key, shared) for key, shared in found.items() if len(str(key)) < _REMEMBERED_TEXT)
+        _cache.update((key, shared) for key, shared in found.items() if len(str(key)) < _MAX_KEY_CHARS)
 
 
 def _look_up(write: Write, distinct: list[Traits], import_id: int | None) -> dict[Traits, SharedColumns]:

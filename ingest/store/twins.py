@@ -105,7 +105,7 @@ class Candidates:
     def pair(
         self, samples: Sequence[NewSample], only_sure: bool = False
     ) -> list[tuple[NewSample, StoredSample]]:
-        """Pair samples with twins, one to one. Sure matches go first, so that no guess takes their rows."""
+        """Pair samples with twins, one to one. Exact matches go first, so that no other takes their twin."""
         pairs, unsure = [], []
         for sample in samples if self else ():
             if twin := self.take(sample, only_sure=True):

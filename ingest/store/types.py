@@ -79,7 +79,7 @@ def learn_from_line(sample_type: SampleType, kind: str, unit: str | None, import
         sample_type.kind = kind
     if unit and kind == "quantity" and (first or not sample_type.unit):
         sample_type.unit = unit
-    _settle_rule(sample_type)
+    _choose_mean_or_sound(sample_type)
 
 
 def learn_from_aggregate(sample_type: SampleType, func: str, unit: str | None) -> None:
@@ -91,7 +91,7 @@ def learn_from_aggregate(sample_type: SampleType, func: str, unit: str | None) -
         sample_type.unit = sample_type.unit or unit
     if func == "sum" or (func == "average" and not sample_type.daily):
         sample_type.daily = "sum" if func == "sum" else "mean"
-    _settle_rule(sample_type)
+    _choose_mean_or_sound(sample_type)
 
 
 def _convert_imported(sample_type: SampleType, unit: str | None) -> None:
@@ -114,6 +114,6 @@ def _convert_imported(sample_type: SampleType, unit: str | None) -> None:
         sample_type.unit = unit
 
 
-def _settle_rule(sample_type: SampleType) -> None:
+def _choose_mean_or_sound(sample_type: SampleType) -> None:
     if sample_type.daily in ("mean", "sound"):
         sample_type.daily = "sound" if sample_type.unit == DECIBELS else "mean"

@@ -105,7 +105,7 @@ def writing(person_id: int) -> Iterator[Write]:
 
 
 def count_rows(sample_type: SampleType, origin: str, starts: Sequence[int]) -> None:
-    """`origin` is synced, imported or aggregate."""
+    """Add new rows to the type's count and span for one `origin`: synced, imported or aggregate."""
     known = [t for end in ("first", "last") if (t := getattr(sample_type, f"{origin}_{end}")) is not None]
     setattr(sample_type, f"{origin}_rows", getattr(sample_type, f"{origin}_rows") + len(starts))
     setattr(sample_type, f"{origin}_first", min([*known, *starts]))

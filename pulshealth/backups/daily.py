@@ -40,7 +40,7 @@ def back_up_if_due() -> None:
 
 
 def back_up_before_upgrade(migrations_applied: int) -> Path:
-    """Keeps one backup per schema, so that retries of a failing upgrade do not push out the first."""
+    """Keeps the newest backup of each schema, so that retrying an upgrade does not delete older ones."""
     prefix, folder = f"before-upgrade-{migrations_applied:04}", settings.PULS_BACKUP_DIR
     with holding("backup", wait=3600):
         path = _back_up(prefix, list(folder.glob(f"{prefix}-{_STAMP}.backup")), keep=1)

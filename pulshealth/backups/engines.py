@@ -89,7 +89,7 @@ def _from_postgres(draft: Path, progress: Progress) -> None:
             _copy_tables(counts, lambda model: _to_sqlite(model, copy), progress)
         for model, rows in counts.items():
             if model._base_manager.using(DRAFT).count() != rows:
-                raise BackupFailed(f"The copy of {model._meta.db_table} is not whole.")
+                raise BackupFailed(f"The copy of {model._meta.db_table} has the wrong number of rows.")
 
 
 def _to_sqlite(model: Any, copy: sqlite3.Connection) -> Iterator[int]:

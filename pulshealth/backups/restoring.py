@@ -27,6 +27,7 @@ _TOKEN_FIELDS = ("digest", "kind", "label", "prefix", "revoked_at")
 
 class Restored(NamedTuple):
     data_from: datetime
+    # The copy of the store that was replaced.
     aside: Path | None
     # False if the store that was replaced could not be read.
     revocations_carried: bool
@@ -81,7 +82,7 @@ def _upgrade(database: Any, path: Path) -> None:
 def _prepare(revoked: list[dict[str, Any]], path: Path, data_from: datetime) -> None:
     tokens = Token.objects.using(DRAFT)
     for token in revoked:
-        # Add the token if this backup is older than it. A newer backup may be restored next, and must not
+        # If the backup lacks the token, add it as revoked. Otherwise restoring a newer backup later would
         # make it live again.
         if not tokens.filter(digest=token["digest"]).update(revoked_at=token["revoked_at"]):
             tokens.create(**token)

@@ -30,6 +30,10 @@ def compare(name: str, then: float, now: float, unit: str) -> None:
 
 
 def compare_reads(servers: Pair) -> None:
+    for server in servers:
+        # Or PostgreSQL's plans would depend on when it last got round to this.
+        if server.env["DATABASE_URL"]:
+            server.query("ANALYZE")
     for calls_of in (pages.api_calls, partial(pages.console_calls, all_time=False)):
         calls = [calls_of(server) for server in servers]
         times = median_ms(

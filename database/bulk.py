@@ -114,15 +114,27 @@ def upsert(
     changes = ", ".join(
         f'"{name}" = excluded."{name}"' + (f' + {table}."{name}"' if name in add else "") for name in columns
     )
-    tail = f"WHERE true ON CONFLICT ({_names(key)}) DO UPDATE SET {changes}"
+    _insert_on_conflict(model, [*key, *columns], rows, f"({_names(key)}) DO UPDATE SET {changes}")
+
+
+def insert_new(model: type[Model], columns: Sequence[str], rows: Sequence[Row]) -> int:
+    """Insert the rows that violate no unique constraint, and return how many those were."""
+    return len(_insert_on_conflict(model, columns, rows, "DO NOTHING RETURNING 1"))
+
+
+def _insert_on_conflict(
+    model: type[Model], columns: Sequence[str], rows: Sequence[Row], action: str
+) -> list[Row]:
+    tail = f"WHERE true ON CONFLICT {action}"
     if connection.vendor == "sqlite":
-        _insert("INSERT", model, [*key, *columns], rows, tail=tail)
-    elif rows:
-        types = _types(model, (*key, *columns))
-        # A single row is sent without arrays, which are slow to set up.
-        source = ", ".join(f"%s::{name}" if len(rows) == 1 else f"unnest(%s::{name}[])" for name in types)
-        params = rows[0] if len(rows) == 1 else [list(column) for column in zip(*rows, strict=True)]
-        execute(f"INSERT INTO {table} ({_names([*key, *columns])}) SELECT {source} {tail}", params)
+        return _insert("INSERT", model, columns, rows, tail=tail)
+    if not rows:
+        return []
+    # A single row is sent without arrays, which are slow to set up.
+    types = _types(model, tuple(columns))
+    source = ", ".join(f"%s::{name}" if len(rows) == 1 else f"unnest(%s::{name}[])" for name in types)
+    params = rows[0] if len(rows) == 1 else [list(column) for column in zip(*rows, strict=True)]
+    return execute(f"INSERT INTO {model._meta.db_table} ({_names(columns)}) SELECT {source} {tail}", params)
 
 
 def _insert(
@@ -132,13 +144,15 @@ def _insert(
     rows: Sequence[Row],
     shared: Row = (),
     tail: str = "",
-) -> None:
+) -> list[Row]:
     """Insert many rows per statement, because Python releases its interpreter lock for each statement."""
     head = f"{verb} INTO {model._meta.db_table} ({_names(columns)}) SELECT *{', ?' * len(shared)}"
     one = f"({','.join('?' * (len(columns) - len(shared)))})"
+    returned = []
     for part in _parts(rows, _LENGTHS):
         sql = f"{head} FROM (VALUES {','.join([one] * len(part))}) {tail}"
-        execute(sql, [*shared, *chain.from_iterable(part)])
+        returned += execute(sql, [*shared, *chain.from_iterable(part)])
+    return returned
 
 
 def _copy(model: type[Model], columns: Sequence[str], rows: Iterable[Row]) -> None:

@@ -16,11 +16,15 @@ REMEMBER_SECONDS = 10
 _last_full = memoryview(mmap.mmap(-1, 8)).cast("q")
 
 
+def error_code(error: Exception) -> str:
+    """SQLite's name for the error, or PostgreSQL's SQLSTATE."""
+    cause = error.__cause__
+    return getattr(cause, "sqlite_errorname", None) or getattr(cause, "sqlstate", None) or ""
+
+
 def explain(error: Exception) -> str:
     """Describe a temporary fault. The database's own message is not used, since it may quote a row."""
-    cause = error.__cause__
-    code = getattr(cause, "sqlite_errorname", None) or getattr(cause, "sqlstate", None) or ""
-    if code.startswith(("SQLITE_FULL", "SQLITE_IOERR", "53100")):
+    if error_code(error).startswith(("SQLITE_FULL", "SQLITE_IOERR", "53100")):
         _last_full[0] = int(time.time())
         return "the server's disk is full or failing"
     return "the database is busy or unavailable"

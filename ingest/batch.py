@@ -8,6 +8,8 @@ from msgspec import Struct
 
 from ingest.models import Kind
 
+IMPORT_PREFIX_BYTES = 11
+
 
 class Context(NamedTuple):
     time_zone: str
@@ -53,7 +55,7 @@ class NewSample(Struct, gc=False):
 
 def import_prefix(uuid: bytes) -> bytes:
     """The UUIDs that one import gives its samples all start alike. Such rows are never each other's twins."""
-    return uuid[:11]
+    return uuid[:IMPORT_PREFIX_BYTES]
 
 
 class NewRoute(NamedTuple):

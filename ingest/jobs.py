@@ -1,17 +1,13 @@
 """Queues background jobs. The worker that runs them is in `pulshealth.jobs`."""
 
 from contextlib import AbstractContextManager
-from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q
-from django.utils import timezone
+from django.db.models import Exists, OuterRef
 
 from accounts.models import Person
 from database.locks import holding
 from ingest.models import Import, Job, SampleType
-
-RETRY_FAILED_AFTER = timedelta(hours=1)
 
 
 class JobFailed(Exception):
@@ -26,16 +22,14 @@ def person_lock(person_id: int, wait: float = 0) -> AbstractContextManager[bool]
 @transaction.atomic
 def enqueue(kind: str, person: Person, subject: Import | None = None) -> Job:
     Person.objects.select_for_update(no_key=True).filter(pk=person.pk).exists()
-    same = Job.objects.filter(kind=kind, person=person, subject=subject, state__in=Job.OPEN)
+    same = Job.objects.filter(Job.PENDING, kind=kind, person=person, subject=subject)
     return same.first() or Job.objects.create(kind=kind, person=person, subject=subject)
 
 
 def enqueue_recalculations() -> None:
     """Queue a job for everyone whose daily values were not calculated in their current zone."""
-    just_failed = Q(state=Job.State.FAILED, created_at__gt=timezone.now() - RETRY_FAILED_AFTER)
-    asked = Job.objects.filter(
-        Q(state__in=Job.OPEN) | just_failed, kind=Job.Kind.RECALCULATE, person=OuterRef("pk")
-    )
+    recalculating = (Job.Kind.RECALCULATE, Job.Kind.UPGRADE)
+    asked = Job.objects.filter(Job.PENDING, kind__in=recalculating, person=OuterRef("pk"))
     has_data = Exists(SampleType.objects.filter(person=OuterRef("pk")))
     for person in Person.objects.filter(has_data, ~Exists(asked), being_deleted=False):
         if person.days_zone != person.zone:

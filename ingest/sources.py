@@ -1,6 +1,8 @@
 """Decides which stored sources are the same app or device, and which counts where they overlap."""
 
-from database.bulk import select
+from collections.abc import Collection
+
+from database.bulk import select, select_in
 
 # Name and bundle ID.
 Identity = tuple[str, str]
@@ -12,16 +14,18 @@ def plain_name(name: str | None) -> str:
     return " ".join((name or "").split())
 
 
-def identities(person_id: int) -> dict[int, Identity]:
-    """Each source's identity, by id.
+def identities(person_id: int, source_ids: Collection[int] | None = None) -> dict[int, Identity]:
+    """Each source's identity by id, for at least the sources given.
 
-    An imported source has no bundle ID, so it takes the identity of the first synced source with the same
-    name.
+    An imported source has no bundle ID, so it is taken for the first synced source of the same name.
     """
-    sql = "SELECT id, name, bundle_id, imported FROM ingest_source WHERE person_id = %s ORDER BY imported, id"
+    sql = "SELECT id, name, bundle_id, imported FROM ingest_source WHERE person_id = %s"
+    rows = select_in(f"{sql} AND id", [person_id], list(source_ids or ()))
+    if source_ids is None or any(imported for *_, imported in rows):
+        rows = select(f"{sql} ORDER BY imported, id", [person_id])
     synced: dict[str, Identity] = {}
     found = {}
-    for source_id, name, bundle_id, imported in select(sql, [person_id]):
+    for source_id, name, bundle_id, imported in rows:
         if imported:
             found[source_id] = synced.get(plain_name(name), (plain_name(name), ""))
         else:

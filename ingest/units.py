@@ -46,6 +46,8 @@ _ATOMS = {name: (base, Fraction(size)) for base, sizes in _SIZES.items() for nam
 _MOLES = re.compile(r"(m?)mol<([1-9]\d{0,5}(?:\.\d{1,20})?)>")
 # Each scale's reading at 0 °C, and the size of its degree.
 _TEMPERATURES = {"degC": (0.0, 1.0), "degF": (32.0, 5 / 9), "K": (273.15, 1.0)}
+# Grams a mole. HealthKit writes this into the unit, but other senders write a plain "mmol/L".
+_MOLAR_MASSES = {f"{catalog.QUANTITY}BloodGlucose": "180.1558800000541"}
 _LONGEST = 100
 # Sound levels, which are averaged by energy.
 DECIBELS = "dBASPL"
@@ -112,6 +114,18 @@ def conversion(source: str | None, target: str | None) -> Conversion | None:
     raise UnitError(
         f"the unit {(source or '(none)')[:40]} cannot be converted to {(target or '(none)')[:40]}"
     )
+
+
+def conversion_for(identifier: str, source: str | None, target: str | None) -> Conversion | None:
+    """Like `conversion`, but it also knows what a mole of this type's substance weighs."""
+    if source and identifier in _MOLAR_MASSES:
+        source = re.sub(r"mol(?!<)", f"mol<{_MOLAR_MASSES[identifier]}>", source)
+    return conversion(source, target)
+
+
+def usable(unit: str | None) -> str | None:
+    """None for text that is too long to be a unit, since answers repeat a type's unit on every row."""
+    return unit if unit and len(unit) <= _LONGEST else None
 
 
 def converted(value: float, source: str | None, target: str | None) -> float:

@@ -10,6 +10,7 @@ from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
 from accounts.refusals import Refusal
+from database.deadline import with_read_deadline
 from database.locks import Lock, named_lock
 from productapi.datasets import DATASETS
 from productapi.formats.tables import FORMATS
@@ -29,7 +30,7 @@ class InSlot:
         self.slot: Lock | None = _free_slot()
 
     def __iter__(self) -> Iterator[bytes]:
-        yield from filter(None, self.chunks)
+        yield from filter(None, with_read_deadline(self.chunks))
         # Before the last chunk goes out, so that the client's next download finds it free.
         self.close()
 

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import nullcontext
 
 import django
 from django.core.exceptions import ImproperlyConfigured
@@ -19,6 +20,7 @@ NEED_TABLES = {
     "rebuild_days",
     "takeout",
     "demo",
+    "run_jobs",
 }
 
 
@@ -31,11 +33,13 @@ def main() -> None:
         return
     try:
         django.setup()
-        if command in NEED_TABLES and not {"-h", "--help"} & set(sys.argv):
-            from pulshealth.upgrade import migrate
+        from pulshealth import upgrade
 
-            migrate()
-        execute_from_command_line(sys.argv)
+        wants_help = {"-h", "--help"} & set(sys.argv)
+        if command in NEED_TABLES and not wants_help:
+            upgrade.migrate()
+        with upgrade.upgrading() if command == "migrate" and not wants_help else nullcontext():
+            execute_from_command_line(sys.argv)
     except (ImproperlyConfigured, CommandError) as error:
         sys.exit(str(error))
     except DatabaseError as error:

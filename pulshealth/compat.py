@@ -42,6 +42,11 @@ NAMES = {
     "ingest.apple.person": {"fill_profile": "pulshealth.retired:fill_profile"},
     "ingest.apple.reading": {"SLICE": "ingest.importing.slices:SLICE"},
     "ingest.days.phone": {"figures": "daily_values"},
+    "ingest.days.rules": {
+        "Cover": "ingest.days.sums:Cover",
+        "LONGEST_SPREAD": "ingest.days.sums:LONGEST_SPREAD",
+        "daily_sums": "ingest.days.sums:daily_sums",
+    },
     "ingest.importing.errors": {"Skip": "ingest.errors:Skip"},
     "ingest.importing.merge": {"Claimed": "ingest.store.origins:IdSet", "Merge.put_off": "defer"},
     "ingest.importing.pipeline": {"ahead": "read_ahead"},

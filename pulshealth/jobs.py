@@ -14,7 +14,7 @@ from accounts import throttle
 from database.faults import TRANSIENT, explain
 from database.locks import holding
 from database.transactions import best_effort, sqlite_connection
-from ingest import jobs
+from ingest import corrections, jobs
 from ingest.apple.archive import open_export
 from ingest.importing import uploads
 from ingest.importing.errors import BadExport
@@ -38,6 +38,8 @@ def import_upload(job: Job, progress: Progress) -> None:
         if run and run.state == Import.State.UNFINISHED:
             with open_export(uploads.path_of(run.pk)) as export:
                 import_export(run, export, progress)
+            if run.error:
+                raise jobs.JobFailed(run.error)
     except BadExport as error:
         raise jobs.JobFailed(f"{error} The import's report says what was stored.") from None
 
@@ -46,10 +48,11 @@ WORK: dict[str, Callable[[Job, Progress], object]] = {
     Job.Kind.RECALCULATE: lambda job, progress: rebuild.recalculate_days(job.person_id, progress),
     Job.Kind.ERASE: lambda job, progress: erase.erase(job.person_id, progress),
     Job.Kind.IMPORT: import_upload,
+    Job.Kind.UPGRADE: lambda job, progress: corrections.correct(job.person_id, progress),
     Job.Kind.UNDO: lambda job, progress: undo.undo(Import.objects.get(pk=job.subject_id or 0), progress),
 }
 
-# For each job that hit a storage fault: when it first did, and when to retry it.
+# For each job that has failed in this process: when it first did, and when to retry it.
 _resting: dict[int, tuple[float, float]] = {}
 
 
@@ -71,11 +74,11 @@ def work_forever() -> None:
 
 def work_once() -> None:
     jobs.enqueue_recalculations()
-    for job in Job.objects.filter(state__in=Job.OPEN).order_by("id"):
+    for job in Job.objects.filter(Job.PENDING).order_by("id"):
         if uploads.is_elsewhere(job) or time.monotonic() < _resting.get(job.pk, (0, 0))[1]:
             continue
         with jobs.person_lock(job.person_id) as claimed:
-            if claimed and Job.objects.filter(pk=job.pk, state__in=Job.OPEN).exists():
+            if claimed and Job.objects.filter(Job.PENDING, pk=job.pk).exists():
                 _run(job)
     uploads.sweep()
     daily.back_up_if_due()
@@ -83,7 +86,7 @@ def work_once() -> None:
 
 
 def _run(job: Job) -> None:
-    _update(job, state=Job.State.RUNNING)
+    _update(job, state=Job.State.RUNNING, error="")
     try:
         with suppress(PersonGone):
             WORK[job.kind](job, _reporter(job))
@@ -93,6 +96,7 @@ def _run(job: Job) -> None:
     except jobs.JobFailed as failure:
         _update(job, state=Job.State.FAILED, error=str(failure))
     except Exception:
+        _back_off(job)
         log.exception("job %d (%s) failed", job.pk, job.kind)
         _update(job, state=Job.State.FAILED, error="An unexpected error occurred. See the server's log.")
     else:

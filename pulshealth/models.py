@@ -14,6 +14,8 @@ class BackupEvent(models.Model):
     file = models.TextField(blank=True)
     error = models.TextField(blank=True)
     same_disk = models.BooleanField("on the data's disk", default=False)
+    # Which host has the file. See `inventory.this_host`.
+    host = models.CharField(max_length=16, blank=True, db_default="")
     # For a restore: when its backup was made, and whether an admin has dealt with what that means.
     data_from = models.DateTimeField(null=True)
     reviewed = models.BooleanField(default=False)

@@ -1,29 +1,57 @@
-"""Brings the store's tables up to this version."""
+"""Brings the store's tables up to this version, after a backup and only while nothing else uses them."""
 
 import logging
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 
+from django.contrib.auth.models import User
 from django.core.management import CommandError, call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
-from accounts.models import Person
+from accounts.models import Person, Token
 from database.locks import holding
 from pulshealth.backups.daily import back_up_before_upgrade
 from pulshealth.backups.file import BackupFailed
 
 log = logging.getLogger("pulshealth.backups")
 
+# A server that has just been stopped may take a moment to release its lock.
+WAIT_SECONDS = 2
+
 
 def migrate() -> None:
+    with upgrading() as is_needed:
+        if is_needed:
+            apply_migrations()
+
+
+def apply_migrations() -> None:
+    call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+
+
+@contextmanager
+def upgrading() -> Iterator[bool]:
+    """Yield whether migrations are waiting. If so, the store has been backed up and is locked for them."""
     with holding("migrate", wait=math.inf):
-        executor = MigrationExecutor(connection)
-        if name := unknown_migration(executor):
-            raise CommandError(f"This store was written by a newer version ({name}). Upgrade the server.")
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            if connection.vendor == "sqlite" and _has_people():
+        with holding("serving", shared=True) as free:
+            if not free:
+                raise CommandError("A restore is in progress. Try again when it has finished.")
+            executor = MigrationExecutor(connection)
+        _refuse_newer(executor)
+        if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            yield False
+            return
+        with holding("serving", wait=WAIT_SECONDS) as alone:
+            if not alone:
+                raise CommandError(
+                    "This version must upgrade the store, but an older server or import is still using it. "
+                    "Nothing was changed. Stop it on every host, and restart the server to upgrade."
+                )
+            if has_data():
                 _back_up(len(executor.loader.applied_migrations))
-            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+            yield True
 
 
 def unknown_migration(executor: MigrationExecutor) -> str | None:
@@ -31,8 +59,15 @@ def unknown_migration(executor: MigrationExecutor) -> str | None:
     return ".".join(min(unknown)) if unknown else None
 
 
-def _has_people() -> bool:
-    return Person._meta.db_table in connection.introspection.table_names() and Person.objects.exists()
+def has_data() -> bool:
+    """It reads no column that an older store may lack."""
+    tables = connection.introspection.table_names()
+    return any(model._meta.db_table in tables and model.objects.exists() for model in (Person, Token, User))
+
+
+def _refuse_newer(executor: MigrationExecutor) -> None:
+    if name := unknown_migration(executor):
+        raise CommandError(f"This store was written by a newer version ({name}). Upgrade the server.")
 
 
 def _back_up(migrations_applied: int) -> None:

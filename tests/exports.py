@@ -10,6 +10,7 @@ from ingest.models import Import
 from tests.factories import HOUR, MINUTE, STEPS, T0
 
 RUN_START = T0 + 8 * HOUR
+WATCH = "&lt;&lt;HKDevice: 0x1&gt;, name:Apple Watch, manufacturer:Apple Inc.&gt;"
 _numbers = count()
 
 

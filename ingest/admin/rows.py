@@ -14,7 +14,6 @@ from django.urls import reverse
 
 from accounts.admin.scope import ScopedAdmin, page
 from accounts.models import Person
-from database.deadline import read_deadline
 from ingest.admin.cells import cell
 from ingest.admin.selection import Selection
 from ingest.instants import LAST_DAY
@@ -39,23 +38,22 @@ class RowAdmin(ScopedAdmin):
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         _read_only(request)
         selection = Selection(request)
-        with read_deadline():
-            rows = self.page_of_rows(selection) if selection.valid else []
-            shown = rows[:PAGE_SIZE]
-            fields = [self.opts.get_field(name) for name in self.columns]
-            return page(
-                request,
-                "rows",
-                str(self.opts.verbose_name_plural),
-                opts=self.opts,
-                selection=selection,
-                menus=[(n, selection.choices(n), selection.values.get(n)) for n in self._menus()],
-                has_dates=self.time_path,
-                has_uuid=self.uuid_path,
-                headings=["person", *(field.verbose_name for field in fields)],
-                rows=[self._list_row(row, fields, selection) for row in shown],
-                older=self._position(shown[-1]) if len(rows) > PAGE_SIZE else None,
-            )
+        rows = self.page_of_rows(selection) if selection.valid else []
+        shown = rows[:PAGE_SIZE]
+        fields = [self.opts.get_field(name) for name in self.columns]
+        return page(
+            request,
+            "rows",
+            str(self.opts.verbose_name_plural),
+            opts=self.opts,
+            selection=selection,
+            menus=[(n, selection.choices(n), selection.values.get(n)) for n in self._menus()],
+            has_dates=self.time_path,
+            has_uuid=self.uuid_path,
+            headings=["person", *(field.verbose_name for field in fields)],
+            rows=[self._list_row(row, fields, selection) for row in shown],
+            older=self._position(shown[-1]) if len(rows) > PAGE_SIZE else None,
+        )
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
         _read_only(request)

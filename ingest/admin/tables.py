@@ -140,4 +140,5 @@ table(
 )
 table(models.RefusedBatch, LogAdmin, "received_us status reason token address")
 table(models.Import, CreatedAdmin, "created_at file_name state error")
+table(models.HeldRange, UndatedAdmin, "held_by table first_id last_id")
 table(models.Job, CreatedAdmin, "created_at kind state percent error")

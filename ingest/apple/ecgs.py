@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 
 from ingest import catalog
+from ingest.apple import ecg_words
 from ingest.apple.members import READ_ERRORS, Member
 from ingest.apple.values import instant
 from ingest.batch import NewSample, Traits
@@ -20,19 +21,6 @@ _NUMBER = r"[-−]?[0-9]{1,9}(?:[.,][0-9]{1,20})?(?:[eE][-−+]?[0-9]{1,2})?"
 _VOLTAGE = re.compile(rf'"?({_NUMBER})"?[,;]?')
 _RATE = re.compile(rf"({_NUMBER})\s*[^\d\s.,]\D*")
 _MICROVOLTS = {"µv": 1, "μv": 1, "uv": 1, "мкв": 1, "微伏": 1, "mv": 1000}
-_CLASSIFICATIONS = {
-    "sinus rhythm": "sinusRhythm",
-    "sinusrhythmus": "sinusRhythm",
-    "atrial fibrillation": "atrialFibrillation",
-    "vorhofflimmern": "atrialFibrillation",
-    "low heart rate": "inconclusiveLowHeartRate",
-    "heart rate under 50": "inconclusiveLowHeartRate",
-    "high heart rate": "inconclusiveHighHeartRate",
-    "heart rate over 120": "inconclusiveHighHeartRate",
-    "heart rate over 150": "inconclusiveHighHeartRate",
-    "poor recording": "inconclusivePoorReading",
-    "inconclusive": "inconclusiveOther",
-}
 _METADATA = json_text(["Classification", "Symptoms"])
 
 
@@ -46,9 +34,9 @@ def ecg(member: Member, uuid: bytes) -> NewSample:
         raise Skip("the voltages are not in a known unit")
     verdict, symptoms, software, device = rest[:4]
     detail = lines.Ecg(
-        classification=_CLASSIFICATIONS.get(verdict.lower(), "unrecognized" if verdict else "notSet"),
+        classification=ecg_words.classification(verdict),
         sampling_frequency_hz=hertz,
-        symptoms_status="present" if symptoms and symptoms.lower() != "none" else "none",
+        symptoms_status=ecg_words.symptoms_status(symptoms),
         voltages_uv=[voltage * factor for voltage in voltages],
     )
     traits = Traits(

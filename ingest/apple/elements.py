@@ -1,4 +1,4 @@
-"""The main XML as a stream of its top-level elements, with Apple's known mistakes repaired.
+"""The main XML as a stream of its top-level elements, without any that are unreadable.
 
 Parsing starts at the root element. The DTD is never read, so it may be invalid and can define no entity.
 """
@@ -9,8 +9,10 @@ from typing import IO, Any
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
+from ingest.apple import repairs
 from ingest.apple.members import HEAD_BYTES, READ_ERRORS, ROOT, unreadable
 from ingest.importing.errors import BadExport
+from ingest.importing.report import Report
 
 BLOCK_BYTES = 128 * 1024
 MAX_ELEMENT_BYTES = 16 * 1024 * 1024
@@ -19,18 +21,14 @@ MAX_DEPTH = 32
 _CONTROLS = bytes(code for code in range(32) if code not in b"\t\n\r")
 _AS_SPACES = bytes.maketrans(_CONTROLS, b" " * len(_CONTROLS))
 _DECLARATION = re.compile(rb"<\?xml\s[^>]*\?>")
-_CONTROL_REFERENCE = re.compile(
-    rb"&#0*(?:[0-8]|1[124-9]|2[0-9]|3[01]|x0*(?:[0-8bcef]|1[0-9a-f]));", re.IGNORECASE
-)
-_ATTRIBUTE = re.compile(rb"""\s++([^\s=<>]++)\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+')""")
-_TAG = re.compile(rb"(<[\w:.-]++)((?:%s)++)" % _ATTRIBUTE.pattern)
 
 
 class Elements:
     """Iterates over lists of whole elements."""
 
-    def __init__(self, stream: IO[bytes]) -> None:
-        self.stream = stream
+    def __init__(self, stream: IO[bytes], report: Report | None = None) -> None:
+        self.stream, self.report = stream, report or Report()
+        self.has_damage = False
         self.bytes_read = 0
         self.lines = 1
         self.declaration = b""
@@ -68,7 +66,7 @@ class Elements:
         rest = head[root.start() :]
         while block := self._read(BLOCK_BYTES):
             rest += block
-            if (cut := rest.rfind(b"<")) > 0:
+            if cut := repairs.last_tag_start(rest, len(rest)):
                 yield rest[:cut]
                 rest = rest[cut:]
             self._check_size(len(rest), 0)
@@ -98,21 +96,34 @@ class Elements:
         self.parser.StartElementHandler, self.parser.EndElementHandler = self.builder.start, self.builder.end
 
     def _feed(self, block: bytes) -> None:
-        try:
-            self.parser.Parse(block)
-        except expat.ExpatError as error:
-            tag = max(block.rfind(b"<", 0, max(self.parser.ErrorByteIndex - self.fed, 0) + 1), 0)
-            self.lines += block.count(b"\n", 0, tag)
-            repaired = _TAG.sub(_without_repeats, _CONTROL_REFERENCE.sub(b" ", block[tag:]))
-            if repaired == block[tag:] or not (inside := self._open_elements()):
-                raise BadExport(
-                    f"The XML is damaged near line {self.lines}: {expat.ErrorString(error.code)}."
-                ) from None
-            self._restart(inside)
-            self._feed(repaired)
-        else:
-            self.fed += len(block)
-            self.lines += block.count(b"\n")
+        while True:
+            try:
+                self.parser.Parse(block)
+                break
+            except expat.ExpatError as error:
+                block = self._continue_after(error, block)
+        self.fed += len(block)
+        self.lines += block.count(b"\n")
+
+    def _continue_after(self, error: expat.ExpatError, block: bytes) -> bytes:
+        """Start a new parser at the faulty tag, and return the repaired rest of the block."""
+        error_at = max(self.parser.ErrorByteIndex - self.fed, 0)
+        tag = repairs.last_tag_start(block, error_at + 1)
+        self.lines += block.count(b"\n", 0, tag)
+        inside = self._open_elements()
+        repair = repairs.repair(block[tag:], error_at - tag, {element.tag for element in inside})
+        if not (inside and repair and repair.text != block[tag:]):
+            raise BadExport(
+                f"The XML is damaged near line {self.lines}: {expat.ErrorString(error.code)}."
+            ) from None
+        if repair.lost:
+            self.has_damage = True
+            line = self.lines + block.count(b"\n", tag, tag + repair.lost_at)
+            self.report.skip(repair.lost, f"the XML is damaged at line {line}")
+            self.report.check_size()
+            self.lines += block.count(b"\n", tag) - repair.text.count(b"\n")
+        self._restart(inside)
+        return repair.text
 
     def _open_elements(self) -> list[Element]:
         """The elements that have not ended yet, outermost first.
@@ -136,7 +147,7 @@ class Elements:
         root = self.holder[0]
         whole = root[: len(root) - (len(inside) > 1)]
         del root[: len(whole)]
-        return whole
+        return _undamaged(whole) if self.has_damage else whole
 
     def _check_size(self, size: int, tags: int) -> None:
         if size > MAX_ELEMENT_BYTES or tags > MAX_ELEMENT_TAGS:
@@ -144,9 +155,11 @@ class Elements:
             raise BadExport(f"One element near line {self.lines} has more than {limits}.")
 
 
-def _without_repeats(tag: re.Match[bytes]) -> bytes:
-    """Remove repeated attributes from a tag, keeping the first of each name."""
-    attributes: dict[bytes, bytes] = {}
-    for attribute in _ATTRIBUTE.finditer(tag[2]):
-        attributes.setdefault(attribute[1], attribute[0])
-    return tag[1] + b"".join(attributes.values())
+def _undamaged(elements: list[Element]) -> list[Element]:
+    """Without the stand-ins that `repairs` put in, at any depth."""
+    holder = Element("holder")
+    holder.extend(elements)
+    for parent in holder.iter():
+        if len(parent):
+            parent[:] = [child for child in parent if repairs.DAMAGED not in child.attrib]
+    return list(holder)

@@ -13,6 +13,8 @@ from ingest.units import converted
 
 _CHARACTERISTIC = "HKCharacteristicTypeIdentifier"
 _SEXES = {"HKBiologicalSexFemale": "female", "HKBiologicalSexMale": "male", "HKBiologicalSexOther": "other"}
+# The exports of iOS 8 have the enumeration's number.
+_SEXES |= {"1": "female", "2": "male", "3": "other"}
 _BY_ENERGY, _BY_TIME = 0, 1
 
 

@@ -68,7 +68,7 @@ class Reader:
         except READ_ERRORS as error:
             raise unreadable(error) from None
         with stream:
-            elements, read_before = Elements(stream), 0
+            elements, read_before = Elements(stream, self.report), 0
             for block in elements:
                 for element in block:
                     if element.tag == "Record":

@@ -52,7 +52,7 @@ class Records:
         shared = (
             get("type"),
             get("unit"),
-            get("sourceName"),
+            get("sourceName") or get("source"),
             get("sourceVersion"),
             device and device.partition(",")[2],
             keys,
@@ -95,7 +95,7 @@ class Records:
                 Kind.QUANTITY,
                 entry.unit if entry else self.stored_units.setdefault(identifier, unit),
             )
-            convert = units.conversion(unit, canonical)
+            convert = units.conversion_for(identifier, unit, canonical)
             read = (lambda text: convert(number(text))) if convert else number
         if len(self.known) > _REMEMBERED:
             self.known.clear()
@@ -116,7 +116,8 @@ def _traits(
         type=identifier,
         kind=kind,
         unit=unit,
-        source_name=element.get("sourceName"),
+        # The exports of iOS 8 call it `source`.
+        source_name=element.get("sourceName", element.get("source")),
         source_version=element.get("sourceVersion"),
         device=device[1] if device else None,
         metadata_keys=json_text(keys) if keys else None,

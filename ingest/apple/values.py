@@ -15,6 +15,8 @@ _TIME = re.compile(
     r"\s*(\d{4}-\d\d-\d\d)[\sT]+(\d\d?):(\d\d:\d\d(?:\.\d+)?)\s*(?:([ap])\.?\s*m\.?)?\s*([+-]\d\d:?\d\d|Z)\s*",
     re.IGNORECASE,
 )
+# The exports of iOS 8, such as 20140114084347-0800.
+_COMPACT = re.compile(r"^(\d{4})(\d\d)(\d\d)(\d\d)(\d\d)(\d\d)(?=[+-])")
 _IN_THE_HOUR = {f":{s // 60:02}:{s % 60:02} ": s * SECOND for s in range(3600)}
 
 
@@ -32,7 +34,7 @@ def _hour(date_and_hour: str, offset: str) -> int:
 
 def _parsed(text: str) -> int:
     """Parse any of the formats. A phone set to a 12-hour clock writes AM and PM."""
-    if match := _TIME.fullmatch(text):
+    if match := _TIME.fullmatch(_COMPACT.sub(r"\1-\2-\3 \4:\5:\6 ", text)):
         day, hour, rest, half, offset = match.groups()
         hours = int(hour) % 12 + 12 * (half.lower() == "p") if half else int(hour)
         with suppress(ValueError):

@@ -1,6 +1,5 @@
 """From a Workout element to a sample with its route."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from xml.etree.ElementTree import Element
@@ -8,21 +7,15 @@ from xml.etree.ElementTree import Element
 from ingest import catalog
 from ingest.apple.records import Records
 from ingest.apple.routes import Routes
-from ingest.apple.values import finite, instant, number
+from ingest.apple.values import instant, number
 from ingest.errors import Skip
 from ingest.importing.slices import WorkoutSample
 from ingest.models import Kind
 from ingest.units import converted
 from ingest.wire import lines
 from ingest.wire.samples import workout_detail
+from ingest.wire.workouts import with_app_names
 
-# Where the app's name is not simply HealthKit's in snake case.
-_APP_NAMES = {
-    "traditional_strength_training": "strength_training",
-    "high_intensity_interval_training": "hiit",
-    "skating_sports": "skating",
-    "surfing_sports": "surfing",
-}
 _FIGURES = {"min": "minimum", "avg": "average", "max": "maximum", "sum": "sum"}
 _PARTS = "Parts of workouts"
 
@@ -33,30 +26,25 @@ class Workouts:
 
     def workout(self, element: Element) -> WorkoutSample:
         start, end = instant(element.get("startDate")), instant(element.get("endDate"))
-        name = element.get("workoutActivityType", "").removeprefix("HKWorkoutActivityType") or "Other"
-        activity = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()
-        activity = _APP_NAMES.get(activity, activity)
+        activity = element.get("workoutActivityType", "").removeprefix("HKWorkoutActivityType") or "Other"
         statistics = self._statistics(element)
-        sums = {
-            identifier: figures.sum for identifier, figures in statistics.items() if figures and figures.sum
-        }
-        distances = [size for kind, size in sums.items() if kind.startswith(f"{catalog.QUANTITY}Distance")]
+        energy = statistics.get(catalog.ACTIVE_ENERGY)
         # Old exports write a total of 0 where none was recorded.
         workout = lines.Workout(
             activity_type=activity,
             duration=self._duration(element, start, end),
-            total_distance_meters=self._amount(element, "totalDistance", "m")
-            or finite(sum(distances))
-            or None,
+            total_distance_meters=self._amount(element, "totalDistance", "m"),
             total_energy_kcal=self._amount(element, "totalEnergyBurned", "kcal")
-            or sums.get(catalog.ACTIVE_ENERGY),
+            or (energy and energy.sum)
+            or None,
             statistics_detail=statistics,
             events=list(self._events(element)),
             activities=list(self._activities(element, activity)),
         )
         traits, metadata = self.records.other(element, catalog.WORKOUT, Kind.WORKOUT)
         uuid, route = self.records.new_uuid(), self.routes.points(element)
-        return WorkoutSample(uuid, start, end, None, traits, metadata, workout_detail(workout), route=route)
+        detail = workout_detail(with_app_names(workout))
+        return WorkoutSample(uuid, start, end, None, traits, metadata, detail, route=route)
 
     @contextmanager
     def _part(self) -> Iterator[None]:

@@ -2,23 +2,22 @@
 
 import math
 from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import date
-from functools import cached_property
 from itertools import pairwise
 
 from accounts.models import Person
 from database.bulk import delete_in, select, upsert
-from ingest import sources
 from ingest.days import phone, rules
+from ingest.days.totals import Totals
 from ingest.instants import DAY, local_day, midnight
 from ingest.models import Aggregate, DailyValue, DayCount, Kind, SampleType
 
 # How many days one query reads. Fewer for a type with many rows, to limit memory.
 DENSE_ROWS, DENSE_RUN_DAYS, RUN_DAYS = 100_000, 14, 400
-_READINGS = f"""FROM ingest_sample WHERE type_id = %s AND start_us >= %s AND start_us < %s
-    AND kind = {Kind.QUANTITY} AND value IS NOT NULL"""
+_READINGS = f"""SELECT start_us, end_us, value FROM ingest_sample
+    WHERE type_id = %s AND start_us >= %s AND start_us < %s AND kind = {Kind.QUANTITY} AND value IS NOT NULL
+    ORDER BY start_us"""
 
 
 def refresh(person: Person, touched: Iterable[tuple[SampleType, set[int]]]) -> None:
@@ -48,15 +47,7 @@ def days_with_rows(sample_type: SampleType, zone: str) -> set[int]:
 
 class _Calculator:
     def __init__(self, person: Person) -> None:
-        self.person_id, self.zone = person.pk, person.zone
-
-    @cached_property
-    def identities(self) -> dict[int, sources.Identity]:
-        return sources.identities(self.person_id)
-
-    @cached_property
-    def devices(self) -> dict[int, str | None]:
-        return dict(select("SELECT id, name FROM ingest_device WHERE person_id = %s", [self.person_id]))
+        self.zone, self.totals = person.zone, Totals(person.pk)
 
     def values(self, sample_type: SampleType, days: set[int]) -> dict[int, tuple[float, str]]:
         found: dict[int, tuple[float, str]] = {}
@@ -69,32 +60,16 @@ class _Calculator:
         for first, last in _runs(days - found.keys(), longest) if sample_type.raw_rows else ():
             midnights = [midnight(day, self.zone) for day in range(first, last + 2)]
             values = (
-                self._sums(sample_type, midnights)
+                self.totals.between(sample_type, midnights)
                 if sample_type.daily == "sum"
                 else _discrete(sample_type, midnights)
             )
             found |= {first + index: (v, "samples") for index, v in values.items() if math.isfinite(v)}
         return found
 
-    def _sums(self, sample_type: SampleType, midnights: list[int]) -> dict[int, float]:
-        sql = (
-            f"SELECT start_us, end_us, value, source_id, device_id, CAST(user_entered AS INTEGER) {_READINGS}"
-        )
-        rows = select(sql, [sample_type.pk, midnights[0] - sample_type.longest_us, midnights[-1]])
-        by_recorder = defaultdict(list)
-        for start, end, value, source_id, device_id, by_hand in rows:
-            by_recorder[source_id, device_id, by_hand].append((start, end, value))
-        by_rank: dict[tuple[int, str, str, str], list[rules.Reading]] = defaultdict(list)
-        for (source_id, device_id, by_hand), readings in by_recorder.items():
-            name, bundle_id = self.identities[source_id]
-            tier = sources.tier(self.devices.get(device_id), name, by_hand)
-            by_rank[tier, sources.plain_name(name), name, bundle_id] += readings
-        return rules.daily_sums([by_rank[rank] for rank in sorted(by_rank)], midnights)
-
 
 def _discrete(sample_type: SampleType, midnights: list[int]) -> dict[int, float]:
-    sql = f"SELECT start_us, end_us, value {_READINGS} ORDER BY start_us"
-    readings = select(sql, [sample_type.pk, midnights[0], midnights[-1]])
+    readings = select(_READINGS, [sample_type.pk, midnights[0], midnights[-1]])
     cuts = [bisect_left(readings, (instant,)) for instant in midnights]
     rule = rules.DISCRETE[sample_type.daily]
     return {index: rule(readings[a:b]) for index, (a, b) in enumerate(pairwise(cuts)) if a < b}

@@ -7,15 +7,17 @@ that twin first.
 import pickle
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from enum import Enum
 from typing import IO
 
 from ingest.batch import NewRoute, NewSample
+from ingest.importing.errors import ImportUndone
 from ingest.importing.report import ADDED, PRESENT, ROUTES, Report
 from ingest.importing.slices import WorkoutSample
 from ingest.models import Import
 from ingest.store import streams
+from ingest.store.conversion import convert_samples
 from ingest.store.origins import ImportWriter
 from ingest.store.samples import StoredSample
 from ingest.store.writing import Write, writing
@@ -32,6 +34,15 @@ class Stage(Enum):
     NESTED = 3
 
 
+@contextmanager
+def importing(run: Import) -> Iterator[Write]:
+    """The transaction of one slice. Raises ImportUndone if the import should stop."""
+    with writing(run.person_id) as write:
+        if not Import.objects.filter(pk=run.pk, state__in=Import.NOT_UNDONE).exists():
+            raise ImportUndone
+        yield write
+
+
 class Merge:
     def __init__(self, run: Import, own_prefix: bytes, report: Report, scratch_file: IO[bytes]) -> None:
         self.run, self.report, self.scratch_file = run, report, scratch_file
@@ -39,7 +50,12 @@ class Merge:
 
     def store(self, found: Sequence[NewSample], stage: Stage = Stage.SURE) -> None:
         counts: Counter[tuple[str, str]] = Counter()
-        with writing(self.run.person_id) as write:
+        with importing(self.run) as write:
+            if unconvertible := convert_samples(write, found):
+                counts.update(
+                    (s.traits.type, unconvertible[s.traits]) for s in found if s.traits in unconvertible
+                )
+                found = [sample for sample in found if sample.traits not in unconvertible]
             if stage == Stage.NESTED:
                 found = self.writer.not_seen_yet(write, found)
             result = self.writer.add(write, found, only_sure=stage == Stage.SURE)

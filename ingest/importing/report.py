@@ -24,6 +24,9 @@ class Report:
     def skip(self, subject: str, reason: str) -> None:
         self.count(subject, reason)
 
+    def all_skipped(self) -> bool:
+        return bool(self.counts) and not any(outcome in (ADDED, PRESENT) for _, outcome in self.counts)
+
     def check_size(self) -> None:
         if len(self.counts) > MAX_LINES:
             raise BadExport(f"The file has over {MAX_LINES:,} different types and errors. It may be damaged.")

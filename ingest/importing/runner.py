@@ -8,18 +8,18 @@ from django.conf import settings
 from django.db import Error, transaction
 
 from ingest import catalog
-from ingest.importing.errors import BadExport
-from ingest.importing.merge import Merge, Stage
+from ingest.importing.errors import BadExport, ImportUndone
+from ingest.importing.merge import Merge, Stage, importing
 from ingest.importing.pipeline import read_ahead
 from ingest.importing.report import ADDED, PRESENT, Report
 from ingest.importing.slices import ImportFile, Slice
 from ingest.models import Import, SampleType
 from ingest.progress import Progress, ignore_progress
 from ingest.store import profiles, rings
-from ingest.store.writing import writing
 
 # For a smaller file, a second process would cost more than it saves.
 PARALLEL_BYTES = 5_000_000
+_NOTHING_STORED = "Nothing was stored, because everything in the file was skipped. The report says why."
 
 
 def import_export(run: Import, export: ImportFile, progress: Progress = ignore_progress) -> None:
@@ -32,7 +32,9 @@ def import_export(run: Import, export: ImportFile, progress: Progress = ignore_p
     try:
         with tempfile.TemporaryFile(dir=settings.PULS_DATA_DIR) as scratch_file:
             _store_all(run, export, report, scratch_file, progress)
-        run.state, run.error = Import.State.FINISHED, ""
+        run.state, run.error = Import.State.FINISHED, _NOTHING_STORED if report.all_skipped() else ""
+    except ImportUndone:
+        run.state, run.error = Import.State.UNDOING, ""
     except BadExport as error:
         run.error = str(error)
         raise
@@ -67,7 +69,9 @@ def _store_all(
 
 def _store(part: Slice, run: Import, merge: Merge, report: Report) -> None:
     if part.profile or part.exported_us or part.ring_days:
-        with writing(run.person_id) as write:
+        with importing(run) as write:
+            if part.profile:
+                Import.objects.filter(pk=run.pk).update(profile=part.profile)
             if part.exported_us:
                 Import.objects.filter(pk=run.pk).update(exported_us=part.exported_us)
             profiles.fill_missing(write, part.profile, run.pk)

@@ -1,6 +1,6 @@
 from ingest.models.derived import DailyValue, DayCount
 from ingest.models.details import Detail, Ecg, HeartbeatSeries, MedicationDose, StateOfMind, Workout
-from ingest.models.imports import Import, ImportedRingDay
+from ingest.models.imports import HeldRange, Import, ImportedRingDay
 from ingest.models.jobs import Job
 from ingest.models.logs import Batch, RefusedBatch
 from ingest.models.lookups import Device, MetadataKeys, SampleType, Source, TimeContext
@@ -17,6 +17,7 @@ __all__ = [
     "Device",
     "Ecg",
     "HeartbeatSeries",
+    "HeldRange",
     "Import",
     "ImportedRingDay",
     "Job",

@@ -13,6 +13,8 @@ class Import(models.Model):
         UNDOING = "undoing"
         UNDONE = "undone"
 
+    NOT_UNDONE = (State.UNFINISHED, State.FINISHED)
+
     id = models.AutoField(primary_key=True)
     person = link(Person, db_index=True)
     file_name = models.CharField("file", max_length=255)
@@ -23,9 +25,27 @@ class Import(models.Model):
     created_at = models.DateTimeField("started", auto_now_add=True)
     report = models.JSONField(default=list)
     error = models.TextField(blank=True)
+    # The file's values for fields of Person, which apply if an earlier import that filled them is undone.
+    profile = models.JSONField(default=dict)
+    # False for an import made by version 1.0, which wrote no HeldRange rows.
+    holds_recorded = models.BooleanField(default=True)
 
     def __str__(self) -> str:
         return self.file_name
+
+
+class HeldRange(models.Model):
+    """Rows with consecutive ids that an import found already added by another import."""
+
+    class Table(models.TextChoices):
+        SAMPLE = "sample"
+        ROUTE = "route"
+
+    person = link(Person, db_index=True)
+    held_by = link(Import)
+    table = models.CharField(max_length=10, choices=Table)
+    first_id = models.BigIntegerField()
+    last_id = models.BigIntegerField()
 
 
 class Rings(models.Model):

@@ -13,6 +13,7 @@ class Job(models.Model):
         ERASE = "erase", "Delete a person"
         IMPORT = "import", "Import"
         UNDO = "undo", "Undo an import"
+        UPGRADE = "upgrade", "Update data after an upgrade"
 
     class State(models.TextChoices):
         WAITING = "waiting"
@@ -21,6 +22,8 @@ class Job(models.Model):
         FAILED = "failed"
 
     OPEN = (State.WAITING, State.RUNNING)
+    # A failed job is retried until it succeeds, except an import, whose file will not get any better.
+    PENDING = models.Q(state__in=OPEN) | (models.Q(state=State.FAILED) & ~models.Q(kind=Kind.IMPORT))
 
     kind = models.CharField(max_length=10, choices=Kind)
     state = models.CharField(max_length=10, choices=State, default=State.WAITING, db_index=True)

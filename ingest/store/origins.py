@@ -9,8 +9,9 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from ingest.batch import Contents, Counts, NewSample, import_prefix
-from ingest.models import Import, Kind, SampleType, Tombstone
-from ingest.store import rings, samples, streams, twins
+from ingest.models import Import, Kind, Sample, SampleType, Tombstone
+from ingest.store import holds, rings, samples, streams, twins
+from ingest.store.conversion import convert_samples
 from ingest.store.samples import StoredSample
 from ingest.store.writing import Write
 
@@ -43,7 +44,7 @@ class ImportWriter:
     """
 
     def __init__(self, run: Import, own_prefixes: Collection[bytes]) -> None:
-        self.run, self.own_prefixes = run, tuple(own_prefixes)
+        self.run, self.own_prefixes = run, set(own_prefixes)
         self.paired = IdSet()
         self.imported_before = {
             sample_type.pk: (sample_type.imported_first, sample_type.imported_last)
@@ -51,6 +52,7 @@ class ImportWriter:
         }
 
     def add(self, write: Write, found: Sequence[NewSample], only_sure: bool = False) -> Result:
+        """The samples must have been through `convert_samples`, since twins are compared by value."""
         new: list[NewSample] = []
         doubtful: list[NewSample] = []
         pairs = []
@@ -67,7 +69,13 @@ class ImportWriter:
             pairs += matched
         for _, twin in pairs:
             self.paired.add(twin.id)
+        self.hold(write, [twin for _, twin in pairs])
         return Result(samples.add(write, new, self.run.pk), pairs, doubtful)
+
+    def hold(self, write: Write, rows: Sequence[StoredSample]) -> None:
+        """Note that this import also holds these rows, in case the import that added them is undone."""
+        ids = [row.id for row in rows if row.imported_by_id not in (None, self.run.pk)]
+        holds.record(write, self.run.pk, Sample, ids)
 
     def not_seen_yet(self, write: Write, found: Sequence[NewSample]) -> list[NewSample]:
         """The samples that are unlike every one that this import has already added or paired."""
@@ -97,7 +105,7 @@ class ImportWriter:
         return twins.Candidates(sample_type, near, [twins.LIVE], self._can_be_paired) if near else None
 
     def _can_be_paired(self, row: StoredSample) -> bool:
-        return not row.uuid.startswith(self.own_prefixes) and row.id not in self.paired
+        return import_prefix(row.uuid) not in self.own_prefixes and row.id not in self.paired
 
 
 def replace_imported(write: Write, fresh: Sequence[NewSample]) -> None:
@@ -132,8 +140,11 @@ def add_from_takeout(write: Write, marked: Contents) -> Counts:
     if not (marked.samples or marked.routes or marked.ring_days):
         return Counts()
     run = _takeout_import(write)
+    convert_samples(write, marked.samples)
     new = samples.not_stored(write, marked.samples)
-    result = ImportWriter(run, {import_prefix(sample.uuid) for sample in new}).add(write, new)
+    writer = ImportWriter(run, {import_prefix(sample.uuid) for sample in new})
+    writer.hold(write, samples.find(write, [sample.uuid for sample in marked.samples]))
+    result = writer.add(write, new)
     twin_of = {sample.uuid: twin.uuid for sample, twin in result.pairs}
     routes = [route._replace(workout=twin_of.get(route.workout, route.workout)) for route in marked.routes]
     live = {row.uuid for row in samples.find(write, list({route.workout for route in routes}))}

@@ -11,9 +11,9 @@ from ingest import models
 from ingest.batch import NewSample, Traits
 from ingest.models import Kind, Sample, Tombstone
 from ingest.store import streams
+from ingest.store.conversion import convert_samples
 from ingest.store.lookups import context_ids
 from ingest.store.traits import SharedColumns, shared_columns
-from ingest.store.types import learn_from_line
 from ingest.store.writing import Write
 
 DETAILS: dict[int, Any] = {
@@ -48,6 +48,7 @@ STORED = f"SELECT {', '.join(StoredSample._fields)} FROM ingest_sample"
 
 def add(write: Write, samples: Sequence[NewSample], import_id: int | None = None) -> Sequence[NewSample]:
     """Store the first copy of each UUID that is not stored yet, and return those."""
+    convert_samples(write, samples)
     groups = _by_traits(samples)
     shared = shared_columns(write, list(groups), import_id)
     # Looking up every UUID would cost as much as inserting it, and nearly every batch is all new. So check
@@ -59,7 +60,6 @@ def add(write: Write, samples: Sequence[NewSample], import_id: int | None = None
             raise IntegrityError("a sample that is not stored was refused")
     for traits, group in groups.items():
         sample_type = write.types[traits.type]
-        learn_from_line(sample_type, str(traits.kind.label), traits.unit, traits.imported)
         origin = "imported" if traits.imported else "synced"
         starts, ends = [s.start for s in group], [s.end for s in group]
         write.note_samples(sample_type, shared[traits].source_id, origin, starts, ends, +1)

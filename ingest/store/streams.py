@@ -1,18 +1,30 @@
-"""Route points and series points: inserted if absent, and removed with their workout."""
+"""Route points and series points: inserted if absent, and removed with their workout.
+
+The number of queries does not depend on how a batch divides its points among lines and workouts.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
-from django.db.models import Model
-
-from database.bulk import Row, append, delete_in, select, select_in
+from database.bulk import Row, delete_in, insert_new, select_in, upsert
 from ingest.batch import NewRoute, NewSeries
 from ingest.models import Route, RoutePoint, Series, SeriesPoint
-from ingest.models.streams import Stream
+from ingest.store import conversion, holds
 from ingest.store.lookups import context_ids
 from ingest.store.types import learn_from_line
 from ingest.store.writing import Write
+
+# What identifies a stream for one person: its workout's UUID and, for a series, its type's id.
+Key = tuple[Any, ...]
+_KEY_COLUMNS = {Route: ["workout_uuid"], Series: ["workout_uuid", "type_id"]}
+_POINTS = {Route: RoutePoint, Series: SeriesPoint}
+
+
+class _Stored(NamedTuple):
+    id: int
+    first_us: int
+    last_us: int
 
 
 def add_routes(write: Write, routes: Sequence[NewRoute], import_id: int | None = None) -> int:
@@ -20,19 +32,21 @@ def add_routes(write: Write, routes: Sequence[NewRoute], import_id: int | None =
 
     The phone's points replace an imported route, and an import never adds to a route that is not its own.
     """
-    points: dict[Stream, list[Row]] = defaultdict(list)
-    for new in routes:
-        if not new.points:
-            continue
-        route, _ = Route.objects.get_or_create(
-            person=write.person, workout_uuid=new.workout, defaults={"imported_by_id": import_id}
-        )
-        if route.imported_by_id and not import_id:
-            remove_by_id("route", [route.pk])
-            route = Route.objects.create(person=write.person, workout_uuid=new.workout)
-        if route.imported_by_id == import_id:
-            points[route] += new.points
-    return _add_points(write, RoutePoint, points)
+    points: dict[Key, list[Row]] = defaultdict(list)
+    for route in routes:
+        if route.points:
+            points[route.workout,] += route.points
+    sql = "SELECT id, workout_uuid, imported_by_id FROM ingest_route WHERE person_id = %s AND workout_uuid"
+    stored = select_in(sql, [write.person.pk], [workout for (workout,) in points])
+    of_other_imports = [pk for pk, _, owner in stored if owner not in (None, import_id)]
+    if import_id is None:
+        remove_by_id("route", of_other_imports)
+    else:
+        holds.record(write, import_id, Route, of_other_imports)
+        for _, workout, owner in stored:
+            if owner != import_id:
+                del points[workout,]
+    return _add_points(write, Route, points, imported_by_id=import_id)
 
 
 def hand_over_route(write: Write, imported: bytes, synced: bytes) -> None:
@@ -44,16 +58,22 @@ def hand_over_route(write: Write, imported: bytes, synced: bytes) -> None:
 
 
 def add_series(write: Write, lines: Sequence[NewSeries]) -> int:
-    points: dict[Stream, list[Row]] = defaultdict(list)
-    for new in lines:
-        sample_type = write.types[new.type]
-        learn_from_line(sample_type, "quantity", new.unit)
-        if new.points:
-            series, _ = Series.objects.get_or_create(
-                person=write.person, workout_uuid=new.workout, type=sample_type
+    write.types.load(line.type for line in lines)
+    points: dict[Key, list[Row]] = defaultdict(list)
+    learned = set()
+    for line in lines:
+        sample_type = write.types[line.type]
+        if line.type not in learned or not sample_type.unit:
+            learned.add(line.type)
+            learn_from_line(sample_type, "quantity", line.unit)
+        if line.points:
+            convert = conversion.converter(sample_type, line.unit)
+            points[line.workout, sample_type.pk] += (
+                [(time, convert(value), context) for time, value, context in line.points]
+                if convert
+                else line.points
             )
-            points[series] += new.points
-    return _add_points(write, SeriesPoint, points)
+    return _add_points(write, Series, points)
 
 
 def remove(write: Write, workouts: Sequence[bytes]) -> None:
@@ -65,29 +85,39 @@ def remove(write: Write, workouts: Sequence[bytes]) -> None:
 
 def remove_by_id(name: str, ids: Sequence[int]) -> None:
     """`name` is route or series."""
-    stream_model, point_model = {"route": (Route, RoutePoint), "series": (Series, SeriesPoint)}[name]
-    delete_in(point_model, f"{name}_id", ids)
-    delete_in(stream_model, "id", ids)
+    model: type[Route | Series] = Route if name == "route" else Series
+    delete_in(_POINTS[model], f"{name}_id", ids)
+    delete_in(model, "id", ids)
 
 
-def _add_points(write: Write, model: type[Model], streams: dict[Stream, list[Row]]) -> int:
-    """Each point is a tuple in the order of the model's columns: the time first, the context last."""
-    columns = [str(field.column) for field in model._meta.concrete_fields[1:]]
-    sql = f"SELECT time_us FROM {model._meta.db_table} WHERE {columns[0]} = %s AND time_us BETWEEN %s AND %s"
-    contexts = context_ids(write.person.pk, (point[-1] for points in streams.values() for point in points))
-    rows: list[tuple[Any, ...]] = []
-    for stream, points in streams.items():
-        first_copies = {point[0]: point for point in reversed(points)}
-        span = min(first_copies), max(first_copies)
-        _widen(stream, span)
-        for (time,) in select(sql, [stream.pk, *span]):
-            first_copies.pop(time, None)
-        rows += [(stream.pk, *p[:-1], contexts[p[-1]]) for _, p in sorted(first_copies.items())]
-    append(model, columns, rows)
-    return len(rows)
+def _add_points(
+    write: Write, model: type[Route | Series], points: dict[Key, list[Row]], **columns: Any
+) -> int:
+    """Each point is a tuple in the order of its table's columns: the time first, the context last."""
+    if not points:
+        return 0
+    before, stream_rows = _stored(write, model, points), []
+    for key, own in points.items():
+        times = [point[0] for point in own]
+        if key in before:
+            times += [before[key].first_us, before[key].last_us]
+        stream_rows.append((write.person.pk, *key, min(times), max(times), *columns.values()))
+    upsert(model, ["person_id", *_KEY_COLUMNS[model]], ["first_us", "last_us", *columns], stream_rows)
+
+    streams = _stored(write, model, points)
+    contexts = context_ids(write.person.pk, (point[-1] for own in points.values() for point in own))
+    rows: list[Row] = []
+    for key, own in points.items():
+        first_copies = {point[0]: point for point in reversed(own)}
+        rows += [(streams[key].id, *p[:-1], contexts[p[-1]]) for _, p in sorted(first_copies.items())]
+    point_model = _POINTS[model]
+    return insert_new(
+        point_model, [str(field.column) for field in point_model._meta.concrete_fields[1:]], rows
+    )
 
 
-def _widen(stream: Stream, span: tuple[int, int]) -> None:
-    times = [time for time in (stream.first_us, stream.last_us, *span) if time is not None]
-    stream.first_us, stream.last_us = min(times), max(times)
-    stream.save(update_fields=["first_us", "last_us"])
+def _stored(write: Write, model: type[Route | Series], points: dict[Key, list[Row]]) -> dict[Key, _Stored]:
+    columns = ", ".join([*_Stored._fields, *_KEY_COLUMNS[model]])
+    sql = f"SELECT {columns} FROM {model._meta.db_table} WHERE person_id = %s AND workout_uuid"
+    rows = select_in(sql, [write.person.pk], list({workout for workout, *_ in points}))
+    return {tuple(key): _Stored(pk, first, last) for pk, first, last, *key in rows}

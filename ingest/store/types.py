@@ -2,16 +2,17 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from typing import Any
 
 from django.db import DEFAULT_DB_ALIAS
-from django.db.models import F, Q
+from django.db.models import F, Q, QuerySet
 from django.db.models.functions import Abs
 
 from database.bulk import select_in, upsert
 from ingest import catalog
-from ingest.models import Sample, SampleType
+from ingest.models import Aggregate, Sample, SampleType, Series, Tombstone
 from ingest.store.lookups import digest_of
-from ingest.units import DECIBELS, UnitError, converted
+from ingest.units import DECIBELS, Conversion, UnitError, conversion, conversion_for, usable
 
 _COLUMNS = [field.attname for field in SampleType._meta.concrete_fields]
 _SELECT = f"SELECT {', '.join(_COLUMNS)} FROM ingest_sampletype WHERE person_id = %s AND"
@@ -24,7 +25,9 @@ class Types:
         self.person_id = person_id
         self.by_id: dict[int, SampleType] = {}
         self.by_name: dict[str, SampleType] = {}
-        self.rules_before: dict[int, str] = {}
+        self.created: set[int] = set()
+        # The daily rule and the unit that each type had when it was loaded.
+        self.rules_before: dict[int, tuple[str, str | None]] = {}
 
     def __getitem__(self, identifier: str) -> SampleType:
         if identifier not in self.by_name:
@@ -41,6 +44,7 @@ class Types:
             if name not in self.by_name
         ]
         for created in SampleType.objects.bulk_create(new):
+            self.created.add(created.pk)
             self._keep(created)
 
     def load_ids(self, ids: Iterable[int]) -> None:
@@ -51,11 +55,9 @@ class Types:
         upsert(SampleType, _COLUMNS[:1], _COLUMNS[1:], rows)
 
     def with_new_rule(self) -> list[SampleType]:
-        return [
-            sample_type
-            for pk, sample_type in self.by_id.items()
-            if sample_type.daily != self.rules_before[pk]
-        ]
+        """The types whose earlier days must all be recalculated."""
+        older = (t for t in self.by_id.values() if t.pk not in self.created)
+        return [t for t in older if t.daily and (t.daily, t.unit) != self.rules_before[t.pk]]
 
     def _fetch(self, column: str, keys: list[int] | list[bytes]) -> None:
         for row in select_in(f"{_SELECT} {column}", [self.person_id], keys):
@@ -63,55 +65,80 @@ class Types:
 
     def _keep(self, sample_type: SampleType) -> None:
         self.by_id[sample_type.pk] = self.by_name[sample_type.identifier] = sample_type
-        self.rules_before[sample_type.pk] = sample_type.daily
+        self.rules_before[sample_type.pk] = sample_type.daily, sample_type.unit
         if entry := catalog.entries().get(sample_type.identifier):
             sample_type.kind, sample_type.unit, sample_type.daily = entry.kind, entry.unit, entry.daily
 
 
 def learn_from_line(sample_type: SampleType, kind: str, unit: str | None, imported: bool = False) -> None:
-    """For a type outside the catalog, take the kind and unit from its first sample or series line."""
+    """For a type outside the catalog, take the kind and unit from its first sample or series line.
+
+    An export uses the phone's display unit, which can change, but the app always syncs the same one. So the
+    first synced line decides the unit, and rows from before it are converted.
+    """
     if sample_type.identifier in catalog.entries():
         return
-    if not imported:
-        _convert_imported(sample_type, unit)
-    first = not sample_type.raw_rows
-    if first:
+    if not sample_type.raw_rows:
         sample_type.kind = kind
-    if unit and kind == "quantity" and (first or not sample_type.unit):
-        sample_type.unit = unit
+    if kind == "quantity" and usable(unit) not in (None, sample_type.unit):
+        if not sample_type.unit:
+            sample_type.unit = unit
+        elif not (sample_type.synced_rows or (imported and sample_type.rows) or _has_series(sample_type)):
+            _change_unit(sample_type, unit)
     _choose_mean_or_sound(sample_type)
 
 
 def learn_from_aggregate(sample_type: SampleType, func: str, unit: str | None) -> None:
+    """An aggregate gives a type outside the catalog its daily rule, and its unit if nothing synced has."""
     if sample_type.identifier in catalog.entries():
         return
     sample_type.kind = sample_type.kind or "quantity"
-    if func != "duration":
-        _convert_imported(sample_type, unit)
-        sample_type.unit = sample_type.unit or unit
+    if func != "duration" and usable(unit) not in (None, sample_type.unit):
+        if not sample_type.unit:
+            sample_type.unit = unit
+        elif sample_type.rows == sample_type.imported_rows > 0 and not _has_series(sample_type):
+            _change_unit(sample_type, unit)
     if func == "sum" or (func == "average" and not sample_type.daily):
         sample_type.daily = "sum" if func == "sum" else "mean"
     _choose_mean_or_sound(sample_type)
 
 
-def _convert_imported(sample_type: SampleType, unit: str | None) -> None:
-    """Convert imported rows to the unit of the type's first synced row.
+def convert_aggregates(sample_type: SampleType) -> None:
+    """Convert the stored aggregates that name another unit than their type's."""
+    rows = Aggregate.objects.filter(type=sample_type).exclude(func="duration")
+    for unit in set(rows.values_list("unit", flat=True).distinct()):
+        with suppress(UnitError):
+            if convert := conversion_for(sample_type.identifier, unit, sample_type.unit):
+                _convert_rows(rows.filter(unit=unit), convert)
+                rows.filter(unit=unit).update(unit=sample_type.unit)
 
-    An export uses the phone's display unit, which can change, but the app always syncs the same unit.
-    """
-    if (
-        unit in (None, sample_type.unit)
-        or not sample_type.imported_rows
-        or sample_type.synced_rows
-        or sample_type.aggregate_rows
-    ):
-        return
-    with suppress(UnitError):
-        zero, one = (converted(value, sample_type.unit, unit) for value in (0, 1))
-        # PostgreSQL fails on a product that overflows or underflows.
-        rows = Sample.objects.alias(size=Abs("value")).filter(Q(size__range=(1e-150, 1e150)) | Q(value=0))
-        rows.filter(type=sample_type).exclude(imported_by=None).update(value=F("value") * (one - zero) + zero)
-        sample_type.unit = unit
+
+def _has_series(sample_type: SampleType) -> bool:
+    return Series.objects.filter(person=sample_type.person_id, type=sample_type).exists()
+
+
+def _change_unit(sample_type: SampleType, unit: str | None) -> None:
+    """If the stored samples cannot be converted, the type keeps their unit."""
+    try:
+        convert = conversion(sample_type.unit, unit)
+    except UnitError:
+        if sample_type.raw_rows:
+            return
+        convert = None
+    if convert:
+        for model in (Sample, Tombstone):
+            _convert_rows(model.objects.filter(type=sample_type), convert)
+        unlabelled = Aggregate.objects.filter(type=sample_type, unit=None).exclude(func="duration")
+        _convert_rows(unlabelled, convert)
+    sample_type.unit = unit
+    convert_aggregates(sample_type)
+
+
+def _convert_rows(rows: QuerySet[Any], convert: Conversion) -> None:
+    zero, one = convert(0), convert(1)
+    # PostgreSQL fails on a product that overflows or underflows.
+    in_range = rows.alias(size=Abs("value")).filter(Q(size__range=(1e-150, 1e150)) | Q(value=0))
+    in_range.update(value=F("value") * (one - zero) + zero)
 
 
 def _choose_mean_or_sound(sample_type: SampleType) -> None:

@@ -9,10 +9,11 @@ from typing import Any
 from django.db.models import Count, Max, Min, QuerySet
 
 from accounts.models import Person
-from database.bulk import execute, select, upsert
+from database.bulk import delete_in, select, upsert
 from database.transactions import bulk_write, writer_priority
 from ingest.days import refresh, rules
-from ingest.instants import DAY, HOUR, local_days
+from ingest.days.sums import LONGEST_SPREAD
+from ingest.instants import DAY, HOUR, SECOND, local_days
 from ingest.models import DayCount, SampleType
 from ingest.store.types import Types
 
@@ -75,19 +76,20 @@ class Write:
         """
         person = self.person
         if person.days_zone != person.zone:
-            earlier = SampleType.objects.filter(person=person).exclude(daily="")
-            with_rows = earlier.exclude(synced_rows=0, imported_rows=0, aggregate_rows=0)
-            Person.objects.filter(pk=person.pk).update(days_zone="" if with_rows.exists() else person.zone)
+            is_first_write = SampleType.objects.filter(person=person).count() == len(self.types.created)
+            Person.objects.filter(pk=person.pk).update(days_zone=person.zone if is_first_write else "")
 
     def _save_day_counts(self) -> None:
         rows = [(*key, change, self.person.pk) for key, change in self.day_counts.items() if change]
         upsert(
             DayCount, ["type_id", "start_us", "source_id"], ["samples", "person_id"], rows, add=["samples"]
         )
+        reduced = defaultdict(set)
         for type_id, start, _, change, _ in rows:
             if change < 0:
-                sql = "DELETE FROM ingest_daycount WHERE type_id = %s AND start_us = %s AND samples = 0"
-                execute(sql, [type_id, start])
+                reduced[type_id].add(start)
+        for type_id, starts in reduced.items():
+            delete_in(DayCount, "start_us", list(starts), type_id=type_id, samples=0)
 
 
 @contextmanager
@@ -120,12 +122,15 @@ def recount_rows(sample_type: SampleType, origin: str, rows: QuerySet[Any]) -> N
 def _instants_covered(sample_type: SampleType, starts: Sequence[int], ends: Sequence[int]) -> list[int]:
     """At least one instant of each day that the samples count for."""
     instants = list(starts)
-    longest = min(max(map(sub, ends, starts)), rules.LONGEST_SPREAD)
+    longest = min(max(map(sub, ends, starts)), LONGEST_SPREAD)
     sample_type.longest_us = max(sample_type.longest_us, longest)
-    if sample_type.daily == "sum" and longest > 0:
+    # A type without a rule may turn out to be cumulative later in this write.
+    if sample_type.daily not in rules.DISCRETE and longest > 0:
         for start, end in zip(starts, ends, strict=True):
-            if 0 < end - start <= rules.LONGEST_SPREAD:
-                instants += range(end - 1, start, -12 * HOUR)
+            if 0 < end - start <= LONGEST_SPREAD:
+                # A second more on each side, where it can displace shorter samples: see sums.Containers.
+                instants += range(start - SECOND, end, 12 * HOUR)
+                instants.append(end + SECOND)
     return instants
 
 

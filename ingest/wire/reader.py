@@ -7,6 +7,7 @@ from itertools import islice
 from typing import TypeVar
 
 import msgspec
+from msgspec.json import Decoder
 
 from accounts.refusals import Refusal
 from ingest.batch import Contents, Envelope
@@ -33,6 +34,10 @@ MARKS = {
     "activitySummaryCount": "activitySummary",
     "profileCount": "profile",
 }
+# A surrogate pair, half of one, or any other escape. That last case keeps "\\ud83d" from matching as a half.
+_ESCAPE = re.compile(
+    rb"\\(?:ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(?P<half>ud[89a-f][0-9a-f]{2})|.)", re.IGNORECASE
+)
 _FAULTS = (msgspec.MsgspecError, BadField, UnicodeDecodeError, RecursionError)
 
 
@@ -65,10 +70,10 @@ def _read_header(numbered: Numbered) -> tuple[Envelope, dict[str, int]]:
         raise Refusal(400, "line 1: the header is missing; the body is empty")
     text = text.removeprefix(BOM_UTF8)
     try:
-        version = msgspec.json.decode(text, type=lines.Version).schema_version
+        version = _decoded(Decoder(lines.Version).decode, text).schema_version
         if version is not None and (type(version) is not int or version != PROTOCOL_VERSION):
             raise UnsupportedVersion
-        header = msgspec.json.decode(text, type=lines.Header)
+        header = _decoded(Decoder(lines.Header).decode, text)
         return _envelope(header), _counts(header)
     except _FAULTS as error:
         raise _refusal(f"line {number} (header)", error) from None
@@ -103,7 +108,7 @@ def _read_section(numbered: Numbered, name: str, count: int, convert: Callable[[
     items = []
     for number, text in islice(numbered, count):
         try:
-            items.append(convert(text))
+            items.append(_decoded(convert, text))
         except _FAULTS as error:
             raise _refusal(f"line {number}", _misplaced(text, name) or error) from None
     if len(items) < count:
@@ -111,6 +116,17 @@ def _read_section(numbered: Numbered, name: str, count: int, convert: Callable[[
             400, f"the header line's {name} is {count}, but the body ends after {len(items)} of them"
         )
     return items
+
+
+def _decoded(decode: Callable[[bytes], T], text: bytes) -> T:
+    """msgspec refuses half an emoji, which valid JSON may hold. It is read as U+FFFD instead."""
+    try:
+        return decode(text)
+    except msgspec.DecodeError:
+        repaired = _ESCAPE.sub(lambda escape: rb"\ufffd" if escape["half"] else escape[0], text)
+        if repaired == text:
+            raise
+        return decode(repaired)
 
 
 def _misplaced(text: bytes, count_name: str) -> BadField | None:

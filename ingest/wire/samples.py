@@ -11,7 +11,7 @@ from ingest.instants import from_ms
 from ingest.metadata import entered_by_hand
 from ingest.models import Kind
 from ingest.models.fields import json_text, pack
-from ingest.wire import lines
+from ingest.wire import lines, workouts
 from ingest.wire.errors import BadField
 from ingest.wire.values import check_depth, context, optional_time, required_time, storable, uuid_bytes
 
@@ -85,6 +85,9 @@ def _add_detail(sample: NewSample, line: lines.Sample) -> None:
     payload = getattr(line, attribute)
     if payload is None:
         raise BadField(field, f"missing, and kind {line.kind} needs it")
+    if sample.traits.imported and line.kind == "workout":
+        # From a takeout, which may be older than these names.
+        payload = workouts.with_app_names(payload)
     if convert:
         sample.value, sample.detail = None, convert(payload)
     else:
@@ -106,7 +109,7 @@ def workout_detail(workout: lines.Workout) -> dict[str, Any]:
     return {
         "activity_type": storable(workout.activity_type),
         "duration_s": workout.duration,
-        "distance_m": workout.total_distance_meters,
+        "distance_m": workouts.distance(workout),
         "energy_kcal": workout.total_energy_kcal,
         "extras": pack({name: value for name, value in extras.items() if value}),
     }
@@ -128,8 +131,8 @@ def _state_of_mind(state: lines.StateOfMind) -> dict[str, Any]:
         "kind": storable(state.kind),
         "valence": state.valence,
         "valence_classification": storable(state.valence_classification),
-        "labels": json_text(state.labels or []),
-        "associations": json_text(state.associations or []),
+        "labels": json_text([storable(label) for label in state.labels or ()]),
+        "associations": json_text([storable(name) for name in state.associations or ()]),
     }
 
 

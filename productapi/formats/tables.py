@@ -35,8 +35,9 @@ FORMATS = {"csv": (as_csv, "text/csv; charset=utf-8"), "jsonl": (as_jsonl, "appl
 def _cells(column: Sequence[Any]) -> Iterable[str]:
     kinds = set(map(type, column))
     if kinds == {str}:
-        joined = "\0" + "\0".join(set(column))
-        if not _needs_quotes(joined) and not _has_formula(joined):
+        distinct = set(column)
+        joined = "\0" + "\0".join(distinct)
+        if joined.count("\0") == len(distinct) and not _needs_quotes(joined) and not _has_formula(joined):
             return column
     if len(kinds) == 1:
         return map(_CONVERTERS.get(kinds.pop(), str), column)
@@ -44,6 +45,8 @@ def _cells(column: Sequence[Any]) -> Iterable[str]:
 
 
 def _text(text: str) -> str:
+    # Many CSV readers stop at NUL, which version 1.0 stored in the labels of a state of mind.
+    text = text.replace("\0", "\ufffd")
     # A spreadsheet must not run a source's name as a formula.
     text = f"'{text}" if _is_formula(text) else text
     return '"' + text.replace('"', '""') + '"' if _needs_quotes(text) else text

@@ -1,13 +1,16 @@
 """The types that a person has data of."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from django.db.models import QuerySet
 
 from accounts.models import Person
 from database.bulk import select_in
 from ingest import catalog
-from ingest.models import SampleType
+from ingest.models import Aggregate, RingDay, Sample, SampleType
 from ingest.store.lookups import digest_of
+from productapi.queries.ranges import Span
 from productapi.queries.shapes import Ms, Shape, Unit
 
 
@@ -40,6 +43,23 @@ def with_data(person: Person) -> list[CatalogType]:
                 CatalogType(sample_type.identifier, sample_type.kind, sample_type.unit, *counts, first, last)
             )
     return sorted(found, key=lambda entry: entry.identifier)
+
+
+def starts_within(sample_type: SampleType, span: Span) -> tuple[int, ...]:
+    """The starts of the type's oldest and newest row in the span, or nothing if it has none there."""
+    edges = sample_type.span or ()
+    if all(span.start <= edge < span.end for edge in edges):
+        return edges
+    tables: list[QuerySet[Any]] = [model.objects.filter(type=sample_type) for model in (Sample, Aggregate)]
+    if sample_type.identifier == catalog.RINGS:
+        tables = [RingDay.objects.filter(person=sample_type.person_id)]
+    starts: list[int] = []
+    for table in tables:
+        inside = table.filter(start_us__gte=span.start, start_us__lt=span.end).values_list(
+            "start_us", flat=True
+        )
+        starts += [*inside.order_by("start_us")[:1], *inside.order_by("-start_us")[:1]]
+    return (min(starts), max(starts)) if starts else ()
 
 
 def stored(person: Person, identifiers: Sequence[str]) -> list[TypeInfo]:

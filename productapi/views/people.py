@@ -16,7 +16,7 @@ class Users(Shape):
     users: list[people.User]
     default: Annotated[Uuid, Meta(description="Whose data a request without `user` gets.")]
     multi_user: Annotated[bool, Meta(description="Whether `user` may name anyone else.")]
-    time_zone: Annotated[str, Meta(description="The default user's zone.")]
+    time_zone: Annotated[str, Meta(description="The zone of `user`, or else of the default user.")]
 
 
 @endpoint("listUsers", "Users")
@@ -27,7 +27,7 @@ def users(query: Query) -> Users:
     """
     assert query.access
     found = [people.user(person) for person in query.access.people()]
-    return Users(found, found[0].user_id, query.access.multi_user, found[0].time_zone)
+    return Users(found, found[0].user_id, query.access.multi_user, query.person.zone)
 
 
 @endpoint("getProfile", "Users")

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Q
 from django.utils import timezone
 
 from accounts.models import Person
 from database.locks import holding
-from pulshealth.backups import file, making
+from pulshealth.backups import file, inventory, making
 from pulshealth.backups.file import BackupFailed
+from pulshealth.backups.inventory import STAMP_PATTERN
 from pulshealth.models import BackupEvent
 
 log = logging.getLogger("pulshealth.backups")
@@ -21,7 +21,6 @@ log = logging.getLogger("pulshealth.backups")
 EVERY = timedelta(days=1)
 RETRY_AFTER = timedelta(hours=1)
 UPGRADES_KEPT = 3
-_STAMP = "????????-??????"
 
 
 def back_up_if_due() -> None:
@@ -30,7 +29,7 @@ def back_up_if_due() -> None:
     with holding("backup") as alone:
         if alone and _is_due():
             try:
-                path = _back_up("daily", _own_dailies(), settings.PULS_BACKUP_KEEP)
+                path = _back_up("daily", inventory.own_dailies(), settings.PULS_BACKUP_KEEP)
                 making.record(BackupEvent.Kind.DAILY, path)
                 log.info("daily backup made")
             except BackupFailed as failure:
@@ -43,29 +42,24 @@ def back_up_before_upgrade(migrations_applied: int) -> Path:
     """Keeps the newest backup of each schema, so that retrying an upgrade does not delete older ones."""
     prefix, folder = f"before-upgrade-{migrations_applied:04}", settings.PULS_BACKUP_DIR
     with holding("backup", wait=3600):
-        path = _back_up(prefix, list(folder.glob(f"{prefix}-{_STAMP}.backup")), keep=1)
+        path = _back_up(prefix, list(folder.glob(f"{prefix}-{STAMP_PATTERN}.backup")), keep=1)
         with making.as_backup_failure(folder):
-            others = set(folder.glob(f"before-upgrade-????-{_STAMP}.backup")) - {path}
-            for old in sorted(others, key=lambda old: old.stem[-len(_STAMP) :])[: 1 - UPGRADES_KEPT]:
+            others = set(folder.glob(f"before-upgrade-????-{STAMP_PATTERN}.backup")) - {path}
+            for old in sorted(others, key=lambda old: old.stem[-len(STAMP_PATTERN) :])[: 1 - UPGRADES_KEPT]:
                 old.unlink()
         return path
 
 
-def _own_dailies() -> list[Path]:
-    """The daily backups that this store made.
-
-    Others in the folder may be all that is left of a lost store.
-    """
-    made = BackupEvent.objects.filter(kind=BackupEvent.Kind.DAILY, error="").values_list("file", flat=True)
-    names = {Path(name).name for name in made}
-    return [path for path in settings.PULS_BACKUP_DIR.glob(f"daily-{_STAMP}.backup") if path.name in names]
-
-
 def _is_due() -> bool:
-    now = timezone.now()
-    recent = Q(error="", created_at__gt=now - EVERY) | Q(created_at__gt=now - RETRY_AFTER)
-    done = BackupEvent.objects.filter(recent, kind=BackupEvent.Kind.DAILY, created_at__lte=now)
-    return settings.PULS_BACKUP_KEEP > 0 and not done.exists() and Person.objects.exists()
+    if not settings.PULS_BACKUP_KEEP or not Person.objects.exists():
+        return False
+    now, daily = timezone.now(), BackupEvent.Kind.DAILY
+    if BackupEvent.objects.filter(kind=daily, created_at__range=(now - RETRY_AFTER, now)).exclude(error=""):
+        return False
+    return not any(
+        Path(event.file).parent == settings.PULS_BACKUP_DIR or inventory.is_on_another_host(event)
+        for event in inventory.existing(kind=daily, created_at__range=(now - EVERY, now))
+    )
 
 
 def _back_up(prefix: str, replaceable: list[Path], keep: int) -> Path:

@@ -14,7 +14,7 @@ from accounts.pairing import is_this_machine
 from database.faults import explain
 from database.sqlite.base import LOG_CAP_BYTES
 from ingest.progress import Progress, ignore_progress, part
-from pulshealth.backups import engines, file
+from pulshealth.backups import engines, file, inventory
 from pulshealth.backups.file import BackupFailed
 from pulshealth.models import BackupEvent
 
@@ -61,7 +61,7 @@ def record(kind: str, path: Path) -> None:
     local = host.startswith("/") or is_this_machine(host) or not ("." in host or ":" in host)
     data = Path(connection.settings_dict["NAME"]) if connection.vendor == "sqlite" else settings.PULS_DATA_DIR
     same_disk = local and data.stat().st_dev == path.stat().st_dev
-    BackupEvent.objects.create(kind=kind, file=str(path), same_disk=same_disk)
+    BackupEvent.objects.create(kind=kind, file=str(path), same_disk=same_disk, host=inventory.this_host())
 
 
 @contextmanager

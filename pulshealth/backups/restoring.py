@@ -6,13 +6,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from django.conf import settings
-from django.contrib.auth.models import User
 from django.contrib.sessions.models import Session
 from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
-from accounts.models import FailureBudget, Invitation, Person, Token
+from accounts.models import FailureBudget, Invitation, Token
 from database.locks import holding
 from ingest.models import Job
 from ingest.progress import Progress, part
@@ -64,8 +63,8 @@ def _look_at_store() -> tuple[bool, list[dict[str, Any]] | None]:
     try:
         if Token._meta.db_table not in connection.introspection.table_names():
             return False, []
-        has_data = any(model.objects.exists() for model in (Person, Token, User))
-        return has_data, [dict(row) for row in Token.objects.exclude(revoked_at=None).values(*_TOKEN_FIELDS)]
+        revoked = Token.objects.exclude(revoked_at=None).values(*_TOKEN_FIELDS)
+        return upgrade.has_data(), [dict(row) for row in revoked]
     except DatabaseError:
         if connection.vendor != "sqlite":
             raise
@@ -118,7 +117,9 @@ def _replace_file(draft: Path, store: Path, has_data: bool, progress: Progress) 
 
 def _replace_tables(draft: Path, has_data: bool, progress: Progress) -> Path | None:
     aside = _back_up_aside(part(progress, 0, 0.4)) if has_data else None
-    upgrade.migrate()
+    if newer := upgrade.unknown_migration(MigrationExecutor(connection)):
+        raise BackupFailed(f"This store was written by a newer version ({newer}). Upgrade the server.")
+    upgrade.apply_migrations()
     engines.into_postgres(draft, part(progress, 0.4 if aside else 0, 1))
     return aside
 

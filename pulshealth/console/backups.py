@@ -15,6 +15,7 @@ from django.utils.timesince import timesince
 from accounts.admin.history import record
 from accounts.admin.scope import page, require_admin
 from accounts.models import Token
+from pulshealth.backups import inventory
 from pulshealth.backups.restoring import restore_advice
 from pulshealth.console.warnings import Notice
 from pulshealth.models import BackupEvent
@@ -25,13 +26,14 @@ _restores = BackupEvent.objects.filter(kind=BackupEvent.Kind.RESTORE, reviewed=F
 
 
 def backup_notices() -> Iterator[Notice]:
-    latest, good = _backups.first(), _backups.filter(error="").first()
+    latest, good = _backups.first(), next(inventory.existing(), None)
     link = reverse("admin:pulshealth_backupevent_changelist"), "Backups"
     if latest and latest.error:
         yield Notice(f"The daily backup failed. {latest.error}", *link, tone="bad")
     off = "" if settings.PULS_BACKUP_KEEP else " Daily backups are off (PULS_BACKUP_KEEP)."
     if not good:
-        yield Notice(f"There is no backup yet.{off}")
+        gone = _backups.filter(error="").exists()
+        yield Notice(f"{'The files of earlier backups are gone' if gone else 'There is no backup yet'}.{off}")
         return
     age = f"The last backup was made {naturaltime(good.created_at)}"
     if timezone.now() - good.created_at > OLD:

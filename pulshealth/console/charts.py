@@ -1,5 +1,6 @@
 """What each chart shows, as JSON for charts.js."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from datetime import date
@@ -126,7 +127,7 @@ def _rings(person: Person, sample_type: SampleType, period: Period) -> Chart:
     days = rings.ring_days(person, period.days)
     for day in days:
         for name, color, value, goal, _ in goals(day):
-            if value is not None and goal:
+            if value is not None and goal and math.isfinite(100 * value / goal):
                 shares[name, color][day.date] = value / goal
     closed = Counter(day for by_date in shares.values() for day, share in by_date.items() if share >= 1)
     return {

@@ -48,7 +48,7 @@ def job_progress(request: HttpRequest) -> HttpResponse:
 
 def shown_jobs(request: HttpRequest) -> QuerySet[Job]:
     failed = Q(state=Job.State.FAILED, created_at__gt=timezone.now() - FAILURES_SHOWN_FOR)
-    jobs = Job.objects.filter(Q(state__in=Job.OPEN) | failed).select_related("person").order_by("id")
+    jobs = Job.objects.filter(Job.PENDING | failed).select_related("person").order_by("id")
     return jobs if request.user.is_superuser else jobs.filter(person__in=visible_to(request.user))
 
 

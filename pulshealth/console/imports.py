@@ -102,6 +102,13 @@ def import_report(request: HttpRequest, person: Person, import_pk: int) -> HttpR
             record(request, [run], f"Undone for {person}.")
             undo.begin(run)
         return redirect(request.path)
+    later = Import.objects.filter(person=person, pk__gt=run.pk, state__in=Import.NOT_UNDONE)
     return person_page(
-        request, person, "import", run=run, totals=report.totals(run.report), can_undo=can_undo
+        request,
+        person,
+        "import",
+        run=run,
+        totals=report.totals(run.report),
+        can_undo=can_undo,
+        later_unrecorded=later.filter(holds_recorded=False).exists(),
     )

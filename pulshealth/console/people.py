@@ -1,7 +1,6 @@
 """A person's pages: their main charts, their catalog, and any one type."""
 
 from collections.abc import Callable
-from contextlib import nullcontext
 from functools import wraps
 from typing import Any
 
@@ -12,7 +11,6 @@ from django.urls import reverse
 from accounts.admin.scope import page
 from accounts.models import Person
 from accounts.people import visible_to
-from database.deadline import read_deadline
 from ingest import catalog, units
 from ingest.instants import local_date
 from ingest.models import Kind, Sample, SampleType, Workout
@@ -41,8 +39,7 @@ def of_person(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpRespon
 
     @wraps(view)
     def scoped(request: HttpRequest, pk: int, **path: Any) -> HttpResponseBase:
-        with read_deadline() if request.method == "GET" else nullcontext():
-            return view(request, get_object_or_404(visible_to(request.user), pk=pk), **path)
+        return view(request, get_object_or_404(visible_to(request.user), pk=pk), **path)
 
     return scoped
 

@@ -12,11 +12,13 @@ from accounts.models import Person
 from ingest.instants import from_datetime, local_date
 from ingest.models import SampleType
 from productapi.queries.ranges import Days
+from productapi.queries.types import starts_within
 
 LENGTHS = {"week": 7, "month": 30, "year": 365}
 CHOICES = {"week": "Week", "month": "Month", "year": "Year", "all": "All time"}
 # The longest range, in days, that each size of bucket is used for.
 _BUCKETS = {"day": 100, "week": 800, "month": 15_000}
+PLAUSIBLE_HISTORY = timedelta(40 * 365)
 _EARLIEST, _LATEST = date(3, 1, 1), date(9997, 12, 31)
 
 
@@ -31,6 +33,8 @@ class Period:
     # The last day of the period that the "earlier" or "later" link opens.
     earlier: date | None = None
     later: date | None = None
+    # Whether "all time" leaves out rows whose dates are far in the past or in the future.
+    has_outliers: bool = False
 
     @cached_property
     def bucket(self) -> str:
@@ -65,14 +69,17 @@ class Period:
 def chosen_period(request: HttpRequest, person: Person, types: list[SampleType]) -> Period:
     """By default the last month, or the month of the newest data if that is older."""
     now = today(person)
-    edges = [local_date(edge, person.zone) for sample_type in types for edge in sample_type.span or ()] or [
-        now
-    ]
+    # One row with a wrong clock's date must not squeeze all the others into a single bar.
+    plausible = Days(now - PLAUSIBLE_HISTORY, now + timedelta(1)).span(person.zone)
+    everything = [edge for sample_type in types for edge in sample_type.span or ()]
+    inside = [edge for sample_type in types for edge in starts_within(sample_type, plausible)]
+    edges = [local_date(edge, person.zone) for edge in inside or everything] or [now]
     oldest, newest = _drawable(min(edges)), _drawable(max(edges))
     name = request.GET.get("period", "")
     if name == "all":
         # A night or a walk may end on the day after the last one starts.
-        return Period(name, Days(oldest, newest + timedelta(newest < now)))
+        days = Days(oldest, newest + timedelta(newest < now))
+        return Period(name, days, has_outliers=bool(inside) and inside != everything)
     name = name if name in LENGTHS else "month"
     length = timedelta(LENGTHS[name])
     last = now if newest > now - length else newest + timedelta(1)

@@ -1,12 +1,16 @@
 """The admin site, with the console's own pages and a limit on failed logins."""
 
+from collections.abc import Callable
+from functools import wraps
 from typing import Any, NoReturn
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.template.response import TemplateResponse
 from unfold.sites import UnfoldAdminSite
 
 from accounts import throttle
+from database.deadline import read_deadline
 
 
 class Console(UnfoldAdminSite):
@@ -15,6 +19,18 @@ class Console(UnfoldAdminSite):
         from pulshealth.console.urls import patterns
 
         return patterns(self.admin_view)
+
+    def admin_view(self, view: Callable[..., Any], cacheable: bool = False) -> Callable[..., Any]:
+        """Every page behind the login gets the time limit on queries."""
+
+        @wraps(view)
+        def limited(request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+            with read_deadline():
+                response = view(request, *args, **kwargs)
+                # Templates run queries too.
+                return response.render() if isinstance(response, TemplateResponse) else response
+
+        return super().admin_view(limited, cacheable)
 
     def index(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         from pulshealth.console.home import home

@@ -1,4 +1,5 @@
 from contextlib import suppress
+from datetime import timedelta
 from itertools import count
 from types import SimpleNamespace
 
@@ -10,13 +11,14 @@ from django.test import Client
 from accounts.models import Person, Token
 from database.locks import holding
 from ingest import models
-from ingest.importing import uploads
+from ingest.apple import elements
+from ingest.importing import slices, uploads
 from ingest.store import erase
 from pulshealth import jobs
 from pulshealth.jobs import work_once
 from tests import exports as x
 from tests import factories as f
-from tests.clients import Phone, ndjson
+from tests.clients import Phone, Reader, ndjson
 from tests.state import days, row_counts
 
 
@@ -122,3 +124,59 @@ def test_an_import_is_refused_during_a_restore(db, tmp_path):
     with holding("serving"), pytest.raises(CommandError, match="restore is in progress"):
         call_command("import_health", x.export_zip(tmp_path, x.xml(x.record(5))))
     assert not Person.objects.exists()
+
+
+def test_a_person_being_deleted_is_out_of_reach_before_the_job_runs(person, phone, reader, settings):
+    settings.PULS_TOKEN, named = "shared", {"X-User-ID": str(person.uuid)}
+    phone.send(f.quantity(5))
+    household = Reader()
+    assert household.json("/v1/catalog/types", user=person.uuid)["types"]
+    erase.begin(person)
+    assert household.json("/v1/catalog/types", user=person.uuid)["types"] == []
+    assert (phone.post(ndjson()).status_code, reader.get("/v1/profile").status_code) == (401, 401)
+    assert Phone(secret="shared").post(ndjson(f.quantity(1)), named).status_code == 503
+
+
+@pytest.mark.parametrize("kind", ["erase", "undo", "recut", "upgrade"])
+def test_a_failed_job_is_retried(console, person, monkeypatch, kind):
+    outcomes = [None, ValueError]
+
+    def work(job, progress):
+        if error := outcomes.pop():
+            raise error
+
+    monkeypatch.setitem(jobs.WORK, kind, work)
+    monkeypatch.setattr(jobs, "_resting", {})
+    job = models.Job.objects.create(kind=kind, person=person)
+    work_once()
+    models.Job.objects.update(created_at=job.created_at - timedelta(30))
+    assert "It will be tried again" in console.get("/admin/").text
+    work_once()
+    assert models.Job.objects.values_list("state", "error").get() == ("done", "")
+
+
+def test_undo_stops_an_import_that_is_running(console, person, tmp_path, monkeypatch):
+    monkeypatch.setattr(slices, "SLICE", 1)
+    monkeypatch.setattr(elements, "BLOCK_BYTES", 50)
+    monkeypatch.setattr(elements, "HEAD_BYTES", 200)
+    path = x.export_zip(tmp_path, x.xml(*(x.record(1, f.T0 + n * f.MINUTE) for n in range(50))))
+    report, most_stored = upload(console, person, path)["Location"], []
+
+    def press_undo(done):
+        most_stored.append(models.Sample.objects.count())
+        if most_stored[-1] == 3:
+            console.post(report)
+
+    monkeypatch.setattr(jobs, "_reporter", lambda job: press_undo)
+    work_once()
+    work_once()
+    assert (max(most_stored), models.Sample.objects.count()) == (3, 0)
+    assert "undone" in (page := console.get(report).text) and "ph-bad" not in page
+
+
+def test_the_undo_page_warns_of_a_later_import_by_an_older_version(console, person, load):
+    first, later = load(x.record(5)), load(x.record(5))
+    path = f"/admin/people/{person.pk}/imports/{first.pk}/"
+    assert "older version" not in console.get(path).text
+    models.Import.objects.filter(pk=later.pk).update(holds_recorded=False)
+    assert "older version" in console.get(path).text

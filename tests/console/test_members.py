@@ -6,9 +6,10 @@ import pytest
 from django.contrib import admin
 from django.test import Client
 from django.urls import reverse
+from django.utils import timezone
 
-from accounts import invitations
-from accounts.models import Person, Token
+from accounts import invitations, tokens
+from accounts.models import Invitation, Person, Token
 from ingest import jobs, models
 from pulshealth.console.urls import PAGES
 from pulshealth.models import BackupEvent
@@ -28,6 +29,7 @@ def fill(person, word, tmp_path):
     )
     phone.post(b"refused")
     path = x.export_zip(tmp_path, x.xml(x.record(9, sourceName=word), x.ring_day(1, "2024-06-01")))
+    x.import_path(person, path)
     jobs.enqueue("undo", person, x.import_path(person, path.rename(tmp_path / f"{word}.zip")))
 
 
@@ -58,7 +60,7 @@ def own_pages(person):
     }
     inner = {
         "type_pk": models.SampleType.objects.get(person=person, identifier=f.STEPS).pk,
-        "import_pk": models.Import.objects.get(person=person).pk,
+        "import_pk": models.Import.objects.filter(person=person).last().pk,
     }
     pages = {
         name: reverse(
@@ -190,3 +192,18 @@ def test_a_login_link_has_the_address_that_others_can_use(console, person, setti
 def test_without_an_active_admin_the_first_link_works_again(db):
     f.LoginFactory(is_superuser=True, is_active=False)
     assert Client().get(invitations.invite(None)).status_code == 200
+
+
+def test_an_expired_link_is_refused(person):
+    link = invitations.invite(person)
+    assert Client().get(link).status_code == 200
+    Invitation.objects.update(expires_at=timezone.now())
+    assert Client().get(link).status_code == 404
+
+
+def test_renaming_a_token_does_not_undo_a_revocation_made_meanwhile(phone):
+    stale = Token.objects.get()
+    tokens.revoke(Token.objects.all())
+    stale.label = "Renamed"
+    admin.site.get_model_admin(Token).save_model(None, stale, None, True)
+    assert Token.objects.filter(label="Renamed", revoked_at__isnull=False).exists()

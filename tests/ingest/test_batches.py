@@ -225,3 +225,28 @@ def test_fault_in_mid_write_is_503_and_leaves_no_id_behind(transactional_db, mon
     phone.send(f.quantity(1, sourceName="Takes the first id"))
     assert phone.post(body).json()["accepted"] == 9
     assert models.Sample.objects.get(value=120).source.name == "Wrist"
+
+
+@pytest.mark.parametrize(
+    ("sent", "stored"),
+    [
+        ("a\ud83d", "a\ufffd"),
+        ("\ude00\ud83db", "\ufffd\ufffdb"),
+        ("\ud83d😀", "\ufffd😀"),
+        ("\\ud83d\ud83d", "\\ud83d\ufffd"),
+    ],
+)
+def test_half_an_emoji_is_stored_as_a_replacement_character(phone, sent, stored):
+    lines = f.quantity(1, sourceName=sent, ignored=sent), {"profile": {"name": sent}}
+    assert phone.send(*lines, deviceID=sent) == {"accepted": 1}
+    assert models.Source.objects.get().name == models.Batch.objects.get().device_id == stored
+
+
+def test_a_deletion_leaves_the_same_uuid_of_another_person(phone):
+    run = f.workout()
+    lines = run, f.route(run, f.T0), f.series(run, (f.T0, 1))
+    Phone(other := f.PersonFactory()).send(*lines)
+    phone.send(*lines)
+    assert phone.send(f.deletion(run)) == {"deleted": 1}
+    for model in (models.Sample, models.Route, models.Series):
+        assert model.objects.get().person == other

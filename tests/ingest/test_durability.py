@@ -1,11 +1,13 @@
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
-from django.db import connection
+from django.db import OperationalError, connection
 
 from database.bulk import select
 from database.sqlite import base
+from database.waiting import FileLock
 from ingest.store import writing
 from tests import factories as f
 from tests.clients import Phone, ndjson
@@ -65,3 +67,25 @@ def test_log_stops_growing_at_its_cap_during_a_long_read(outsider, monkeypatch):
     assert (statuses[0], statuses[-1]) == (200, 503)
     outsider.execute("ROLLBACK")
     assert phone.send(f.quantity(1)) == {"accepted": 1}
+
+
+@only_sqlite
+def test_no_checkpoint_or_lone_write_passes_the_gate(outsider, monkeypatch):
+    person, statements = f.PersonFactory(), []
+    monkeypatch.setattr(base, "LOG_IDLE_SECONDS", -1)
+    monkeypatch.setattr(connection, "lock_wait_seconds", 0.05)
+    connection.connection.set_trace_callback(statements.append)
+
+    def checkpoints():
+        connection.empty_idle_log()
+        return sum("checkpoint" in statement for statement in statements)
+
+    with closing(FileLock(Path(f"{connection.settings_dict['NAME']}-gate"))) as gate:
+        assert gate.take() and checkpoints() == 0
+        with pytest.raises(OperationalError):
+            person.save()
+    outsider.execute("BEGIN IMMEDIATE")
+    assert checkpoints() == 0
+    outsider.execute("ROLLBACK")
+    assert checkpoints() == 1
+    connection.connection.set_trace_callback(None)

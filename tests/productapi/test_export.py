@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from productapi.formats.tables import as_csv
 from productapi.queries import samples, workouts
 from tests import factories as f
 from tests.factories import HOUR, T0
@@ -91,3 +92,9 @@ def test_a_third_export_waits_but_a_bad_one_is_still_told_why(reader):
     text_of(first)
     assert text_of(start()).startswith("date,")
     text_of(second)
+
+
+def test_nul_never_reaches_an_export(phone, reader):
+    phone.send(f.special("stateOfMind", stateOfMind={"kind": "dailyMood", "labels": ["a\0b"]}))
+    assert "a\ufffdb" in reader.download("/v1/export", dataset="state_of_mind", format="jsonl", **RANGE)
+    assert b"".join(as_csv(["x", "y"], [[("a\0b", ["\0"])]])).decode() == "x,y\r\na\ufffdb,\ufffd\r\n"

@@ -1,7 +1,7 @@
 import pytest
 
 from tests import factories as f
-from tests.clients import ndjson
+from tests.clients import Reader, ndjson
 
 
 def test_users_counts_probes_but_not_replays(person, phone, reader):
@@ -28,3 +28,9 @@ def test_date_of_birth_is_utc_midnight_of_its_date(person, phone, reader, born_i
         "dateOfBirth": f.ms("2001-03-04"),
         "timeZone": lives_in,
     }
+
+
+def test_the_top_level_zone_is_that_of_the_user_asked_for(db):
+    other = f.PersonFactory(time_zone="Asia/Tokyo")
+    assert Reader().json("/v1/users")["timeZone"] == "UTC"
+    assert Reader().json("/v1/users", user=other.uuid)["timeZone"] == "Asia/Tokyo"

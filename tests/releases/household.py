@@ -73,7 +73,7 @@ def _give_member_login(server, admin):
 
 def _fill_second_person(server, token):
     """An import, and then a phone that syncs some of the same measurements."""
-    minutes = [x.record(10, f.T0 + n * f.MINUTE, f.MINUTE, ENERGY, "kcal") for n in range(30)]
+    minutes = [x.record(10, f.T0 + n * f.MINUTE, f.MINUTE, ENERGY, "kcal", device=x.WATCH) for n in range(30)]
     ski_day = {"startDate": x.stamp(f.T0 - 9 * f.HOUR), "endDate": x.stamp(f.T0 - 8 * f.HOUR)}
     elements = [
         x.me(),

@@ -16,7 +16,7 @@ from tests.releases import interface
 from tests.releases.pinned import RELEASES, unpacked
 
 # Internal tables of mechanisms that are gone. Functions and classes are never listed here.
-DROPPED_CONSTANTS = {"pulshealth.server.worker.TRANSFER_PATHS"}
+DROPPED_CONSTANTS = {"ingest.jobs.RETRY_FAILED_AFTER", "pulshealth.server.worker.TRANSFER_PATHS"}
 
 
 @pytest.fixture(params=RELEASES, ids=lambda release: release.name)

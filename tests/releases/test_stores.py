@@ -9,6 +9,17 @@ from tests.clients import fetch, ndjson, upload
 from tests.releases.pinned import FIRST, RELEASES, install_store, recorded, unpacked
 from tests.state import eventually
 
+# Wrong results of a release, as text in its answers, and what the upgrade must make of them.
+CORRECTIONS = {
+    FIRST: {
+        '"date":"2024-06-10","value":600.0': '"date":"2024-06-10","value":300.0',
+        '"downhill_skiing"': '"snow_sports"',
+        '"end":1718022600000,"durationS":1800.0,"distanceM":null': (
+            '"end":1718022600000,"durationS":1800.0,"distanceM":1500.0'
+        ),
+        '"unrecognized"': '"inconclusiveLowHeartRate"',
+    }
+}
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
 
 
@@ -36,7 +47,7 @@ def assert_works_as_before(release, server):
     eventually(lambda: not server.query("SELECT 1 FROM ingest_job WHERE state <> 'done'"))
 
     assert len(before["answers"]) >= 49
-    for then in before["answers"]:
+    for then in corrected(release, before["answers"]):
         now = fetch(server, tokens[then["as"]], then["get"])
         assert now.status_code == then["status"], then["get"]
         if now.headers["Content-Type"] == "application/json":
@@ -52,6 +63,13 @@ def assert_works_as_before(release, server):
         session = server.log_in(login)
         assert session.get(f"{server.url}/admin/people/1/", allow_redirects=False).status_code == status
         assert "37 added" in session.get(f"{server.url}/admin/people/2/import/").text
+
+
+def corrected(release, answers):
+    for wrong, right in CORRECTIONS.get(release, {}).items():
+        (answer,) = [answer for answer in answers if wrong in answer["body"]]
+        answer["body"] = answer["body"].replace(wrong, right)
+    return answers
 
 
 def without_additions(now, then):

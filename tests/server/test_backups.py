@@ -109,7 +109,6 @@ def test_a_wrecked_store_can_be_replaced_and_a_newer_schema_cannot_come_in(serve
     assert next(server.data.glob("before-restore-*.sqlite3")).read_bytes() == b"wrecked" * 1000
 
 
-@only_sqlite
 def test_an_older_store_is_backed_up_before_its_upgrade_and_that_backup_restores(server):
     server.token("device", USER)
     server.command("migrate", "sessions", "zero")
@@ -146,3 +145,24 @@ def test_two_servers_on_one_database_behave_as_one(server, tmp_path):
         assert len({path for one in both for path in one.data.glob("backups/daily-*")}) == 1
     finally:
         twin.kill()
+
+
+def test_a_command_does_not_upgrade_a_store_that_is_being_served(server):
+    server.token("device", USER)
+    server.start().query("DELETE FROM django_migrations WHERE app = 'sessions'")
+    server.query("ALTER TABLE django_session RENAME TO elsewhere")
+    for command in (["token", "list"], ["migrate"]):
+        assert "restart the server" in refusal(server, *command)
+    assert not server.query("SELECT 1 FROM django_migrations WHERE app = 'sessions'")
+    server.stop()
+    server.query("DROP TABLE elsewhere")
+    assert USER in server.command("token", "list").stdout
+    assert len(list(server.data.glob("backups/before-upgrade-*"))) == 1
+
+
+def test_a_restore_ends_links_that_may_have_been_used_since(server, tmp_path):
+    server.start().stop()
+    server.command("backup", tmp_path / "backup")
+    assert server.query("SELECT COUNT(*) FROM accounts_invitation") == [(1,)]
+    server.command("restore", tmp_path / "backup")
+    assert server.query("SELECT COUNT(*) FROM accounts_invitation") == [(0,)]

@@ -1,9 +1,10 @@
 import shutil
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from django.db import connection
 from django.db.models import F
+from django.utils import timezone
 
 from pulshealth.backups import daily, engines, file, making
 from pulshealth.console.backups import backup_notices
@@ -81,3 +82,36 @@ def test_a_database_in_a_container_counts_as_on_this_machine(db, settings, monke
     monkeypatch.setitem(connection.settings_dict, "HOST", host)
     making.record("manual", settings.PULS_DATA_DIR)
     assert BackupEvent.objects.get().same_disk is same
+
+
+def test_a_backup_whose_file_is_gone_does_not_count(folder):
+    daily.back_up_if_due()
+    next(folder.iterdir()).unlink()
+    assert notices() == "The files of earlier backups are gone."
+    daily.back_up_if_due()
+    assert len(list(folder.iterdir())) == 1 and "The last backup" in notices()
+
+
+def test_a_new_backup_folder_gets_a_backup_at_once(folder, settings):
+    daily.back_up_if_due()
+    settings.PULS_BACKUP_DIR = folder / "new"
+    daily.back_up_if_due()
+    assert len(list((folder / "new").iterdir())) == 1
+
+
+def test_another_hosts_backup_counts_until_a_restore(folder):
+    BackupEvent.objects.create(kind="daily", file="/elsewhere/daily.backup", host="another")
+    daily.back_up_if_due()
+    assert not list(folder.iterdir())
+    BackupEvent.objects.create(kind="restore", data_from=timezone.now())
+    daily.back_up_if_due()
+    assert len(list(folder.iterdir())) == 1
+
+
+def test_backups_made_after_the_restored_one_are_pruned(folder):
+    of_a_dead_store, *later = (folder / f"daily-2020010{day}-030000.backup" for day in (1, 5, 6, 7))
+    for path in (of_a_dead_store, *later):
+        path.touch()
+    BackupEvent.objects.create(kind="restore", data_from=datetime(2020, 1, 5, 3, 0, 1, tzinfo=UTC))
+    daily.back_up_if_due()
+    assert sorted(folder.iterdir())[:-1] == [of_a_dead_store, later[-1]]

@@ -138,3 +138,23 @@ def test_bombs_are_refused_under_a_memory_cap(server):
         assert answer.status_code == status, answer.text
     assert upload(server, "shared-sync", ndjson(f.quantity(1))).ok
     assert before <= {process.pid for process in server.processes()}
+
+
+@only_sqlite
+def test_syncing_goes_on_until_a_small_disk_is_really_full(server):
+    """The server gets a 12 MB disk of its own. Each batch writes up to 2 MB to the log."""
+    server.data.mkdir()
+    script = 'mount -t tmpfs -o size=12m none "$PULS_DATA_DIR" && exec "$@"'
+    on_small_disk = ["unshare", "--mount", "--map-root-user", "sh", "-c", script, "sh"]
+    if not shutil.which("unshare") or subprocess.run([*on_small_disk, "true"], env=server.env).returncode:
+        pytest.skip("needs to mount a tmpfs")
+    server.program = [*on_small_disk, *server.program]
+    server.start()
+
+    def send(samples):
+        return upload(server, "shared-sync", ndjson(*(f.quantity(1, type="New") for _ in range(samples))))
+
+    assert [send(1000).status_code for _ in range(30)] == [200] * 30
+    too_big = [f.quantity(1, metadata={"note": "x" * 2000}) for _ in range(6000)]
+    assert upload(server, "shared-sync", ndjson(*too_big)).status_code == 503
+    assert [send(1000).status_code for _ in range(10)] == [200] * 10

@@ -1,12 +1,14 @@
 import re
 import stat
+import sys
 
 import pytest
 import requests
 
-from benchmarks.server import PASSWORD, Server
+from benchmarks.server import PASSWORD, ROOT, Server
 from tests import factories as f
 from tests.clients import ndjson, upload
+from tests.conftest import only_sqlite
 from tests.state import eventually
 
 
@@ -90,3 +92,15 @@ def test_job_worker_is_restarted_and_ends_with_the_server(server):
     server.process.terminate()
     assert server.process.wait(60) == 0
     assert not second.is_running()
+
+
+@only_sqlite
+def test_an_old_sqlite_is_refused_at_start(server):
+    patch = (
+        f"import sys, sqlite3; sys.path.insert(0, {str(ROOT)!r});"
+        "sqlite3.dbapi2.sqlite_version_info = (3, 34, 1);"
+        "from pulshealth.__main__ import main; main()"
+    )
+    server.program = [sys.executable, "-c", patch]
+    done = server.command("serve", check=False)
+    assert (done.returncode, "SQLite 3.35 or later is required (found 3.34.1)" in done.stderr) == (1, True)

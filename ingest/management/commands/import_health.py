@@ -75,6 +75,11 @@ class Command(BaseCommand):
                 f"{name}: {cause} Stored so far: {report.totals(run.report)}. "
                 "Importing the whole export again adds the rest."
             ) from None
+        if run.state == Import.State.UNDOING:
+            raise CommandError(f"{name}: The import stopped, because it was undone in the console.")
+        if run.error:
+            self.stdout.write(report.as_text(run.report))
+            raise CommandError(f"{name}: {run.error}")
         person.refresh_from_db()
         if person.days_zone != person.zone:
             with progress_bar("Recalculating days") as progress:

@@ -26,10 +26,10 @@ class Command(BaseCommand):
         except ValueError as error:
             raise CommandError(f"--bind {error}") from None
         check_free(bind)
+        upgrade.migrate()
         with holding("serving", shared=True) as free:
             if not free:
                 raise CommandError("A restore is in progress. Start the server when it has finished.")
-            upgrade.migrate()
             banner = greeting(bind)
             master.run(bind, on_ready=lambda: print(banner, flush=True))
 

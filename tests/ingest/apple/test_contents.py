@@ -212,3 +212,62 @@ def test_an_ecg(load, reader, text):
     )
     assert (found["samplingFrequencyHz"], found["voltagesUV"]) == (512.844, [-1.5, 20.25, 3])
     assert "Made Up" not in str(found)
+
+
+@pytest.mark.parametrize(
+    ("verdict", "symptoms", "expected"),
+    [
+        ("Heart Rate Below 50", "", ("inconclusiveLowHeartRate", "none")),
+        ("Atrial Fibrillation - High Heart Rate", '"Fatigue, Dizziness"', ("atrialFibrillation", "present")),
+        ("Uneindeutig", "Ohne", ("inconclusiveOther", "none")),
+        ("Ritmo sinusal", "", ("sinusRhythm", "none")),
+        ("洞調律", "なし", ("sinusRhythm", "none")),
+        ("窦性心律", "", ("sinusRhythm", "none")),
+        ("Синусовый ритм", "Нет", ("sinusRhythm", "none")),
+        ("동리듬", "피로감,어지러움", ("sinusRhythm", "present")),
+        ("Sinusrytmi", "Ei mitään", ("unrecognized", "notSet")),
+        ("", "None", ("notSet", "none")),
+    ],
+)
+def test_ecg_verdicts_and_symptoms(load, reader, verdict, symptoms, expected):
+    text = ENGLISH.replace("Sinus Rhythm", verdict).replace("Symptoms,", f"Symptoms,{symptoms}")
+    load(files={"electrocardiograms/ecg.csv": text})
+    (found,) = reader.json("/v1/ecg")["ecgs"]
+    assert (found["classification"], found["symptomsStatus"]) == expected
+
+
+def test_workouts_get_the_names_that_the_app_uses(load, reader):
+    names = {
+        **dict.fromkeys(["DownhillSkiing", "CrossCountrySkiing", "Snowboarding"], "snow_sports"),
+        **dict.fromkeys(["CardioDance", "SocialDance", "DanceInspiredTraining"], "dance"),
+        "EquestrianSports": "equestrian",
+        "PreparationAndRecovery": "recovery",
+        "WheelchairWalkPace": "wheelchair_walk",
+        "WheelchairRunPace": "wheelchair_run",
+        "UnderwaterDiving": "diving",
+        "TableTennis": "table_tennis",
+    }
+    load(
+        *(
+            x.workout(workoutActivityType=f"HKWorkoutActivityType{name}", startDate=x.stamp(T0 - n * HOUR))
+            for n, name in enumerate(names)
+        )
+    )
+    assert [found["activityType"] for found in reader.json("/v1/workouts")["workouts"]] == list(
+        names.values()
+    )
+
+
+def test_a_triathlons_legs_are_named_by_their_distances(load, reader):
+    legs = [
+        x.tag(
+            "WorkoutActivity",
+            sport and x.tag("WorkoutStatistics", type=f"{Q}Distance{sport}", sum=1, unit="km"),
+            startDate=x.stamp(x.RUN_START),
+        )
+        for sport in ("Swimming", "", "Cycling", "WalkingRunning")
+    ]
+    load(x.workout("".join(legs), workoutActivityType="HKWorkoutActivityTypeSwimBikeRun"))
+    found = reader.json(f"/v1/workouts/{reader.json('/v1/workouts')['workouts'][0]['uuid']}")
+    names = [part["activityType"] for part in (found, *found["activities"])]
+    assert names == ["triathlon", "swimming", "transition", "cycling", "running"]

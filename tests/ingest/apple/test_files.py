@@ -97,13 +97,9 @@ def refusal(path, *args):
     [
         (WHOLE[:-60], "line 5"),
         (x.xml(*THREE[:2]).removesuffix("</HealthData>\n"), "cut short"),
-        (
-            x.xml(*THREE[:2], x.record("&e;"), prologue='<!DOCTYPE HealthData [<!ENTITY e "7">]>'),
-            "undefined entity",
-        ),
         (x.xml(*THREE[:2], "<a></b>"), "line 5: mismatched tag"),
     ],
-    ids=["in a tag", "between tags", "entity", "mismatch"],
+    ids=["in a tag", "between tags", "mismatch"],
 )
 def test_a_damaged_file_says_what_was_stored_and_a_whole_one_finishes(
     person, tmp_path, any_block_size, content, words
@@ -154,3 +150,58 @@ def test_whose_it_is(db, tmp_path, settings, capsys):
     assert "--time-zone" in refusal(path, "--time-zone", "Lima")
     call_command("import_health", path, "--user", str(other.uuid))
     assert days(other) == {"2024-06-10": 6}
+
+
+BROKEN = x.record(70, type=f.WEIGHT, unit="kg", note="@")
+WITH_END_TAG = x.record(
+    70, type=f.WEIGHT, unit="kg", note="@", inside=x.tag("MetadataEntry", key="a", value=1)
+)
+
+
+@pytest.mark.parametrize(
+    ("broken", "subject"),
+    [
+        (BROKEN.replace('note="@"', 'Scale App Version="2"'), "Body Weight"),
+        (WITH_END_TAG.replace('note="@"', 'Scale App Version="2"'), "Body Weight"),
+        (BROKEN.replace("@", "Salt & Pepper"), "Body Weight"),
+        (BROKEN.replace("@", "&e;"), "Body Weight"),
+        (WITH_END_TAG.replace("@", "<<HKDevice: 0x1>, name:Scale>"), "Body Weight"),
+        (BROKEN.replace("@", 'a "quoted" name'), "Body Weight"),
+        (BROKEN.replace("@", "\udcff"), "Body Weight"),
+        (BROKEN[:70] + "\n", "Body Weight"),
+        (" & \n", "Text between elements"),
+        ("</Record>\n", "Record"),
+    ],
+)
+def test_a_broken_record_is_skipped_and_the_rest_is_read(person, tmp_path, any_block_size, broken, subject):
+    content = x.xml(THREE[0], broken, THREE[1], broken, THREE[2], prologue='<!DOCTYPE a [<!ENTITY e "7">]>\n')
+    run = x.import_path(person, x.export_zip(tmp_path, content.encode(errors="surrogateescape")))
+    assert x.outcome(run) == {"Steps": (3, 0, 0), subject: (0, 0, 2)}
+    second = 5 + broken.count("\n")
+    reasons = {reason for line in run.report for reason, _ in line["reasons"]}
+    assert reasons == {"the XML is damaged at line 4", f"the XML is damaged at line {second}"}
+
+
+def test_a_broken_part_costs_only_itself(load, reader):
+    distance = x.tag("WorkoutStatistics", type=f"{f.Q}DistanceCycling", sum=1, unit="km")
+    run = load(x.workout(x.tag("WorkoutActivity", distance, note="a & b")))
+    assert x.outcome(run) == {"Workouts": (1, 0, 0), "Workout Activity": (0, 0, 1)}
+    assert reader.json("/v1/workouts")["workouts"][0]["distanceM"] is None
+
+
+def test_the_first_export_format(person, load):
+    times = {"startDate": "20141001100000-0700", "endDate": "20141001110000-0700"}
+    load(x.me("", "2"), x.tag("Record", type=f.STEPS, source="Phone", unit="count", value=640, **times))
+    sample = Sample.objects.get()
+    assert (sample.value, sample.source.name, sample.start_us) == (
+        640,
+        "Phone",
+        f.ms("2014-10-01 17:00") * 1000,
+    )
+    assert Person.objects.get().biological_sex == "male"
+
+
+def test_an_import_that_skips_everything_fails(person, tmp_path):
+    assert "Nothing was stored" in refusal(x.export_zip(tmp_path, x.xml(x.record("many"))))
+    for _ in range(2):
+        call_command("import_health", x.export_zip(tmp_path, x.xml(x.record("many"), x.record(1))))

@@ -185,3 +185,16 @@ def test_an_ecg_is_known_by_its_start_alone(both):
     ecg = f.special("ecg", end=T0 + 9 * HOUR + 30_000)
     both([ecg], [], files={"electrocardiograms/ecg.csv": f"{header}1\n2\n"})
     assert Sample.objects.get().imported_by is None
+
+
+@pytest.mark.parametrize(
+    "statistics",
+    [
+        {"statisticsDetail": {f"{f.Q}DistanceSwimming": {"sum": 1500}}},
+        {"statistics": {f"{f.Q}DistanceSwimming": 1500}},
+    ],
+)
+def test_a_synced_swim_has_the_distance_of_its_statistics(both, reader, statistics):
+    swim = f.workout(x.RUN_START, activityType="swimming", **statistics)
+    both([swim], [x.workout(totalDistance=1.5, totalDistanceUnit="km")])
+    assert [found["distanceM"] for found in reader.json("/v1/workouts")["workouts"]] == [1500]

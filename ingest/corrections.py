@@ -1,0 +1,79 @@
+"""The job that runs after an upgrade: it corrects what earlier versions stored, then recalculates all days.
+
+Each step reads rows and writes back what today's code would have stored, so it is safe to run again.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+from django.db.models import QuerySet
+
+from ingest.apple import ecg_words
+from ingest.metadata import join_metadata
+from ingest.models import Aggregate, Ecg, SampleType, Workout
+from ingest.models.fields import unpack
+from ingest.progress import Progress, ignore_progress, part
+from ingest.store import rebuild
+from ingest.store.types import convert_aggregates
+from ingest.store.writing import writing
+from ingest.units import usable
+from ingest.wire import lines
+from ingest.wire.samples import workout_detail
+from ingest.wire.workouts import with_app_names
+
+SLICE = 200
+
+
+def correct(person_id: int, progress: Progress = ignore_progress) -> None:
+    _workouts(person_id)
+    _ecgs(person_id)
+    _units(person_id)
+    rebuild.recalculate_days(person_id, part(progress, 0.05, 1))
+
+
+def _slices(rows: QuerySet[Any]) -> Iterator[QuerySet[Any]]:
+    keys = list(rows.values_list("pk", flat=True))
+    for first in range(0, len(keys), SLICE):
+        yield rows.filter(pk__in=keys[first : first + SLICE])
+
+
+def _workouts(person_id: int) -> None:
+    for rows in _slices(Workout.objects.filter(person=person_id).select_related("sample")):
+        with writing(person_id):
+            for row in rows:
+                totals = {"totalDistanceMeters": row.distance_m, "totalEnergyKcal": row.energy_kcal}
+                line = {"activityType": row.activity_type, "duration": row.duration_s, **totals}
+                workout = msgspec.convert(line | unpack(row.extras), lines.Workout)
+                detail = workout_detail(with_app_names(workout) if row.sample.imported_by_id else workout)
+                if (detail["activity_type"], detail["distance_m"]) != (row.activity_type, row.distance_m):
+                    Workout.objects.filter(pk=row.pk).update(**detail)
+
+
+def _ecgs(person_id: int) -> None:
+    """An imported ECG has the file's own words in its metadata."""
+    imported = Ecg.objects.filter(person=person_id, sample__imported_by__isnull=False)
+    for rows in _slices(imported):
+        with writing(person_id):
+            for pk, keys, values in rows.values_list(
+                "pk", "sample__metadata_keys__keys", "sample__metadata_values"
+            ):
+                match join_metadata(keys, values):
+                    case {"Classification": str(verdict), "Symptoms": str(symptoms)}:
+                        Ecg.objects.filter(pk=pk).update(
+                            classification=ecg_words.classification(verdict),
+                            symptoms_status=ecg_words.symptoms_status(symptoms),
+                        )
+
+
+def _units(person_id: int) -> None:
+    """Only aggregates kept the unit that they arrived in, so only they can still be converted."""
+    for identifier in list(SampleType.objects.filter(person=person_id).values_list("identifier", flat=True)):
+        with writing(person_id) as write:
+            sample_type = write.types[identifier]
+            sample_type.unit = usable(sample_type.unit)
+            aggregates = Aggregate.objects.filter(type=sample_type)
+            for unit in set(aggregates.values_list("unit", flat=True).distinct()):
+                if usable(unit) != unit:
+                    aggregates.filter(unit=unit).update(unit=None)
+            convert_aggregates(sample_type)

@@ -1,0 +1,55 @@
+"""Brings values into the unit that their type is stored in.
+
+It happens inside the write, since the unit of a type outside the catalog can change while an import runs.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from ingest import units
+from ingest.batch import NewSample, Traits
+from ingest.models import Kind, SampleType
+from ingest.store.types import learn_from_line
+from ingest.store.writing import Write
+
+
+def convert_samples(write: Write, samples: Sequence[NewSample]) -> dict[Traits, str]:
+    """Convert the samples in place. Returns the traits whose unit cannot be converted, with the reason."""
+    groups = defaultdict(list)
+    for sample in samples:
+        groups[sample.traits].append(sample)
+    write.types.load(traits.type for traits in groups)
+    learned, left_as_they_are = set(), {}
+    for traits, group in groups.items():
+        sample_type = write.types[traits.type]
+        if traits.type not in learned or not sample_type.unit:
+            learned.add(traits.type)
+            learn_from_line(sample_type, str(traits.kind.label), traits.unit, traits.imported)
+        if traits.kind != Kind.QUANTITY or traits.unit == sample_type.unit:
+            continue
+        try:
+            convert = units.conversion_for(traits.type, traits.unit, sample_type.unit)
+        except units.UnitError as error:
+            left_as_they_are[traits] = str(error)
+            continue
+        converted_traits = replace(traits, unit=sample_type.unit)
+        for sample in group:
+            sample.value, sample.traits = _applied(convert, sample.value), converted_traits
+    return left_as_they_are
+
+
+def converter(sample_type: SampleType, unit: str | None) -> Callable[[float | None], float | None] | None:
+    """For a synced line's values. None if they stay as they are, as they do when the unit is unknown."""
+    with suppress(units.UnitError):
+        if convert := units.conversion_for(sample_type.identifier, unit, sample_type.unit):
+            return lambda value: _applied(convert, value)
+    return None
+
+
+def _applied(convert: units.Conversion | None, value: float | None) -> float | None:
+    """A value that would overflow is left alone, because a refusal would stall the phone."""
+    with suppress(units.UnitError):
+        return convert(value) if convert and value is not None else value
+    return value

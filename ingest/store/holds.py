@@ -1,0 +1,51 @@
+"""Remembers which rows of earlier imports a later import also holds, so that an undo leaves those."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from itertools import groupby
+
+from ingest.models import HeldRange, Import, Route, Sample
+from ingest.store.writing import Write
+
+_TABLES = {Sample: HeldRange.Table.SAMPLE, Route: HeldRange.Table.ROUTE}
+
+
+def record(write: Write, import_id: int, model: type[Sample | Route], ids: Iterable[int]) -> None:
+    """Stored as ranges, since a later export usually holds long runs of an earlier one's rows."""
+    ranges = []
+    for _, run in groupby(enumerate(sorted(set(ids))), key=lambda pair: pair[1] - pair[0]):
+        consecutive = [pk for _, pk in run]
+        ranges.append(
+            HeldRange(
+                person=write.person,
+                held_by_id=import_id,
+                table=_TABLES[model],
+                first_id=consecutive[0],
+                last_id=consecutive[-1],
+            )
+        )
+    HeldRange.objects.bulk_create(ranges)
+
+
+def hand_over(write: Write, model: type[Sample | Route], ids: Collection[int]) -> set[int]:
+    """Give each row to the newest import that also holds it and is not undone. Returns the rows given."""
+    if not ids:
+        return set()
+    ordered = sorted(ids)
+    ranges = HeldRange.objects.filter(
+        person=write.person,
+        table=_TABLES[model],
+        first_id__lte=ordered[-1],
+        last_id__gte=ordered[0],
+        held_by__state__in=Import.NOT_UNDONE,
+    )
+    heirs: dict[int, int] = {}
+    for import_id, first, last in ranges.order_by("held_by").values_list("held_by", "first_id", "last_id"):
+        heirs |= dict.fromkeys(ordered[bisect_left(ordered, first) : bisect_right(ordered, last)], import_id)
+    by_heir = defaultdict(list)
+    for pk, import_id in heirs.items():
+        by_heir[import_id].append(pk)
+    for import_id, rows in by_heir.items():
+        model._default_manager.filter(pk__in=rows).update(imported_by=import_id)
+    return set(heirs)

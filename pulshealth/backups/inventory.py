@@ -1,0 +1,66 @@
+"""Which backups exist. The log in the database is not enough, since a restore brings back an old one."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from django.conf import settings
+
+from pulshealth import config
+from pulshealth.models import BackupEvent
+
+STAMP_PATTERN = "????????-??????"
+# A file is named before its snapshot is taken, and making room for it can take a while.
+_NAMING_MARGIN = timedelta(hours=1)
+
+
+def this_host() -> str:
+    """Identifies the data folder, of which each host has its own."""
+    return hashlib.sha256(f"host {config.secret_key(settings.PULS_DATA_DIR)}".encode()).hexdigest()[:16]
+
+
+def existing(**filters: object) -> Iterator[BackupEvent]:
+    """The logged backups whose file is still there, newest first."""
+    made = BackupEvent.objects.exclude(kind=BackupEvent.Kind.RESTORE).filter(error="", **filters)
+    return filter(still_exists, made)
+
+
+def still_exists(event: BackupEvent) -> bool:
+    if is_on_another_host(event):
+        return True
+    with suppress(OSError):
+        return Path(event.file).is_file()
+    return False
+
+
+def is_on_another_host(event: BackupEvent) -> bool:
+    """Its file cannot be checked from here. After a restore that host may be gone, so it does not count."""
+    if event.host in ("", this_host()):
+        return False
+    return not BackupEvent.objects.filter(kind=BackupEvent.Kind.RESTORE, pk__gt=event.pk).exists()
+
+
+def own_dailies() -> list[Path]:
+    """The daily backups that this store made. Others in the folder may be all that is left of a lost store.
+
+    A restore rolls the log back, so the files dated between a restored backup and its restore count too.
+    """
+    made = BackupEvent.objects.filter(kind=BackupEvent.Kind.DAILY, error="").values_list("file", flat=True)
+    names = {Path(name).name for name in made}
+    restores = BackupEvent.objects.filter(kind=BackupEvent.Kind.RESTORE)
+    gaps = [
+        (daily_name(restore.data_from - _NAMING_MARGIN), daily_name(restore.created_at))
+        for restore in restores
+        if restore.data_from
+    ]
+    return [
+        path
+        for path in settings.PULS_BACKUP_DIR.glob(f"daily-{STAMP_PATTERN}.backup")
+        if path.name in names or any(first <= path.name <= last for first, last in gaps)
+    ]
+
+
+def daily_name(moment: datetime) -> str:
+    return f"daily-{moment.astimezone(UTC):%Y%m%d-%H%M%S}.backup"

@@ -1,7 +1,9 @@
 import re
 import stat
 import sys
+from contextlib import suppress
 
+import psutil
 import pytest
 import requests
 
@@ -83,7 +85,10 @@ def test_env_file_is_read_as_editors_save_it(tmp_path):
 
 def test_job_worker_is_restarted_and_ends_with_the_server(server):
     def job_workers():
-        return [p for p in server.processes() if p.status() != "zombie" and "run_jobs" in p.cmdline()]
+        # One may end while it is being looked at.
+        with suppress(psutil.Error):
+            return [p for p in server.processes() if p.status() != "zombie" and "run_jobs" in p.cmdline()]
+        return []
 
     server.start()
     (first,) = eventually(job_workers)

@@ -1,3 +1,4 @@
+import secrets
 from uuid import uuid4
 
 from django.conf import settings
@@ -5,6 +6,10 @@ from django.db import models
 from django.db.models import Q
 
 from accounts.zones import validate_zone
+
+
+def new_epoch() -> int:
+    return 1 + secrets.randbits(62)
 
 
 class Person(models.Model):
@@ -32,6 +37,8 @@ class Person(models.Model):
     last_sync = models.DateTimeField(null=True, blank=True)
     batches = models.BigIntegerField(default=0)
     uploaded_samples = models.BigIntegerField(default=0)
+    # Part of every cursor of /v1/changes. A restore replaces it, which makes earlier cursors invalid.
+    epoch = models.BigIntegerField(default=new_epoch)
 
     class Meta:
         verbose_name_plural = "people"

@@ -22,7 +22,7 @@ _HTTP_NETWORKS = [
         "fc00::/7",
     )
 ]
-_OWN_PATHS = {"admin", "v1", "static", "docs", "healthz", "openapi.json"}
+_OWN_PATHS = {"admin", "v1", "static", "docs", "healthz", "mcp", "openapi.json"}
 LAN_ADVICE = (
     "To let phones on your network reach the server, start it with PULS_BIND=0.0.0.0:8080 "
     "(for example `PULS_BIND=0.0.0.0:8080 make run`), or set PULS_PUBLIC_URL to its https address."

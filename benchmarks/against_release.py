@@ -2,7 +2,7 @@
 
 import statistics
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -29,6 +29,14 @@ def compare(name: str, then: float, now: float, unit: str) -> None:
     report(f"{name}: now ({now:.1f} {unit}) / release ({then:.1f} {unit})", now / then, at_most=NO_SLOWER)
 
 
+def _is_served(call: Callable[[], object]) -> bool:
+    try:
+        call()
+    except RuntimeError:
+        return False
+    return True
+
+
 def compare_reads(servers: Pair) -> None:
     for server in servers:
         # Or PostgreSQL's plans would depend on when it last got round to this.
@@ -36,10 +44,9 @@ def compare_reads(servers: Pair) -> None:
             server.query("ANALYZE")
     for calls_of in (pages.api_calls, partial(pages.console_calls, all_time=False)):
         calls = [calls_of(server) for server in servers]
-        times = median_ms(
-            {(name, side): calls[side][name] for name in calls[0] for side in (0, 1)}, rounds=15
-        )
-        for name in calls[0]:
+        names = [name for name in calls[0] if _is_served(calls[0][name])]
+        times = median_ms({(name, side): calls[side][name] for name in names for side in (0, 1)}, rounds=15)
+        for name in names:
             compare(name, times[name, 0], times[name, 1], "ms")
 
 

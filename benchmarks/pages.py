@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import date, timedelta
 from functools import partial
 from urllib.parse import urlencode
@@ -13,6 +14,7 @@ from benchmarks.server import Server
 Calls = dict[str, Callable[[], object]]
 QUANTITIES = [stream.type for stream in STREAMS if stream.type != SLEEP]
 PULSE = f"{Q}HeartRate"
+FIVE = ",".join(QUANTITIES[:5])
 TABLES = [
     *("sample", "workout", "routepoint", "seriespoint", "route", "series", "aggregate", "ringday"),
     *("dailyvalue", "daycount", "batch", "tombstone", "ecg", "sampletype", "source"),
@@ -21,6 +23,14 @@ TABLES = [
 
 def last(days: int, **params: object) -> str:
     return urlencode({"start": TODAY_MS - days * DAY_MS, "end": TODAY_MS, **params})
+
+
+def _latest_cursor(call: Callable[[str], bytes]) -> str:
+    page = {"more": True, "nextCursor": ""}
+    with suppress(RuntimeError):  # Release 1.0.0 does not have the route.
+        while page["more"]:
+            page = json.loads(call(f"/v1/changes?cursor={page['nextCursor']}"))
+    return str(page["nextCursor"])
 
 
 def api_calls(server: Server) -> Calls:
@@ -33,6 +43,9 @@ def api_calls(server: Server) -> Calls:
         "latest, 20 types": f"metrics/latest?types={','.join(QUANTITIES[:20])}",
         "summary, 90 days": "summary?range=90d",
         "daily, a year of 27 types": f"metrics/daily?{last(365, types=','.join(QUANTITIES[:27]))}",
+        "buckets, ten years of 5 types by month": f"metrics/buckets?{last(3650, types=FIVE, every='month')}",
+        "buckets, a week of steps by hour": f"metrics/buckets?{last(7, types=f'{Q}StepCount', every='hour')}",
+        "changes, none since the cursor": f"changes?cursor={_latest_cursor(call)}",
         "samples, a page of 5,000": f"samples?{last(31, type=PULSE, limit=5000)}",
         "rings, a year": f"activity/summary?{last(365)}",
         "sleep, a year": f"sleep/daily?{last(365)}",

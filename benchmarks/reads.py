@@ -9,6 +9,7 @@ TIMES_THE_PROFILE = {
     "latest, 20 types": 3,
     "summary, 90 days": 15,
     "daily, a year of 27 types": 25,
+    "buckets, ten years of 5 types by month": 15,
     "samples, a page of 5,000": 25,
 }
 

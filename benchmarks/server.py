@@ -64,7 +64,9 @@ class Server:
 
     def command(self, *args: object, check: bool = True) -> subprocess.CompletedProcess[str]:
         line = [*self.program, *map(str, args)]
-        done = subprocess.run(line, env=self.env, cwd=self.folder, capture_output=True, text=True)
+        done = subprocess.run(
+            line, env=self.env, cwd=self.folder, capture_output=True, text=True, timeout=900
+        )
         if check and done.returncode:
             raise RuntimeError(f"{args} failed: {done.stderr}")
         return done

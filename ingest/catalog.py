@@ -18,10 +18,21 @@ RESTING_HEART_RATE = f"{QUANTITY}RestingHeartRate"
 HRV = f"{QUANTITY}HeartRateVariabilitySDNN"
 WEIGHT = f"{QUANTITY}BodyMass"
 BODY_FAT = f"{QUANTITY}BodyFatPercentage"
+SYSTOLIC = f"{QUANTITY}BloodPressureSystolic"
+DIASTOLIC = f"{QUANTITY}BloodPressureDiastolic"
+GLUCOSE = f"{QUANTITY}BloodGlucose"
+OXYGEN = f"{QUANTITY}OxygenSaturation"
+TEMPERATURE = f"{QUANTITY}BodyTemperature"
+FALLS = f"{QUANTITY}NumberOfTimesFallen"
+IRREGULAR_RHYTHM = f"{CATEGORY}IrregularHeartRhythmEvent"
+HIGH_HEART_RATE = f"{CATEGORY}HighHeartRateEvent"
+LOW_HEART_RATE = f"{CATEGORY}LowHeartRateEvent"
 SLEEP = f"{CATEGORY}SleepAnalysis"
 WORKOUT = "HKWorkoutTypeIdentifier"
 ECG = "HKDataTypeIdentifierElectrocardiogram"
 RINGS = "HKActivitySummaryTypeIdentifier"
+# Labels of category values which say that nothing happened.
+_ABSENT = {"Idle", "No Change", "None", "Not Present"}
 
 
 @dataclass(frozen=True)
@@ -59,6 +70,15 @@ def enumerations() -> dict[str, Enumeration]:
         for name, table in _load("categories.toml").items()
         for short in table["types"]
     }
+
+
+@cache
+def aliases() -> dict[str, list[str]]:
+    return _load("aliases.toml")
+
+
+def absent_values(identifier: str) -> set[int]:
+    return {value for value, label in labels(identifier).items() if label in _ABSENT}
 
 
 def labels(identifier: str) -> dict[int, str]:

@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 from django.db.models import QuerySet
 
+from ingest import catalog
 from ingest.apple import ecg_words
 from ingest.metadata import join_metadata
 from ingest.models import Aggregate, Ecg, SampleType, Workout
@@ -40,7 +41,7 @@ def _slices(rows: QuerySet[Any]) -> Iterator[QuerySet[Any]]:
 
 def _workouts(person_id: int) -> None:
     for rows in _slices(Workout.objects.filter(person=person_id).select_related("sample")):
-        with writing(person_id):
+        with writing(person_id) as write:
             for row in rows:
                 totals = {"totalDistanceMeters": row.distance_m, "totalEnergyKcal": row.energy_kcal}
                 line = {"activityType": row.activity_type, "duration": row.duration_s, **totals}
@@ -48,13 +49,15 @@ def _workouts(person_id: int) -> None:
                 detail = workout_detail(with_app_names(workout) if row.sample.imported_by_id else workout)
                 if (detail["activity_type"], detail["distance_m"]) != (row.activity_type, row.distance_m):
                     Workout.objects.filter(pk=row.pk).update(**detail)
+                    write.changes.add(row.sample.type_id, [row.start_us])
 
 
 def _ecgs(person_id: int) -> None:
     """An imported ECG has the file's own words in its metadata."""
     imported = Ecg.objects.filter(person=person_id, sample__imported_by__isnull=False)
     for rows in _slices(imported):
-        with writing(person_id):
+        with writing(person_id) as write:
+            write.changes.add(write.types[catalog.ECG].pk, rows.values_list("start_us", flat=True))
             for pk, keys, values in rows.values_list(
                 "pk", "sample__metadata_keys__keys", "sample__metadata_values"
             ):
@@ -77,3 +80,4 @@ def _units(person_id: int) -> None:
                 if usable(unit) != unit:
                     aggregates.filter(unit=unit).update(unit=None)
             convert_aggregates(sample_type)
+            write.changes.add(sample_type.pk, aggregates.values_list("start_us", flat=True))

@@ -47,6 +47,11 @@ def to_datetime(instant: int, zone: str = "UTC") -> datetime:
         return moment
 
 
+def local_iso(milliseconds: int, zone: str) -> str:
+    """In whole seconds, with the zone's offset."""
+    return to_datetime(milliseconds * 1000, zone).isoformat(timespec="seconds")
+
+
 def utc_day(instant: int) -> int:
     return min(max(instant // DAY + EPOCH_DAY, 1), LAST_DAY)
 

@@ -90,6 +90,11 @@ def display_scale(identifier: str, unit: str | None) -> Scale:
     return Scale(_DISPLAY_NAMES.get(unit or "", unit or "")[:30])
 
 
+def pair(systolic: float | None, diastolic: float | None) -> str:
+    """A blood pressure, such as 120/80."""
+    return "/".join("–" if half is None else f"{half:.0f}" for half in (systolic, diastolic))
+
+
 def rounded(value: float) -> str:
     """About three significant digits, but never fewer than the whole number has."""
     size = abs(value)

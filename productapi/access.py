@@ -43,7 +43,7 @@ class Access:
             reason = "this token reads one person only" if self.token else "PULS_MULTI_USER is off"
             raise Refusal(403, f"user names someone else, and {reason}")
         found = self.own or Person.objects.filter(uuid=uuid, being_deleted=False).first()
-        return found or Person(id=NOBODY, uuid=uuid)
+        return found or Person(id=NOBODY, uuid=uuid, epoch=0)
 
     def people(self) -> list[Person]:
         """The default user is always among them."""

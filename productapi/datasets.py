@@ -1,4 +1,4 @@
-"""The six datasets that can be downloaded: their columns, and their rows in slices."""
+"""The datasets that can be downloaded: their columns, and their rows in slices."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -7,23 +7,26 @@ from typing import Any, NamedTuple
 
 from accounts.models import Person
 from accounts.refusals import Refusal
+from ingest.instants import local_iso
 from productapi.formats.tables import Rows
 from productapi.parameters import Query
-from productapi.queries import journal, metrics, rings, samples, sleep, workouts
+from productapi.queries import journal, metrics, pressure, rings, samples, sleep, types, workouts
 
 SAMPLE_DAYS = 31
 YEAR_DAYS = 366
+_SAMPLE_COLUMNS = ["type", "unit", "uuid", "start", "end", "value", "label", "source"]
 
 
 class Dataset(NamedTuple):
     columns: list[str]
     # Checks the parameters at once, and reads nothing until its result is iterated.
     slices: Callable[[Person, Query], Iterable[Rows]]
-    most_days: int = YEAR_DAYS
+    # With None, the range may have any length, and `start` and `end` are optional.
+    most_days: int | None = YEAR_DAYS
 
 
 def _fields(columns: list[str]) -> Callable[[Any], Any]:
-    return attrgetter(*(re.sub("[A-Z]", r"_\g<0>", column).lower() for column in columns))
+    return attrgetter(*(re.sub("[A-Z]+", r"_\g<0>", column).lower() for column in columns))
 
 
 def _by_day(columns: str, read: Callable[..., Iterable[Any]]) -> Dataset:
@@ -57,22 +60,47 @@ def _samples(person: Person, query: Query) -> Iterable[Rows]:
     )
 
 
-def _workouts(person: Person, query: Query) -> Iterable[Rows]:
-    for found in workouts.slices(person, query.span, query["activityType"]):
-        yield list(map(_fields(DATASETS["workouts"].columns), found))
+def _all_samples(person: Person, query: Query) -> Iterable[Rows]:
+    if query["types"]:
+        wanted = query.known_types(samples.KINDS)
+    else:
+        wanted = [one for one in types.stored(person, types.identifiers(person)) if one.kind in samples.KINDS]
+    return (
+        [
+            (
+                one.identifier,
+                one.unit,
+                s.uuid,
+                s.start,
+                s.end,
+                s.value,
+                s.label,
+                s.source,
+                local_iso(s.start, person.zone),
+            )
+            for s in found
+        ]
+        for one in wanted
+        for found in samples.slices(person, one, query.span)
+    )
+
+
+def _in_slices(
+    columns: str, read: Callable[[Person, Query], Iterable[Iterable[Any]]], most_days: int | None
+) -> Dataset:
+    def slices(person: Person, query: Query) -> Iterable[Rows]:
+        return (list(map(_fields(columns.split()), found)) for found in read(person, query))
+
+    return Dataset(columns.split(), slices, most_days)
 
 
 DATASETS: dict[str, Dataset] = {
     "daily_metrics": Dataset(["identifier", "unit", "date", "value"], _daily_metrics),
-    "samples": Dataset(
-        ["type", "unit", "uuid", "start", "end", "value", "label", "source"], _samples, SAMPLE_DAYS
-    ),
-    "workouts": Dataset(
-        [
-            *("uuid", "activityType", "start", "end", "durationS", "distanceM", "energyKcal"),
-            *("hasRoute", "availableMetrics"),
-        ],
-        _workouts,
+    "samples": Dataset(_SAMPLE_COLUMNS, _samples, SAMPLE_DAYS),
+    "workouts": _in_slices(
+        "uuid activityType start end durationS distanceM energyKcal hasRoute availableMetrics",
+        lambda person, query: workouts.slices(person, query.span, query["activityType"]),
+        YEAR_DAYS,
     ),
     "sleep": _by_day(
         "date start end inBedMinutes asleepMinutes "
@@ -86,5 +114,14 @@ DATASETS: dict[str, Dataset] = {
     ),
     "state_of_mind": _by_day(
         "uuid date timestamp kind valence valenceClassification labels associations", journal.states_of_mind
+    ),
+    "all_samples": Dataset([*_SAMPLE_COLUMNS, "local_start"], _all_samples, None),
+    "blood_pressure": _in_slices(
+        "time systolic diastolic source", lambda person, query: pressure.slices(person, query.span), None
+    ),
+    "medications": _in_slices(
+        "uuid start end medication medicationID status scheduledAt doseQuantity doseUnit source",
+        lambda person, query: journal.dose_slices(person, query.span),
+        None,
     ),
 }

@@ -49,7 +49,8 @@ def dataset_download(query: Query) -> StreamingHttpResponse:
     dataset = DATASETS[query["dataset"]]
     encode, media_type = FORMATS[query["format"]]
     chunks = encode(dataset.columns, dataset.slices(query.person, query))
-    name = f"puls-{query['dataset']}-{query['start']}-{query['end']}.{query['format']}"
+    edges = "".join(f"-{query[edge]}" for edge in ("start", "end") if query[edge] is not None)
+    name = f"puls-{query['dataset']}{edges}.{query['format']}"
     return download(chunks, media_type, name)
 
 

@@ -1,20 +1,28 @@
 """Query parameters: their fields, and what a view can ask of them once they are checked."""
 
 import re
+import struct
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
 from typing import Any
 from uuid import UUID
+from zoneinfo import ZoneInfo
 
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.exceptions import ValidationError
 
 from accounts.models import Person
 from accounts.people import parse_uuid
 from accounts.refusals import Refusal
+from ingest import names
+from ingest.instants import datetime_ms
 from productapi.access import Access
 from productapi.queries import details, types
+from productapi.queries.changes import ChangeCursor
 from productapi.queries.ranges import Days, Page, Span
 from productapi.queries.samples import Position
 
@@ -63,14 +71,14 @@ class Names(serializers.CharField):
         super().__init__(**options)
 
     def to_internal_value(self, data: Any) -> Any:
-        names = list(dict.fromkeys(filter(None, map(str.strip, data.split(",")))))
-        if self.required and not names:
+        listed = list(dict.fromkeys(filter(None, map(str.strip, data.split(",")))))
+        if self.required and not listed:
             raise ValidationError("is required")
-        if len(names) > MAX_TYPES:
+        if len(listed) > MAX_TYPES:
             raise ValidationError(f"may name at most {MAX_TYPES}")
-        if self.allowed and not set(names) <= set(self.allowed):
+        if self.allowed and not set(listed) <= set(self.allowed):
             raise ValidationError(f"may name only {', '.join(self.allowed)}")
-        return names or None
+        return listed or None
 
 
 class Uuid(serializers.UUIDField):
@@ -92,11 +100,41 @@ class Cursor(serializers.CharField):
         return (position.start.to_bytes(8, signed=True) + position.uuid).hex() if position else None
 
 
+class ChangesCursor(serializers.CharField):
+    _FORMAT = struct.Struct(">5q")
+
+    def to_internal_value(self, data: Any) -> Any:
+        if not re.fullmatch(f"[0-9a-f]{{{2 * self._FORMAT.size}}}", data):
+            raise ValidationError("must be the nextCursor of an earlier answer")
+        return ChangeCursor(*self._FORMAT.unpack(bytes.fromhex(data)))
+
+    @classmethod
+    def of(cls, cursor: ChangeCursor) -> str:
+        return cls._FORMAT.pack(*cursor).hex()
+
+
+@extend_schema_field({"anyOf": [{"type": "string"}, {"type": "integer", "format": "int64"}]})
+class Moment(serializers.CharField):
+    """Epoch milliseconds, or an ISO date or time. Query turns the latter into the former."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        if re.fullmatch(r"[+-]?[0-9]{1,19}", data) and -INT64 - 1 <= int(data) <= INT64:
+            return int(data)
+        # The "+" of an offset arrives as a space unless it was percent-encoded.
+        text = re.sub(r"(:[0-9]{2}(?:[.,][0-9]+)?) (?=[0-9]{2}(?::?[0-9]{2})?$)", r"\1+", data[:100])
+        with suppress(ValueError):
+            if re.match(r"[0-9]{4}-", text):
+                return datetime.fromisoformat(text.upper())
+        raise ValidationError(
+            "must be a whole number of epoch milliseconds, or like 2025-01-31 or 2025-01-31T08:00"
+        )
+
+
 def time_range(required: bool = True) -> Fields:
-    limits: Fields = {"min_value": -INT64 - 1, "max_value": INT64, "required": required}
+    forms = "as epoch milliseconds or an ISO date or time. Without an offset it is in the person's zone."
     return {
-        "start": WholeNumber(help_text="The range's first instant, in epoch milliseconds.", **limits),
-        "end": WholeNumber(help_text="The first instant after the range, in epoch milliseconds.", **limits),
+        "start": Moment(help_text=f"The range's first instant, {forms}", required=required),
+        "end": Moment(help_text=f"The first instant after the range, {forms}", required=required),
     }
 
 
@@ -132,6 +170,12 @@ class Query:
     values: dict[str, Any]
     access: Access | None = None
 
+    def __post_init__(self) -> None:
+        for name in ("start", "end"):
+            if isinstance(moment := self[name], datetime):
+                zone = moment.tzinfo or ZoneInfo(self.person.zone)
+                self.values[name] = datetime_ms(moment.replace(tzinfo=zone))
+
     def __getitem__(self, name: str) -> Any:
         return self.values.get(name)
 
@@ -159,6 +203,27 @@ class Query:
     def limit_range(self, days: int) -> None:
         if self.span.longer_than(days, self.person.zone):
             raise Refusal(400, f"the range from start to end must not exceed {days} days")
+
+    def known_types(self, kinds: Collection[str]) -> list[types.TypeInfo]:
+        """Those that `types` names. An unknown one is refused, with the nearest names."""
+        found = []
+        for identifier in self["types"]:
+            type_info = types.find(self.person, identifier)
+            if type_info is None:
+                nearest = names.nearest(identifier, types.identifiers(self.person))
+                hint = (
+                    f"did you mean {', '.join(nearest)}?"
+                    if nearest
+                    else "/v1/catalog/types lists those with data"
+                )
+                raise Refusal(400, f"types has the unknown type {identifier[:100]!r}; {hint}")
+            if type_info.kind not in kinds:
+                problem = (
+                    f"which is of kind {type_info.kind}; only {' and '.join(kinds)} types can be used here"
+                )
+                raise Refusal(400, f"types has {identifier[:100]}, {problem}")
+            found.append(type_info)
+        return found
 
     def known_type(self, kinds: Collection[str] = ()) -> types.TypeInfo:
         type_info = types.find(self.person, self["type"])

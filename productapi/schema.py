@@ -2,6 +2,8 @@
 
 import inspect
 import json
+from copy import deepcopy
+from datetime import date, timedelta
 from functools import cache
 from typing import Any, get_args, get_type_hints
 
@@ -13,6 +15,7 @@ from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.plumbing import ResolvedComponent
 from drf_spectacular.utils import OpenApiExample, OpenApiParameter, OpenApiResponse
 
+from ingest import catalog
 from productapi.queries.shapes import Shape
 
 _ERRORS = {
@@ -20,6 +23,7 @@ _ERRORS = {
     401: "The token is missing, wrong or revoked. This counts toward the failed-authentication limit.",
     403: "`user` names someone whom this token may not read.",
     404: "This person has nothing with that identifier.",
+    410: "The cursor is from before a restore, or for another user.",
     429: "Too many failed authentications from this address. The token was not checked.",
     500: "An unexpected fault. Only the server's log has more.",
     503: "The database is unavailable or, for an export, two others are running.",
@@ -101,11 +105,9 @@ class EndpointSchema(AutoSchema):
         if self.path == "/healthz":
             responses[503] = OpenApiResponse(shape, "The database does not answer, or its disk is full.")
         if self.view.form:
-            findable = "{uuid}" in self.path or self.path == "/v1/profile"
+            own = {404: "{uuid}" in self.path or self.path == "/v1/profile", 410: self.path == "/v1/changes"}
             responses |= {
-                code: OpenApiResponse(Error, text)
-                for code, text in _ERRORS.items()
-                if code != 404 or findable
+                code: OpenApiResponse(Error, text) for code, text in _ERRORS.items() if own.get(code, True)
             }
         return responses
 
@@ -129,3 +131,19 @@ def examples() -> dict[str, Any]:
 @cache
 def document() -> dict[str, Any]:
     return SchemaGenerator(urlconf="productapi.urls").get_schema(public=True)
+
+
+def with_examples(today: date) -> dict[str, Any]:
+    """The document, with parameter values that find a household's latest data when they are tried."""
+    values = {
+        "start": str(today - timedelta(29)),
+        "end": str(today + timedelta(1)),
+        "type": catalog.STEPS,
+        "types": f"{catalog.STEPS},{catalog.HEART_RATE}",
+    }
+    found = deepcopy(document())
+    for path in found["paths"].values():
+        for parameter in path["get"].get("parameters", ()):
+            if parameter["name"] in values:
+                parameter["example"] = values[parameter["name"]]
+    return found

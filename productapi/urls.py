@@ -1,6 +1,6 @@
 from django.urls import path
 
-from productapi.views import days, discovery, export, people, records, samples, workouts
+from productapi.views import analysis, days, discovery, export, people, records, samples, workouts
 
 urlpatterns = [
     path("", discovery.index),
@@ -12,6 +12,9 @@ urlpatterns = [
     path("v1/catalog/types", samples.catalog),
     path("v1/metrics/latest", samples.latest),
     path("v1/metrics/daily", days.daily_metrics),
+    path("v1/metrics/buckets", analysis.metric_buckets),
+    path("v1/changes", analysis.change_page),
+    path("v1/blood-pressure", analysis.blood_pressure),
     path("v1/activity/summary", days.activity),
     path("v1/workouts", workouts.workout_page),
     path("v1/workouts/<str:uuid>", workouts.workout),

@@ -63,6 +63,9 @@ NAMES = {
     "ingest.store.twins": {"MOST_COMPARED": "MAX_COMPARED", "run_of": "ingest.batch:import_prefix"},
     "ingest.store.writing": {"count_anew": "recount_rows"},
     "productapi.queries.details": {"place": "uuid_and_times"},
+    "productapi.queries.sleep": {
+        name: f"ingest.days.nights:{name}" for name in ("GAP", "IN_BED", "MARGIN", "PRECEDENCE")
+    },
     "productapi.queries.types": {"Known": "TypeInfo"},
     "pulshealth.backups.making": {"explained": "as_backup_failure"},
     "pulshealth.backups.restoring": {"what_it_means": "restore_advice"},

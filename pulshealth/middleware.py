@@ -2,14 +2,13 @@ import logging
 import re
 import time
 from collections.abc import Callable
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote
 
-from django.conf import settings
 from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponseBase
-from django.http.request import split_domain_port, validate_host
+from django.http.request import split_domain_port
 
-from accounts.pairing import as_ip
+from accounts.hosts import is_our_host
 from accounts.refusals import Refusal
 from accounts.throttle import client_address
 
@@ -47,20 +46,12 @@ def check_host(get_response: Handler) -> Handler:
             host = split_domain_port(request.get_host())[0]
         except DisallowedHost:
             return Refusal(400, "the Host header is not a valid host name").response()
-        if _is_ours(host):
+        if is_our_host(host):
             return get_response(request)
         advice = "set PULS_PUBLIC_URL to the address you use, or add the name to PULS_ALLOWED_HOSTS"
         return Refusal(400, f"this server does not answer to the name {host}: {advice}").response()
 
     return middleware
-
-
-def _is_ours(host: str) -> bool:
-    public = split_domain_port(urlsplit(settings.PULS_PUBLIC_URL).netloc)[0]
-    if validate_host(host, [".localhost", ".local", public, *settings.PULS_ALLOWED_HOSTS]):
-        return True
-    ip = as_ip(host)
-    return ip is not None and not ip.is_global
 
 
 def guard_responses(get_response: Handler) -> Handler:

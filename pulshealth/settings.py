@@ -134,9 +134,9 @@ SPECTACULAR_SETTINGS = {
     "TITLE": "PulsHealth Product API",
     "VERSION": VERSION,
     "DESCRIPTION": (
-        "Reads a household's health data. Times are epoch milliseconds, a range includes its start and not "
-        "its end, and days start at midnight in each person's zone. To try a call, get a read token in the "
-        "console and give it to Authorize."
+        "Reads a household's health data. Answers give times as epoch milliseconds. A range includes its "
+        "start and not its end, and days start at midnight in each person's zone. To try a call, get a read "
+        "token in the console and give it to Authorize."
     ),
     "SORT_OPERATIONS": False,
     "SORT_OPERATION_PARAMETERS": False,

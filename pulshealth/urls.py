@@ -4,6 +4,7 @@ from django.urls import include, path
 urlpatterns = [
     path("", include("ingest.urls")),
     path("", include("productapi.urls")),
+    path("", include("productapi.mcp.urls")),
     path("admin/", admin.site.urls),
 ]
 

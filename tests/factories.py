@@ -64,6 +64,20 @@ def quantity(value, start=T0 + 10 * HOUR, length=0, type=STEPS, **fields):
     return Sample(**{"type": type, "value": value, "start": start, "end": start + length, **fields})
 
 
+def category(name, value=0, start=T0 + 10 * HOUR, length=0, **fields):
+    own = {"type": f"HKCategoryTypeIdentifier{name}", "kind": "category", "category": value}
+    return Sample(**own, start=start, end=start + length, **fields)
+
+
+def pressure(systolic, diastolic, start=T0 + 10 * HOUR, **fields):
+    halves = {"Systolic": systolic, "Diastolic": diastolic}
+    return [quantity(v, start, type=f"{Q}BloodPressure{half}", **fields) for half, v in halves.items() if v]
+
+
+def dose(status, start=T0 + 9 * HOUR, medication="Made-up pill"):
+    return special("medicationDose", start, medicationDose={"medication": medication, "status": status})
+
+
 def sleep(stage, start, end, source=WATCH):
     return Sample(type=SLEEP, kind="category", category=stage, start=start, end=end, **source)
 
@@ -160,4 +174,23 @@ def one_of_everything(source="Wrist", start=T0):
         bucket(5000, start - DAY),
         rings(moveKcal=400, moveGoalKcal=500, moveMode=0),
         {"profile": {"name": source, "dateOfBirth": ms("1990-01-15"), "biologicalSex": "other"}},
+    ]
+
+
+def a_worrying_day(start=T0):
+    """With two falls, three skipped doses, and readings far out of range."""
+    return [
+        *pressure(122, 79, start + 7 * HOUR),
+        *pressure(192, 118, start + 9 * HOUR),
+        *pressure(150, 95, start + 11 * HOUR),
+        *(quantity(v, start + n * HOUR, type=f"{Q}BloodGlucose") for n, v in ((6, 48), (12, 245), (13, 100))),
+        quantity(0.96, start + HOUR, type=f"{Q}OxygenSaturation"),
+        quantity(38.5, start + HOUR, type=f"{Q}BodyTemperature"),
+        *(quantity(1, start + n * HOUR, type=f"{Q}NumberOfTimesFallen") for n in (8, 14)),
+        category("IrregularHeartRhythmEvent", 0, start + 3 * HOUR),
+        special("ecg", start + 4 * HOUR, ecg={"classification": "atrialFibrillation"}),
+        *(
+            dose(status, start + n * HOUR)
+            for n, status in enumerate(["skipped"] * 3 + ["taken", "snoozed"], 1)
+        ),
     ]

@@ -19,7 +19,11 @@ def derived(person):
         f"{o}_{part}" for o in ("synced", "imported", "aggregate") for part in ("rows", "first", "last")
     ]
     return (
-        set(DailyValue.objects.filter(person=person).values_list("type", "date", "value", "origin")),
+        set(
+            DailyValue.objects.filter(person=person).values_list(
+                "type", "date", "value", "low", "high", "origin"
+            )
+        ),
         set(DayCount.objects.filter(person=person).values_list("type", "source", "start_us", "samples")),
         set(SampleType.objects.filter(person=person).values_list("id", *counts)),
     )

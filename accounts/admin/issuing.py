@@ -1,5 +1,7 @@
 """The pages that issue a token. The secret appears in that one response and is never stored."""
 
+import json
+import shlex
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -77,7 +79,20 @@ def issue_read_token(request: HttpRequest) -> HttpResponse:
         return page(request, "read_token", "New read token", form=form)
     choice = form.cleaned_data["person"]
     token, secret = _issue(request, Token.Kind.READ, form.people.get(choice), form.cleaned_data["label"])
-    return page(request, "read_token", "New read token", token=token, secret=secret, base_url=_here(request))
+    return page(
+        request, "read_token", "New read token", token=token, **_ways_to_use(token, secret, _here(request))
+    )
+
+
+def _ways_to_use(token: Token, secret: str, base_url: str) -> dict[str, str]:
+    bearer, route = f"Bearer {secret}", "users" if token.household else "summary"
+    server = {"type": "http", "url": f"{base_url}/mcp", "headers": {"Authorization": bearer}}
+    return {
+        "secret": secret,
+        "base_url": base_url,
+        "curl": shlex.join(["curl", "-H", f"Authorization: {bearer}", f"{base_url}/v1/{route}"]),
+        "mcp_configuration": json.dumps({"mcpServers": {"pulshealth": server}}, indent=2),
+    }
 
 
 def pair(request: HttpRequest) -> HttpResponse:

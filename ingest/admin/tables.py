@@ -122,7 +122,8 @@ table(
     models.RingDay, DatedAdmin, "date move_kcal move_goal_kcal exercise_min stand_hours move_mode imported_by"
 )
 table(models.ImportedRingDay, DatedAdmin, "date move_kcal exercise_min stand_hours imported_by")
-table(models.DailyValue, DatedAdmin, "type date value origin", type_path="type")
+table(models.DailyValue, DatedAdmin, "type date value low high origin", type_path="type")
+table(models.ChangedDay, UndatedAdmin, "type start_us version", type_path="type")
 table(models.DayCount, RowAdmin, "type start_us source samples", type_path="type", source_path="source")
 
 table(

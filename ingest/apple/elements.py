@@ -18,6 +18,7 @@ BLOCK_BYTES = 128 * 1024
 MAX_ELEMENT_BYTES = 16 * 1024 * 1024
 MAX_ELEMENT_TAGS = 100_000
 MAX_DEPTH = 32
+DAMAGED_LINES_LISTED = 20
 _CONTROLS = bytes(code for code in range(32) if code not in b"\t\n\r")
 _AS_SPACES = bytes.maketrans(_CONTROLS, b" " * len(_CONTROLS))
 _DECLARATION = re.compile(rb"<\?xml\s[^>]*\?>")
@@ -28,7 +29,7 @@ class Elements:
 
     def __init__(self, stream: IO[bytes], report: Report | None = None) -> None:
         self.stream, self.report = stream, report or Report()
-        self.has_damage = False
+        self.damaged = 0
         self.bytes_read = 0
         self.lines = 1
         self.declaration = b""
@@ -117,9 +118,10 @@ class Elements:
                 f"The XML is damaged near line {self.lines}: {expat.ErrorString(error.code)}."
             ) from None
         if repair.lost:
-            self.has_damage = True
+            self.damaged += 1
             line = self.lines + block.count(b"\n", tag, tag + repair.lost_at)
-            self.report.skip(repair.lost, f"the XML is damaged at line {line}")
+            place = f"line {line}" if self.damaged <= DAMAGED_LINES_LISTED else "further lines"
+            self.report.skip(repair.lost, f"the XML is damaged at {place}")
             self.report.check_size()
             self.lines += block.count(b"\n", tag) - repair.text.count(b"\n")
         self._restart(inside)
@@ -147,7 +149,7 @@ class Elements:
         root = self.holder[0]
         whole = root[: len(root) - (len(inside) > 1)]
         del root[: len(whole)]
-        return _undamaged(whole) if self.has_damage else whole
+        return _undamaged(whole) if self.damaged else whole
 
     def _check_size(self, size: int, tags: int) -> None:
         if size > MAX_ELEMENT_BYTES or tags > MAX_ELEMENT_TAGS:

@@ -29,6 +29,13 @@ class Repair(NamedTuple):
 
 
 def last_tag_start(text: bytes, before: int) -> int:
+    """If the tag before it lacks a closing quote, then to the parser that one has not ended yet."""
+    last = _after_last_tag_end(text, before)
+    previous = _after_last_tag_end(text, last)
+    return previous if _NAME.match(text, previous) and not _WHOLE_TAG.match(text, previous) else last
+
+
+def _after_last_tag_end(text: bytes, before: int) -> int:
     match = _UP_TO_LAST_TAG.match(text, 0, before)
     return match.end() if match else 0
 

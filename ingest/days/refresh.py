@@ -1,42 +1,59 @@
 """Recalculates the daily values of the days that a write touched."""
 
 import math
-from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
-from itertools import pairwise
 
 from accounts.models import Person
-from database.bulk import delete_in, select, upsert
-from ingest.days import phone, rules
-from ingest.days.totals import Totals
-from ingest.instants import DAY, local_day, midnight
-from ingest.models import Aggregate, DailyValue, DayCount, Kind, SampleType
+from database.bulk import Row, delete_in, select_in, upsert
+from ingest.days import nights, phone, rules
+from ingest.days.calculator import Calculator, Value
+from ingest.days.sums import LONGEST_SPREAD
+from ingest.instants import DAY, HOUR, SECOND, local_day, local_days, midnight
+from ingest.models import Aggregate, DailyValue, DayCount, SampleType
 
 # How many days one query reads. Fewer for a type with many rows, to limit memory.
 DENSE_ROWS, DENSE_RUN_DAYS, RUN_DAYS = 100_000, 14, 400
-_READINGS = f"""SELECT start_us, end_us, value FROM ingest_sample
-    WHERE type_id = %s AND start_us >= %s AND start_us < %s AND kind = {Kind.QUANTITY} AND value IS NOT NULL
-    ORDER BY start_us"""
+_COLUMNS = (*Value._fields, "origin")
+_STORED = f"SELECT date, {', '.join(_COLUMNS)} FROM ingest_dailyvalue WHERE type_id = %s AND date"
 
 
-def refresh(person: Person, touched: Iterable[tuple[SampleType, set[int]]]) -> None:
-    calculator, rows = _Calculator(person), []
+def refresh(person: Person, touched: Iterable[tuple[SampleType, set[int]]]) -> list[tuple[int, int]]:
+    """Returns the type id and day of each value that has changed."""
+    calculator, rows, changed = Calculator(person), [], []
     for sample_type, days in touched:
         if not sample_type.daily:
             continue
-        values = calculator.values(sample_type, days)
-        rows += [(sample_type.pk, date.fromordinal(day), *found, person.pk) for day, found in values.items()]
-        emptied = [date.fromordinal(day) for day in days - values.keys()]
+        values = _values(calculator, sample_type, days)
+        found = select_in(_STORED, [sample_type.pk], list(map(date.fromordinal, days)))
+        stored = {day.toordinal(): tuple(columns) for day, *columns in found}
+        different = [day for day in days if values.get(day) != stored.get(day)]
+        rows += [
+            (sample_type.pk, date.fromordinal(d), *values[d], person.pk) for d in different if d in values
+        ]
+        emptied = [date.fromordinal(day) for day in different if day not in values]
         delete_in(DailyValue, "date", emptied, type_id=sample_type.pk)
-    upsert(DailyValue, ["type_id", "date"], ["value", "origin", "person_id"], rows)
+        changed += [(sample_type.pk, day) for day in different]
+    upsert(DailyValue, ["type_id", "date"], [*_COLUMNS, "person_id"], rows)
+    return changed
+
+
+def days_affected(sample_type: SampleType, starts: Sequence[int], ends: Sequence[int], zone: str) -> set[int]:
+    """The days whose values can depend on these samples."""
+    instants = list(starts)
+    if sample_type.daily not in rules.DISCRETE:
+        before, after = _reach(sample_type)
+        for start, end in zip(starts, ends, strict=True):
+            if 0 <= end - start <= LONGEST_SPREAD:
+                instants += range(start - before, end + after, 12 * HOUR)
+                instants.append(end + after)
+    return local_days(instants, zone)
 
 
 def days_with_rows(sample_type: SampleType, zone: str) -> set[int]:
     """Every day that has a value, or might."""
-    days = {
-        day.toordinal() for day in DailyValue.objects.filter(type=sample_type).values_list("date", flat=True)
-    }
+    dates = DailyValue.objects.filter(type=sample_type).values_list("date", flat=True)
+    days = {day.toordinal() for day in dates}
     for start in DayCount.objects.filter(type=sample_type).values_list("start_us", flat=True):
         days.update(range(local_day(start, zone), local_day(start + DAY + sample_type.longest_us, zone) + 1))
     daily = Aggregate.objects.filter(type=sample_type, interval_value=1, interval_unit="day")
@@ -45,34 +62,35 @@ def days_with_rows(sample_type: SampleType, zone: str) -> set[int]:
     return days
 
 
-class _Calculator:
-    def __init__(self, person: Person) -> None:
-        self.zone, self.totals = person.zone, Totals(person.pk)
+def _reach(sample_type: SampleType) -> tuple[int, int]:
+    """How far before its start and after its end a sample has an effect.
 
-    def values(self, sample_type: SampleType, days: set[int]) -> dict[int, tuple[float, str]]:
-        found: dict[int, tuple[float, str]] = {}
-        for first, last in _runs(days, RUN_DAYS):  # The phone's own value wins.
-            found |= {
-                day: (v, "phone")
-                for day, v in phone.daily_values(sample_type, first, last, self.zone).items()
-            }
-        longest = DENSE_RUN_DAYS if sample_type.raw_rows > DENSE_ROWS else RUN_DAYS
-        for first, last in _runs(days - found.keys(), longest) if sample_type.raw_rows else ():
-            midnights = [midnight(day, self.zone) for day in range(first, last + 2)]
-            values = (
-                self.totals.between(sample_type, midnights)
-                if sample_type.daily == "sum"
-                else _discrete(sample_type, midnights)
-            )
-            found |= {first + index: (v, "samples") for index, v in values.items() if math.isfinite(v)}
-        return found
+    It can join two nights into one, or displace a shorter sample: see sums.Containers.
+    """
+    return (nights.GAP, nights.MARGIN) if sample_type.daily == "sleep" else (SECOND, SECOND)
 
 
-def _discrete(sample_type: SampleType, midnights: list[int]) -> dict[int, float]:
-    readings = select(_READINGS, [sample_type.pk, midnights[0], midnights[-1]])
-    cuts = [bisect_left(readings, (instant,)) for instant in midnights]
-    rule = rules.DISCRETE[sample_type.daily]
-    return {index: rule(readings[a:b]) for index, (a, b) in enumerate(pairwise(cuts)) if a < b}
+def _values(calculator: Calculator, sample_type: SampleType, days: set[int]) -> dict[int, Row]:
+    """By day, the columns of its DailyValue."""
+    zone = calculator.person.zone
+    from_phone: dict[int, float] = {}
+    if sample_type.daily not in rules.CATEGORY:
+        for first, last in _runs(days, RUN_DAYS):
+            from_phone |= phone.daily_values(sample_type, first, last, zone)
+    # The phone's own value wins, but the lowest and highest reading still come from the samples.
+    needed = days - from_phone.keys() if sample_type.daily == "sum" else days
+    longest = DENSE_RUN_DAYS if sample_type.raw_rows > DENSE_ROWS else RUN_DAYS
+    from_samples: dict[int, Value] = {}
+    for first, last in _runs(needed, longest) if sample_type.raw_rows else ():
+        values = calculator.between(sample_type, [midnight(day, zone) for day in range(first, last + 2)])
+        from_samples |= {
+            first + index: found for index, found in values.items() if math.isfinite(found.value)
+        }
+    rows = {day: (*found, DailyValue.Origin.SAMPLES.value) for day, found in from_samples.items()}
+    for day, value in from_phone.items():
+        _, low, high = from_samples.get(day, Value(value))
+        rows[day] = value, low, high, DailyValue.Origin.PHONE.value
+    return rows
 
 
 def _runs(days: set[int], longest: int) -> Iterator[tuple[int, int]]:

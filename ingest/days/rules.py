@@ -55,6 +55,10 @@ DISCRETE: dict[str, Callable[[Sequence[Reading]], float]] = {
     "timed": mean_of_slots,
     "sound": energy_mean,
 }
+# The rules of category types, and the unit of their values.
+CATEGORY: dict[str, str | None] = {"events": "count", "hours": "hr", "minutes": "min", "sleep": "min"}
+# The rules whose days add up to a week. Those of the others are averaged.
+CUMULATIVE = ("sum", "events", "hours", "minutes")
 
 
 def merged(intervals: Iterable[Interval]) -> list[Interval]:

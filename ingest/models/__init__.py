@@ -1,4 +1,4 @@
-from ingest.models.derived import DailyValue, DayCount
+from ingest.models.derived import ChangedDay, DailyValue, DayCount
 from ingest.models.details import Detail, Ecg, HeartbeatSeries, MedicationDose, StateOfMind, Workout
 from ingest.models.imports import HeldRange, Import, ImportedRingDay
 from ingest.models.jobs import Job
@@ -11,6 +11,7 @@ from ingest.models.summaries import Aggregate, RingDay
 __all__ = [
     "Aggregate",
     "Batch",
+    "ChangedDay",
     "DailyValue",
     "DayCount",
     "Detail",

@@ -16,6 +16,9 @@ class DailyValue(models.Model):
     type = link(SampleType)
     date = models.DateField()
     value = models.FloatField()
+    # The day's lowest and highest single reading, for a type that is averaged.
+    low = models.FloatField(null=True)
+    high = models.FloatField(null=True)
     origin = models.CharField(max_length=7, choices=Origin)
 
     class Meta:
@@ -40,3 +43,17 @@ class DayCount(models.Model):
             *by_time("daycount"),
             models.Index(fields=["source", "start_us"], name="daycount_by_source"),
         ]
+
+
+class ChangedDay(models.Model):
+    """The last write that changed a type on a UTC day. It stays when the day's rows are deleted."""
+
+    person = link(Person)
+    type = link(SampleType)
+    start_us = InstantField("UTC day")
+    # Counts up with each of the person's writes.
+    version = models.BigIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["type", "start_us"], name="changedday_identity")]
+        indexes = [models.Index(fields=["person", "version"], name="changedday_by_version")]

@@ -50,6 +50,7 @@ def put(write: Write, lines: Sequence[NewAggregate]) -> int:
         known = {start for (start,) in select_in(_KNOWN, key, list(buckets))}
         if new := list(buckets.keys() - known):
             count_rows(write.types.by_id[key[0]], "aggregate", new)
+        write.changes.add(key[0], buckets)
         if key[1] in ("sum", "average") and key[2:] == DAILY_SERIES:
             write.days[key[0]].update(day for start in buckets for day in possible_days(start))
     rows = [(*key, start, *rest) for key, buckets in series.items() for start, rest in buckets.items()]

@@ -23,11 +23,10 @@ def recalculate_days(person_id: int, progress: Progress = ignore_progress) -> No
         Person.objects.filter(pk=person_id).update(days_zone="")
     types = list(SampleType.objects.filter(person=person_id))
     for number, sample_type in enumerate(types):
-        days = (
-            sorted(days_with_rows(sample_type, zone))
-            if sample_type.daily or sample_type.identifier in catalog.entries()
-            else []
-        )
+        with writing(person_id) as write:
+            # Loading a type gives it the rule that this version has for it.
+            has_rule = write.types[sample_type.identifier].daily
+        days = sorted(days_with_rows(sample_type, zone)) if has_rule else []
         for position in range(0, len(days), SLICE_DAYS):
             with writing(person_id) as write:
                 if write.person.zone != zone:

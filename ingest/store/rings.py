@@ -1,6 +1,6 @@
 """Ring days: each line replaces its whole day."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date
 
 from database.bulk import delete_in, upsert
@@ -21,7 +21,7 @@ def put(write: Write, lines: Sequence[NewRingDay]) -> int:
     contexts = context_ids(write.person.pk, (day.context for day in days.values()))
     rows = [(write.person.pk, d.date, d.start, *d.values, contexts[d.context], None) for d in days.values()]
     upsert(RingDay, ["person_id", "date"], _COLUMNS, rows)
-    recount(write)
+    _note_changed(write, days)
     return len(days)
 
 
@@ -56,6 +56,12 @@ def apply_newest_imported(write: Write, dates: set[date]) -> None:
     }
     upsert(RingDay, ["person_id", "date"], _COLUMNS, list(newest.values()))
     delete_in(RingDay, "date", list(dates - newest.keys()), person_id=write.person.pk)
+    _note_changed(write, dates)
+
+
+def _note_changed(write: Write, dates: Iterable[date]) -> None:
+    for day in dates:
+        write.changes.add_date(write.types[catalog.RINGS].pk, day.toordinal())
     recount(write)
 
 

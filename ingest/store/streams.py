@@ -90,6 +90,13 @@ def remove_by_id(name: str, ids: Sequence[int]) -> None:
     delete_in(model, "id", ids)
 
 
+def note_changed(write: Write, workouts: Sequence[bytes]) -> None:
+    """To a reader, a change of a stream is a change of its workout."""
+    sql = "SELECT type_id, start_us FROM ingest_sample WHERE person_id = %s AND uuid"
+    for type_id, start in select_in(sql, [write.person.pk], workouts):
+        write.changes.add(type_id, [start])
+
+
 def _add_points(
     write: Write, model: type[Route | Series], points: dict[Key, list[Row]], **columns: Any
 ) -> int:
@@ -110,10 +117,10 @@ def _add_points(
     for key, own in points.items():
         first_copies = {point[0]: point for point in reversed(own)}
         rows += [(streams[key].id, *p[:-1], contexts[p[-1]]) for _, p in sorted(first_copies.items())]
+    note_changed(write, list({workout for workout, *_ in points}))
     point_model = _POINTS[model]
-    return insert_new(
-        point_model, [str(field.column) for field in point_model._meta.concrete_fields[1:]], rows
-    )
+    point_columns = [str(field.column) for field in point_model._meta.concrete_fields[1:]]
+    return insert_new(point_model, point_columns, rows)
 
 
 def _stored(write: Write, model: type[Route | Series], points: dict[Key, list[Row]]) -> dict[Key, _Stored]:

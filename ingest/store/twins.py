@@ -10,11 +10,11 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from math import inf
 
-from database.bulk import select
+from database.bulk import select, select_in
 from ingest.batch import NewSample
 from ingest.instants import SECOND
 from ingest.models import Kind, SampleType
-from ingest.sources import identities, plain_name
+from ingest.sources import plain_name
 from ingest.store.samples import StoredSample
 
 TOLERANCE = 0.001
@@ -25,6 +25,7 @@ _ROWS_WORTH_A_QUERY = 30
 _SAMPLES_IN_A_QUERY = 500
 _COLUMNS = "uuid, type_id, start_us, end_us, value, source_id"
 _START = StoredSample._fields.index("start_us")
+_SOURCE_NAMES = "SELECT id, name FROM ingest_source WHERE person_id = %s AND id"
 _IN_RANGE = "type_id = %s AND start_us BETWEEN %s AND %s"
 LIVE = f"SELECT id, {_COLUMNS}, kind, imported_by_id FROM ingest_sample WHERE {_IN_RANGE}"
 # "+ 0" keeps the planner from using the index of imported rows.
@@ -57,8 +58,9 @@ class Candidates:
                         self.by_second[stored.start_us // SECOND].append(stored)
         for rows in self.by_second.values():
             rows.sort(key=_value)
-        found = identities(sample_type.person_id) if self.by_second else {}
-        self.source_names = {pk: plain_name(name) for pk, (name, _) in found.items()}
+        source_ids = list({row.source_id for rows in self.by_second.values() for row in rows})
+        names = select_in(_SOURCE_NAMES, [sample_type.person_id], source_ids)
+        self.source_names = {pk: plain_name(name) for pk, name in names}
         self.plain_name = cache(plain_name)
 
     def __bool__(self) -> bool:

@@ -59,6 +59,13 @@ class Types:
         older = (t for t in self.by_id.values() if t.pk not in self.created)
         return [t for t in older if t.daily and (t.daily, t.unit) != self.rules_before[t.pk]]
 
+    def with_new_unit(self) -> list[SampleType]:
+        return [
+            t
+            for t in self.by_id.values()
+            if t.pk not in self.created and t.unit != self.rules_before[t.pk][1]
+        ]
+
     def _fetch(self, column: str, keys: list[int] | list[bytes]) -> None:
         for row in select_in(f"{_SELECT} {column}", [self.person_id], keys):
             self._keep(SampleType.from_db(DEFAULT_DB_ALIAS, _COLUMNS, row))
@@ -68,6 +75,7 @@ class Types:
         self.rules_before[sample_type.pk] = sample_type.daily, sample_type.unit
         if entry := catalog.entries().get(sample_type.identifier):
             sample_type.kind, sample_type.unit, sample_type.daily = entry.kind, entry.unit, entry.daily
+        _complete_rule(sample_type)
 
 
 def learn_from_line(sample_type: SampleType, kind: str, unit: str | None, imported: bool = False) -> None:
@@ -85,7 +93,7 @@ def learn_from_line(sample_type: SampleType, kind: str, unit: str | None, import
             sample_type.unit = unit
         elif not (sample_type.synced_rows or (imported and sample_type.rows) or _has_series(sample_type)):
             _change_unit(sample_type, unit)
-    _choose_mean_or_sound(sample_type)
+    _complete_rule(sample_type)
 
 
 def learn_from_aggregate(sample_type: SampleType, func: str, unit: str | None) -> None:
@@ -100,7 +108,7 @@ def learn_from_aggregate(sample_type: SampleType, func: str, unit: str | None) -
             _change_unit(sample_type, unit)
     if func == "sum" or (func == "average" and not sample_type.daily):
         sample_type.daily = "sum" if func == "sum" else "mean"
-    _choose_mean_or_sound(sample_type)
+    _complete_rule(sample_type)
 
 
 def convert_aggregates(sample_type: SampleType) -> None:
@@ -141,6 +149,9 @@ def _convert_rows(rows: QuerySet[Any], convert: Conversion) -> None:
     in_range.update(value=F("value") * (one - zero) + zero)
 
 
-def _choose_mean_or_sound(sample_type: SampleType) -> None:
+def _complete_rule(sample_type: SampleType) -> None:
+    """The part of the daily rule that follows from the kind and the unit."""
+    if sample_type.kind == "category" and not sample_type.daily:
+        sample_type.daily = "events"
     if sample_type.daily in ("mean", "sound"):
         sample_type.daily = "sound" if sample_type.unit == DECIBELS else "mean"

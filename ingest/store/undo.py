@@ -71,6 +71,8 @@ def _remove_some_routes(run: Import) -> int:
     """These are the routes that the import gave to workouts which stay."""
     with writing(run.person_id) as write:
         own = Route.objects.filter(person=run.person_id, imported_by=run)
-        ids = set(own.values_list("pk", flat=True)[:WORKOUT_SLICE])
-        streams.remove_by_id("route", list(ids - holds.hand_over(write, Route, ids)))
-    return len(ids)
+        workouts = dict(own.values_list("pk", "workout_uuid")[:WORKOUT_SLICE])
+        removed = list(workouts.keys() - holds.hand_over(write, Route, workouts))
+        streams.remove_by_id("route", removed)
+        streams.note_changed(write, [bytes(workouts[pk]) for pk in removed])
+    return len(workouts)

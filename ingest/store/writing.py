@@ -11,10 +11,11 @@ from django.db.models import Count, Max, Min, QuerySet
 from accounts.models import Person
 from database.bulk import delete_in, select, upsert
 from database.transactions import bulk_write, writer_priority
-from ingest.days import refresh, rules
+from ingest.days import refresh
 from ingest.days.sums import LONGEST_SPREAD
-from ingest.instants import DAY, HOUR, SECOND, local_days
+from ingest.instants import DAY
 from ingest.models import DayCount, SampleType
+from ingest.store.changes import Changes, days_with_data
 from ingest.store.types import Types
 
 
@@ -28,6 +29,7 @@ class Write:
     def __init__(self, person: Person) -> None:
         self.person = person
         self.types = Types(person.pk)
+        self.changes = Changes()
         # By type id, the local days to recalculate.
         self.days: dict[int, set[int]] = defaultdict(set)
         # The change in samples for each type id, UTC day and source id.
@@ -53,11 +55,13 @@ class Write:
                 getattr(sample_type, f"{origin}_{end}") for end in ("first", "last")
             }:
                 self.shrunk.add((sample_type.pk, origin))
-        for day, samples in Counter([start // DAY for start in starts]).items():
-            self.day_counts[sample_type.pk, day * DAY, source_id] += sign * samples
-        self.days[sample_type.pk] |= local_days(
-            _instants_covered(sample_type, starts, ends), self.person.zone
-        )
+        by_day = Counter([start - start % DAY for start in starts])
+        for day, samples in by_day.items():
+            self.day_counts[sample_type.pk, day, source_id] += sign * samples
+        self.changes.add(sample_type.pk, by_day)
+        longest = min(max(map(sub, ends, starts)), LONGEST_SPREAD)
+        sample_type.longest_us = max(sample_type.longest_us, longest)
+        self.days[sample_type.pk] |= refresh.days_affected(sample_type, starts, ends, self.person.zone)
 
     def finish(self) -> None:
         self._save_day_counts()
@@ -67,7 +71,12 @@ class Write:
         self.types.save()
         for sample_type in self.types.with_new_rule():
             self.days[sample_type.pk] |= refresh.days_with_rows(sample_type, self.person.zone)
-        refresh.refresh(self.person, [(self.types.by_id[pk], days) for pk, days in self.days.items()])
+        for sample_type in self.types.with_new_unit():
+            self.changes.add(sample_type.pk, days_with_data(sample_type))
+        touched = [(self.types.by_id[pk], days) for pk, days in self.days.items()]
+        for type_id, day in refresh.refresh(self.person, touched):
+            self.changes.add_date(type_id, day)
+        self.changes.save(self.person.pk)
 
     def _note_zone(self) -> None:
         """After a zone change some days use the old zone and some the new.
@@ -117,21 +126,6 @@ def count_rows(sample_type: SampleType, origin: str, starts: Sequence[int]) -> N
 def recount_rows(sample_type: SampleType, origin: str, rows: QuerySet[Any]) -> None:
     for name, value in rows.aggregate(rows=Count("*"), first=Min("start_us"), last=Max("start_us")).items():
         setattr(sample_type, f"{origin}_{name}", value)
-
-
-def _instants_covered(sample_type: SampleType, starts: Sequence[int], ends: Sequence[int]) -> list[int]:
-    """At least one instant of each day that the samples count for."""
-    instants = list(starts)
-    longest = min(max(map(sub, ends, starts)), LONGEST_SPREAD)
-    sample_type.longest_us = max(sample_type.longest_us, longest)
-    # A type without a rule may turn out to be cumulative later in this write.
-    if sample_type.daily not in rules.DISCRETE and longest > 0:
-        for start, end in zip(starts, ends, strict=True):
-            if 0 < end - start <= LONGEST_SPREAD:
-                # A second more on each side, where it can displace shorter samples: see sums.Containers.
-                instants += range(start - SECOND, end, 12 * HOUR)
-                instants.append(end + SECOND)
-    return instants
 
 
 def _find_span(sample_type: SampleType, origin: str) -> None:

@@ -1,26 +1,44 @@
 """The summary as a short page to paste into a chat."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from msgspec import UnsetType
 
 from ingest import catalog, units
 from ingest.instants import local_date, to_datetime
+from productapi.queries.care import VITALS
 from productapi.queries.summary import Summary, SummaryStat
 
+MEDICATIONS_LISTED = 10
 _MARKUP = re.compile(r"[\\`*\[\]<>#|~&]|(?<![^\W_])_|_(?![^\W_])")
 
 
-def summary_page(summary: Summary, name: str) -> str:
+def summary_page(summary: Summary, name: str, mark: Callable[[str], str] = str) -> str:
+    """`mark` is applied to each piece of text that came from a phone or a person."""
+
+    def text(given: str) -> str:
+        return mark(plain(given))
+
+    sections = {
+        "Vitals": _vitals(summary),
+        "Events": _events(summary),
+        "Doses": _doses(summary, text),
+        "Activity": _activity(summary),
+        "Heart": _heart(summary),
+        "Sleep": _sleep(summary),
+        "Workouts": _workouts(summary, text),
+        "Body": _body(summary),
+        "Coverage": _coverage(summary),
+    }
     lines = [
-        f"# Health summary: {plain(name)}",
+        f"# Health summary: {text(name)}",
         "",
         f"The last {summary.days} days, {summary.start_date} to {summary.end_date} (today, so far), "
         f"in {summary.time_zone}.",
     ]
-    for title, section in _SECTIONS.items():
-        if points := [point for point in section(summary) if point]:
+    for title, section in sections.items():
+        if points := [point for point in section if point]:
             lines += ["", f"## {title}", *(f"- {point}" for point in points)]
     return "\n".join([*lines, ""])
 
@@ -69,12 +87,12 @@ def _sleep(summary: Summary) -> Iterator[str]:
         yield f"Asleep: nightly mean {mean} ({low} to {high}), over {_count(sleep.nights, 'night')}"
 
 
-def _workouts(summary: Summary) -> Iterator[str]:
+def _workouts(summary: Summary, text: Callable[[str], str]) -> Iterator[str]:
     if done := summary.workouts:
         metres, scale = done.total_distance_m, units.KILOMETRES
         distance = f", {metres * scale.factor:,.1f} {scale.unit}" if metres else ""
         yield f"{_count(done.count, 'workout')}, {hours_and_minutes(done.total_minutes)}{distance}"
-        frequent = (f"{plain(kind.activity_type)} ({kind.count})" for kind in done.by_activity_type)
+        frequent = (f"{text(kind.activity_type)} ({kind.count})" for kind in done.by_activity_type)
         yield f"Most frequent: {', '.join(frequent)}"
 
 
@@ -90,20 +108,52 @@ def _body(summary: Summary) -> Iterator[str]:
                 yield f"{title}: {value} on {local_date(reading.timestamp * 1000, summary.time_zone)}"
 
 
+def _vitals(summary: Summary) -> Iterator[str]:
+    if not (vitals := summary.vitals):
+        return
+    if both := vitals.blood_pressure:
+        latest, low, high = (
+            units.pair(r.systolic, r.diastolic) for r in (both.latest, both.lowest, both.highest)
+        )
+        diastolic = " to ".join(
+            units.Scale("").text(v) for v in (both.lowest_diastolic, both.highest_diastolic)
+        )
+        yield (
+            f"Blood pressure: latest {latest} {both.unit} on {_time(both.latest.time, summary)}, "
+            f"lowest {low}, highest {high} (diastolic {diastolic}), over {_count(both.readings, 'reading')}"
+        )
+    for identifier, vital in zip(VITALS, (vitals.glucose, vitals.oxygen, vitals.temperature), strict=True):
+        if vital:
+            scale = units.display_scale(identifier, vital.unit)
+            latest, low, high = (scale.text(value) for value in (vital.latest, vital.lowest, vital.highest))
+            yield (
+                f"{catalog.display_name(identifier).capitalize()}: "
+                f"latest {latest} on {_time(vital.timestamp, summary)}, "
+                f"lowest {low}, highest {high}, over {_count(vital.readings, 'reading')}"
+            )
+
+
+def _events(summary: Summary) -> Iterator[str]:
+    for event in summary.events or ():
+        yield f"{event.name}: {_count(event.count, 'time')}, last on {_time(event.latest, summary)}"
+
+
+def _doses(summary: Summary, text: Callable[[str], str]) -> Iterator[str]:
+    if doses := summary.doses:
+        yield f"In all: {doses.taken} taken, {doses.skipped} skipped"
+        for one in doses.by_medication[:MEDICATIONS_LISTED]:
+            name = text(one.medication) if one.medication else "an unnamed medication"
+            yield f"Of {name}: {one.taken} taken, {one.skipped} skipped"
+
+
+def _time(milliseconds: int, summary: Summary) -> str:
+    return f"{to_datetime(milliseconds * 1000, summary.time_zone):%Y-%m-%d %H:%M}"
+
+
 def _coverage(summary: Summary) -> Iterator[str]:
     last = summary.coverage.last_sync
-    when = f"{to_datetime(last * 1000, summary.time_zone):%Y-%m-%d %H:%M}" if last else "never"
+    when = _time(last, summary) if last else "never"
     yield (
         f"Last sync: {when}. Data on {summary.coverage.days_with_data} of {summary.days} days. "
         "Daily figures are already deduplicated across devices, so do not add devices up."
     )
-
-
-_SECTIONS = {
-    "Activity": _activity,
-    "Heart": _heart,
-    "Sleep": _sleep,
-    "Workouts": _workouts,
-    "Body": _body,
-    "Coverage": _coverage,
-}

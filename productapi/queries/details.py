@@ -1,5 +1,6 @@
 """Finding the rows of the kinds that have a table of their own."""
 
+from collections.abc import Iterator
 from typing import Any, TypeVar
 
 from django.db.models import QuerySet
@@ -16,6 +17,16 @@ D = TypeVar("D", bound=Detail)
 def newest_first(model: type[D], person: Person, span: Span) -> QuerySet[D]:
     rows = model._default_manager.filter(person=person, start_us__gte=span.start, start_us__lt=span.end)
     return rows.select_related("sample__source").order_by("-start_us", "-sample__uuid")
+
+
+def slices(newest: QuerySet[D], size: int) -> Iterator[list[D]]:
+    """All rows of a `newest_first` query. Paged by position, so that new rows cause no repeats."""
+    rows = list(newest[:size])
+    while rows:
+        yield rows
+        last = rows[-1].sample
+        rest = newest.filter(start_us__lte=last.start_us)
+        rows = list(rest.exclude(start_us=last.start_us, sample__uuid__gte=last.uuid)[:size])
 
 
 def find(model: type[D], person: Person, uuid: bytes) -> D | None:

@@ -1,5 +1,6 @@
 """What people log themselves: states of mind and medication doses."""
 
+from collections.abc import Iterator
 from datetime import date
 from typing import Annotated
 
@@ -13,6 +14,8 @@ from ingest.models.fields import uuid_text
 from productapi.queries import details
 from productapi.queries.ranges import Days, Page, Span
 from productapi.queries.shapes import Ms, Shape, Uuid
+
+SLICE = 500
 
 
 class StateOfMindEntry(Shape):
@@ -65,15 +68,22 @@ def states_of_mind(person: Person, days: Days) -> list[StateOfMindEntry]:
 
 
 def doses(person: Person, span: Span, page: Page) -> list[MedicationDose]:
-    return [
-        MedicationDose(
-            **details.common(row),
-            medication=row.medication,
-            medication_id=str(row.medication_uuid) if row.medication_uuid else None,
-            status=row.status,
-            scheduled_at=to_ms(row.scheduled_us),
-            dose_quantity=row.dose_quantity,
-            dose_unit=row.dose_unit,
-        )
-        for row in details.newest_first(models.MedicationDose, person, span)[page.slice]
-    ]
+    """Newest first."""
+    return list(map(_dose, details.newest_first(models.MedicationDose, person, span)[page.slice]))
+
+
+def dose_slices(person: Person, span: Span) -> Iterator[list[MedicationDose]]:
+    for rows in details.slices(details.newest_first(models.MedicationDose, person, span), SLICE):
+        yield list(map(_dose, rows))
+
+
+def _dose(row: models.MedicationDose) -> MedicationDose:
+    return MedicationDose(
+        **details.common(row),
+        medication=row.medication,
+        medication_id=str(row.medication_uuid) if row.medication_uuid else None,
+        status=row.status,
+        scheduled_at=to_ms(row.scheduled_us),
+        dose_quantity=row.dose_quantity,
+        dose_unit=row.dose_unit,
+    )

@@ -18,6 +18,7 @@ class User(Shape, kw_only=True):
     last_sync: Ms | None
     batches: int
     uploaded_samples: int
+    label: Annotated[str | None, Meta(description="The name given in the console.")] = None
 
 
 class Profile(Shape, kw_only=True):
@@ -39,6 +40,7 @@ def user(person: Person) -> User:
         last_sync=datetime_ms(person.last_sync),
         batches=person.batches,
         uploaded_samples=person.uploaded_samples,
+        label=person.label or None,
     )
 
 

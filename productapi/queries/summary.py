@@ -11,7 +11,7 @@ from accounts.models import Person
 from ingest import catalog
 from ingest.days.rules import average, total
 from ingest.instants import datetime_ms, from_datetime, local_date
-from productapi.queries import metrics, rings, sleep, workouts
+from productapi.queries import care, metrics, rings, sleep, workouts
 from productapi.queries.ranges import Days
 from productapi.queries.shapes import Ms, Shape, Uuid
 
@@ -96,6 +96,9 @@ class Summary(Shape, kw_only=True):
     sleep: SummarySleep | UnsetType = UNSET
     workouts: SummaryWorkouts | UnsetType = UNSET
     body: SummaryBody | UnsetType = UNSET
+    vitals: care.SummaryVitals | UnsetType = UNSET
+    events: list[care.EventCount] | UnsetType = UNSET
+    doses: care.SummaryDoses | UnsetType = UNSET
     coverage: Coverage
 
 
@@ -103,6 +106,7 @@ def summary(person: Person, length: int) -> Summary:
     now = from_datetime(timezone.now())
     today = local_date(now, person.zone)
     days = Days(today - timedelta(length - 1), today)
+    span = days.span(person.zone)
     daily = {m.identifier: {d.date: d.value for d in m.days} for m in metrics.daily(person, _DAILY, days)}
     ring_days = rings.ring_days(person, days)
     exercise = {day.date: day.exercise_min for day in ring_days if day.exercise_min is not None}
@@ -111,7 +115,7 @@ def summary(person: Person, length: int) -> Summary:
         daily.pop(catalog.EXERCISE, None)
     nights = sleep.longest_by_date(sleep.nights(person, days))
     columns = "start_us", "activity_type", "duration_s", "distance_m"
-    done = list(workouts.listed(person, days.span(person.zone)).order_by().values_list(*columns))
+    done = list(workouts.listed(person, span).order_by().values_list(*columns))
     workout_days = (local_date(start, person.zone) for start, *_ in done)
     with_data = set(workout_days).union(*daily.values(), exercise, stand, nights)
 
@@ -139,6 +143,9 @@ def summary(person: Person, length: int) -> Summary:
         sleep=_sleep([night.asleep_minutes for night in nights.values()]),
         workouts=_workouts(done),
         body=_body(person),
+        vitals=care.vitals(person, span),
+        events=care.event_counts(person, span) or UNSET,
+        doses=care.doses(person, span),
         coverage=Coverage(datetime_ms(person.last_sync), len(with_data)),
     )
 

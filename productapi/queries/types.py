@@ -31,6 +31,8 @@ class TypeInfo(NamedTuple):
     identifier: str
     kind: str
     unit: str | None
+    # The daily rule. Empty while the type has no daily values.
+    daily: str = ""
 
 
 def with_data(person: Person) -> list[CatalogType]:
@@ -62,9 +64,13 @@ def starts_within(sample_type: SampleType, span: Span) -> tuple[int, ...]:
     return (min(starts), max(starts)) if starts else ()
 
 
+def identifiers(person: Person) -> list[str]:
+    return [entry.identifier for entry in with_data(person)]
+
+
 def stored(person: Person, identifiers: Sequence[str]) -> list[TypeInfo]:
     """Those of the types that this person has, in the order asked for."""
-    sql = "SELECT id, identifier, kind, unit FROM ingest_sampletype WHERE person_id = %s AND digest"
+    sql = "SELECT id, identifier, kind, unit, daily FROM ingest_sampletype WHERE person_id = %s AND digest"
     rows = select_in(sql, [person.pk], [digest_of([name]) for name in identifiers])
     # A type without a kind has appeared only in a batch's header, and has never had rows.
     found = {type_info.identifier: type_info for type_info in map(TypeInfo._make, rows) if type_info.kind}

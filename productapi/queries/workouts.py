@@ -55,13 +55,8 @@ def page_of(person: Person, span: Span, activity_type: str | None, page: Page) -
 
 
 def slices(person: Person, span: Span, activity_type: str | None) -> Iterator[list[WorkoutSummary]]:
-    """All workouts in slices. Paged by position, so that one arriving meanwhile causes no repeats."""
-    rows = list(listed(person, span, activity_type)[:SLICE])
-    while rows:
+    for rows in details.slices(listed(person, span, activity_type), SLICE):
         yield _summaries(person, rows)
-        last = rows[-1].sample
-        rest = listed(person, Span(span.start, last.start_us + 1), activity_type)
-        rows = list(rest.exclude(start_us=last.start_us, sample__uuid__gte=last.uuid)[:SLICE])
 
 
 def detail(person: Person, workout: Workout) -> WorkoutDetail:

@@ -3,6 +3,7 @@
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import get_script_prefix, reverse
+from django.utils import timezone
 from msgspec.json import encode
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -10,7 +11,7 @@ from rest_framework.response import Response
 from productapi import health
 from productapi.endpoint import open_endpoint
 from productapi.queries.shapes import Shape
-from productapi.schema import document
+from productapi.schema import document, with_examples
 
 OPENAPI = "application/openapi+json"
 
@@ -65,7 +66,9 @@ def openapi(request: Request) -> HttpResponse:
     Its server is the address that the request came to.
     """
     here = request.build_absolute_uri(get_script_prefix()).rstrip("/")
-    return HttpResponse(encode({**document(), "servers": [{"url": here}]}, enc_hook=str), OPENAPI)
+    return HttpResponse(
+        encode({**with_examples(timezone.localdate()), "servers": [{"url": here}]}, enc_hook=str), OPENAPI
+    )
 
 
 @open_endpoint("getHealth")

@@ -52,8 +52,8 @@ def profile(query: Query) -> people.Profile:
 def recent_summary(query: Query) -> summary.Summary | HttpResponse:
     """Get a recent summary.
 
-    Activity, heart, sleep, workouts and body on one short page to paste into a chat, or the same
-    figures unrounded as JSON. A section without data is left out.
+    Vitals, events, doses, activity, heart, sleep, workouts and body on one short page to paste into a chat,
+    or the same figures unrounded as JSON. A section without data is left out.
     """
     found = summary.summary(query.person, int(query["range"].removesuffix("d")))
     if query["format"] == "json":

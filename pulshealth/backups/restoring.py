@@ -11,7 +11,7 @@ from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
-from accounts.models import FailureBudget, Invitation, Token
+from accounts.models import FailureBudget, Invitation, Person, Token, new_epoch
 from database.locks import holding
 from ingest.models import Job
 from ingest.progress import Progress, part
@@ -85,6 +85,9 @@ def _prepare(revoked: list[dict[str, Any]], path: Path, data_from: datetime) -> 
         # make it live again.
         if not tokens.filter(digest=token["digest"]).update(revoked_at=token["revoked_at"]):
             tokens.create(**token)
+    for person in Person.objects.using(DRAFT).all():
+        person.epoch = new_epoch()
+        person.save(update_fields=["epoch"])
     # A link that has been used since, or a browser that has logged out, must not come back.
     for model in (Invitation, Session, FailureBudget):
         model._default_manager.using(DRAFT).all().delete()

@@ -1,6 +1,8 @@
 import io
+import json
 import re
 import shutil
+import subprocess
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -80,6 +82,19 @@ def test_from_the_first_admin_to_a_revoked_phone(server, page, tmp_path):
     page.get_by_role("button", name="Yes, revoke").click()
     expect(page.locator("body")).to_contain_text("1 token revoked")
     assert upload(server, pairing["token"][0], body).status_code == 401
+
+    page.goto("/admin/accounts/token/add/")
+    page.select_option("[name=person]", "1")
+    page.fill("[name=label]", "Assistant")
+    page.get_by_role("button", name="Issue the token").click()
+    page.context.grant_permissions(["clipboard-read"])
+    page.get_by_title("Copy the command").click()
+    command = page.evaluate("navigator.clipboard.readText()")
+    assert "# Health summary" in subprocess.run(command, shell=True, capture_output=True, text=True).stdout
+    assert (
+        json.loads(page.locator("#mcp").inner_text())["mcpServers"]["pulshealth"]["url"]
+        == f"{server.url}/mcp"
+    )
 
     page.goto("/docs")
     page.get_by_role("button", name="Authorize").first.click()

@@ -37,7 +37,7 @@ def test_undoing_a_cut_export_leaves_the_whole_one(person, tmp_path, load):
     assert_equals_rebuild(person)
 
     undo.undo(whole)
-    assert set(row_counts()) == {"Import", "SampleType"}
+    assert set(row_counts()) == {"ChangedDay", "Import", "SampleType"}
     assert Person.objects.get().biological_sex is None
 
 

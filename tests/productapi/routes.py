@@ -15,6 +15,9 @@ def every_route(lines):
         "/v1/catalog/types": {},
         "/v1/metrics/latest": {"types": f.STEPS},
         "/v1/metrics/daily": {"types": f.STEPS, **RANGE},
+        "/v1/metrics/buckets": {"types": f"{f.STEPS},{f.PULSE},{f.SLEEP}", "every": "week", **RANGE},
+        "/v1/changes": {},
+        "/v1/blood-pressure": {},
         "/v1/activity/summary": RANGE,
         "/v1/workouts": {},
         run: {},
@@ -40,5 +43,5 @@ def text_of(response):
 def answers(reader, lines):
     """All the health data that the API shows."""
     routes = every_route(lines)
-    del routes["/v1/users"], routes["/v1/summary"]
+    del routes["/v1/users"], routes["/v1/summary"], routes["/v1/changes"]
     return {path: text_of(reader.get(path, **params)) for path, params in routes.items()}

@@ -1,9 +1,12 @@
 import re
+import time
 
 import msgspec
 
 from productapi.schema import answer_shape
 from productapi.urls import urlpatterns
+from tests import factories as f
+from tests.productapi.routes import text_of
 
 SPEC_OPERATIONS = {
     *("getIndex", "getDocs", "getOpenAPI", "getHealth", "listUsers", "getProfile", "listCatalogTypes"),
@@ -45,3 +48,15 @@ def test_reference_loads_nothing_from_another_host(client):
     for link in re.findall(r'(?:src|href)="([^"]+)"', page):
         assert link.startswith("/")
         assert client.get(link).status_code == 200
+
+
+def test_the_examples_in_the_reference_find_recent_data(client, phone, reader):
+    phone.send(f.quantity(4321, int(time.time() * 1000) - f.DAY))
+    tried = 0
+    for path, methods in msgspec.json.decode(client.get("/openapi.json").content)["paths"].items():
+        examples = {p["name"]: p["example"] for p in methods["get"].get("parameters", ()) if "example" in p}
+        if examples.keys() & {"type", "types"} and "{" not in path and path != "/v1/aggregates":
+            response = reader.get(path, **examples, dataset="daily_metrics", format="csv")
+            assert "4321" in text_of(response), path
+            tried += 1
+    assert tried == 5

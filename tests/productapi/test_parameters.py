@@ -31,6 +31,13 @@ SAMPLES = {"type": f.STEPS, **RANGE}
         ("/v1/samples", SAMPLES | {"cursor": "next"}, "cursor"),
         ("/v1/samples", SAMPLES | {"cursor": "0" * 48, "offset": 1}, "cursor"),
         ("/v1/samples", SAMPLES | {"include": "all"}, "include"),
+        ("/v1/activity/summary", {"start": "2024-13-01", "end": 5}, "start"),
+        ("/v1/activity/summary", {"start": "10/06/2024", "end": 5}, "start"),
+        ("/v1/changes", {"cursor": "next"}, "cursor"),
+        ("/v1/metrics/buckets", {"types": f.STEPS, "every": "decade", **RANGE}, "every"),
+        ("/v1/metrics/buckets", {"types": f.SLEEP, "every": "hour", **RANGE}, "every"),
+        ("/v1/metrics/buckets", {"types": "HKWorkoutTypeIdentifier", **RANGE}, "types"),
+        ("/v1/export", {"format": "csv", "dataset": "sleep", "end": 5}, "start"),
         ("/v1/summary", {"range": "8d"}, "range"),
         ("/v1/summary", {"format": "api"}, "format"),
         ("/v1/export", {"dataset": "sleep", **RANGE}, "format"),
@@ -48,6 +55,7 @@ def test_bad_parameter_is_named(reader, path, params, name):
     ("path", "params", "days"),
     [
         ("/v1/samples", SAMPLES, 31),
+        ("/v1/metrics/buckets", {"types": f.STEPS, "every": "hour"}, 31),
         ("/v1/sleep/daily", {}, 366),
         ("/v1/state-of-mind", {}, 366),
         ("/v1/export", {"format": "csv", "dataset": "samples", **SAMPLES}, 31),
@@ -79,3 +87,33 @@ def test_ranges_at_the_ends_of_time_are_no_fault(person, phone, reader, zone):
             text_of(response := reader.get(path, **params | {"start": start, "end": end, "offset": 2**62}))
             assert response.status_code in (200, 400), path
     assert len(reader.json("/v1/activity/summary", start=-(2**63), end=2**63 - 1)["days"]) == 1
+
+
+@pytest.mark.parametrize(
+    ("start", "expected"),
+    [
+        ("2024-06-10", [1, 2, 3]),
+        ("2024-06-10T01:00", [2, 3]),
+        ("2024-06-10 01:00:00.001", [3]),
+        ("2024-06-09T23:00Z", [2, 3]),
+        ("2024-06-10T03:00:00+03:00", [3]),
+        ("2024-06-10T03:00:00 03:00", [3]),
+        ("0001-01-01", [0, 1, 2, 3]),
+    ],
+)
+def test_iso_times_are_in_the_persons_zone_unless_they_have_an_offset(phone, reader, start, expected):
+    midnight = f.ms("2024-06-10", "Europe/Paris")
+    lines = [line for n in range(5) for line in f.pressure(100 + n, 80, midnight + (n - 1) * f.HOUR)]
+    phone.send(*lines, timeZoneID="Europe/Paris")
+    found = reader.json("/v1/blood-pressure", start=start, end="2024-06-10T03:00")["readings"]
+    assert [reading["systolic"] - 100 for reading in found] == expected
+
+
+@pytest.mark.parametrize("name", ["steps", "HKQuantityTypeIdentifierStepsCount", "stepcount"])
+def test_an_unknown_type_gets_the_nearest_names(reader, name):
+    for path, more in (
+        ("/v1/metrics/buckets", RANGE),
+        ("/v1/export", {"dataset": "all_samples", "format": "csv"}),
+    ):
+        response = reader.get(path, types=name, **more)
+        assert (response.status_code, f"did you mean {f.STEPS}" in response.json()["error"]) == (400, True)

@@ -34,3 +34,7 @@ def test_the_top_level_zone_is_that_of_the_user_asked_for(db):
     other = f.PersonFactory(time_zone="Asia/Tokyo")
     assert Reader().json("/v1/users")["timeZone"] == "UTC"
     assert Reader().json("/v1/users", user=other.uuid)["timeZone"] == "Asia/Tokyo"
+
+
+def test_users_have_the_name_given_in_the_console(person, reader):
+    assert reader.json("/v1/users")["users"][0]["label"] == person.label

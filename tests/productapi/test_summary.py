@@ -87,3 +87,29 @@ def test_without_rings_exercise_comes_from_daily_values_and_today_is_local(phone
 
 def test_an_empty_store_has_a_summary(reader):
     assert "Last sync: never. Data on 0 of 7 days." in reader.get("/v1/summary").text
+
+
+def test_vitals_events_and_doses(phone, reader):
+    phone.send(*f.pressure(250, 150, T0 - 7 * DAY), *f.a_worrying_day())
+    found = reader.json("/v1/summary", format="json")
+    vitals, both = found["vitals"], found["vitals"]["bloodPressure"]
+    pairs = [(both[name]["systolic"], both[name]["diastolic"]) for name in ("latest", "lowest", "highest")]
+    assert pairs == [(150, 95), (122, 79), (192, 118)]
+    assert [vitals["glucose"][name] for name in ("latest", "lowest", "highest")] == [100, 48, 245]
+    assert (vitals["oxygen"]["latest"], vitals["temperature"]["latest"]) == (0.96, 38.5)
+    assert [(event["name"], event["count"]) for event in found["events"]] == [
+        ("Fall", 2),
+        ("ECG: Atrial fibrillation", 1),
+        ("Irregular rhythm notice", 1),
+    ]
+    assert (found["doses"]["taken"], found["doses"]["skipped"]) == (1, 3)
+
+    lines = reader.get("/v1/summary").text.splitlines()
+    for line in (
+        "- Blood pressure: latest 150/95 mmHg on 2024-06-10 11:00, lowest 122/79, highest 192/118 "
+        "(diastolic 79 to 118), over 3 readings",
+        "- Blood oxygen: latest 96 % on 2024-06-10 01:00, lowest 96 %, highest 96 %, over 1 reading",
+        "- Fall: 2 times, last on 2024-06-10 14:00",
+        "- Of Made-up pill: 1 taken, 3 skipped",
+    ):
+        assert line in lines

@@ -18,7 +18,7 @@ LINES = f.one_of_everything("Zoë\t\\N")
 
 def api(server):
     routes = every_route(LINES)
-    del routes["/v1/summary"], routes["/v1/users"]
+    del routes["/v1/summary"], routes["/v1/users"], routes["/v1/changes"]
     return {path: fetch(server, "shared-read", path, **params).text for path, params in routes.items()}
 
 
@@ -166,3 +166,14 @@ def test_a_restore_ends_links_that_may_have_been_used_since(server, tmp_path):
     assert server.query("SELECT COUNT(*) FROM accounts_invitation") == [(1,)]
     server.command("restore", tmp_path / "backup")
     assert server.query("SELECT COUNT(*) FROM accounts_invitation") == [(0,)]
+
+
+def test_a_cursor_from_before_a_restore_gets_410(server, tmp_path):
+    assert upload(server.start(), "shared-sync", ndjson(f.quantity(1))).ok
+    cursor = fetch(server, "shared-read", "/v1/changes").json()["nextCursor"]
+    server.command("backup", tmp_path / "backup")
+    assert fetch(server, "shared-read", "/v1/changes", cursor=cursor).ok
+    server.stop()
+    server.command("restore", tmp_path / "backup", "--force")
+    assert fetch(server.start(), "shared-read", "/v1/changes", cursor=cursor).status_code == 410
+    assert len(fetch(server, "shared-read", "/v1/changes").json()["changes"]) == 1

@@ -3,6 +3,15 @@
 // Reloading a page that shows a secret would post its form again, and issue another token.
 if (document.querySelector("[data-shown-once]")) history.replaceState(null, "", location.href);
 
+for (const button of document.querySelectorAll("[data-copy]")) {
+  button.addEventListener("click", () => {
+    // navigator.clipboard does not exist over plain http, which is how a home network is usually reached.
+    getSelection().selectAllChildren(document.getElementById(button.dataset.copy));
+    button.textContent = document.execCommand("copy") ? "Copied" : "Selected";
+    setTimeout(() => (button.textContent = "Copy"), 2000);
+  });
+}
+
 const pairingForm = document.getElementById("pairing-form");
 if (pairingForm) {
   const { person, name } = pairingForm.elements;

@@ -169,6 +169,7 @@ WITH_END_TAG = x.record(
         (BROKEN.replace("@", 'a "quoted" name'), "Body Weight"),
         (BROKEN.replace("@", "\udcff"), "Body Weight"),
         (BROKEN[:70] + "\n", "Body Weight"),
+        (BROKEN.replace('"@"', '"no closing quote'), "Body Weight"),
         (" & \n", "Text between elements"),
         ("</Record>\n", "Record"),
     ],
@@ -205,3 +206,13 @@ def test_an_import_that_skips_everything_fails(person, tmp_path):
     assert "Nothing was stored" in refusal(x.export_zip(tmp_path, x.xml(x.record("many"))))
     for _ in range(2):
         call_command("import_health", x.export_zip(tmp_path, x.xml(x.record("many"), x.record(1))))
+
+
+def test_a_missing_quote_before_an_end_tag(load, any_block_size):
+    run = load(x.record(1, inside='<MetadataEntry key="a" value="b/>'), x.record(2))
+    assert x.outcome(run) == {"Steps": (2, 0, 0), "Metadata Entry": (0, 0, 1)}
+
+
+def test_thousands_of_broken_records_do_not_stop_an_import(load):
+    run = load(*[x.record(1, sourceName="A & B")] * 5100, x.record(2))
+    assert x.outcome(run) == {"Steps": (1, 0, 5100)}

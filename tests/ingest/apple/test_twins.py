@@ -135,7 +135,7 @@ def test_undo_leaves_only_what_was_synced(person, phone, load, reader):
         files=GPX,
     )
     undo.undo(run)
-    assert row_counts() == before | {"Import": 1}
+    assert row_counts() == before | {"Import": 1, "ChangedDay": 4}
     assert days(person) == {"2024-06-10": 1}
     assert reader.json("/v1/profile")["dateOfBirth"] is None
     assert_equals_rebuild(person)

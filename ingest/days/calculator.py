@@ -1,0 +1,90 @@
+"""Applies a type's rule to its samples, for days or for hours."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from accounts.models import Person
+from database.bulk import Row, select
+from ingest import catalog
+from ingest.days import nights, rules, sums
+from ingest.days.totals import Totals
+from ingest.instants import HOUR, MINUTE
+from ingest.models import Kind, SampleType
+
+_SAMPLES = """SELECT start_us, end_us, value FROM ingest_sample
+    WHERE type_id = %s AND start_us >= %s AND start_us < %s AND kind = %s AND value IS NOT NULL
+    ORDER BY start_us"""
+
+
+class Value(NamedTuple):
+    value: float
+    # The lowest and highest single reading, for a type that is averaged.
+    low: float | None = None
+    high: float | None = None
+
+
+class Calculator:
+    def __init__(self, person: Person) -> None:
+        self.person, self.totals = person, Totals(person.pk)
+
+    def between(self, sample_type: SampleType, edges: Sequence[int]) -> dict[int, Value]:
+        """The value between each two neighbouring instants, keyed by the index of the first."""
+        match sample_type.daily:
+            case "sum":
+                return {
+                    index: Value(total) for index, total in self.totals.between(sample_type, edges).items()
+                }
+            case "minutes":
+                return _minutes(sample_type, edges)
+            case "sleep":
+                return self._sleep(sample_type, edges)
+            case "events" | "hours":
+                return _occurrences(sample_type, edges)
+        rule, found = rules.DISCRETE[sample_type.daily], {}
+        for index, readings in _by_start(sample_type, Kind.QUANTITY, edges):
+            values = [value for _, _, value in readings]
+            found[index] = Value(rule(readings), min(values), max(values))
+        return found
+
+    def _sleep(self, sample_type: SampleType, midnights: Sequence[int]) -> dict[int, Value]:
+        """Minutes asleep in each day's longest sleep."""
+        found = nights.ending_between(
+            self.person.pk, sample_type.pk, midnights[0], midnights[-1], self.person.zone
+        )
+        return {
+            bisect_right(midnights, night.end) - 1: Value(*[night.asleep / MINUTE] * 3)
+            for night in sorted(found, key=lambda night: night.asleep)
+            if night.asleep
+        }
+
+
+def _by_start(sample_type: SampleType, kind: Kind, edges: Sequence[int]) -> Iterator[tuple[int, list[Row]]]:
+    rows = select(_SAMPLES, [sample_type.pk, edges[0], edges[-1], kind.value])
+    cuts = [bisect_left(rows, (edge,)) for edge in edges]
+    return ((index, rows[first:last]) for index, (first, last) in enumerate(pairwise(cuts)) if first < last)
+
+
+def _occurrences(sample_type: SampleType, edges: Sequence[int]) -> dict[int, Value]:
+    """Samples such as "Idle" or "Not Present" count for nothing.
+
+    An hour counts once, however many watches recorded it.
+    """
+    absent, found = catalog.absent_values(sample_type.identifier), {}
+    for index, rows in _by_start(sample_type, Kind.CATEGORY, edges):
+        starts = [start for start, _, value in rows if value not in absent]
+        found[index] = Value(
+            len({start // HOUR for start in starts} if sample_type.daily == "hours" else starts)
+        )
+    return found
+
+
+def _minutes(sample_type: SampleType, edges: Sequence[int]) -> dict[int, Value]:
+    """The time that any sample covers, so that a session which two apps recorded counts once."""
+    rows = select(
+        _SAMPLES, [sample_type.pk, edges[0] - sample_type.longest_us, edges[-1], Kind.CATEGORY.value]
+    )
+    cover = sums.Cover((start, end) for start, end, _ in rows if 0 < end - start <= sums.LONGEST_SPREAD)
+    lengths = (cover.before(end) - cover.before(start) for start, end in pairwise(edges))
+    return {index: Value(length / MINUTE) for index, length in enumerate(lengths) if length}

@@ -1,0 +1,45 @@
+"""Records on which UTC days each type has changed, so that readers can ask what is new."""
+
+from collections.abc import Iterable
+
+from database.bulk import select, upsert
+from ingest import catalog
+from ingest.instants import DAY, utc_midnight
+from ingest.models import Aggregate, ChangedDay, DayCount, RingDay, SampleType
+
+
+class Changes:
+    """The changes of one write."""
+
+    def __init__(self) -> None:
+        # Type ids, and the starts of UTC days.
+        self.days: set[tuple[int, int]] = set()
+
+    def add(self, type_id: int, instants: Iterable[int]) -> None:
+        self.days.update((type_id, instant - instant % DAY) for instant in instants)
+
+    def add_date(self, type_id: int, day: int) -> None:
+        """For what is read by date. The UTC day of a date overlaps that date in every zone."""
+        self.add(type_id, [utc_midnight(day)])
+
+    def save(self, person_id: int) -> None:
+        """A person has one writer at a time, so versions rise in the order of the commits."""
+        if self.days:
+            version = latest_version(person_id) + 1
+            rows = [(*day, version, person_id) for day in self.days]
+            upsert(ChangedDay, ["type_id", "start_us"], ["version", "person_id"], rows)
+
+
+def latest_version(person_id: int) -> int:
+    sql = "SELECT version FROM ingest_changedday WHERE person_id = %s ORDER BY version DESC LIMIT 1"
+    return next((version for (version,) in select(sql, [person_id])), 0)
+
+
+def days_with_data(sample_type: SampleType) -> set[int]:
+    """The starts of the UTC days on which the type has rows. A ring day counts for its date."""
+    if sample_type.identifier == catalog.RINGS:
+        dates = RingDay.objects.filter(person=sample_type.person_id).values_list("date", flat=True)
+        return {utc_midnight(day.toordinal()) for day in dates}
+    days = set(DayCount.objects.filter(type=sample_type).values_list("start_us", flat=True))
+    starts = Aggregate.objects.filter(type=sample_type).values_list("start_us", flat=True)
+    return days | {start - start % DAY for start in (starts if sample_type.aggregate_rows else ())}

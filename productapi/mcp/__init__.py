@@ -1,0 +1,1 @@
+"""The query functions as tools for assistants, over the Model Context Protocol."""

@@ -1,0 +1,129 @@
+"""The sections of the summary that someone looking after a person wants: vitals, events and doses."""
+
+from collections import Counter, defaultdict
+from typing import Annotated
+
+from django.db.models import Count, Max, Min
+from msgspec import UNSET, Meta, UnsetType
+
+from accounts.models import Person
+from ingest import catalog
+from ingest.models import Kind, MedicationDose, Sample
+from productapi.queries import details, events, pressure, types
+from productapi.queries.pressure import BloodPressure
+from productapi.queries.ranges import Span
+from productapi.queries.shapes import Ms, Shape, Unit
+
+VITALS = (catalog.GLUCOSE, catalog.OXYGEN, catalog.TEMPERATURE)
+
+
+class Vital(Shape):
+    """Of the single readings in the range."""
+
+    unit: Unit
+    readings: int
+    latest: float
+    timestamp: Annotated[int, Meta(description="Of the latest, in epoch milliseconds.")]
+    lowest: float
+    highest: float
+
+
+class PressureSummary(Shape):
+    unit: Unit
+    readings: int
+    latest: BloodPressure
+    lowest: Annotated[BloodPressure, Meta(description="The reading with the lowest systolic pressure.")]
+    highest: Annotated[BloodPressure, Meta(description="The reading with the highest systolic pressure.")]
+    lowest_diastolic: float | None
+    highest_diastolic: float | None
+
+
+class SummaryVitals(Shape):
+    blood_pressure: PressureSummary | UnsetType = UNSET
+    glucose: Vital | UnsetType = UNSET
+    oxygen: Vital | UnsetType = UNSET
+    temperature: Vital | UnsetType = UNSET
+
+
+class EventCount(Shape):
+    type: str
+    name: str
+    count: int
+    latest: Ms
+    classification: Annotated[str | None, Meta(description="For ECGs, which are counted by verdict.")]
+
+
+class DoseCount(Shape):
+    medication: str | None
+    taken: int
+    skipped: int
+
+
+class SummaryDoses(Shape):
+    taken: int
+    skipped: int
+    by_medication: Annotated[list[DoseCount], Meta(description="The most often skipped first.")]
+
+
+def vitals(person: Person, span: Span) -> SummaryVitals | UnsetType:
+    found = {info.identifier: vital(info, span) for info in types.stored(person, VITALS)}
+    parts = blood_pressure(person, span), *(found.get(identifier, UNSET) for identifier in VITALS)
+    return SummaryVitals(*parts) if any(parts) else UNSET  # type: ignore[arg-type]
+
+
+def vital(type_info: types.TypeInfo, span: Span) -> Vital | UnsetType:
+    rows = Sample.objects.filter(
+        type=type_info.id,
+        kind=Kind.QUANTITY,
+        value__isnull=False,
+        start_us__gte=span.start,
+        start_us__lt=span.end,
+    )
+    for value, start in rows.order_by("-start_us", "-uuid").values_list("value", "start_us")[:1]:
+        figures = rows.aggregate(readings=Count("*"), lowest=Min("value"), highest=Max("value"))
+        return Vital(type_info.unit, latest=value, timestamp=start // 1000, **figures)  # type: ignore[arg-type]
+    return UNSET
+
+
+def blood_pressure(person: Person, span: Span) -> PressureSummary | UnsetType:
+    readings = pressure.readings(person, span)
+    if not readings:
+        return UNSET
+    ranked = [reading for reading in readings if reading.systolic is not None] or list(readings)
+    ranked.sort(key=lambda reading: (reading.systolic or 0, reading.diastolic or 0))
+    diastolic = [reading.diastolic for reading in readings if reading.diastolic is not None]
+    extremes = min(diastolic, default=None), max(diastolic, default=None)
+    return PressureSummary("mmHg", len(readings), readings[-1], ranked[0], ranked[-1], *extremes)
+
+
+def event_counts(person: Person, span: Span) -> list[EventCount]:
+    """The most recent first."""
+    by_name: dict[str, list[events.Event]] = defaultdict(list)
+    for event in reversed(events.between(person, span)):
+        by_name[event.name].append(event)
+    return [
+        EventCount(
+            last.type,
+            name,
+            last.times + sum(e.times for e in others),
+            last.start_us // 1000,
+            last.classification,
+        )
+        for name, (last, *others) in by_name.items()
+    ]
+
+
+def doses(person: Person, span: Span) -> SummaryDoses | UnsetType:
+    """Doses that were snoozed or not logged are neither taken nor skipped."""
+    rows = details.newest_first(MedicationDose, person, span).filter(status__in=("taken", "skipped"))
+    counts = Counter(rows.order_by().values_list("medication", "status"))
+    found = [
+        DoseCount(name, counts[name, "taken"], counts[name, "skipped"])
+        for name in {name for name, _ in counts}
+    ]
+    found.sort(key=lambda one: (-one.skipped, one.medication or ""))
+    return (
+        SummaryDoses(sum(one.taken for one in found), sum(one.skipped for one in found), found)
+        if found
+        else UNSET
+    )

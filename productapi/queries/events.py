@@ -1,0 +1,66 @@
+"""Things that happened and may matter: falls, the Watch's notices, and ECGs."""
+
+from typing import NamedTuple
+
+from accounts.models import Person
+from ingest import catalog
+from ingest.models import Ecg, Sample
+from productapi.queries import details, types
+from productapi.queries.ranges import Span
+
+NAMES = {
+    catalog.FALLS: "Fall",
+    catalog.IRREGULAR_RHYTHM: "Irregular rhythm notice",
+    catalog.HIGH_HEART_RATE: "High heart rate notice",
+    catalog.LOW_HEART_RATE: "Low heart rate notice",
+    f"{catalog.CATEGORY}HypertensionEvent": "Hypertension notice",
+    f"{catalog.CATEGORY}SleepApneaEvent": "Sleep apnea notice",
+    f"{catalog.CATEGORY}LowCardioFitnessEvent": "Low cardio fitness notice",
+    f"{catalog.CATEGORY}AppleWalkingSteadinessEvent": "Walking steadiness notice",
+}
+VERDICTS = {
+    "sinusRhythm": "Sinus rhythm",
+    "atrialFibrillation": "Atrial fibrillation",
+    "inconclusiveLowHeartRate": "Inconclusive: low heart rate",
+    "inconclusiveHighHeartRate": "Inconclusive: high heart rate",
+    "inconclusivePoorReading": "Inconclusive: poor recording",
+    "inconclusiveOther": "Inconclusive",
+}
+
+
+class Event(NamedTuple):
+    start_us: int
+    sample_id: int
+    type: str
+    source: str | None
+    # One sample can record several falls.
+    times: int = 1
+    # An ECG's, as the protocol names it.
+    classification: str | None = None
+
+    @property
+    def name(self) -> str:
+        """Never holds text from a phone."""
+        return NAMES.get(self.type) or f"ECG: {verdict(self.classification)}"
+
+
+def verdict(classification: str | None) -> str:
+    return VERDICTS.get(classification or "", "No recognised result")
+
+
+def between(person: Person, span: Span) -> list[Event]:
+    """Oldest first."""
+    names = {info.id: info.identifier for info in types.stored(person, list(NAMES))}
+    samples = Sample.objects.filter(type__in=names, start_us__gte=span.start, start_us__lt=span.end)
+    found = []
+    for start, pk, type_id, source, value in samples.values_list(
+        "start_us", "pk", "type", "source__name", "value"
+    ):
+        times = round(1 if value is None or names[type_id] != catalog.FALLS else value)
+        if times > 0:
+            found.append(Event(start, pk, names[type_id], source, times))
+    ecgs = details.newest_first(Ecg, person, span).values_list(
+        "start_us", "pk", "sample__source__name", "classification"
+    )
+    found += [Event(start, pk, catalog.ECG, source, 1, result) for start, pk, source, result in ecgs]
+    return sorted(found, key=lambda event: (event.start_us, event.sample_id))

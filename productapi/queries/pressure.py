@@ -1,0 +1,77 @@
+"""Blood pressure. HealthKit stores a reading as two samples, which are paired here."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import chain, islice, zip_longest
+
+from django.db.models import QuerySet
+
+from accounts.models import Person
+from ingest import catalog, sources
+from ingest.models import Kind, Sample
+from productapi.queries import types
+from productapi.queries.ranges import EVERYTHING, Page, Span
+from productapi.queries.shapes import Ms, Shape
+
+HALVES = (catalog.SYSTOLIC, catalog.DIASTOLIC)
+SLICE = 2_000
+
+
+class BloodPressure(Shape):
+    """In mmHg. A half that has no partner has null for the other."""
+
+    time: Ms
+    systolic: float | None
+    diastolic: float | None
+    source: str | None
+
+
+def readings(person: Person, span: Span, page: Page = EVERYTHING) -> list[BloodPressure]:
+    """Oldest first."""
+    from_offset = islice(chain.from_iterable(slices(person, span)), page.offset, None)
+    return list(islice(from_offset, page.limit))
+
+
+def slices(person: Person, span: Span) -> Iterator[list[BloodPressure]]:
+    halves = {info.id: HALVES.index(info.identifier) for info in types.stored(person, HALVES)}
+    start = span.start
+    while halves and start < span.end:
+        # A slice ends between two instants, so that it never separates a pair.
+        rest = [_samples(pk, Span(start, span.end)).order_by("start_us") for pk in halves]
+        lasts = [last for rows in rest for last in rows.values_list("start_us", flat=True)[SLICE - 1 : SLICE]]
+        end = min(lasts) + 1 if lasts else span.end
+        yield _paired(person, halves, Span(start, end))
+        start = end
+
+
+def latest(person: Person, before: int) -> BloodPressure | None:
+    newest = [
+        start
+        for info in types.stored(person, HALVES)
+        for start in _samples(info.id, Span(end=before))
+        .order_by("-start_us")
+        .values_list("start_us", flat=True)[:1]
+    ]
+    return readings(person, Span(max(newest), max(newest) + 1))[-1] if newest else None
+
+
+def _samples(type_id: int, span: Span) -> QuerySet[Sample]:
+    rows = Sample.objects.filter(type=type_id, kind=Kind.QUANTITY, value__isnull=False)
+    return rows.filter(start_us__gte=span.start, start_us__lt=span.end)
+
+
+def _paired(person: Person, halves: dict[int, int], span: Span) -> list[BloodPressure]:
+    """By source and instant. Where several share both, they pair in the order they were stored."""
+    columns = ("start_us", "pk", "source", "type", "value")
+    rows = sorted(row for pk in halves for row in _samples(pk, span).values_list(*columns))
+    identities = sources.identities(person.pk, {source for _, _, source, _, _ in rows})
+    groups: dict[tuple[int, sources.Identity], tuple[list[float], list[float]]] = defaultdict(
+        lambda: ([], [])
+    )
+    for start, _, source, type_id, value in rows:
+        groups[start, identities[source]][halves[type_id]].append(value)
+    return [
+        BloodPressure(start // 1000, systolic, diastolic, name or None)
+        for (start, (name, _)), both in groups.items()
+        for systolic, diastolic in zip_longest(*both)
+    ]

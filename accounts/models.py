@@ -87,6 +87,56 @@ class Token(models.Model):
         return "Whole household" if self.household else str(self.person or "Nobody here")
 
 
+class Preferences(models.Model):
+    """How one login wants things shown. See `accounts.preferences`."""
+
+    login = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True)
+    system = models.CharField(
+        "units",
+        max_length=10,
+        default="metric",
+        choices=[("metric", "Metric: km, kg, °C"), ("us", "US: mi, lb, °F")],
+    )
+    weight = models.CharField(
+        max_length=10,
+        blank=True,
+        choices=[("", "As above"), ("kg", "Kilograms"), ("lb", "Pounds"), ("st", "Stone and pounds")],
+    )
+    glucose = models.CharField(max_length=10, default="mg/dL", choices=[(u, u) for u in ("mg/dL", "mmol/L")])
+    energy = models.CharField(max_length=10, default="kcal", choices=[(u, u) for u in ("kcal", "kJ")])
+    clock = models.SmallIntegerField(default=24, choices=[(24, "24-hour: 17:30"), (12, "12-hour: 5:30 PM")])
+    date_order = models.CharField(
+        max_length=3,
+        default="dmy",
+        choices=[("dmy", "31 Jan 2025"), ("mdy", "Jan 31, 2025"), ("ymd", "2025-01-31")],
+    )
+
+
+class Pin(models.Model):
+    """A type that one login wants to see first for one person."""
+
+    login = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
+    person = models.ForeignKey(Person, models.CASCADE)
+    # The id of an ingest.SampleType, which lasts as long as its person.
+    type_id = models.IntegerField()
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["login", "person", "type_id"], name="pin_identity")]
+
+
+class TargetRange(models.Model):
+    """The range that a person's readings of a type should stay in, in the type's canonical unit."""
+
+    person = models.ForeignKey(Person, models.CASCADE)
+    identifier = models.CharField(max_length=200)
+    low = models.FloatField(null=True)
+    high = models.FloatField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["person", "identifier"], name="targetrange_identity")]
+
+
 class Invitation(models.Model):
     """A one-use link that creates a login: a person's own or, without a person, the first admin's."""
 

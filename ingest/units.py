@@ -56,11 +56,17 @@ _DISPLAY_NAMES = {
     "count": "",
     "count/min": "per min",
     "degC": "°C",
+    "degF": "°F",
+    "fl_oz_us": "fl oz",
+    "hr": "h",
+    "km/hr": "km/h",
+    "mi/hr": "mph",
     DECIBELS: "dB",
     "mcg": "µg",
     "ml/kg*min": "mL/kg·min",
     "kcal/hr*kg": "kcal/h·kg",
 }
+_US_UNITS = {"cm": "in", "degC": "degF", "m": "ft", "m/s": "ft/s", "mL": "fl_oz_us"}
 
 
 class UnitError(Skip):
@@ -68,26 +74,75 @@ class UnitError(Skip):
 
 
 class Scale(NamedTuple):
-    """How stored values are shown: multiplied by `factor`, and followed by `unit`."""
+    """How stored values are shown: multiplied by `factor`, plus `offset`, and followed by `unit`."""
 
     unit: str
     factor: float = 1
+    offset: float = 0
+
+    def shown(self, value: float) -> float:
+        return value * self.factor + self.offset
+
+    def stored(self, shown: float) -> float:
+        return (shown - self.offset) / self.factor
 
     def text(self, value: float | None) -> str:
-        return "–" if value is None else f"{rounded(value * self.factor)} {self.unit}".strip()
+        if value is None or not math.isfinite(shown := self.shown(value)):
+            return "–"
+        if self.unit == "st" and 0 < shown < 1000:
+            stone, pounds = divmod(round(shown * 14, 1), 14)
+            return f"{stone:.0f} st {round(pounds, 1):g} lb"
+        return (
+            f"{round(shown, 1):g} mmol/L"
+            if self.unit == "mmol/L"
+            else f"{rounded(shown)} {self.unit}".strip()
+        )
 
 
-KILOMETRES, KILOCALORIES, PERCENT, BPM = Scale("km", 0.001), Scale("kcal"), Scale("%", 100), Scale("bpm")
+class Choice(NamedTuple):
+    """The units that someone wants to see."""
+
+    us: bool = False
+    # Empty for the usual one of the system.
+    weight: str = ""
+    glucose: str = "mg/dL"
+    energy: str = "kcal"
 
 
-def display_scale(identifier: str, unit: str | None) -> Scale:
+METRIC = Choice()
+KILOMETRES, PERCENT, BPM = Scale("km", 0.001), Scale("%", 100), Scale("bpm")
+
+
+def display_scale(identifier: str, unit: str | None, choice: Choice = METRIC) -> Scale:
     if unit == "%":
         return PERCENT
-    if unit == "m" and identifier.startswith(f"{catalog.QUANTITY}Distance"):
-        return KILOMETRES
     if unit == "count/min" and "HeartRate" in identifier:
         return BPM
-    return Scale(_DISPLAY_NAMES.get(unit or "", unit or "")[:30])
+    wanted = _wanted(identifier, unit, choice)
+    name = _DISPLAY_NAMES.get(wanted or "", wanted or "")[:30]
+    if wanted == unit:
+        return Scale(name)
+    back = conversion_for(identifier, wanted, unit) or float
+    factor = 1 / (back(1) - back(0))
+    return Scale(name, factor, -back(0) * factor)
+
+
+def _wanted(identifier: str, unit: str | None, choice: Choice) -> str | None:
+    """The unit to show, in HealthKit's notation."""
+    short = identifier.removeprefix(catalog.QUANTITY)
+    if unit == "kg":
+        return choice.weight or ("lb" if choice.us else "kg")
+    if unit == "kcal":
+        return choice.energy
+    if identifier == catalog.GLUCOSE:
+        return choice.glucose
+    if unit == "m" and short.startswith("Distance"):
+        return ("yd" if short == "DistanceSwimming" else "mi") if choice.us else "km"
+    if unit == "m" and short.endswith(("Height", "Circumference", "Length")):
+        return "in" if choice.us else "cm"
+    if unit == "m/s" and not short.startswith("Stair"):
+        return "mi/hr" if choice.us else "km/hr"
+    return _US_UNITS.get(unit or "", unit) if choice.us else unit
 
 
 def pair(systolic: float | None, diastolic: float | None) -> str:

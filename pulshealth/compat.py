@@ -73,6 +73,7 @@ NAMES = {
     "pulshealth.console.recordings": {"MOST_EVENTS": "MAX_EVENTS"},
     "pulshealth.console.wording": {
         "Scale": "ingest.units:Scale",
+        "moment": "ingest.display:moment",
         "number": "ingest.units:rounded",
         "scale": "ingest.units:display_scale",
     },

@@ -11,7 +11,7 @@ from django.urls import reverse
 from accounts.admin.scope import page
 from accounts.models import Person
 from accounts.people import visible_to
-from ingest import catalog, units
+from ingest import catalog, display, units
 from ingest.instants import local_date
 from ingest.models import Kind, Sample, SampleType, Workout
 from ingest.sync.caller import json_response
@@ -122,11 +122,11 @@ def _workout_rows(person: Person, span: Span, limit: int) -> list[dict[str, Any]
     def row(workout: Workout) -> dict[str, Any]:
         return {
             "pk": workout.pk,
-            "when": wording.moment(workout.start_us, person.zone),
+            "when": display.moment(workout.start_us, person.zone),
             "activity": wording.phrase(workout.activity_type),
             "duration": wording.clock(workout.duration_s),
             "distance": units.KILOMETRES.text(workout.distance_m),
-            "energy": units.KILOCALORIES.text(workout.energy_kcal),
+            "energy": display.scale(catalog.ACTIVE_ENERGY).text(workout.energy_kcal),
         }
 
     return list(map(row, workouts.listed(person, span)[:limit]))
@@ -143,7 +143,7 @@ def _sample_rows(person: Person, sample_type: SampleType, span: Span) -> list[di
         is_category = sample.kind == Kind.CATEGORY and value is not None
         return {
             "link": reverse(_OWN_PAGES.get(sample.kind, "admin:ingest_sample_change"), args=[sample.pk]),
-            "when": wording.moment(sample.start_us, person.zone),
+            "when": display.moment(sample.start_us, person.zone),
             "length": wording.clock(seconds) if (seconds := (sample.end_us - sample.start_us) / 1e6) else "–",
             "value": (is_category and labels.get(int(value or 0))) or scale.text(value),
             "source": sample.source,

@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404
 
 from accounts.admin.scope import page
 from accounts.people import visible_to
-from ingest import catalog, units
+from ingest import catalog, display, units
 from ingest.models import Ecg, Workout
 from ingest.models.fields import json_text
 from productapi.formats import gpx
@@ -27,7 +27,7 @@ def workout_page(request: HttpRequest, pk: int) -> HttpResponse:
         "Duration": wording.clock(workout.duration_s),
         "Distance": workout.distance_m and units.KILOMETRES.text(workout.distance_m),
         "Pace": _pace(workout),
-        "Energy": workout.energy_kcal and units.KILOCALORIES.text(workout.energy_kcal),
+        "Energy": workout.energy_kcal and display.scale(catalog.ACTIVE_ENERGY).text(workout.energy_kcal),
     }
     return page(
         request,
@@ -65,7 +65,7 @@ def _visible(request: HttpRequest, model: type[details.D], pk: int) -> details.D
 
 
 def _heading(row: Workout | Ecg) -> dict[str, Any]:
-    return {"row": row, "person": row.person, "when": wording.moment(row.start_us, row.person.zone)}
+    return {"row": row, "person": row.person, "when": display.moment(row.start_us, row.person.zone)}
 
 
 def _pace(workout: workouts.WorkoutDetail) -> str:

@@ -9,7 +9,7 @@ from django.shortcuts import render
 from django.template.response import TemplateResponse
 from unfold.sites import UnfoldAdminSite
 
-from accounts import throttle
+from accounts import preferences, throttle
 from database.deadline import read_deadline
 
 
@@ -21,11 +21,11 @@ class Console(UnfoldAdminSite):
         return patterns(self.admin_view)
 
     def admin_view(self, view: Callable[..., Any], cacheable: bool = False) -> Callable[..., Any]:
-        """Every page behind the login gets the time limit on queries."""
+        """Every page behind the login gets the time limit on queries, and the login's units and formats."""
 
         @wraps(view)
         def limited(request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
-            with read_deadline():
+            with read_deadline(), preferences.activated(preferences.of_request(request)):
                 response = view(request, *args, **kwargs)
                 # Templates run queries too.
                 return response.render() if isinstance(response, TemplateResponse) else response

@@ -4,10 +4,11 @@ from typing import Any
 from django.urls import path
 
 from accounts.admin.welcome import welcome
-from pulshealth.console import backups, downloads, home, imports, members, people, recordings
+from pulshealth.console import backups, downloads, home, imports, members, people, preferences, recordings
 
 PAGES: dict[str, tuple[str, Callable[..., Any]]] = {
     "job_progress": ("jobs/", home.job_progress),
+    "preferences": ("preferences/", preferences.edit),
     "restored": ("restored/", backups.review),
     "person": ("people/<key:pk>/", people.overview),
     "type": ("people/<key:pk>/types/<key:type_pk>/", people.type_page),

@@ -1,18 +1,12 @@
-"""Times and names as people write them. Units are in `ingest.units`."""
+"""Durations and names as people write them. Values and dates are in `ingest.display`."""
 
 from ingest import catalog
-from ingest.instants import to_datetime
 
 
 def clock(seconds: float) -> str:
     minutes, rest = divmod(round(abs(seconds)), 60)
     hours, minutes = divmod(minutes, 60)
     return "-" * (seconds < 0) + (f"{hours}:{minutes:02}:{rest:02}" if hours else f"{minutes}:{rest:02}")
-
-
-def moment(instant: int, zone: str) -> str:
-    local = to_datetime(instant, zone)
-    return f"{local:%a} {local.day} {local:%b %Y, %H:%M}"
 
 
 def phrase(name: str | None) -> str:

@@ -1,0 +1,66 @@
+"""How a login wants units, times and dates shown.
+
+The console activates the login's preferences for each request, as Django does with a time zone.
+"""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+from django.http import HttpRequest
+
+from accounts.models import Preferences
+
+# First values, by the region or else the language in the browser's Accept-Language.
+_MMOL = {"AU", "CA", "CH", "CN", "GB", "IE", "NL", "NZ", "ZA", "cs", "da", "fi", "nb", "nl", "no", "ru", "sv"}
+_KILOJOULES = {"AU", "NZ"}
+_TWELVE_HOURS = {"AU", "CA", "IN", "NZ", "PH", "US"}
+_YEAR_FIRST = {"hu", "ja", "ko", "lt", "sv", "zh"}
+# In the notation of Django's `date` filter.
+_DATE_FORMATS = {
+    "dmy": {"date": "j M Y", "day": "j M", "numeric": "d/m/Y"},
+    "mdy": {"date": "M j, Y", "day": "M j", "numeric": "m/d/Y"},
+    "ymd": {"date": "Y-m-d", "day": "m-d", "numeric": "Y-m-d"},
+}
+_TIME_FORMATS = {24: {"time": "H:i", "seconds": "H:i:s"}, 12: {"time": "g:i A", "seconds": "g:i:s A"}}
+
+_active: ContextVar[Preferences | None] = ContextVar("preferences", default=None)
+
+
+def current() -> Preferences:
+    return _active.get() or Preferences()
+
+
+@contextmanager
+def activated(preferences: Preferences) -> Iterator[None]:
+    token = _active.set(preferences)
+    try:
+        yield
+    finally:
+        _active.reset(token)
+
+
+def of_request(request: HttpRequest) -> Preferences:
+    """The saved ones. Until the login saves some, they follow its browser's language."""
+    saved = Preferences.objects.filter(login=request.user.pk).first()
+    return saved or for_language(request.headers.get("Accept-Language", ""), request.user.pk)
+
+
+def for_language(accept_language: str, login_id: int | None = None) -> Preferences:
+    match = re.match(r"\s*([a-z]+)(?:-[a-z]{4})?(?:-([a-z]{2})\b)?", accept_language, re.IGNORECASE)
+    language, region = (match[1].lower(), (match[2] or "").upper()) if match else ("", "")
+    return Preferences(
+        login_id=login_id,
+        system="us" if region == "US" else "metric",
+        glucose="mmol/L" if {language, region} & _MMOL and region != "US" else "mg/dL",
+        energy="kJ" if region in _KILOJOULES else "kcal",
+        clock=12 if region in _TWELVE_HOURS and language != "fr" else 24,
+        date_order="mdy" if region == "US" else "ymd" if language in _YEAR_FIRST else "dmy",
+    )
+
+
+def pattern(template: str, preferences: Preferences | None = None) -> str:
+    """A format for Django's `date` filter. The template may use the names in the tables above, as {date}."""
+    chosen = preferences or current()
+    return template.format(**_DATE_FORMATS[chosen.date_order], **_TIME_FORMATS[chosen.clock])

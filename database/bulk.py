@@ -133,8 +133,15 @@ def _insert_on_conflict(
     # A single row is sent without arrays, which are slow to set up.
     types = _types(model, tuple(columns))
     source = ", ".join(f"%s::{name}" if len(rows) == 1 else f"unnest(%s::{name}[])" for name in types)
-    params = rows[0] if len(rows) == 1 else [list(column) for column in zip(*rows, strict=True)]
+    params = rows[0] if len(rows) == 1 else list(map(_array, types, zip(*rows, strict=True)))
     return execute(f"INSERT INTO {model._meta.db_table} ({_names(columns)}) SELECT {source} {tail}", params)
+
+
+def _array(column_type: str, values: Iterable[Any]) -> list[Any]:
+    """Python lets an int stand in for a float, but psycopg refuses a list that has both."""
+    if column_type == "double precision":
+        return [None if value is None else float(value) for value in values]
+    return list(values)
 
 
 def _insert(

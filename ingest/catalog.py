@@ -30,6 +30,8 @@ LOW_HEART_RATE = f"{CATEGORY}LowHeartRateEvent"
 SLEEP = f"{CATEGORY}SleepAnalysis"
 WORKOUT = "HKWorkoutTypeIdentifier"
 ECG = "HKDataTypeIdentifierElectrocardiogram"
+MOODS = "HKDataTypeIdentifierStateOfMind"
+DOSES = "HKMedicationDoseEventTypeIdentifierMedicationDoseEvent"
 RINGS = "HKActivitySummaryTypeIdentifier"
 # Labels of category values which say that nothing happened.
 _ABSENT = {"Idle", "No Change", "None", "Not Present"}
@@ -42,6 +44,7 @@ class Entry:
     kind: str = "quantity"
     unit: str | None = None
     daily: str = ""
+    chart: str = ""
 
 
 @dataclass(frozen=True)

@@ -69,8 +69,12 @@ NAMES = {
     "productapi.queries.types": {"Known": "TypeInfo"},
     "pulshealth.backups.making": {"explained": "as_backup_failure"},
     "pulshealth.backups.restoring": {"what_it_means": "restore_advice"},
+    "pulshealth.console.charts": {"only_in_bed": "productapi.queries.sleep:only_in_bed"},
     "pulshealth.console.drawings": {"MOST_STRIPS": "MAX_STRIPS"},
-    "pulshealth.console.recordings": {"MOST_EVENTS": "MAX_EVENTS"},
+    "pulshealth.console.recordings": {
+        "CHART_POINTS": "pulshealth.console.timelines:MAX_POINTS",
+        "MOST_EVENTS": "MAX_EVENTS",
+    },
     "pulshealth.console.wording": {
         "Scale": "ingest.units:Scale",
         "moment": "ingest.display:moment",

@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from database.bulk import Row, select
 from ingest import sources
 from ingest.days.rules import Interval, merged
+from ingest.days.sums import Cover
 from ingest.instants import DAY, HOUR, local_day, midnight
 from ingest.models import Kind
 
@@ -48,6 +50,18 @@ def ending_between(person_id: int, type_id: int, start: int, end: int, zone: str
     return [
         _night(samples, last, zone, identities) for samples, last in _sessions(rows) if start <= last < end
     ]
+
+
+def exclusive(by_stage: list[list[Interval]]) -> dict[int, list[Interval]]:
+    """Each stage's intervals, without the time that a stage of higher precedence has."""
+    edges = sorted({edge for stage in PRECEDENCE for interval in by_stage[stage] for edge in interval})
+    covers = {stage: Cover(by_stage[stage]) for stage in PRECEDENCE}
+    pieces: dict[int, list[Interval]] = {stage: [] for stage in PRECEDENCE}
+    for start, end in pairwise(edges):
+        present = [stage for stage, cover in covers.items() if cover.before(end) > cover.before(start)]
+        if present:
+            pieces[present[0]].append((start, end))
+    return {stage: merged(intervals) for stage, intervals in pieces.items()}
 
 
 def _sessions(samples: list[Row]) -> Iterator[tuple[list[Row], int]]:

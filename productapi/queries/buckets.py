@@ -70,6 +70,21 @@ def buckets(person: Person, type_info: TypeInfo, span: Span, every: Every) -> li
     return found
 
 
+def overall(person: Person, type_info: TypeInfo, days: Days) -> MetricBucket | None:
+    """One bucket for all the days."""
+    years = buckets(person, type_info, days.span(person.zone), "year") if days.first <= days.last else []
+    if not years:
+        return None
+    count = sum(year.days for year in years)
+    if type_info.daily in rules.CUMULATIVE:
+        value = rules.total(year.value for year in years)
+    else:
+        value = rules.total(year.value * (year.days / count) for year in years)
+    low = _extreme(min, tuple(year.min for year in years), unknown=False)
+    high = _extreme(max, tuple(year.max for year in years), unknown=False)
+    return MetricBucket(years[0].start, years[-1].end, value, low, high, count)
+
+
 def period_of(day: date, every: Every) -> Days:
     """The day, week from Monday, month or year that the day is in."""
     if every == "year":

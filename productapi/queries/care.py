@@ -8,8 +8,8 @@ from msgspec import UNSET, Meta, UnsetType
 
 from accounts.models import Person
 from ingest import catalog
-from ingest.models import Kind, MedicationDose, Sample
-from productapi.queries import details, events, pressure, types
+from ingest.models import MedicationDose
+from productapi.queries import details, events, pressure, samples, types
 from productapi.queries.pressure import BloodPressure
 from productapi.queries.ranges import Span
 from productapi.queries.shapes import Ms, Shape, Unit
@@ -72,13 +72,7 @@ def vitals(person: Person, span: Span) -> SummaryVitals | UnsetType:
 
 
 def vital(type_info: types.TypeInfo, span: Span) -> Vital | UnsetType:
-    rows = Sample.objects.filter(
-        type=type_info.id,
-        kind=Kind.QUANTITY,
-        value__isnull=False,
-        start_us__gte=span.start,
-        start_us__lt=span.end,
-    )
+    rows = samples.readings(type_info.id, span)
     for value, start in rows.order_by("-start_us", "-uuid").values_list("value", "start_us")[:1]:
         figures = rows.aggregate(readings=Count("*"), lowest=Min("value"), highest=Max("value"))
         return Vital(type_info.unit, latest=value, timestamp=start // 1000, **figures)  # type: ignore[arg-type]
@@ -127,3 +121,9 @@ def doses(person: Person, span: Span) -> SummaryDoses | UnsetType:
         if found
         else UNSET
     )
+
+
+def dose_times(person: Person, span: Span) -> list[tuple[int, str | None]]:
+    """The start and status of each dose that was taken or skipped."""
+    rows = details.newest_first(MedicationDose, person, span).filter(status__in=("taken", "skipped"))
+    return list(rows.order_by().values_list("start_us", "status"))

@@ -4,17 +4,16 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import chain, islice, zip_longest
 
-from django.db.models import QuerySet
-
 from accounts.models import Person
 from ingest import catalog, sources
-from ingest.models import Kind, Sample
-from productapi.queries import types
+from productapi.queries import samples, types
 from productapi.queries.ranges import EVERYTHING, Page, Span
 from productapi.queries.shapes import Ms, Shape
 
 HALVES = (catalog.SYSTOLIC, catalog.DIASTOLIC)
 SLICE = 2_000
+# The size of a slice from the newest end, where callers seldom want many.
+RECENT = 110
 
 
 class BloodPressure(Shape):
@@ -33,37 +32,37 @@ def readings(person: Person, span: Span, page: Page = EVERYTHING) -> list[BloodP
 
 
 def slices(person: Person, span: Span) -> Iterator[list[BloodPressure]]:
-    halves = {info.id: HALVES.index(info.identifier) for info in types.stored(person, HALVES)}
-    start = span.start
+    halves, start = _halves(person), span.start
     while halves and start < span.end:
         # A slice ends between two instants, so that it never separates a pair.
-        rest = [_samples(pk, Span(start, span.end)).order_by("start_us") for pk in halves]
+        rest = [samples.readings(pk, Span(start, span.end)).order_by("start_us") for pk in halves]
         lasts = [last for rows in rest for last in rows.values_list("start_us", flat=True)[SLICE - 1 : SLICE]]
         end = min(lasts) + 1 if lasts else span.end
         yield _paired(person, halves, Span(start, end))
         start = end
 
 
-def latest(person: Person, before: int) -> BloodPressure | None:
-    newest = [
-        start
-        for info in types.stored(person, HALVES)
-        for start in _samples(info.id, Span(end=before))
-        .order_by("-start_us")
-        .values_list("start_us", flat=True)[:1]
-    ]
-    return readings(person, Span(max(newest), max(newest) + 1))[-1] if newest else None
+def newest_first(person: Person, span: Span) -> Iterator[BloodPressure]:
+    halves, end = _halves(person), span.end
+    while halves and span.start < end:
+        rest = [samples.readings(pk, Span(span.start, end)).order_by("-start_us") for pk in halves]
+        firsts = [
+            first for rows in rest for first in rows.values_list("start_us", flat=True)[RECENT - 1 : RECENT]
+        ]
+        start = max(firsts, default=span.start)
+        yield from reversed(_paired(person, halves, Span(start, end)))
+        end = start
 
 
-def _samples(type_id: int, span: Span) -> QuerySet[Sample]:
-    rows = Sample.objects.filter(type=type_id, kind=Kind.QUANTITY, value__isnull=False)
-    return rows.filter(start_us__gte=span.start, start_us__lt=span.end)
+def _halves(person: Person) -> dict[int, int]:
+    """By type id: 0 for systolic, 1 for diastolic."""
+    return {info.id: HALVES.index(info.identifier) for info in types.stored(person, HALVES)}
 
 
 def _paired(person: Person, halves: dict[int, int], span: Span) -> list[BloodPressure]:
     """By source and instant. Where several share both, they pair in the order they were stored."""
     columns = ("start_us", "pk", "source", "type", "value")
-    rows = sorted(row for pk in halves for row in _samples(pk, span).values_list(*columns))
+    rows = sorted(row for pk in halves for row in samples.readings(pk, span).values_list(*columns))
     identities = sources.identities(person.pk, {source for _, _, source, _, _ in rows})
     groups: dict[tuple[int, sources.Identity], tuple[list[float], list[float]]] = defaultdict(
         lambda: ([], [])

@@ -31,3 +31,10 @@ class ActivityDay(Shape):
 
 def ring_days(person: Person, days: Days) -> list[ActivityDay]:
     return list(starmap(ActivityDay, select(_DAYS, [person.pk, *days])))
+
+
+def goals(day: ActivityDay) -> list[tuple[float | None, float | None]]:
+    """The value and goal of Move, Exercise and Stand."""
+    by_time = day.move_mode == MOVE_TIME
+    move = (day.move_time_min, day.move_time_goal_min) if by_time else (day.move_kcal, day.move_goal_kcal)
+    return [move, (day.exercise_min, day.exercise_goal_min), (day.stand_hours, day.stand_goal_hours)]

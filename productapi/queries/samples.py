@@ -1,18 +1,22 @@
 """Quantity and category samples as they were stored, by start and then UUID."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
+from itertools import pairwise
 from operator import itemgetter
 from typing import Annotated, Any, NamedTuple
 
+from django.db.models import QuerySet
 from msgspec import UNSET, Meta, UnsetType
 
 from accounts.models import Person
 from database.bulk import Row, select, select_in
-from ingest import catalog
+from ingest import catalog, models
+from ingest.instants import DAY
 from ingest.metadata import join_metadata
-from ingest.models import Device, Kind, MetadataKeys, Source
+from ingest.models import DayCount, Device, Kind, MetadataKeys, Source
 from ingest.models.fields import uuid_text
 from ingest.models.lookups import Lookup
+from ingest.sources import plain_name
 from productapi.queries.ranges import Page, Span
 from productapi.queries.shapes import Ms, Shape, Uuid
 from productapi.queries.types import TypeInfo
@@ -25,6 +29,11 @@ _WITH_EXTRAS = (*_COLUMNS, "device_id", "metadata_keys_id", "metadata_values")
 _PAGE = f"""FROM ingest_sample WHERE type_id = %s AND start_us >= %s AND start_us < %s
     AND kind IN ({Kind.QUANTITY}, {Kind.CATEGORY}) AND (start_us > %s OR uuid > %s)
     ORDER BY start_us, uuid LIMIT %s OFFSET %s"""
+
+# Counted in the index alone.
+_COUNTS = """SELECT column1, (SELECT COUNT(*) FROM ingest_sample
+        WHERE type_id = %s AND start_us >= column1 AND start_us < column2)
+    FROM (VALUES {}) AS spans ORDER BY column1"""
 
 
 class Sample(Shape):
@@ -81,6 +90,35 @@ def slices(person: Person, type_info: TypeInfo, span: Span) -> Iterator[list[Sam
         yield found
         if len(found) < SLICE:
             return
+
+
+def readings(type_id: int, span: Span) -> QuerySet[models.Sample]:
+    """The quantity samples that have a value."""
+    return newest_first(type_id, span).filter(kind=Kind.QUANTITY, value__isnull=False).order_by()
+
+
+def points(type_id: int, span: Span) -> list[tuple[int, Any]]:
+    """The start and value of each reading, oldest first."""
+    return list(readings(type_id, span).order_by("start_us").values_list("start_us", "value"))
+
+
+def newest_first(type_id: int, span: Span) -> QuerySet[models.Sample]:
+    """Of any kind."""
+    rows = models.Sample.objects.filter(type=type_id, start_us__gte=span.start, start_us__lt=span.end)
+    return rows.order_by("-start_us", "-uuid")
+
+
+def counts_between(type_id: int, edges: Sequence[int]) -> list[int]:
+    """How many samples start between each two neighbouring instants."""
+    spans = ", ".join(f"({first:d}, {following:d})" for first, following in pairwise(edges))
+    return [count for _, count in select(_COUNTS.format(spans), [type_id])]
+
+
+def source_names(person: Person, type_ids: Collection[int], span: Span) -> list[str]:
+    """The sources that have samples of these types on the UTC days that the span touches."""
+    days = DayCount.objects.filter(type__in=type_ids, start_us__gt=span.start - DAY, start_us__lt=span.end)
+    used = Source.objects.filter(person=person, pk__in=days.values("source"))
+    return sorted({plain_name(str(source)) for source in used})
 
 
 def _add_extras(person: Person, found: list[Sample], rows: list[Row], include: Collection[str]) -> None:

@@ -52,6 +52,13 @@ def longest_by_date(found: list[SleepNight]) -> dict[date, SleepNight]:
     return {night.date: night for night in ordered if night.asleep_minutes}
 
 
+def only_in_bed(nights: list[SleepNight]) -> dict[date, float]:
+    """Minutes, for the dates without any sleep: an iPhone without a watch records only time in bed."""
+    slept = longest_by_date(nights)
+    ordered = sorted(nights, key=lambda night: night.in_bed_minutes)
+    return {n.date: n.in_bed_minutes for n in ordered if n.in_bed_minutes and n.date not in slept}
+
+
 def _in_minutes(night: Night) -> SleepNight:
     return SleepNight(
         date.fromordinal(night.day),

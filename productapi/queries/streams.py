@@ -1,5 +1,6 @@
 """A workout's curves and its route."""
 
+import sys
 from collections.abc import Collection
 from itertools import pairwise, starmap
 from typing import Annotated
@@ -7,8 +8,12 @@ from typing import Annotated
 from msgspec import Meta
 
 from database.bulk import Row, select
+from ingest import catalog
 from ingest.days.rules import average
+from ingest.instants import DAY
 from ingest.models import Route, Series, Workout
+from productapi.queries import samples, types
+from productapi.queries.ranges import Span
 from productapi.queries.shapes import Ms, Shape, Unit
 
 _SERIES_POINTS = "SELECT time_us, value FROM ingest_seriespoint WHERE series_id = %s ORDER BY time_us"
@@ -45,6 +50,18 @@ def series(workout: Workout, wanted: Collection[str] | None, maximum: int) -> li
             shown = [(time // 1000, value) for time, value in downsampled(points, maximum)]
             found.append(WorkoutSeries(identifier, unit, len(points), shown))
     return sorted(found, key=lambda stream: stream.type)
+
+
+def with_heart_rate(workout: Workout) -> list[WorkoutSeries]:
+    """Every point of every stream. Without a stream of heart rate, the samples taken meanwhile make one."""
+    found = series(workout, None, sys.maxsize)
+    if all(stream.type != catalog.HEART_RATE for stream in found):
+        # A workout that was never stopped can last for weeks.
+        span = Span(workout.start_us, min(workout.sample.end_us, workout.start_us + 2 * DAY) + 1)
+        for info in types.stored(workout.person, [catalog.HEART_RATE]):
+            points = [(time // 1000, value) for time, value in samples.points(info.id, span)]
+            found.insert(0, WorkoutSeries(info.identifier, info.unit, len(points), points))
+    return [stream for stream in found if stream.points]
 
 
 def downsampled(points: list[Row], maximum: int) -> list[Row]:

@@ -64,6 +64,12 @@ def starts_within(sample_type: SampleType, span: Span) -> tuple[int, ...]:
     return (min(starts), max(starts)) if starts else ()
 
 
+def info(sample_type: SampleType) -> TypeInfo:
+    return TypeInfo(
+        sample_type.pk, sample_type.identifier, sample_type.kind, sample_type.unit, sample_type.daily
+    )
+
+
 def identifiers(person: Person) -> list[str]:
     return [entry.identifier for entry in with_data(person)]
 

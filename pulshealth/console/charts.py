@@ -1,153 +1,204 @@
-"""What each chart shows, as JSON for charts.js."""
+"""The chart of one type over a period, as JSON for charts.js. The catalog says which kind each type gets."""
 
-import math
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import date
-from itertools import pairwise
 from typing import Any
 
+from django.urls import reverse
+
 from accounts.models import Person
-from database.bulk import select
-from ingest import catalog, units
+from ingest import units
 from ingest.days.rules import average
-from ingest.instants import midnight
+from ingest.instants import local_date, midnight
 from ingest.models import SampleType
 from productapi.formats.markdown import hours_and_minutes
-from productapi.queries import metrics, rings, sleep
+from productapi.queries import buckets, care, pressure, rings, samples, sleep, targets, types
+from productapi.queries.ranges import Days
+from pulshealth.console import headlines, series, wording
 from pulshealth.console.periods import Period
+from pulshealth.console.series import colour
 
 Chart = dict[str, Any]
 MOVE, EXERCISE, STAND = "#f43f5e", "#65c41a", "#06b6d4"
-_GROUP_COLOURS = {
-    "activity": "#f97316",
-    "heart": "#f43f5e",
-    "body": "#a855f7",
-    "sleep": "#6366f1",
-    "nutrition": "#22c55e",
-}
-_STAGES = {
+STAGES = {
     "deep": ("Deep", "#4338ca"),
     "core": ("Core", "#3b82f6"),
     "rem": ("REM", "#67d4f5"),
-    "unspecified": ("Asleep", "#94a3d8"),
+    "unspecified": ("Asleep", "#14b8a6"),
     "awake": ("Awake", "#fb923c"),
 }
-
-# Counted in the index alone.
-_ENTRIES = """SELECT column1, (SELECT COUNT(*) FROM ingest_sample
-        WHERE type_id = %s AND start_us >= column1 AND start_us < column2)
-    FROM (VALUES {}) AS spans ORDER BY column1"""
+_RINGS = (("Move", MOVE), ("Exercise", EXERCISE), ("Stand", STAND))
+_HOURS = units.Scale("h", 1 / 60)
+_COUNT = units.Scale("")
 
 
 def can_draw(sample_type: SampleType) -> bool:
-    return bool(sample_type.daily) or sample_type.kind != "quantity"
+    return bool(headlines.chart_kind(sample_type))
+
+
+def title(sample_type: SampleType) -> str:
+    return "Blood Pressure" if headlines.chart_kind(sample_type) == "pressure" else str(sample_type)
 
 
 def chart(person: Person, sample_type: SampleType, period: Period) -> Chart:
-    special = {catalog.SLEEP: _sleep, catalog.RINGS: _rings}.get(sample_type.identifier)
-    drawn = (special or (_entries if sample_type.kind != "quantity" else _quantity))(
-        person, sample_type, period
-    )
-    drawn["series"] = [series for series in drawn["series"] if set(series["values"]) != {None}]
-    note = "" if period.bucket == "day" else f"Daily average of each {period.bucket}"
-    return {"labels": list(map(period.label, period.starts)), "note": note, **drawn}
-
-
-def colour(identifier: str) -> str:
-    entry = catalog.entries().get(identifier)
-    return _GROUP_COLOURS.get(entry.group if entry else "", "#0ea5e9")
+    drawn = _KINDS[headlines.chart_kind(sample_type) or "total"](person, sample_type, period)
+    drawn["series"] = [one for one in drawn["series"] if set(one["values"]) != {None}]
+    headline, comparison = headlines.compared(person, sample_type, period)
+    return {
+        "labels": list(map(period.label, period.starts)),
+        "links": _links(person, sample_type, period),
+        "heading": "Day" if period.bucket == "day" else f"{period.bucket.capitalize()} from",
+        "headline": headline.text if headline else "",
+        "detail": ". ".join(filter(None, [headline and headline.detail, comparison])),
+        "note": "" if period.bucket == "day" else f"Daily average of each {period.bucket}",
+        **drawn,
+    }
 
 
 def goals(day: rings.ActivityDay) -> list[tuple[str, str, float | None, float | None, str]]:
-    """Each ring's name, colour, value, goal and unit."""
-    by_time = day.move_mode == rings.MOVE_TIME
-    move = (
-        (day.move_time_min, day.move_time_goal_min, "min")
-        if by_time
-        else (day.move_kcal, day.move_goal_kcal, "kcal")
-    )
-    return [
-        ("Move", MOVE, *move),
-        ("Exercise", EXERCISE, day.exercise_min, day.exercise_goal_min, "min"),
-        ("Stand", STAND, day.stand_hours, day.stand_goal_hours, "h"),
-    ]
+    """Each ring's name, colour, value, goal and canonical unit."""
+    names = ("min" if day.move_mode == rings.MOVE_TIME else "kcal", "min", "h")
+    return [(*ring, *pair, unit) for ring, pair, unit in zip(_RINGS, rings.goals(day), names, strict=True)]
 
 
-def only_in_bed(nights: list[sleep.SleepNight]) -> dict[date, float]:
-    """Minutes, for the dates without any sleep: an iPhone without a watch records only time in bed."""
-    slept = sleep.longest_by_date(nights)
-    ordered = sorted(nights, key=lambda night: night.in_bed_minutes)
-    return {n.date: n.in_bed_minutes for n in ordered if n.in_bed_minutes and n.date not in slept}
+def _links(person: Person, sample_type: SampleType, period: Period) -> list[str]:
+    """A day leads to its page, and a longer bucket to the chart of its days."""
+    if period.bucket == "day":
+        days = reverse("admin:day", args=[person.pk, "DAY"])
+        return [days.replace("DAY", str(start)) for start in period.starts]
+    page = reverse("admin:type", args=[person.pk, sample_type.pk])
+    lasts = (min(buckets.period_of(start, period.bucket).last, period.days.last) for start in period.starts)
+    return [f"{page}?period={period.bucket}&until={last}" for last in lasts]
 
 
-def _series(name: str, color: str, by_date: Mapping[date, float], period: Period, factor: float = 1) -> Chart:
-    """A bucket without data is null, which is drawn as a gap."""
-    buckets = defaultdict(list)
+def _buckets(
+    person: Person, info: types.TypeInfo, period: Period, days: Days
+) -> list[buckets.MetricBucket | None]:
+    """One for each bucket of the period."""
+    found = buckets.buckets(person, info, days.span(person.zone), period.bucket)
+    by_start = {period.start_of(local_date(bucket.start * 1000, person.zone)): bucket for bucket in found}
+    return [by_start.get(start) for start in period.starts]
+
+
+def _means(by_date: Mapping[date, float], period: Period) -> list[float | None]:
+    grouped = defaultdict(list)
     for day, value in by_date.items():
-        buckets[period.start_of(day)].append(value)
-    values = [average(buckets[start]) * factor if start in buckets else None for start in period.starts]
-    return {"name": name, "colour": color, "values": values}
+        grouped[period.start_of(day)].append(value)
+    return [average(grouped[start]) if start in grouped else None for start in period.starts]
 
 
-def _quantity(person: Person, sample_type: SampleType, period: Period) -> Chart:
-    found = metrics.daily(person, [sample_type.identifier], period.days)
-    by_date = {day.date: day.value for metric in found for day in metric.days}
-    scale = units.display_scale(sample_type.identifier, sample_type.unit)
-    cumulative = sample_type.daily == "sum"
-    mean = scale.text(average(list(by_date.values()))) if by_date else ""
-    return {
-        "kind": "bar" if cumulative else "line",
-        "unit": scale.unit,
-        "headline": f"{mean} {'a day' if cumulative else 'on average'}",
-        "series": [_series(str(sample_type), colour(sample_type.identifier), by_date, period, scale.factor)],
+def _bars(sample_type: SampleType, values: list[float | None], scale: units.Scale) -> Chart:
+    one = series.plain(str(sample_type), colour(sample_type.identifier), values, scale)
+    return {"kind": "bar", "unit": scale.unit, "series": [one]}
+
+
+def _daily(person: Person, sample_type: SampleType, period: Period) -> Chart:
+    days = period.days if period.bucket == "day" else headlines.finished(person, period.days)
+    found = _buckets(person, types.info(sample_type), period, days)
+    means = [bucket.value / bucket.days if bucket else None for bucket in found]
+    return _bars(sample_type, means, headlines.scale_of(sample_type))
+
+
+def _total(person: Person, sample_type: SampleType, period: Period) -> Chart:
+    found = _buckets(person, types.info(sample_type), period, period.days)
+    drawn = _bars(sample_type, series.values_of(found), headlines.scale_of(sample_type))
+    return drawn | {"note": f"Total of each {period.bucket}"}
+
+
+def _count(person: Person, sample_type: SampleType, period: Period) -> Chart:
+    start, end = period.days.span(person.zone)
+    edges = [start, *(midnight(day.toordinal(), person.zone) for day in period.starts[1:]), end]
+    counts = samples.counts_between(sample_type.pk, edges)
+    return _bars(sample_type, [count or None for count in counts], _COUNT) | {
+        "note": f"Entries each {period.bucket}"
     }
+
+
+def _range(person: Person, sample_type: SampleType, period: Period) -> Chart:
+    scale, target = headlines.scale_of(sample_type), targets.of(person)[sample_type.identifier]
+    found = _buckets(person, types.info(sample_type), period, period.days)
+    one = series.with_band(str(sample_type), colour(sample_type.identifier), found, scale, target)
+    drawn = {"kind": "line", "unit": scale.unit, "series": [one], "note": _band_note(period)}
+    if target and sum(shares := targets.shares(sample_type.pk, period.days.span(person.zone), target)):
+        drawn["target"] = f"Target {wording.target(target, scale)}. Readings: {wording.shares(shares)}"
+    return drawn
+
+
+def _pressure(person: Person, sample_type: SampleType, period: Period) -> Chart:
+    ranges, halves, aims = targets.of(person), [], []
+    looks = dict(zip(pressure.HALVES, [("Systolic", "#f43f5e"), ("Diastolic", "#0ea5e9")], strict=True))
+    for info in types.stored(person, pressure.HALVES):
+        (name, color), target = looks[info.identifier], ranges[info.identifier]
+        halves.append(
+            series.with_band(name, color, _buckets(person, info, period, period.days), _COUNT, target)
+        )
+        if target:
+            aims.append(f"{name.lower()} {wording.target(target, _COUNT)}")
+    aim = f"Target: {', '.join(aims)}" if aims else ""
+    return {"kind": "line", "unit": "mmHg", "series": halves, "note": _band_note(period), "target": aim}
+
+
+def _band_note(period: Period) -> str:
+    return f"Mean, lowest and highest of each {period.bucket}"
 
 
 def _sleep(person: Person, sample_type: SampleType, period: Period) -> Chart:
+    drawn: Chart = {"kind": "bar", "stacked": True, "unit": "h"}
+    # Stages come from the samples, which would be slow for many years.
+    if period.bucket in ("month", "year"):
+        asleep = series.values_of(_buckets(person, types.info(sample_type), period, period.days))
+        if any(asleep):
+            return drawn | {
+                "series": [series.plain(*STAGES["unspecified"], asleep, _HOURS, hours_and_minutes)]
+            }
     found = sleep.nights(person, period.days)
-    nights = sleep.longest_by_date(found)
-    series = []
-    for stage, (name, color) in _STAGES.items():
+    nights, bars = sleep.longest_by_date(found), []
+    for stage, (name, color) in STAGES.items():
         minutes = {day: getattr(night.stages, stage) for day, night in nights.items()}
         if any(minutes.values()):
-            series.append(_series(name, color, minutes, period, 1 / 60))
-    in_bed = only_in_bed(found)
+            bars.append(series.plain(name, color, _means(minutes, period), _HOURS, hours_and_minutes))
     # Show time in bed only where a bar has no sleep. Stacked on top of it, the night would look doubled.
     slept = {period.start_of(day) for day in nights}
-    alone = {day: minutes for day, minutes in in_bed.items() if period.start_of(day) not in slept}
-    series.append(_series("In bed", "#a5b4fc", alone, period, 1 / 60))
-    lengths = [night.asleep_minutes for night in nights.values()] or list(in_bed.values()) or [0]
-    headline = f"{hours_and_minutes(average(lengths))} {'asleep' if nights else 'in bed'} a night"
-    return {"kind": "bar", "stacked": True, "unit": "h", "headline": headline, "series": series}
+    alone = {day: time for day, time in sleep.only_in_bed(found).items() if period.start_of(day) not in slept}
+    in_bed = series.plain("In bed", "#8b93a1", _means(alone, period), _HOURS, hours_and_minutes)
+    return drawn | {"series": [*bars, in_bed | {"hollow": True}]}
 
 
 def _rings(person: Person, sample_type: SampleType, period: Period) -> Chart:
-    shares: dict[tuple[str, str], dict[date, float]] = defaultdict(dict)
-    days = rings.ring_days(person, period.days)
-    for day in days:
-        for name, color, value, goal, _ in goals(day):
-            if value is not None and goal and math.isfinite(100 * value / goal):
-                shares[name, color][day.date] = value / goal
-    closed = Counter(day for by_date in shares.values() for day, share in by_date.items() if share >= 1)
-    return {
-        "kind": "line",
-        "unit": "% of goal",
-        "headline": f"All three closed on {list(closed.values()).count(3)} of {len(days)} days",
-        "series": [_series(name, color, by_date, period, 100) for (name, color), by_date in shares.items()],
-    }
+    shares: list[dict[date, float]] = [{} for _ in _RINGS]
+    for day in rings.ring_days(person, period.days):
+        for by_date, (value, goal) in zip(shares, rings.goals(day), strict=True):
+            # A goal near 0 would overflow.
+            if value is not None and goal and abs(value / goal) < 1e9:
+                by_date[day.date] = value / goal
+    lines = [
+        series.plain(*ring, _means(by_date, period), units.PERCENT)
+        for ring, by_date in zip(_RINGS, shares, strict=True)
+    ]
+    return {"kind": "line", "unit": "% of goal", "series": lines}
 
 
-def _entries(person: Person, sample_type: SampleType, period: Period) -> Chart:
-    start, end = period.days.span(person.zone)
-    edges = [start, *(midnight(day.toordinal(), person.zone) for day in period.starts[1:]), end]
-    spans = ", ".join(f"({first:d}, {following:d})" for first, following in pairwise(edges))
-    found = select(_ENTRIES.format(spans), [sample_type.pk])
-    counts = Counter({day: rows for day, (_, rows) in zip(period.starts, found, strict=True) if rows})
-    return {
-        "kind": "bar",
-        "unit": "",
-        "headline": f"{counts.total():,} in all",
-        "note": f"Entries each {period.bucket}",
-        "series": [_series(str(sample_type), colour(sample_type.identifier), counts, period)],
-    }
+def _doses(person: Person, sample_type: SampleType, period: Period) -> Chart:
+    found = care.dose_times(person, period.days.span(person.zone))
+    counts = Counter((period.start_of(local_date(start, person.zone)), status) for start, status in found)
+    taken, skipped = (
+        series.plain(
+            status.capitalize(), color, [counts[start, status] or None for start in period.starts], _COUNT
+        )
+        for status, color in (("taken", "#14b8a6"), ("skipped", "#ef4444"))
+    )
+    bars = [taken, skipped | {"hollow": True}]
+    return {"kind": "bar", "stacked": True, "unit": "", "series": bars, "note": f"Doses each {period.bucket}"}
+
+
+_KINDS: dict[str, Callable[[Person, SampleType, Period], Chart]] = {
+    "daily": _daily,
+    "total": _total,
+    "count": _count,
+    "range": _range,
+    "pressure": _pressure,
+    "sleep": _sleep,
+    "rings": _rings,
+    "doses": _doses,
+}

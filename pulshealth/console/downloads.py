@@ -6,28 +6,49 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
+from django.utils.text import slugify
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextInputWidget
 
 from accounts.models import Person
 from accounts.refusals import Refusal
+from ingest import catalog
 from ingest.instants import local_date
 from ingest.models import SampleType
 from ingest.takeout.archive import takeout
 from productapi.downloads import dataset_download, download
+from productapi.formats.tables import FORMATS
 from productapi.parameters import Query
 from productapi.queries.ranges import Days
 from productapi.queries.samples import KINDS
 from productapi.transfers import long_transfer
 from pulshealth.console.people import of_person, person_page, types_with_data
 from pulshealth.console.periods import today
+from pulshealth.console.spreadsheets import Spreadsheet
 
 DATASETS = {
-    "daily_metrics": "Daily values",
-    "samples": "Every sample of one type",
+    "blood_pressure": "Blood pressure",
+    "medications": "Medication doses",
     "workouts": "Workouts",
     "sleep": "Sleep",
     "activity": "Activity rings",
     "state_of_mind": "State of mind",
+    "daily_metrics": "Daily values",
+    "samples": "Every sample",
+}
+# The dataset that a type fills, beside its daily values and samples.
+_DATASET_OF = {
+    catalog.SYSTOLIC: "blood_pressure",
+    catalog.DIASTOLIC: "blood_pressure",
+    catalog.DOSES: "medications",
+    catalog.WORKOUT: "workouts",
+    catalog.SLEEP: "sleep",
+    catalog.RINGS: "activity",
+    catalog.MOODS: "state_of_mind",
+}
+_FORMATS = {
+    "spreadsheet": "Spreadsheet: local times, your units",
+    "csv": "CSV for programs, as the API gives it",
+    "jsonl": "JSON lines, as the API gives them",
 }
 
 
@@ -36,36 +57,51 @@ class DateInput(UnfoldAdminTextInputWidget):
 
 
 class DownloadForm(forms.Form):
-    dataset = forms.ChoiceField(label="What", choices=list(DATASETS.items()), widget=UnfoldAdminSelectWidget)
-    type = forms.ChoiceField(
-        required=False, help_text="For daily values and samples.", widget=UnfoldAdminSelectWidget
+    # A dataset, a colon, and for daily values and samples a type.
+    what = forms.ChoiceField(
+        widget=UnfoldAdminSelectWidget,
+        error_messages={
+            "invalid_choice": "Choose the type from this list, which has all that there is data for."
+        },
     )
     since = forms.DateField(label="From", widget=DateInput)
     until = forms.DateField(label="To", widget=DateInput)
-    format = forms.ChoiceField(
-        choices=[("csv", "CSV, for a spreadsheet"), ("jsonl", "JSON lines")], widget=UnfoldAdminSelectWidget
-    )
+    format = forms.ChoiceField(choices=list(_FORMATS.items()), widget=UnfoldAdminSelectWidget)
 
     def __init__(self, request: HttpRequest, person: Person, types: list[SampleType]) -> None:
-        edges = [local_date(edge, person.zone) for sample_type in types for edge in sample_type.span or ()]
-        days = [today(person), *edges]
+        days = [today(person), *(local_date(edge, person.zone) for one in types for edge in one.span or ())]
+        data = request.GET.copy()
+        if dataset := data.get("dataset"):
+            data["what"] = (
+                f"{dataset}:{data.get('type', '') if dataset in ('daily_metrics', 'samples') else ''}"
+            )
         super().__init__(
-            request.GET or None, initial={"since": min(days).isoformat(), "until": max(days).isoformat()}
+            data or None, initial={"since": min(days).isoformat(), "until": max(days).isoformat()}
         )
-        choices = [
-            (sample_type.identifier, str(sample_type))
-            for sample_type in sorted(types, key=str)
-            if sample_type.kind in KINDS
-        ]
-        self.fields["type"].choices = [("", "All"), *choices]  # type: ignore[attr-defined]
+        self.fields["what"].choices = _choices(sorted(types, key=str))  # type: ignore[attr-defined]
 
     def clean(self) -> dict[str, Any]:
         values = self.cleaned_data
-        if values.get("dataset") == "samples" and values.get("type") == "":
-            self.add_error("type", "Choose the type whose samples you want.")
+        values["dataset"], _, values["type"] = values.get("what", "").partition(":")
         if "since" in values and "until" in values and values["until"] < values["since"]:
             self.add_error("until", "This is before the first day.")
         return values
+
+
+def _choices(types: list[SampleType]) -> list[tuple[str, list[tuple[str, str]]]]:
+    """Only what this person has data for."""
+    filled = {_DATASET_OF.get(one.identifier) for one in types if one.raw_rows}
+    daily = [(one.identifier, str(one)) for one in types if one.kind == "quantity" and one.daily]
+    every = [(one.identifier, str(one)) for one in types if one.kind in KINDS and one.raw_rows]
+    groups = {
+        "Tables": [(f"{name}:", title) for name, title in DATASETS.items() if name in filled],
+        "Daily values": [
+            (f"daily_metrics:{one}", f"{name}, by day")
+            for one, name in (daily and [("", "All types"), *daily])
+        ],
+        "Every sample": [(f"samples:{one}", f"{name}, every sample") for one, name in every],
+    }
+    return [(name, choices) for name, choices in groups.items() if choices]
 
 
 @long_transfer
@@ -75,25 +111,40 @@ def table(request: HttpRequest, person: Person) -> HttpResponseBase:
     types = types_with_data(person)
     form = DownloadForm(request, person, types)
     if form.is_valid():
-        values = form.cleaned_data
-        start, end = Days(values["since"], values["until"]).span(person.zone)
-        names = (
-            [values["type"]] if values["type"] else sorted(sample_type.identifier for sample_type in types)
-        )
         try:
-            return dataset_download(
-                Query(person, values | {"start": start // 1000, "end": end // 1000, "types": names})
-            )
+            return _download(person, form.cleaned_data, types)
         except Refusal as refusal:
-            form.add_error(None, refusal.message.capitalize() if types else "There is no data yet.")
-    return person_page(request, person, "downloads", form=form)
+            form.add_error(None, f"{refusal.message.capitalize()}.")
+    return person_page(request, person, "downloads", form=form, has_data=bool(types))
+
+
+def _download(person: Person, values: dict[str, Any], types: list[SampleType]) -> HttpResponseBase:
+    days = Days(values["since"], values["until"])
+    names = [values["type"]] if values["type"] else sorted(one.identifier for one in types)
+    if values["format"] in FORMATS:
+        start, end = days.span(person.zone)
+        return dataset_download(
+            Query(person, values | {"start": start // 1000, "end": end // 1000, "types": names})
+        )
+    chunks = Spreadsheet(person, days, names).chunks(values["dataset"])
+    if chunks is None:
+        raise Refusal(404, "there is no such data on those days")
+    subject = catalog.display_name(values["type"]) if values["type"] else DATASETS[values["dataset"]]
+    by_day = " by day" if values["type"] and values["dataset"] == "daily_metrics" else ""
+    name = _file_name(person, f"{subject[:60]}{by_day} {days.first} to {days.last}")
+    return download(chunks, FORMATS["csv"][1], f"{name}.csv")
 
 
 @long_transfer
 @of_person
 def everything(request: HttpRequest, person: Person) -> HttpResponseBase:
     try:
-        return download(takeout(person), "application/zip", f"puls-takeout-{today(person)}.zip")
+        name = _file_name(person, str(today(person)))
+        return download(takeout(person), "application/zip", f"puls-takeout-{name}.zip")
     except Refusal as refusal:
         messages.error(request, f"{refusal.message}.")
         return redirect("admin:download", person.pk)
+
+
+def _file_name(person: Person, subject: str) -> str:
+    return slugify(f"{str(person)[:40]} {subject}", allow_unicode=True)

@@ -12,6 +12,8 @@ MAP_POINTS = 2_000
 STRIP_SECONDS, STRIP_HEIGHT = 10, 30
 MAX_STRIPS = 12
 USUAL_HZ = 512
+# Anything larger is noise from a loose contact, and may leave the strip.
+MAX_MICROVOLTS = 6_000
 
 
 def route_map(points: Sequence[RoutePoint]) -> dict[str, Any] | None:
@@ -32,6 +34,14 @@ def route_map(points: Sequence[RoutePoint]) -> dict[str, Any] | None:
         for x, y in zip(xs, ys, strict=True)
     ]
     return {"line": " ".join(map(",".join, line)), "start": line[0], "end": line[-1]}
+
+
+def ecg_frame(microvolts: Sequence[float]) -> tuple[int, int]:
+    """The top and the height of a strip, in whole squares around the baseline, so that no peak is clipped."""
+    baseline = STRIP_HEIGHT * 2 / 3
+    heights = [baseline - min(max(value, -MAX_MICROVOLTS), MAX_MICROVOLTS) / 100 for value in microvolts]
+    top = min(5 * math.floor((min(heights, default=baseline) - 1) / 5), 0)
+    return top, max(5 * math.ceil((max(heights, default=baseline) + 1) / 5), STRIP_HEIGHT) - top
 
 
 def ecg_strips(microvolts: Sequence[float], sampling_hz: float | None) -> list[str]:

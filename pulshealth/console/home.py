@@ -10,19 +10,14 @@ from django.utils import timezone
 from accounts.admin.scope import page
 from accounts.models import Person
 from accounts.people import visible_to
-from ingest import catalog
 from ingest.models import Job, SampleType
-from productapi.formats.markdown import hours_and_minutes
-from productapi.queries import metrics, rings, sleep
-from productapi.queries.ranges import Days
-from pulshealth.console import backups, charts, warnings
-from pulshealth.console.periods import today
+from pulshealth.console import backups, glance, warnings
 
 FAILURES_SHOWN_FOR = timedelta(days=1)
 
 
 def home(request: HttpRequest) -> HttpResponse:
-    cards = [_card(person) for person in visible_to(request.user)]
+    cards = [_card(request, person) for person in visible_to(request.user)]
     notices = list(backups.restore_notices(request))
     if request.user.is_superuser:
         notices += warnings.refusals(None)
@@ -52,29 +47,10 @@ def shown_jobs(request: HttpRequest) -> QuerySet[Job]:
     return jobs if request.user.is_superuser else jobs.filter(person__in=visible_to(request.user))
 
 
-def _card(person: Person) -> dict[str, Any]:
-    now = Days(today(person), today(person))
-    steps = [day.value for metric in metrics.daily(person, [catalog.STEPS], now) for day in metric.days]
-    nights = sleep.nights(person, now)
-    slept = [hours_and_minutes(night.asleep_minutes) for night in sleep.longest_by_date(nights).values()]
-    slept += [f"{hours_and_minutes(minutes)} in bed" for minutes in charts.only_in_bed(nights).values()]
+def _card(request: HttpRequest, person: Person) -> dict[str, Any]:
+    types = [sample_type for sample_type in SampleType.objects.filter(person=person) if sample_type.rows]
     return {
         "person": person,
-        "steps": f"{steps[0]:,.0f}" if steps else "–",
-        "sleep": slept[0] if slept else "–",
-        "rings": [ring for day in rings.ring_days(person, now) for ring in _rings(day)],
+        "glance": glance.of(person, types, request.user.pk),
         "notices": warnings.about(person),
     }
-
-
-def _rings(day: rings.ActivityDay) -> list[dict[str, Any]]:
-    return [
-        {
-            "name": name,
-            "colour": colour,
-            "radius": 44 - 13 * index,
-            "percent": round(100 * min(max(value / goal, 0), 1)) if value and goal else 0,
-            "text": f"{value or 0:,.0f}{f' / {goal:,.0f}' if goal else ''} {unit}",
-        }
-        for index, (name, colour, value, goal, unit) in enumerate(charts.goals(day))
-    ]

@@ -1,37 +1,42 @@
-"""A person's pages: their main charts, their catalog, and any one type."""
+"""A person's pages: their overview, and any one type."""
 
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
+from urllib.parse import urlencode
 
+from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import get_object_or_404
+from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 
+from accounts.admin.history import record
 from accounts.admin.scope import page
-from accounts.models import Person
+from accounts.models import Person, Pin
 from accounts.people import visible_to
-from ingest import catalog, display, units
+from ingest import catalog
 from ingest.instants import local_date
-from ingest.models import Kind, Sample, SampleType, Workout
+from ingest.models import SampleType
 from ingest.sync.caller import json_response
-from productapi.queries import workouts
-from productapi.queries.ranges import Span
-from pulshealth.console import charts, wording
+from productapi.queries.ranges import Page
+from pulshealth.console import charts, glance, headlines
 from pulshealth.console.home import shown_jobs
-from pulshealth.console.periods import CHOICES, Period, chosen_period
+from pulshealth.console.lists import Lists
+from pulshealth.console.periods import CHOICES, Period, chosen_period, today
+from pulshealth.console.target_form import TargetForm
 
+# The charts of the overview, after those that are pinned.
 MAIN = (
+    *glance.VITALS,
+    catalog.FALLS,
+    catalog.DOSES,
     catalog.STEPS,
     catalog.ACTIVE_ENERGY,
-    catalog.SLEEP,
     catalog.RINGS,
-    catalog.RESTING_HEART_RATE,
+    catalog.SLEEP,
     catalog.HRV,
-    catalog.WEIGHT,
 )
 LISTED = 25
-_OWN_PAGES: dict[int, str] = {Kind.WORKOUT: "admin:workout", Kind.ECG: "admin:ecg"}
 
 
 def of_person(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
@@ -56,37 +61,66 @@ def types_with_data(person: Person) -> list[SampleType]:
 @of_person
 def overview(request: HttpRequest, person: Person) -> HttpResponse:
     types = types_with_data(person)
-    main = [
-        sample_type for identifier in MAIN for sample_type in types if sample_type.identifier == identifier
-    ]
+    main = _main(request, types)
     period = chosen_period(request, person, main or types)
     return person_page(
         request,
         person,
         "person",
-        types=main,
+        glance=glance.of(person, types, request.user.pk),
+        today=today(person),
+        charts=[(sample_type, charts.title(sample_type)) for sample_type in main],
         groups=_grouped(person, types),
-        workouts=_workout_rows(person, period.days.span(person.zone), 5),
+        workouts=Lists(person, period.days.span(person.zone), Page(5)).workouts(),
         **_period_context(period),
     )
 
 
 @of_person
 def type_page(request: HttpRequest, person: Person, type_pk: int) -> HttpResponse:
+    """A POST pins the type, unpins it, or sets its target range."""
     sample_type = get_object_or_404(SampleType, person=person, pk=type_pk)
-    period = chosen_period(request, person, [sample_type])
-    span = period.days.span(person.zone)
-    is_workouts = sample_type.identifier == catalog.WORKOUT
-    table = "ringday" if sample_type.identifier == catalog.RINGS else "sample"
+    pin: dict[str, Any] = {"login_id": request.user.pk, "person": person, "type_id": sample_type.pk}
+    has_target = headlines.chart_kind(sample_type) in ("range", "pressure")
+    form = (
+        TargetForm(person, sample_type, request.POST if "target" in request.POST else None)
+        if has_target
+        else None
+    )
+    if "pin" in request.POST or (form and form.is_valid()):
+        with transaction.atomic():
+            if form and form.is_bound:
+                form.save()
+                record(request, [person], f"Set the target range of {charts.title(sample_type)}.")
+            elif request.POST["pin"] == "yes":
+                Pin.objects.get_or_create(**pin)
+            else:
+                Pin.objects.filter(**pin).delete()
+        return redirect(request.get_full_path())
+
+    period, number = chosen_period(request, person, [sample_type]), page_number(request)
+    rows = Page(LISTED + 1, (number - 1) * LISTED)
+    table = Lists(person, period.days.span(person.zone), rows).of_type(sample_type)
+    stored = "ringday" if sample_type.identifier == catalog.RINGS else "sample"
+    filters = {
+        "person": person.pk,
+        "type": sample_type.pk,
+        "since": period.days.first,
+        "until": period.days.last,
+    }
     return person_page(
         request,
         person,
         "type",
         sample_type=sample_type,
+        name=charts.title(sample_type),
         drawable=charts.can_draw(sample_type),
-        workouts=_workout_rows(person, span, LISTED) if is_workouts else [],
-        samples=[] if is_workouts else _sample_rows(person, sample_type, span),
-        all_rows=f"{reverse(f'admin:ingest_{table}_changelist')}?person={person.pk}&type={sample_type.pk}",
+        pinned=Pin.objects.filter(**pin).exists(),
+        target_form=form,
+        table=table._replace(rows=table.rows[:LISTED]),
+        newer=number - 1,
+        older=number + 1 if len(table.rows) > LISTED else None,
+        all_rows=f"{reverse(f'admin:ingest_{stored}_changelist')}?{urlencode(filters)}",
         **_period_context(period),
     )
 
@@ -97,11 +131,19 @@ def chart(request: HttpRequest, person: Person, type_pk: int) -> HttpResponse:
     for sample_type in types:
         if sample_type.pk == type_pk:
             # Side by side, the charts of all time share one axis.
-            beside = [other for other in types if other.identifier in MAIN and "main" in request.GET]
-            return json_response(
-                charts.chart(person, sample_type, chosen_period(request, person, beside or [sample_type]))
-            )
+            beside = _main(request, [one for one in types if one.rows]) if "main" in request.GET else []
+            period = chosen_period(request, person, beside or [sample_type])
+            return json_response(charts.chart(person, sample_type, period))
     raise Http404
+
+
+def page_number(request: HttpRequest) -> int:
+    text = request.GET.get("page", "")
+    return max(int(text), 1) if text.isascii() and text.isdecimal() and len(text) < 10 else 1
+
+
+def _main(request: HttpRequest, types: list[SampleType]) -> list[SampleType]:
+    return list(filter(charts.can_draw, glance.leading(types, request.user.pk, MAIN)))
 
 
 def _period_context(period: Period) -> dict[str, Any]:
@@ -116,38 +158,3 @@ def _grouped(person: Person, types: list[SampleType]) -> list[tuple[str, list[di
         latest = local_date(span[1], person.zone) if span else None
         groups[entry.group if entry else "other"].append({"sample_type": sample_type, "latest": latest})
     return [(name, listed) for name, listed in groups.items() if listed]
-
-
-def _workout_rows(person: Person, span: Span, limit: int) -> list[dict[str, Any]]:
-    def row(workout: Workout) -> dict[str, Any]:
-        return {
-            "pk": workout.pk,
-            "when": display.moment(workout.start_us, person.zone),
-            "activity": wording.phrase(workout.activity_type),
-            "duration": wording.clock(workout.duration_s),
-            "distance": units.KILOMETRES.text(workout.distance_m),
-            "energy": display.scale(catalog.ACTIVE_ENERGY).text(workout.energy_kcal),
-        }
-
-    return list(map(row, workouts.listed(person, span)[:limit]))
-
-
-def _sample_rows(person: Person, sample_type: SampleType, span: Span) -> list[dict[str, Any]]:
-    scale, labels = (
-        units.display_scale(sample_type.identifier, sample_type.unit),
-        catalog.labels(sample_type.identifier),
-    )
-
-    def row(sample: Sample) -> dict[str, Any]:
-        value = sample.value
-        is_category = sample.kind == Kind.CATEGORY and value is not None
-        return {
-            "link": reverse(_OWN_PAGES.get(sample.kind, "admin:ingest_sample_change"), args=[sample.pk]),
-            "when": display.moment(sample.start_us, person.zone),
-            "length": wording.clock(seconds) if (seconds := (sample.end_us - sample.start_us) / 1e6) else "–",
-            "value": (is_category and labels.get(int(value or 0))) or scale.text(value),
-            "source": sample.source,
-        }
-
-    rows = Sample.objects.filter(type=sample_type, start_us__gte=span.start, start_us__lt=span.end)
-    return list(map(row, rows.order_by("-start_us").prefetch_related("source")[:LISTED]))

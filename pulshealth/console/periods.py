@@ -9,17 +9,19 @@ from django.http import HttpRequest
 from django.utils import timezone
 
 from accounts.models import Person
+from ingest import display
 from ingest.instants import from_datetime, local_date
 from ingest.models import SampleType
+from productapi.queries.buckets import Every, period_of
 from productapi.queries.ranges import Days
 from productapi.queries.types import starts_within
 
 LENGTHS = {"week": 7, "month": 30, "year": 365}
 CHOICES = {"week": "Week", "month": "Month", "year": "Year", "all": "All time"}
 # The longest range, in days, that each size of bucket is used for.
-_BUCKETS = {"day": 100, "week": 800, "month": 15_000}
+_BUCKETS: dict[Every, int] = {"day": 100, "week": 800, "month": 15_000}
 PLAUSIBLE_HISTORY = timedelta(40 * 365)
-_EARLIEST, _LATEST = date(3, 1, 1), date(9997, 12, 31)
+_EARLIEST, _LATEST = date(4, 1, 1), date(9997, 12, 31)
 
 
 def today(person: Person) -> date:
@@ -37,16 +39,18 @@ class Period:
     has_outliers: bool = False
 
     @cached_property
-    def bucket(self) -> str:
+    def before(self) -> Days | None:
+        """The period to compare with."""
+        length = timedelta(LENGTHS.get(self.name, 0))
+        return Days(self.days.first - length, self.days.last - length) if length else None
+
+    @cached_property
+    def bucket(self) -> Every:
         length = (self.days.last - self.days.first).days
         return next((name for name, longest in _BUCKETS.items() if length < longest), "year")
 
     def start_of(self, day: date) -> date:
-        if self.bucket == "week":
-            return day - timedelta(day.weekday())
-        if self.bucket == "day":
-            return day
-        return day.replace(day=1) if self.bucket == "month" else date(day.year, 1, 1)
+        return period_of(day, self.bucket).first
 
     @cached_property
     def starts(self) -> list[date]:
@@ -57,13 +61,9 @@ class Period:
         return found
 
     def label(self, start: date) -> str:
-        patterns = {
-            "day": "{0.day} {0:%b}",
-            "week": "{0.day} {0:%b %y}",
-            "month": "{0:%b %Y}",
-            "year": "{0.year}",
-        }
-        return patterns[self.bucket].format(start)
+        return display.day(
+            start, {"day": "{day}", "week": "{date}", "month": "M Y", "year": "Y"}[self.bucket]
+        )
 
 
 def chosen_period(request: HttpRequest, person: Person, types: list[SampleType]) -> Period:
@@ -74,7 +74,7 @@ def chosen_period(request: HttpRequest, person: Person, types: list[SampleType])
     everything = [edge for sample_type in types for edge in sample_type.span or ()]
     inside = [edge for sample_type in types for edge in starts_within(sample_type, plausible)]
     edges = [local_date(edge, person.zone) for edge in inside or everything] or [now]
-    oldest, newest = _drawable(min(edges)), _drawable(max(edges))
+    oldest, newest = drawable(min(edges)), drawable(max(edges))
     name = request.GET.get("period", "")
     if name == "all":
         # A night or a walk may end on the day after the last one starts.
@@ -84,11 +84,12 @@ def chosen_period(request: HttpRequest, person: Person, types: list[SampleType])
     length = timedelta(LENGTHS[name])
     last = now if newest > now - length else newest + timedelta(1)
     with suppress(ValueError):
-        last = _drawable(date.fromisoformat(request.GET.get("until", "")))
+        last = drawable(date.fromisoformat(request.GET.get("until", "")))
     earlier = last - length if last - length >= oldest else None
     later = min(last + length, now) if last < now else None
     return Period(name, Days(last - length + timedelta(1), last), earlier, later)
 
 
-def _drawable(day: date) -> date:
+def drawable(day: date) -> date:
+    """Far enough from the ends of the calendar that a period around it fits."""
     return min(max(day, _EARLIEST), _LATEST)

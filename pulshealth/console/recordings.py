@@ -13,10 +13,10 @@ from ingest import catalog, display, units
 from ingest.models import Ecg, Workout
 from ingest.models.fields import json_text
 from productapi.formats import gpx
-from productapi.queries import details, heart, streams, workouts
-from pulshealth.console import charts, drawings, wording
+from productapi.queries import details, events, heart, streams, workouts
+from productapi.queries.ranges import Span
+from pulshealth.console import drawings, timelines, wording
 
-CHART_POINTS = 400
 MAX_EVENTS = 500
 
 
@@ -25,7 +25,8 @@ def workout_page(request: HttpRequest, pk: int) -> HttpResponse:
     workout = workouts.detail(row.person, row)
     totals = {
         "Duration": wording.clock(workout.duration_s),
-        "Distance": workout.distance_m and units.KILOMETRES.text(workout.distance_m),
+        "Distance": workout.distance_m
+        and wording.distance_scale(workout.activity_type).text(workout.distance_m),
         "Pace": _pace(workout),
         "Energy": workout.energy_kcal and display.scale(catalog.ACTIVE_ENERGY).text(workout.energy_kcal),
     }
@@ -37,7 +38,7 @@ def workout_page(request: HttpRequest, pk: int) -> HttpResponse:
         totals=[(name, text) for name, text in totals.items() if text],
         statistics=[_statistic(*pair) for pair in workout.statistics_detail.items()],
         laps=list(_parts(workout)),
-        charts=[_stream(workout, stream) for stream in streams.series(row, None, CHART_POINTS)],
+        charts=list(_curves(row)),
         route=drawings.route_map(streams.route(row)),
     )
 
@@ -50,13 +51,16 @@ def ecg_page(request: HttpRequest, pk: int) -> HttpResponse:
     row = _visible(request, Ecg, pk)
     ecg = heart.ecg_detail(row)
     totals = {
-        "Classification": wording.phrase(ecg.classification),
+        "Classification": events.verdict(ecg.classification),
         "Average heart rate": units.BPM.text(ecg.average_heart_rate_bpm),
-        "Symptoms": wording.phrase(ecg.symptoms_status),
+        "Symptoms": wording.symptoms(ecg.symptoms_status),
         "Sampling": units.Scale("Hz").text(ecg.sampling_frequency_hz),
     }
     strips = drawings.ecg_strips(ecg.voltages_uv, ecg.sampling_frequency_hz)
-    return page(request, "ecg", "ECG", **_heading(row), totals=totals.items(), strips=strips)
+    top, height = drawings.ecg_frame(ecg.voltages_uv)
+    return page(
+        request, "ecg", "ECG", **_heading(row), totals=totals.items(), strips=strips, top=top, height=height
+    )
 
 
 def _visible(request: HttpRequest, model: type[details.D], pk: int) -> details.D:
@@ -72,12 +76,12 @@ def _pace(workout: workouts.WorkoutDetail) -> str:
     on_foot = workout.activity_type in ("running", "walking", "hiking")
     if not on_foot or not workout.distance_m or workout.distance_m < 1000:
         return ""
-    return f"{wording.clock(workout.duration_s / (workout.distance_m / 1000))} /km"
+    scale = wording.distance_scale(workout.activity_type)
+    return f"{wording.clock(workout.duration_s / max(scale.shown(workout.distance_m), 1e-3))} /{scale.unit}"
 
 
 def _statistic(identifier: str, figures: dict[str, float]) -> list[str]:
-    entry = catalog.entries().get(identifier)
-    scale = units.display_scale(identifier, entry.unit if entry else None)
+    scale = display.scale(identifier)
     return [
         catalog.display_name(identifier),
         *(scale.text(figures.get(n)) for n in ("sum", "min", "avg", "max")),
@@ -93,13 +97,11 @@ def _parts(workout: workouts.WorkoutDetail) -> Iterator[list[str]]:
         yield [f"{name} {numbers[name]}", wording.clock((part["start"] - workout.start) / 1000), length]
 
 
-def _stream(workout: workouts.WorkoutDetail, stream: streams.WorkoutSeries) -> dict[str, Any]:
-    scale, name = units.display_scale(stream.type, stream.unit), catalog.display_name(stream.type)
-    values = [value * scale.factor for _, value in stream.points]
-    data = {
-        "kind": "line",
-        "unit": scale.unit,
-        "labels": [wording.clock((time - workout.start) / 1000) for time, _ in stream.points],
-        "series": [{"name": name, "colour": charts.colour(stream.type), "values": values}],
-    }
-    return {"name": name, "data": json_text(data)}
+def _curves(row: Workout) -> Iterator[dict[str, Any]]:
+    span = Span(row.start_us, max(row.sample.end_us, row.start_us))
+    for stream in streams.with_heart_rate(row):
+        points = [(time * 1000, value) for time, value in stream.points]
+        data = timelines.curve(
+            stream.type, stream.unit, points, span, lambda t: wording.clock((t - span.start) / 1e6)
+        )
+        yield {"name": catalog.display_name(stream.type), "data": json_text(data)}

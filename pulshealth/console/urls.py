@@ -4,7 +4,18 @@ from typing import Any
 from django.urls import path
 
 from accounts.admin.welcome import welcome
-from pulshealth.console import backups, downloads, home, imports, members, people, preferences, recordings
+from pulshealth.console import (
+    backups,
+    day,
+    downloads,
+    home,
+    imports,
+    members,
+    people,
+    preferences,
+    recordings,
+    report,
+)
 
 PAGES: dict[str, tuple[str, Callable[..., Any]]] = {
     "job_progress": ("jobs/", home.job_progress),
@@ -13,6 +24,8 @@ PAGES: dict[str, tuple[str, Callable[..., Any]]] = {
     "person": ("people/<key:pk>/", people.overview),
     "type": ("people/<key:pk>/types/<key:type_pk>/", people.type_page),
     "chart": ("people/<key:pk>/types/<key:type_pk>/chart/", people.chart),
+    "day": ("people/<key:pk>/days/<str:day>/", day.day_page),
+    "report": ("people/<key:pk>/report/", report.report),
     "download": ("people/<key:pk>/download/", downloads.table),
     "takeout": ("people/<key:pk>/takeout/", downloads.everything),
     "imports": ("people/<key:pk>/import/", imports.imports),

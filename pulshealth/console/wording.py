@@ -1,6 +1,26 @@
-"""Durations and names as people write them. Values and dates are in `ingest.display`."""
+"""Durations, names and ranges as people write them. Values and dates are in `ingest.display`."""
 
-from ingest import catalog
+from datetime import timedelta
+
+from django.utils import timezone
+from django.utils.timesince import timesince
+
+from ingest import catalog, display, units
+from ingest.instants import to_datetime
+from productapi.formats.markdown import hours_and_minutes
+from productapi.queries import events, pressure, targets
+
+_MARKS = {"above": "▲", "below": "▼"}
+_SYMPTOMS = {"none": "None", "present": "Reported"}
+_FEELINGS = (
+    "Very unpleasant",
+    "Unpleasant",
+    "Slightly unpleasant",
+    "Neutral",
+    "Slightly pleasant",
+    "Pleasant",
+    "Very pleasant",
+)
 
 
 def clock(seconds: float) -> str:
@@ -12,3 +32,71 @@ def clock(seconds: float) -> str:
 def phrase(name: str | None) -> str:
     """From the protocol's snake_case or camelCase."""
     return "HIIT" if name == "hiit" else catalog.words((name or "–")[:100]).replace("_", " ").capitalize()
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def length(seconds: float) -> str:
+    if not seconds:
+        return "–"
+    return f"{seconds:.0f} s" if seconds < 60 else hours_and_minutes(seconds / 60)
+
+
+def ago(instant: int) -> str:
+    moment = to_datetime(instant)
+    if moment > timezone.now() - timedelta(minutes=1):
+        return "just now" if moment < timezone.now() + timedelta(hours=1) else "dated in the future"
+    return f"{timesince(moment, timezone.now(), depth=1)} ago"
+
+
+def flagged(text: str, side: str) -> str:
+    """`side` is from Target.side."""
+    return f"{text} {_MARKS[side]} {side} range".strip() if side else text
+
+
+def pressure_flag(reading: pressure.BloodPressure, ranges: targets.Targets) -> str:
+    sides = [
+        ranges[half].side(value)
+        for half, value in zip(pressure.HALVES, (reading.systolic, reading.diastolic), strict=True)
+    ]
+    return ", ".join(flagged("", side) for side in dict.fromkeys(sides) if side)
+
+
+def target(aim: targets.Target, scale: units.Scale) -> str:
+    if aim.low is None or aim.high is None:
+        return f"at most {scale.text(aim.high)}" if aim.low is None else f"at least {scale.text(aim.low)}"
+    return f"{scale.text(aim.low)} to {scale.text(aim.high)}"
+
+
+def shares(found: targets.Shares) -> str:
+    """A share is never rounded to 0% or 100% unless it is that."""
+
+    def percent(readings: int) -> str:
+        share = 100 * readings / sum(found)
+        return "under 1%" if 0 < share < 1 else "over 99%" if 99 < share < 100 else f"{share:.0f}%"
+
+    return f"{percent(found.below)} below, {percent(found.inside)} in range, {percent(found.above)} above"
+
+
+def category(identifier: str, label: str) -> str:
+    """HealthKit labels every sample "Not Applicable" if its type just marks an event."""
+    return events.NAMES.get(identifier, "Recorded") if label == "Not Applicable" else label
+
+
+def symptoms(status: str | None) -> str:
+    return _SYMPTOMS.get(status or "", "Not known")
+
+
+def feeling(classification: str | None, valence: float | None) -> str:
+    """HealthKit divides the valence, from -1 to 1, into seven bands."""
+    if classification or valence is None:
+        return phrase(classification)
+    return _FEELINGS[int(min(max((valence + 1) * 3.5, 0), 6))]
+
+
+def distance_scale(activity_type: str) -> units.Scale:
+    return display.scale(
+        f"{catalog.QUANTITY}Distance{'Swimming' if activity_type == 'swimming' else 'Cycling'}"
+    )

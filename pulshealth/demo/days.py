@@ -31,6 +31,8 @@ class Habits:
     pulse: int
     weight: float
     sport: str
+    born: int = 1990
+    cared_for: bool = False
 
 
 class Day:
@@ -43,7 +45,8 @@ class Day:
 
     def lines(self) -> Iterator[Line]:
         if self.age == 0:
-            yield {"profile": {"name": self.habits.name, "dateOfBirth": 631_152_000_000}}
+            born = midnight(date(self.habits.born, 1, 1).toordinal(), "UTC") // 1000
+            yield {"profile": {"name": self.habits.name, "dateOfBirth": born}}
         # A week away from the watch, which the charts show as a gap.
         if not 100 <= self.age < 107:
             for part in (
@@ -115,10 +118,8 @@ class Day:
         mood = {"kind": "dailyMood", "valence": valence, "labels": ["content" if valence > 0 else "drained"]}
         dose = {"medication": "Made-up vitamin", "status": "taken", "doseQuantity": 1, "doseUnit": "count"}
         beats = [[round(n * 0.95 + self.random.gauss(0.2, 0.03), 3), False] for n in range(60)]
-        yield self.sample("HKDataTypeIdentifierStateOfMind", "stateOfMind", 21, stateOfMind=mood, **PHONE)
-        yield self.sample(
-            "HKMedicationDoseEventTypeIdentifierMedicationDoseEvent", "medicationDose", 8, medicationDose=dose
-        )
+        yield self.sample(catalog.MOODS, "stateOfMind", 21, stateOfMind=mood, **PHONE)
+        yield self.sample(catalog.DOSES, "medicationDose", 8, medicationDose=dose)
         yield self.sample("HKDataTypeIdentifierHeartbeatSeries", "heartbeatSeries", 3, 1, heartbeats=beats)
         if self.age % 60 == 1:
             yield self.sample(

@@ -12,12 +12,16 @@ from ingest.progress import Progress
 from ingest.store.batches import Delivery, store_batch
 from ingest.wire.reader import read_batch
 from ingest.wire.writer import write_batch
+from pulshealth.demo.care import CaredForDay
 from pulshealth.demo.days import Day, Habits
 
 HOUSEHOLD = [
     Habits("Demo runner (made up)", "Europe/Berlin", steps=9_500, pulse=52, weight=68, sport="running"),
     Habits("Demo cyclist (made up)", "Europe/Berlin", steps=7_000, pulse=60, weight=83, sport="cycling"),
     Habits("Demo student (made up)", "America/Toronto", steps=11_000, pulse=66, weight=59, sport="walking"),
+    Habits(
+        "Demo grandparent (made up)", "Europe/Berlin", 3_200, 71, 74, "walking", born=1946, cared_for=True
+    ),
 ]
 DAYS_IN_A_BATCH = 7
 
@@ -31,7 +35,7 @@ def fill(days: int, progress: Progress) -> None:
         ages = range(days - 1, -1, -1)
         for first in range(0, days, DAYS_IN_A_BATCH):
             week = [
-                Day(habits, today - timedelta(age), age, now // 1000)
+                (CaredForDay if habits.cared_for else Day)(habits, today - timedelta(age), age, now // 1000)
                 for age in ages[first : first + DAYS_IN_A_BATCH]
             ]
             body = write_batch(

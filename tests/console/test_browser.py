@@ -62,7 +62,7 @@ def test_from_the_first_admin_to_a_revoked_phone(server, page, tmp_path):
 
     page.get_by_role("link", name="Done").click()
     page.get_by_role("link", name=MARKUP).click()
-    steps = page.locator(".ph-chart").first
+    steps = page.locator(".ph-chart").filter(has=page.get_by_role("link", name="Steps", exact=True))
     expect(steps).to_contain_text("2,560 a day")
     drawn = steps.locator("canvas").evaluate("canvas => Chart.getChart(canvas).data.datasets[0].data")
     assert drawn[-4:] == [None, 5000, 120, None]

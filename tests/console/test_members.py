@@ -61,16 +61,17 @@ def own_pages(person):
     inner = {
         "type_pk": models.SampleType.objects.get(person=person, identifier=f.STEPS).pk,
         "import_pk": models.Import.objects.filter(person=person).last().pk,
+        "day": "2024-06-10",
     }
     pages = {
         name: reverse(
             f"admin:{name}",
-            kwargs={"pk": keys[route.split("/")[0]]} | {k: v for k, v in inner.items() if k in route},
+            kwargs={"pk": keys[route.split("/")[0]]} | {k: v for k, v in inner.items() if f":{k}>" in route},
         )
         for name, (route, _) in PAGES.items()
         if ":pk>" in route
     }
-    assert len(pages) == 12
+    assert len(pages) == 14
     return pages
 
 

@@ -9,7 +9,7 @@ from pulshealth.demo import household
 
 
 class Command(BaseCommand):
-    help = "Fill an empty store with a made-up household of three."
+    help = "Fill an empty store with a made-up household of four."
     requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -25,4 +25,4 @@ class Command(BaseCommand):
             )
         with progress_bar("Making up a household") as progress:
             household.fill(options["days"], progress)
-        self.stdout.write("Three made-up people are in the store. `serve` shows them.")
+        self.stdout.write("Four made-up people are in the store. `serve` shows them.")

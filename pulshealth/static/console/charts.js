@@ -1,53 +1,140 @@
-// Draws each .ph-chart with the theme's Chart.js. Names reach the page only as text or on the canvas.
+// Draws each .ph-chart with the theme's Chart.js, and fills in its table. See pulshealth/console/series.py for the
+// data. Names reach the page only as text or on the canvas.
 
 const themeColour = (name) => getComputedStyle(document.documentElement).getPropertyValue(name).trim();
-const formatNumber = (value) =>
-  value.toLocaleString("en", Math.abs(value) < 1 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: Math.abs(value) < 100 ? 1 : 0 });
+const translucent = (colour, alpha) => colour + Math.round(alpha * 255).toString(16).padStart(2, "0");
 
-function dataset({ name, colour, values }, kind) {
+function datasets(one, { kind, times, labels }) {
+  const { name, colour, values, bands, outside, hollow } = one;
+  const placed = (list) => (times ? list.map((y, index) => ({ x: times[index], y })) : list);
+  const few = values.filter((value) => value != null).length <= 62;
   const alone = (index) => values[index - 1] == null && values[index + 1] == null;
-  return {
+  const main = {
+    one,
     label: name,
-    data: values,
-    backgroundColor: colour,
+    data: placed(values),
+    backgroundColor: hollow ? translucent(colour, 0.15) : colour,
     borderColor: colour,
-    borderWidth: kind === "line" ? 2 : 0,
+    borderWidth: kind === "line" || hollow ? 2 : 0,
+    borderSkipped: false,
     borderRadius: 2,
     maxBarThickness: 36,
-    cubicInterpolationMode: "monotone",
-    pointRadius: values.map((_, index) => (values.length <= 31 || alone(index) ? 2.5 : 0)),
+    // Readings that are taken now and then, such as weight, are joined across the days without one.
+    spanGaps: Boolean(bands),
+    pointRadius: values.map((_, index) => (few || alone(index) ? 3 : 0)),
+    order: 1,
   };
+  const band = { type: "bar", data: bands, backgroundColor: translucent(colour, 0.35), borderRadius: 4, borderSkipped: false, maxBarThickness: 12, grouped: false, order: 2 };
+  // Triangles, so that colour is not the only sign of a reading out of range.
+  const marks = ["above", "below"].map((side) => {
+    const data = labels.map(() => null);
+    for (const mark of outside ?? []) if (mark.side === side) data[mark.index] = mark.value;
+    const color = () => themeColour("--ph-strong");
+    return { type: "line", data: placed(data), showLine: false, pointStyle: "triangle", pointRadius: 5, rotation: side === "below" ? 180 : 0, backgroundColor: color, borderColor: color, order: 0 };
+  });
+  return [main, ...(bands ? [band] : []), ...(outside?.length ? marks : [])];
 }
 
-function draw(card, { kind, stacked, unit, labels, series, headline, note }) {
-  const say = (selector, text) => card.querySelector(selector)?.replaceChildren(text ?? "");
-  say(".ph-headline", series.length ? headline : "No data in this period");
-  say(".ph-chart-note", series.length ? [note, unit].filter(Boolean).join(" · ") : "");
-  card.dataset.drawn = "";
-  if (!series.length) return;
+const shadeTargets = {
+  id: "targets",
+  beforeDatasetsDraw({ ctx, chartArea: area, scales: { y }, data }) {
+    for (const { one } of data.datasets) {
+      if (!one?.target) continue;
+      const [low, high] = one.target;
+      const top = high == null ? area.top : Math.max(y.getPixelForValue(high), area.top);
+      const bottom = low == null ? area.bottom : Math.min(y.getPixelForValue(low), area.bottom);
+      ctx.save();
+      ctx.fillStyle = translucent("#22c55e", 0.14);
+      ctx.fillRect(area.left, top, area.width, Math.max(bottom - top, 0));
+      ctx.restore();
+    }
+  },
+};
+
+function scales({ kind, stacked, series, times, length, ticks: timeTicks }) {
   const ticks = { color: () => themeColour("--ph-faint"), maxRotation: 0, maxTicksLimit: 6, autoSkipPadding: 12 };
+  const edges = series.flatMap((one) => one.target ?? []).filter((edge) => edge != null);
+  const whole = series.every((one) => one.values.every((value) => value == null || Number.isInteger(value)));
+  const x = { stacked, ticks, offset: !times, grid: { display: false }, border: { display: false } };
+  if (times) {
+    const names = new Map(timeTicks);
+    Object.assign(x, { type: "linear", min: 0, max: length, ticks: { ...ticks, maxTicksLimit: 8, callback: (value) => names.get(value) } });
+    x.afterBuildTicks = (axis) => (axis.ticks = timeTicks.map(([value]) => ({ value })));
+  }
+  const y = {
+    stacked,
+    beginAtZero: kind === "bar",
+    grace: kind === "bar" ? 0 : "5%",
+    ...(edges.length && { suggestedMin: Math.min(...edges), suggestedMax: Math.max(...edges) }),
+    ticks: { ...ticks, ...(whole && { precision: 0 }) },
+    grid: { color: () => themeColour("--ph-line") },
+    border: { display: false },
+  };
+  return { x, y };
+}
+
+function fillTable(table, { heading, labels, links, series }) {
+  const cell = (tag, content) => {
+    const element = document.createElement(tag);
+    element.append(content);
+    return element;
+  };
+  table.createTHead().insertRow().append(...[heading, ...series.map((one) => one.name)].map((text) => cell("th", text)));
+  const body = table.createTBody();
+  labels.forEach((label, index) => {
+    if (!series.some((one) => one.texts[index])) return;
+    const first = links ? Object.assign(cell("a", label), { href: links[index], className: "ph-link" }) : label;
+    body.insertRow().append(cell("td", first), ...series.map((one) => cell("td", one.texts[index] || "–")));
+  });
+}
+
+function draw(card, data) {
+  const { kind, unit, labels, links, series, headline, detail, target, note } = data;
+  const say = (selector, text) => card.querySelector(selector).replaceChildren(text ?? "");
+  say(".ph-headline", headline || "No data in this period");
+  say(".ph-detail", detail);
+  card.dataset.drawn = "";
+  if (!series.length) {
+    for (const part of card.querySelectorAll(".ph-canvas, details")) part.remove();
+    return;
+  }
+  say(".ph-chart-note", [note, unit].filter(Boolean).join(" · "));
+  say(".ph-target", target);
+  fillTable(card.querySelector("details table"), data);
   const chart = new Chart(card.querySelector("canvas"), {
     type: kind,
-    data: { labels, datasets: series.map((one) => dataset(one, kind)) },
+    data: { labels: data.times ? undefined : labels, datasets: series.flatMap((one) => datasets(one, data)) },
+    plugins: [shadeTargets],
     options: {
       animation: false,
       maintainAspectRatio: false,
+      // Sharp enough to print.
+      devicePixelRatio: Math.max(devicePixelRatio, 2),
       locale: "en",
       interaction: { mode: "index", intersect: false },
-      scales: {
-        x: { stacked, ticks, grid: { display: false }, border: { display: false } },
-        y: { stacked, ticks, grid: { color: () => themeColour("--ph-line") }, border: { display: false } },
-      },
+      scales: scales(data),
+      onClick: (_, [hit]) => links && hit && location.assign(links[hit.index]),
+      onHover: ({ native }, [hit]) => (native.target.style.cursor = links && hit ? "pointer" : ""),
       plugins: {
-        legend: { display: series.length > 1, position: "bottom", labels: { boxWidth: 10, boxHeight: 10, color: "#868e9c" } },
+        legend: {
+          display: series.length > 1,
+          position: "bottom",
+          onClick: null,
+          labels: { boxWidth: 10, boxHeight: 10, color: "#868e9c", filter: (item) => Boolean(item.text) },
+        },
         tooltip: {
-          filter: (item) => item.raw != null,
-          callbacks: { label: (item) => `${item.dataset.label}: ${formatNumber(item.raw)} ${unit}` },
+          filter: (item) => item.dataset.one?.texts[item.dataIndex],
+          callbacks: {
+            title: ([item]) => item && labels[item.dataIndex],
+            label: (item) => `${item.dataset.label}: ${item.dataset.one.texts[item.dataIndex]}`,
+          },
         },
       },
     },
   });
   new MutationObserver(() => chart.update()).observe(document.documentElement, { attributeFilter: ["class"] });
+  // Paper is white, also when the screen is dark.
+  matchMedia("print").addEventListener("change", () => chart.update());
 }
 
 Chart.defaults.font.family = "Inter, sans-serif";

@@ -12,6 +12,8 @@ for (const button of document.querySelectorAll("[data-copy]")) {
   });
 }
 
+document.querySelector("[data-print]")?.addEventListener("click", () => print());
+
 const pairingForm = document.getElementById("pairing-form");
 if (pairingForm) {
   const { person, name } = pairingForm.elements;

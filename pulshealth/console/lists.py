@@ -1,0 +1,173 @@
+"""Tables of a person's entries, each in the words that suit its kind. parts/table.html draws them."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from django.urls import reverse
+from msgspec.json import decode
+
+from accounts.models import Person
+from ingest import catalog, display, units
+from ingest.instants import local_date
+from ingest.models import Ecg, Kind, Sample, SampleType, StateOfMind, Workout
+from productapi.queries import details, events, journal, pressure, samples, targets, workouts
+from productapi.queries.ranges import Page, Span
+from pulshealth.console import headlines, wording
+
+
+class Row(NamedTuple):
+    # The first cell is a link.
+    link: str
+    cells: list[str]
+    # Whether it deserves attention. Its cells say why, so that colour is not the only sign.
+    marked: bool = False
+
+
+class Table(NamedTuple):
+    headings: list[str]
+    rows: list[Row]
+
+
+@dataclass
+class Lists:
+    person: Person
+    span: Span
+    page: Page
+    # How to write an entry's time. See `accounts.preferences.pattern`.
+    time_format: str = "D {date}, {time}"
+
+    def of_type(self, sample_type: SampleType) -> Table:
+        by_kind: dict[str, Callable[[], Table]] = {
+            "workout": self.workouts,
+            "ecg": self.ecgs,
+            "stateOfMind": self.moods,
+            "medicationDose": self.doses,
+        }
+        if headlines.chart_kind(sample_type) == "pressure":
+            return self.pressures()
+        if sample_type.kind in by_kind:
+            return by_kind[sample_type.kind]()
+        return self.samples(sample_type, samples.newest_first(sample_type.pk, self.span))
+
+    def samples(self, sample_type: SampleType, found: Any) -> Table:
+        target = targets.of(self.person)[sample_type.identifier]
+        rows = []
+        for sample in found.prefetch_related("source")[self.page.slice]:
+            seconds, side = (sample.end_us - sample.start_us) / 1e6, target.side(sample.value)
+            value = wording.flagged(value_text(sample_type, sample), side)
+            rows.append(
+                self._row(
+                    sample.start_us, value, wording.length(seconds), str(sample.source), marked=bool(side)
+                )
+            )
+        return Table(["When", "Value", "Length", "Source"], rows)
+
+    def pressures(self, only_outside: bool = False) -> Table:
+        ranges, rows = targets.of(self.person), []
+        for reading in pressure.newest_first(self.person, self.span):
+            flag = wording.pressure_flag(reading, ranges)
+            if flag or not only_outside:
+                rows.append((reading, flag))
+            if len(rows) >= self.page.offset + self.page.limit:
+                break
+        return Table(
+            ["When", "Blood pressure", "Source"],
+            [
+                self._row(
+                    one.time * 1000,
+                    f"{units.pair(one.systolic, one.diastolic)} mmHg {flag}".strip(),
+                    (one.source or "Unnamed source")[:100],
+                    marked=bool(flag),
+                )
+                for one, flag in rows[self.page.slice]
+            ],
+        )
+
+    def workouts(self) -> Table:
+        def row(workout: Workout) -> Row:
+            cells = [
+                wording.phrase(workout.activity_type),
+                self._time(workout.start_us),
+                wording.clock(workout.duration_s),
+                wording.distance_scale(workout.activity_type).text(workout.distance_m),
+                display.scale(catalog.ACTIVE_ENERGY).text(workout.energy_kcal),
+            ]
+            return Row(reverse("admin:workout", args=[workout.pk]), cells)
+
+        found = workouts.listed(self.person, self.span)[self.page.slice]
+        return Table(["Workout", "When", "Duration", "Distance", "Energy"], list(map(row, found)))
+
+    def ecgs(self) -> Table:
+        rows = [
+            Row(
+                reverse("admin:ecg", args=[ecg.pk]),
+                [
+                    self._time(ecg.start_us),
+                    events.verdict(ecg.classification),
+                    units.BPM.text(ecg.average_heart_rate),
+                    wording.symptoms(ecg.symptoms_status),
+                ],
+                ecg.classification == "atrialFibrillation",
+            )
+            for ecg in details.newest_first(Ecg, self.person, self.span).defer("voltages_uv")[self.page.slice]
+        ]
+        return Table(["When", "Result", "Heart rate", "Symptoms"], rows)
+
+    def doses(self, only_skipped: bool = False) -> Table:
+        found = journal.doses(self.person, self.span, self.page, "skipped" if only_skipped else None)
+        rows = [
+            self._row(
+                dose.start * 1000,
+                (dose.medication or "Unnamed medication")[:100],
+                wording.phrase(dose.status),
+                display.scale("", dose.dose_unit).text(dose.dose_quantity),
+                marked=dose.status == "skipped",
+            )
+            for dose in found
+        ]
+        return Table(["When", "Medication", "Status", "Amount"], rows)
+
+    def moods(self) -> Table:
+        rows = [
+            self._row(
+                mood.start_us,
+                wording.feeling(mood.valence_classification, mood.valence),
+                _phrases(decode(mood.labels)),
+                _phrases(decode(mood.associations)),
+            )
+            for mood in details.newest_first(StateOfMind, self.person, self.span)[self.page.slice]
+        ]
+        return Table(["When", "Feeling", "Described as", "About"], rows)
+
+    def events(self, with_ecgs: bool = True) -> Table:
+        found = [
+            one for one in events.between(self.person, self.span) if with_ecgs or one.type != catalog.ECG
+        ]
+        rows = []
+        for event in found[::-1][self.page.slice]:
+            name = event.name + (f", {event.times} times" if event.times > 1 else "")
+            row = self._row(event.start_us, name, (event.source or "Unnamed source")[:100])
+            is_ecg = event.type == catalog.ECG
+            rows.append(row._replace(link=reverse("admin:ecg", args=[event.sample_id])) if is_ecg else row)
+        return Table(["When", "Event", "Source"], rows)
+
+    def _time(self, instant: int) -> str:
+        return display.moment(instant, self.person.zone, self.time_format)
+
+    def _row(self, instant: int, *cells: str, marked: bool = False) -> Row:
+        day = reverse("admin:day", args=[self.person.pk, local_date(instant, self.person.zone)])
+        return Row(day, [self._time(instant), *cells], marked)
+
+
+def value_text(sample_type: SampleType, sample: Sample) -> str:
+    if sample.kind == Kind.QUANTITY:
+        return display.scale(sample_type.identifier, sample_type.unit).text(sample.value)
+    if sample.value is None:
+        return "Recorded"
+    label = catalog.labels(sample_type.identifier).get(int(sample.value))
+    return wording.category(sample_type.identifier, label) if label else f"Value {sample.value:.0f}"
+
+
+def _phrases(names: Iterable[str]) -> str:
+    return ", ".join(map(wording.phrase, names))[:200] or "–"

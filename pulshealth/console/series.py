@@ -1,0 +1,75 @@
+"""One line or set of bars in a chart, as JSON for charts.js.
+
+Numbers are in the login's units, and each has its text beside it, so that the browser formats nothing.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from ingest import catalog
+from ingest.units import Scale
+from productapi.queries.buckets import MetricBucket
+from productapi.queries.targets import Target
+
+Series = dict[str, Any]
+_GROUP_COLOURS = {
+    "activity": "#f97316",
+    "heart": "#f43f5e",
+    "body": "#a855f7",
+    "sleep": "#6366f1",
+    "nutrition": "#22c55e",
+}
+
+
+def colour(identifier: str) -> str:
+    entry = catalog.entries().get(identifier)
+    return _GROUP_COLOURS.get(entry.group if entry else "", "#0ea5e9")
+
+
+def plain(
+    name: str,
+    color: str,
+    values: Sequence[float | None],
+    scale: Scale,
+    text: Callable[[float], str] | None = None,
+) -> Series:
+    """None is drawn as a gap."""
+    shown = [_shown(value, scale) for value in values]
+    texts = [
+        "" if value is None or drawn is None else (text or scale.text)(value)
+        for value, drawn in zip(values, shown, strict=True)
+    ]
+    return {"name": name, "colour": color, "values": shown, "texts": texts}
+
+
+def with_band(
+    name: str, color: str, found: Sequence[MetricBucket | None], scale: Scale, target: Target
+) -> Series:
+    """The means, each with the band from its lowest to its highest reading."""
+    series = plain(name, color, values_of(found), scale)
+    bands: list[list[float | None] | None] = [None] * len(found)
+    outside = []
+    for index, bucket in enumerate(found):
+        if bucket is None or bucket.min is None:
+            continue
+        if bucket.min != bucket.max:
+            bands[index] = [_shown(bucket.min, scale), _shown(bucket.max, scale)]
+            series["texts"][index] += f" ({scale.text(bucket.min)} to {scale.text(bucket.max)})"
+        for reading, side in ((bucket.min, "below"), (bucket.max, "above")):
+            if target.side(reading) == side:
+                outside.append({"index": index, "value": _shown(reading, scale), "side": side})
+                series["texts"][index] += f", {side} range"
+    return series | {"bands": bands, "outside": outside, "target": shown_target(target, scale)}
+
+
+def values_of(found: Sequence[MetricBucket | None]) -> list[float | None]:
+    return [bucket.value if bucket else None for bucket in found]
+
+
+def shown_target(target: Target, scale: Scale) -> list[float | None] | None:
+    return [_shown(edge, scale) for edge in target] if target else None
+
+
+def _shown(value: float | None, scale: Scale) -> float | None:
+    return scale.shown(value) if value is not None and math.isfinite(scale.shown(value)) else None

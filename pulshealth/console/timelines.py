@@ -1,0 +1,113 @@
+"""Charts whose axis is time to scale: a day's or a workout's readings, and a night's stages."""
+
+import statistics
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import Any
+
+from accounts.models import Person
+from ingest import catalog, display
+from ingest.days import nights
+from ingest.days.rules import merged
+from ingest.instants import HOUR, MINUTE
+from productapi.formats.markdown import hours_and_minutes
+from productapi.queries.ranges import Span
+from productapi.queries.targets import Target
+from pulshealth.console import charts, series
+
+MAX_POINTS = 600
+# A line is broken at a longer gap than this, if that is also several times the usual one.
+SHORTEST_PAUSE = 2 * MINUTE
+_TICK_STEPS = [minutes * MINUTE for minutes in (1, 2, 5, 10, 15, 30, 60, 120, 240, 360)]
+_HYPNOGRAM_ROWS = {
+    nights.AWAKE: "awake",
+    nights.REM: "rem",
+    nights.CORE: "core",
+    nights.DEEP: "deep",
+    nights.UNSPECIFIED: "unspecified",
+}
+
+Point = tuple[int, float]
+
+
+def curve(
+    identifier: str,
+    unit: str | None,
+    points: Sequence[Point],
+    span: Span,
+    label: Callable[[int], str],
+    target: Target | None = None,
+) -> charts.Chart:
+    """`points` are instants and stored values, oldest first. `label` writes an instant."""
+    scale, target = display.scale(identifier, unit), target or Target()
+    shown = _with_gaps(_thinned(points), points)
+    line = series.plain(
+        catalog.display_name(identifier), series.colour(identifier), [v for _, v in shown], scale
+    )
+    line |= {"target": series.shown_target(target, scale), "outside": []}
+    for index, (_, value) in enumerate(shown):
+        if side := target.side(value):
+            line["outside"].append({"index": index, "value": line["values"][index], "side": side})
+            line["texts"][index] += f", {side} range"
+    start, end = min(span.start, points[0][0]), max(span.end, points[-1][0], span.start + MINUTE)
+    step = next((step for step in _TICK_STEPS if (end - start) / step <= 6), (end - start) // 5)
+    low, high = (scale.text(choose(value for _, value in points)) for choose in (min, max))
+    return {
+        "kind": "line",
+        "unit": scale.unit,
+        "heading": "Time",
+        "headline": low if low == high else f"{low} to {high}",
+        "labels": [label(time) for time, _ in shown],
+        # In minutes from the start, as are the ticks.
+        "times": [(time - start) / MINUTE for time, _ in shown],
+        "length": (end - start) / MINUTE,
+        "ticks": [[(time - start) / MINUTE, label(time)] for time in range(start, end + 1, step)],
+        "series": [line],
+    }
+
+
+def hypnogram(person: Person, night: nights.Night) -> dict[str, Any]:
+    """Places are percentages of the night's length."""
+    length, stages = max(night.end - night.start, 1), nights.exclusive(night.intervals)
+    looks = [(*charts.STAGES[name], stages[stage]) for stage, name in _HYPNOGRAM_ROWS.items()]
+    if not night.asleep:
+        looks.append(("In bed", "#8b93a1", merged(night.intervals[nights.IN_BED])))
+
+    def place(duration: int) -> str:
+        return f"{100 * duration / length:.2f}"
+
+    rows = [
+        {
+            "name": name,
+            "colour": color,
+            "total": hours_and_minutes(sum(end - start for start, end in intervals) / MINUTE),
+            "bars": [(place(start - night.start), place(end - start)) for start, end in intervals],
+        }
+        for name, color, intervals in looks
+        if intervals
+    ]
+    state = "asleep" if night.asleep else "in bed"
+    return {
+        "headline": f"{hours_and_minutes((night.asleep or night.in_bed) / MINUTE)} {state}",
+        "rows": rows,
+        "times": [display.time(night.start + length * part // 2, person.zone) for part in range(3)],
+    }
+
+
+def _thinned(points: Sequence[Point]) -> Sequence[Point]:
+    """Keep the lowest and highest of each run of points, so that no peak is averaged away."""
+    size = -(-2 * len(points) // MAX_POINTS)
+    if len(points) <= MAX_POINTS:
+        return points
+    runs = (points[first : first + size] for first in range(0, len(points), size))
+    return sorted({choose(run, key=lambda point: point[1]) for run in runs for choose in (min, max)})
+
+
+def _with_gaps(shown: Sequence[Point], points: Sequence[Point]) -> list[tuple[int, float | None]]:
+    """Add a point without a value wherever the recording paused."""
+    gaps = [(later - earlier, earlier) for (earlier, _), (later, _) in pairwise(points)]
+    usual = statistics.median_low(gap for gap, _ in gaps) if gaps else 0
+    pauses = [
+        (start + gap // 2, None) for gap, start in gaps if gap > max(SHORTEST_PAUSE, min(5 * usual, 2 * HOUR))
+    ]
+    return sorted([*shown, *pauses[:MAX_POINTS]], key=lambda point: point[0])

@@ -1,5 +1,6 @@
 """An export's files, whether it comes as the zip, its unpacked folder or the bare XML."""
 
+import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -13,6 +14,16 @@ from ingest.importing.errors import BadExport
 MAX_XML_BYTES = 64 * 10**9
 MAX_XML_FILES = 100
 _FOLDERS = {"workout-routes": ".gpx", "electrocardiograms": ".csv"}
+_CLINICAL_ROOT = re.compile(rb"<ClinicalDocument[\s/>]")
+_CLINICAL = (
+    "export_cda.xml is a partial copy for clinics, and cannot be imported. "
+    "Choose the whole export.zip, or the export.xml beside that file."
+)
+_TAKEOUT_BATCH = re.compile(r"\d{7}\.ndjson\.gz")
+_TAKEOUT = (
+    "This is from a PulsHealth takeout, not an Apple Health export. To load a takeout, unzip it and send "
+    "its batches with a device token of the person, using the command in its README.txt."
+)
 
 
 class Export:
@@ -68,6 +79,8 @@ def _find(path: Path, stack: ExitStack) -> Export:
         return Export(_main(members, "zip"), members)
     else:
         main = _on_disk(path)
+        if _TAKEOUT_BATCH.fullmatch(path.name):
+            raise BadExport(_TAKEOUT)
         _check_bare(_head(main))
     folder = Path(main.path.parent)
     return Export(main, [_on_disk(file) for name in _FOLDERS for file in _inside(folder, f"{name}/*")])
@@ -77,6 +90,8 @@ def _check_bare(head: bytes) -> None:
     if head.startswith(b"PK"):
         raise BadExport("The zip is cut short or damaged. Copy it from the phone again.")
     if not ROOT.search(head):
+        if _CLINICAL_ROOT.search(head):
+            raise BadExport(_CLINICAL)
         if ROOT.search(head.replace(b"\0", b"")):
             raise BadExport("The XML has been saved as UTF-16. Use the original, or save it as UTF-8.")
         raise BadExport("This is neither a zip nor the XML of an Apple Health export.")
@@ -91,6 +106,10 @@ def _main(members: list[Member], container: str) -> Member:
         )
     found = [member for member in xml if ROOT.search(_head(member))]
     if not found:
+        if any(_TAKEOUT_BATCH.fullmatch(member.path.name) for member in members):
+            raise BadExport(_TAKEOUT)
+        if any(_CLINICAL_ROOT.search(_head(member)) for member in xml):
+            raise BadExport(f"The {container} holds no Apple Health export. {_CLINICAL}")
         raise BadExport(
             f"The {container} holds no Apple Health export: no UTF-8 XML file in it has a HealthData root."
         )

@@ -1,10 +1,14 @@
 """An import's report: how many rows of each type were added, already present or skipped."""
 
 from collections import Counter, defaultdict
+from datetime import date
 from typing import Any
 
-from ingest import catalog
+from accounts.models import Person
+from ingest import catalog, display
 from ingest.importing.errors import BadExport
+from ingest.instants import HOUR, LAST_DAY, local_day, midnight, utc_day
+from ingest.models import Import
 
 ROUTES = "Routes"
 ADDED, PRESENT = "added", "present"
@@ -52,6 +56,27 @@ class Report:
 def totals(lines: list[Line]) -> str:
     added, present, skipped = (sum(line[column] for line in lines) for column in (ADDED, PRESENT, "skipped"))
     return f"{added:,} added, {present:,} already present, {skipped:,} skipped"
+
+
+def birth_warning(run: Import, person: Person) -> str:
+    """Empty unless the file and the person both have a birth date, and they differ."""
+    in_file = run.profile.get("birth_us")
+    if in_file is None or person.birth_us is None or run.state not in Import.NOT_UNDONE:
+        return ""
+    theirs, own = utc_day(in_file), _birth_day(person.birth_us, person.zone)
+    if theirs == own:
+        return ""
+    file_date, own_date = (display.day(date.fromordinal(min(max(day, 1), LAST_DAY))) for day in (theirs, own))
+    return (
+        f"The birth date in this export is {file_date}, but that of {person} is {own_date}. "
+        "If it is someone else's export, undo the import."
+    )
+
+
+def _birth_day(instant: int, zone: str) -> int:
+    """As the API's profile reads it. The phone sends local midnight, in whatever zone it was in."""
+    day = local_day(instant, zone)
+    return day if midnight(day, zone) == instant else utc_day(instant + 12 * HOUR)
 
 
 def as_text(lines: list[Line]) -> str:

@@ -8,7 +8,9 @@ from django import forms
 from django.conf import settings
 from django.contrib.admin.models import ADDITION
 from django.core.files.uploadhandler import TemporaryFileUploadHandler
+from django.core.paginator import Paginator
 from django.db import transaction
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.csrf import csrf_exempt, csrf_protect
@@ -16,14 +18,17 @@ from unfold.widgets import UnfoldAdminFileFieldWidget, UnfoldAdminSelectWidget
 
 from accounts.admin.history import record
 from accounts.admin.people import zone_choices
+from accounts.admin.scope import page
 from accounts.models import Person
+from ingest.admin.imports import FAILED, job_of, state_of
 from ingest.apple.archive import open_export
 from ingest.importing import report, uploads
 from ingest.importing.errors import BadExport
-from ingest.models import Import
+from ingest.models import Import, Job
 from ingest.store import undo
 from productapi.transfers import long_transfer
-from pulshealth.console.people import of_person, person_page
+from pulshealth.console.jobs import shown_jobs
+from pulshealth.console.people import of_person
 
 MAX_UPLOAD_BYTES = 16 * 10**9
 SPARE_BYTES = 200 * 10**6
@@ -86,11 +91,27 @@ def _receive(request: HttpRequest, person: Person) -> HttpResponse:
 
 
 def _page(request: HttpRequest, person: Person, form: UploadForm, problem: str = "") -> HttpResponse:
-    runs = [
-        (run, report.totals(run.report))
-        for run in Import.objects.filter(person=person).order_by("-id")[:LISTED]
-    ]
-    return person_page(request, person, "imports", form=form, problem=problem, runs=runs)
+    newest_first = Import.objects.filter(person=person).order_by("-id")
+    listed = Paginator(newest_first, LISTED).get_page(request.GET.get("page"))
+    runs = [(run, state_of(run), _outcome(run), report.birth_warning(run, person)) for run in listed]
+    jobs = shown_jobs(request)
+    return _tab(request, person, "imports", jobs, form=form, problem=problem, runs=runs, listed=listed)
+
+
+def _tab(
+    request: HttpRequest, person: Person, name: str, jobs: QuerySet[Job], **context: Any
+) -> HttpResponse:
+    return page(
+        request, name, str(person), person=person, tab=name, jobs=jobs.filter(person=person), **context
+    )
+
+
+def _outcome(run: Import) -> str:
+    if run.state == Import.State.UNDONE:
+        return "Its rows were removed"
+    if run.state == Import.State.UNDOING:
+        return "Its rows are being removed"
+    return report.totals(run.report) if run.report else ""
 
 
 @of_person
@@ -103,12 +124,21 @@ def import_report(request: HttpRequest, person: Person, import_pk: int) -> HttpR
             undo.begin(run)
         return redirect(request.path)
     later = Import.objects.filter(person=person, pk__gt=run.pk, state__in=Import.NOT_UNDONE)
-    return person_page(
+    state, job = state_of(run), job_of(run)
+    error = run.error or (job and job.error) or "It was interrupted."
+    return _tab(
         request,
         person,
         "import",
+        # This page tells of its own failure, and that of another import would be taken for it.
+        shown_jobs(request).filter(Job.PENDING),
         run=run,
-        totals=report.totals(run.report),
+        state=state,
+        own_job=job,
+        error=error if state == FAILED else "",
+        totals=_outcome(run),
+        lines=run.report if run.state in Import.NOT_UNDONE else [],
+        birth_warning=report.birth_warning(run, person),
         can_undo=can_undo,
         later_unrecorded=later.filter(holds_recorded=False).exists(),
     )

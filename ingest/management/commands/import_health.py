@@ -66,6 +66,8 @@ class Command(BaseCommand):
                 import_export(run, export, progress)
         except (BadExport, DatabaseError, OSError, PersonGone, KeyboardInterrupt) as error:
             self.stdout.write(report.as_text(run.report))
+            if isinstance(error, BadExport):
+                self.compare_birth_dates(run, person)
             cause = (
                 f"It stopped, since {explain(error)}."
                 if isinstance(error, DatabaseError | OSError)
@@ -77,6 +79,7 @@ class Command(BaseCommand):
             ) from None
         if run.state == Import.State.UNDOING:
             raise CommandError(f"{name}: The import stopped, because it was undone in the console.")
+        self.compare_birth_dates(run, person)
         if run.error:
             self.stdout.write(report.as_text(run.report))
             raise CommandError(f"{name}: {run.error}")
@@ -93,6 +96,11 @@ class Command(BaseCommand):
         self.stdout.write(
             f"Imported for {person} ({person.uuid}). Days start at midnight in {person.zone}{advice}."
         )
+
+    def compare_birth_dates(self, run: Import, person: Person) -> None:
+        run.refresh_from_db(fields=["profile"])
+        if warning := report.birth_warning(run, person):
+            self.stderr.write(f"Warning: {warning} That is done on their Import tab in the console.")
 
 
 def owner(uuid: UUID | None) -> Person:

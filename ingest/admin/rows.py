@@ -14,7 +14,7 @@ from django.urls import reverse
 
 from accounts.admin.scope import ScopedAdmin, page
 from accounts.models import Person
-from ingest.admin.cells import cell
+from ingest.admin.cells import cell, detail_cell, heading
 from ingest.admin.selection import Selection
 from ingest.instants import LAST_DAY
 
@@ -34,6 +34,8 @@ class RowAdmin(ScopedAdmin):
     uuid_path: str | None = None
     # The URL name of a console page that shows one row, if there is one.
     drawn_by: str | None = None
+    # Links that the cells follow, beyond the columns themselves.
+    also_related: list[str] = []
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         _read_only(request)
@@ -48,9 +50,11 @@ class RowAdmin(ScopedAdmin):
             opts=self.opts,
             selection=selection,
             menus=[(n, selection.choices(n), selection.values.get(n)) for n in self._menus()],
+            absences=[text for name in self._menus() if (text := selection.absence(name))],
             has_dates=self.time_path,
+            by_date=self._by_date,
             has_uuid=self.uuid_path,
-            headings=["person", *(field.verbose_name for field in fields)],
+            headings=["person", *map(heading, fields)],
             rows=[self._list_row(row, fields, selection) for row in shown],
             older=self._position(shown[-1]) if len(rows) > PAGE_SIZE else None,
         )
@@ -69,7 +73,7 @@ class RowAdmin(ScopedAdmin):
 
     def details(self, row: Any, zone: str) -> dict[str, str]:
         fields = [field for field in self.opts.concrete_fields if field.name != "digest"]
-        return {field.verbose_name: cell(row, field, zone, DETAIL_TEXT) for field in fields}
+        return {heading(field): detail_cell(row, field, zone, DETAIL_TEXT) for field in fields}
 
     def page_of_rows(self, selection: Selection) -> list[Any]:
         rows = self.matching(selection).filter(self._older(selection))
@@ -89,7 +93,7 @@ class RowAdmin(ScopedAdmin):
             rows = rows.filter(**{f"{self.person_path}__in": selection.person_ids})
         for name in self._menus():
             if selection.values[name] is not None:
-                rows = rows.filter(**{getattr(self, f"{name}_path"): selection.values[name]})
+                rows = rows.filter(**{f"{getattr(self, f'{name}_path')}__in": selection.ids(name)})
         return rows
 
     def in_span(self, start: int, end: int) -> Q:
@@ -97,6 +101,7 @@ class RowAdmin(ScopedAdmin):
 
     def _fetch(self, wanted: list[int]) -> list[Any]:
         related = [name for name in self.columns if self.opts.get_field(name).is_relation]
+        related += self.also_related
         # Named one by one, since select_related() without names follows every link.
         rows = self.model.objects.select_related(*related) if related else self.model.objects.all()
         by_pk = rows.in_bulk(wanted)

@@ -5,13 +5,12 @@ from typing import Any
 
 from django.db.models import Q, QuerySet, Sum
 
-from ingest import catalog
-from ingest.admin.cells import cell
+from ingest.admin.cells import detail_cell, heading
 from ingest.admin.rows import DETAIL_TEXT, PAGE_SIZE, RowAdmin
 from ingest.admin.selection import Selection
 from ingest.instants import DAY
 from ingest.metadata import join_metadata
-from ingest.models import DayCount, Kind, Sample
+from ingest.models import DayCount, Sample
 from ingest.models.fields import json_text
 from ingest.store.samples import DETAILS
 
@@ -50,16 +49,12 @@ class SampleAdmin(RowAdmin):
         fields = super().details(row, zone)
         del fields["metadata keys"], fields["metadata values"]
         fields["type"] = f"{row.type} ({row.type.identifier[:200]})"
-        if row.kind == Kind.CATEGORY and row.value is not None:
-            fields["value"] += f" {catalog.labels(row.type.identifier).get(int(row.value), '')}"
-        elif row.type.unit and row.value is not None:
-            fields["value"] += " as a fraction of 1" if row.type.unit == "%" else f" {row.type.unit[:50]}"
         metadata = join_metadata(row.metadata_keys and row.metadata_keys.keys, row.metadata_values)
         fields["metadata"] = json_text(metadata)[:DETAIL_TEXT]
         for detail in DETAILS[row.kind].objects.filter(pk=row.pk) if row.kind in DETAILS else ():
             own = [field for field in detail._meta.concrete_fields if field.name not in _IN_EVERY_DETAIL]
             fields |= {
-                f"{detail._meta.verbose_name}: {f.verbose_name}": cell(detail, f, zone, DETAIL_TEXT)
+                f"{detail._meta.verbose_name}: {heading(f)}": detail_cell(detail, f, zone, DETAIL_TEXT)
                 for f in own
             }
         return fields

@@ -110,12 +110,13 @@ table(
     person_path="series__person",
     uuid_path="series__workout_uuid",
     type_path="series__type",
+    also_related=["series__type"],
 )
 
 table(
     models.Aggregate,
     RowAdmin,
-    "type start_us func interval_value interval_unit device_filter value unit",
+    "type start_us func interval_value interval_unit device_filter value",
     type_path="type",
 )
 table(

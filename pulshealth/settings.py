@@ -150,7 +150,8 @@ UNFOLD = {
     "SITE_SYMBOL": "favorite",
     "SITE_URL": None,
     "SIDEBAR": {"navigation": "pulshealth.console.navigation.sidebar"},
-    "STYLES": [f"{STATIC_URL}console/console.css"],
+    "STYLES": [f"{STATIC_URL}console/console.css", f"{STATIC_URL}console/frame.css"],
+    "SCRIPTS": [f"{STATIC_URL}console/frame.js"],
     "SITE_FAVICONS": [{"rel": "icon", "type": "image/svg+xml", "href": f"{STATIC_URL}console/icon.svg"}],
     "COLORS": {
         "primary": {

@@ -1,0 +1,78 @@
+// What surrounds every page: the menus, the skip link and the banners of jobs. It runs before the body exists.
+
+// Error pages do without Alpine, which applies the chosen theme everywhere else.
+if ("ownTheme" in document.documentElement.dataset) {
+  const chosen = localStorage.getItem("adminTheme") ?? '"auto"';
+  const dark = chosen === '"auto"' ? matchMedia("(prefers-color-scheme: dark)").matches : chosen === '"dark"';
+  document.documentElement.classList.toggle("dark", dark);
+}
+
+// Waits for Alpine to show the element, since a hidden one cannot take the focus.
+function focusOn(id) {
+  Alpine.nextTick(() => document.getElementById(id).focus());
+}
+
+document.addEventListener("alpine:init", () => {
+  Alpine.data("menu", (open) => ({
+    open,
+    opener: {
+      ["x-on:click"]() {
+        this.open = !this.open;
+      },
+      ["x-bind:aria-expanded"]() {
+        return this.open;
+      },
+    },
+    escape(event) {
+      if (!this.open) return;
+      // One press closes one menu, and not also the sidebar around it.
+      event.stopPropagation();
+      this.open = false;
+      this.$refs.opener.focus();
+    },
+  }));
+});
+
+document.addEventListener("DOMContentLoaded", () => {
+  // Set here, to spare a copy of Unfold's whole page template.
+  const content = document.getElementById("content");
+  content?.setAttribute("role", "main");
+  document.querySelector(".ph-skip")?.addEventListener("click", (event) => {
+    // Unfold would take "#content" in the address for the name of a form's tab.
+    event.preventDefault();
+    content.tabIndex = -1;
+    content.focus();
+    content.addEventListener("blur", () => content.removeAttribute("tabindex"), { once: true });
+  });
+
+  // A list's Filters button is a link without an address, and only a click beside its panel closes that.
+  const filters = document.querySelector('a[x-on\\:click*="filterOpen"]');
+  const panel = document.getElementById("changelist-filter");
+  if (filters && panel) {
+    const page = Alpine.$data(filters);
+    Object.assign(filters, { tabIndex: 0, role: "button" });
+    Alpine.effect(() => (filters.ariaExpanded = page.filterOpen));
+    filters.addEventListener("keydown", (event) => {
+      if (event.key !== "Enter" && event.key !== " ") return;
+      event.preventDefault();
+      filters.click();
+      Alpine.nextTick(() => panel.querySelector("a[href]")?.focus());
+    });
+    document.addEventListener("keydown", ({ key }) => {
+      if (key !== "Escape" || !page.filterOpen) return;
+      page.filterOpen = false;
+      filters.focus();
+    });
+  }
+
+  // console.js moves the bars. The words beside them follow.
+  for (const bar of document.querySelectorAll("progress[data-job]")) {
+    const write = (name, text) => {
+      for (const span of document.querySelectorAll(`[data-job-${name}="${bar.dataset.job}"]`)) span.textContent = text;
+    };
+    new MutationObserver(() => {
+      write("percent", bar.value);
+      if (bar.value > 0) write("state", "running");
+    }).observe(bar, { attributeFilter: ["value"] });
+  }
+});

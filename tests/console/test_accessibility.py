@@ -1,0 +1,104 @@
+"""The console can be used without a pointer, and axe-core finds nothing serious on its main pages."""
+
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from benchmarks.server import PASSWORD
+from tests import factories as f
+from tests.clients import ndjson, upload
+from tests.console.test_browser import page, pytestmark  # noqa: F401
+
+PAGES = [
+    "/admin/",
+    "/admin/people/1/",
+    "/admin/accounts/token/",
+    "/admin/ingest/sample/",
+    "/admin/people/1/import/",
+    "/admin/accounts/person/1/change/",
+    "/admin/preferences/",
+]
+WIDE, NARROW = {"width": 1280, "height": 800}, {"width": 390, "height": 800}
+AXE = Axe()
+
+
+def violations(tab):
+    """The serious and critical ones of the open page, in light and in dark mode."""
+    # A colour that is still changing would be measured halfway.
+    tab.add_style_tag(content="* { transition: none !important }")
+    found = []
+    for theme in ("dark", "light"):
+        tab.evaluate("theme => Alpine.$data(document.documentElement).switchTheme(theme)", theme)
+        expect(tab.locator("html")).to_have_class(theme)
+        found += [
+            f"{tab.url} ({theme}) {violation['id']}: {node['html'][:200]} {node['failureSummary']}"
+            for violation in AXE.run(tab).response["violations"]
+            if violation["impact"] in ("serious", "critical")
+            for node in violation["nodes"]
+        ]
+    return found
+
+
+def tab_to(tab, name):
+    """Presses Tab until that button has the focus, which must show."""
+    button = tab.get_by_role("button", name=name, exact=True)
+    for _ in range(40):
+        if button.evaluate("button => button === document.activeElement"):
+            expect(button).to_have_css("outline-style", "solid")
+            return button
+        tab.keyboard.press("Tab")
+    raise AssertionError(f"Tab never reached {name}")
+
+
+def opens_and_closes(tab, name, inside):
+    button = tab_to(tab, name)
+    expect(button).to_have_attribute("aria-expanded", "false")
+    tab.keyboard.press("Enter")
+    expect(button).to_have_attribute("aria-expanded", "true")
+    expect(inside).to_be_visible()
+    tab.keyboard.press("Tab")
+    expect(inside).to_be_focused()
+    tab.keyboard.press("Escape")
+    expect(inside).to_be_hidden()
+    expect(button).to_be_focused()
+
+
+def use_the_menus(tab):
+    opens_and_closes(tab, "Stored rows", tab.get_by_role("link", name="Aggregates"))
+    opens_and_closes(tab, "Account: admin", tab.get_by_role("button", name="Light"))
+    tab.keyboard.press("Space")
+    dark = tab_to(tab, "Dark")
+    tab.keyboard.press("Enter")
+    expect(dark).to_have_attribute("aria-pressed", "true")
+    expect(tab.locator("html")).to_have_class("dark")
+    tab.set_viewport_size(NARROW)
+    tab.reload()
+    opens_and_closes(tab, "Menu", tab.get_by_role("navigation", name="Main").get_by_role("link", name="Home"))
+
+
+def test_the_keyboard_reaches_every_menu_and_axe_finds_nothing_serious(server, page):  # noqa: F811
+    server.admin_session()
+    assert upload(server, "shared-sync", ndjson(*f.one_of_everything())).ok
+    page.set_viewport_size(WIDE)
+    page.goto("/admin/login/?next=/admin/")
+    found = violations(page)
+    page.fill("[name=username]", "admin")
+    page.fill("[name=password]", PASSWORD)
+    page.get_by_role("button", name="Log in").click()
+    page.wait_for_url("/admin/")
+    for path in PAGES:
+        assert page.goto(path).ok, path
+        page.get_by_role("link", name="Skip to the content").press("Enter")
+        expect(page.get_by_role("main")).to_be_focused()
+        found += violations(page)
+
+    page.goto("/admin/")
+    page.keyboard.press("Tab")
+    expect(page.get_by_role("link", name="Skip to the content")).to_be_in_viewport()
+    use_the_menus(page)
+    page.goto("/admin/accounts/token/")
+    opens_and_closes(page, "Filters filter_list", page.locator("#changelist-filter a[href]").nth(1))
+    page.get_by_role("button", name="Menu", exact=True).click()
+    for name in ("Stored rows", "Account: admin"):
+        page.get_by_role("button", name=name).click()
+    found += violations(page)
+    assert not found, "\n".join(found)

@@ -17,7 +17,9 @@ def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
-    return _answer(request, Refusal(404, "not found"))
+    if _in_console(request) or _is_lost_browser(request):
+        return _page(404, "Page not found", "The address may be mistyped, or what it showed was deleted.")
+    return Refusal(404, "not found").response()
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
@@ -28,8 +30,21 @@ def server_error(request: HttpRequest) -> HttpResponse:
 
 
 def _answer(request: HttpRequest, refusal: Refusal) -> HttpResponse:
-    if not request.path_info.startswith("/admin/"):
+    if not _in_console(request):
         return refusal.response()
-    context = {"title": f"Error {refusal.status}", "message": f"{refusal.message.capitalize()}."}
+    return _page(refusal.status, f"Error {refusal.status}", f"{refusal.message.capitalize()}.")
+
+
+def _in_console(request: HttpRequest) -> bool:
+    return request.path_info.startswith("/admin/")
+
+
+def _is_lost_browser(request: HttpRequest) -> bool:
+    """Browsers ask for HTML by name. So do some HTTP libraries, so the API's own paths always get JSON."""
+    for_programs = request.path_info.split("/")[1:2] in (["v1"], ["mcp"])
+    return not for_programs and "text/html" in request.headers.get("Accept", "")
+
+
+def _page(status: int, title: str, message: str) -> HttpResponse:
     # Without the request, whose context would need the database.
-    return render(None, "console/error.html", context, status=refusal.status)
+    return render(None, "console/error.html", {"title": title, "message": message}, status=status)

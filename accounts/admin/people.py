@@ -48,6 +48,7 @@ class NewPersonForm(PersonForm):
 class PersonAdmin(ScopedAdmin):
     list_display = ["person", "uuid", "zone", "last_sync", "login", "charts"]
     list_select_related = ["login"]
+    change_form_outer_before_template = "console/parts/tabs.html"
     change_form_after_template = "console/parts/person_actions.html"
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Person]:
@@ -67,6 +68,12 @@ class PersonAdmin(ScopedAdmin):
 
     def get_fields(self, request: HttpRequest, obj: Person | None = None) -> list[str]:
         return ["label", "time_zone", *(self.get_readonly_fields(request, obj) or ["uuid"])]
+
+    def render_change_form(
+        self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
+    ) -> HttpResponse:
+        context.update(person=context["original"], tab="settings")
+        return super().render_change_form(request, context, *args, **kwargs)
 
     def save_model(self, request: HttpRequest, obj: Person, form: Any, change: bool) -> None:
         # Save only the edited fields: a sync may have changed the others since the row was read.

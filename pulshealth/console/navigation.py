@@ -8,33 +8,45 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.text import capfirst
 
+from accounts.people import visible_to
+
 _LISTED_ABOVE = {"batch", "refusedbatch"}
 
 
 def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
-    def item(title: str, name: str, icon: str = "", exact: bool = False) -> dict[str, Any]:
-        link = reverse(f"admin:{name}")
+    def item(title: str, name: str, icon: str = "", exact: bool = False, **keys: int) -> dict[str, Any]:
+        link = reverse(f"admin:{name}", kwargs=keys)
         active = request.path == link if exact else request.path.startswith(link)
         return {"title": title, "link": link, "icon": icon, "active": active}
 
-    household = [
-        item("Home", "index", "home", exact=True),
-        item("Pair a phone", "pair", "qr_code"),
-        item("People", "accounts_person_changelist", "group"),
-        item("Tokens", "accounts_token_changelist", "key", exact=True),
-        item("Batches", "ingest_batch_changelist", "sync"),
-        item("Refused batches", "ingest_refusedbatch_changelist", "sync_problem"),
-    ]
+    home = item("Home", "index", "home", exact=True)
+    pair = item("Pair a phone", "pair", "qr_code")
+    tokens = item("Tokens", "accounts_token_changelist", "key", exact=True)
+    formats = item("Units and formats", "preferences", "straighten")
     if request.user.is_superuser:
-        household += [
+        listed_above = _LISTED_ABOVE
+        household = [
+            home,
+            pair,
+            item("People", "accounts_person_changelist", "group"),
+            tokens,
+            item("Batches", "ingest_batch_changelist", "sync"),
+            item("Refused batches", "ingest_refusedbatch_changelist", "sync_problem"),
             item("Logins", "auth_user_changelist", "badge"),
             item("Backups", "pulshealth_backupevent_changelist", "backup"),
             item("History", "admin_logentry_changelist", "history"),
+            formats,
         ]
+    else:
+        # A member comes for their own health, so the sync logs go with the other tables.
+        listed_above = set()
+        own = visible_to(request.user).values_list("pk", flat=True) if request.user.is_staff else []
+        charts = [item("My charts", "person", "monitoring", pk=pk) for pk in own]
+        household = [home, *charts, pair, tokens, formats]
     tables = [
         item(capfirst(str(model._meta.verbose_name_plural)), f"ingest_{model._meta.model_name}_changelist")
         for model in apps.get_app_config("ingest").get_models()
-        if admin.site.is_registered(model) and model._meta.model_name not in _LISTED_ABOVE
+        if admin.site.is_registered(model) and model._meta.model_name not in listed_above
     ]
     tables.sort(key=lambda entry: entry["title"].lower())
     return [

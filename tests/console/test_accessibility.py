@@ -1,6 +1,10 @@
 """The console can be used without a pointer, and axe-core finds nothing serious on its main pages."""
 
+import io
+
 from axe_playwright_python.sync_playwright import Axe
+from django.template.loader import render_to_string
+from PIL import Image
 from playwright.sync_api import expect
 
 from benchmarks.server import PASSWORD
@@ -102,3 +106,13 @@ def test_the_keyboard_reaches_every_menu_and_axe_finds_nothing_serious(server, p
         page.get_by_role("button", name=name).click()
     found += violations(page)
     assert not found, "\n".join(found)
+
+
+def test_a_bar_is_filled_only_as_far_as_its_job_has_come(page):  # noqa: F811
+    page.goto("/admin/login/")
+    white, accent = (255, 255, 255), (204, 31, 74)
+    for percent, expected in [(0, [white, white]), (50, [accent, white])]:
+        banner = render_to_string("console/parts/jobs.html", {"jobs": [{"pk": 1, "percent": percent}]})
+        page.locator("#page").evaluate("(page, html) => (page.innerHTML = html)", f'<p class="ph">{banner}')
+        bar = Image.open(io.BytesIO(page.locator("progress").screenshot())).convert("RGB")
+        assert [bar.getpixel((bar.width * n // 4, bar.height // 2)) for n in (1, 3)] == expected

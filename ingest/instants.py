@@ -89,3 +89,9 @@ def local_days(instants: Iterable[int], zone: str) -> set[int]:
         days.add(day)
         position = bisect_left(ordered, midnight(day + 1, zone), position + 1)
     return days
+
+
+def birth_day(instant: int, zone: str) -> int:
+    """The phone sends a birth date as local midnight, in whatever zone it was in."""
+    day = local_day(instant, zone)
+    return day if midnight(day, zone) == instant else utc_day(instant + 12 * HOUR)

@@ -71,6 +71,7 @@ NAMES = {
     "pulshealth.backups.restoring": {"what_it_means": "restore_advice"},
     "pulshealth.console.charts": {"only_in_bed": "productapi.queries.sleep:only_in_bed"},
     "pulshealth.console.drawings": {"MOST_STRIPS": "MAX_STRIPS"},
+    "pulshealth.console.home": {"FAILURES_SHOWN_FOR": "pulshealth.console.jobs:FAILURES_SHOWN_FOR"},
     "pulshealth.console.recordings": {
         "CHART_POINTS": "pulshealth.console.timelines:MAX_POINTS",
         "MOST_EVENTS": "MAX_EVENTS",

@@ -7,7 +7,7 @@ from typing import Any
 from accounts.models import Person
 from ingest import catalog, display
 from ingest.importing.errors import BadExport
-from ingest.instants import HOUR, LAST_DAY, local_day, midnight, utc_day
+from ingest.instants import LAST_DAY, birth_day, utc_day
 from ingest.models import Import
 
 ROUTES = "Routes"
@@ -63,7 +63,7 @@ def birth_warning(run: Import, person: Person) -> str:
     in_file = run.profile.get("birth_us")
     if in_file is None or person.birth_us is None or run.state not in Import.NOT_UNDONE:
         return ""
-    theirs, own = utc_day(in_file), _birth_day(person.birth_us, person.zone)
+    theirs, own = utc_day(in_file), birth_day(person.birth_us, person.zone)
     if theirs == own:
         return ""
     file_date, own_date = (display.day(date.fromordinal(min(max(day, 1), LAST_DAY))) for day in (theirs, own))
@@ -71,12 +71,6 @@ def birth_warning(run: Import, person: Person) -> str:
         f"The birth date in this export is {file_date}, but that of {person} is {own_date}. "
         "If it is someone else's export, undo the import."
     )
-
-
-def _birth_day(instant: int, zone: str) -> int:
-    """As the API's profile reads it. The phone sends local midnight, in whatever zone it was in."""
-    day = local_day(instant, zone)
-    return day if midnight(day, zone) == instant else utc_day(instant + 12 * HOUR)
 
 
 def as_text(lines: list[Line]) -> str:

@@ -3,7 +3,7 @@ from typing import Annotated
 from msgspec import Meta, field
 
 from accounts.models import Person
-from ingest.instants import HOUR, datetime_ms, from_datetime, local_day, midnight, utc_day, utc_midnight
+from ingest.instants import birth_day, datetime_ms, from_datetime, utc_midnight
 from productapi.queries.shapes import Ms, Shape, Uuid
 
 Zone = Annotated[str, Meta(description="The IANA time zone in which this person's days start.")]
@@ -56,8 +56,5 @@ def profile(person: Person) -> Profile:
 
 
 def _birthday(instant: int, zone: str) -> int:
-    """The birth date as UTC midnight. The phone sends local midnight, in whatever zone it was in."""
-    day = local_day(instant, zone)
-    if midnight(day, zone) != instant:
-        day = utc_day(instant + 12 * HOUR)
-    return utc_midnight(day) // 1000
+    """The birth date as UTC midnight."""
+    return utc_midnight(birth_day(instant, zone)) // 1000

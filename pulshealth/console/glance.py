@@ -122,10 +122,10 @@ def _tile(
 def _happenings(person: Person, types: dict[str, SampleType]) -> list[Happening]:
     found = []
     for event in care.event_counts(person, _last(person, EVENT_DAYS).span(person.zone)):
-        times = f"{event.count} times in {EVENT_DAYS} days, last " if event.count > 1 else ""
+        times = f" ({event.count} in the last {EVENT_DAYS} days)" if event.count > 1 else ""
         day = reverse("admin:day", args=[person.pk, local_date(event.latest * 1000, person.zone)])
         tone = "plain" if event.classification == "sinusRhythm" else "warn"
-        found.append(Happening(f"{event.name}, {times}{wording.ago(event.latest * 1000)}", day, tone))
+        found.append(Happening(f"{event.name}, {wording.ago(event.latest * 1000)}{times}", day, tone))
     for sample_type in types.values():
         doses = sample_type.kind == "medicationDose" and care.doses(
             person, _last(person, WEEK).span(person.zone)

@@ -1,19 +1,15 @@
 """The first page: how everyone is doing, and whether their phones sync."""
 
-from datetime import timedelta
 from typing import Any
 
-from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.utils import timezone
 
 from accounts.admin.scope import page
 from accounts.models import Person
 from accounts.people import visible_to
 from ingest.models import Job, SampleType
 from pulshealth.console import backups, glance, warnings
-
-FAILURES_SHOWN_FOR = timedelta(days=1)
+from pulshealth.console.jobs import shown_jobs
 
 
 def home(request: HttpRequest) -> HttpResponse:
@@ -39,12 +35,6 @@ def home(request: HttpRequest) -> HttpResponse:
 
 def job_progress(request: HttpRequest) -> HttpResponse:
     return JsonResponse(dict(shown_jobs(request).filter(state__in=Job.OPEN).values_list("pk", "percent")))
-
-
-def shown_jobs(request: HttpRequest) -> QuerySet[Job]:
-    failed = Q(state=Job.State.FAILED, created_at__gt=timezone.now() - FAILURES_SHOWN_FOR)
-    jobs = Job.objects.filter(Job.PENDING | failed).select_related("person").order_by("id")
-    return jobs if request.user.is_superuser else jobs.filter(person__in=visible_to(request.user))
 
 
 def _card(request: HttpRequest, person: Person) -> dict[str, Any]:

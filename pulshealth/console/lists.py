@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any, NamedTuple
 
 from django.urls import reverse
@@ -27,6 +28,11 @@ class Row(NamedTuple):
 class Table(NamedTuple):
     headings: list[str]
     rows: list[Row]
+
+    def without_empty_columns(self) -> "Table":
+        kept = [any(row.cells[n] != "–" for row in self.rows) for n in range(len(self.headings))]
+        rows = [row._replace(cells=list(compress(row.cells, kept))) for row in self.rows]
+        return Table(list(compress(self.headings, kept)), rows)
 
 
 @dataclass
@@ -61,7 +67,7 @@ class Lists:
                     sample.start_us, value, wording.length(seconds), str(sample.source), marked=bool(side)
                 )
             )
-        return Table(["When", "Value", "Length", "Source"], rows)
+        return Table(["When", "Value", "Length", "Source"], rows).without_empty_columns()
 
     def pressures(self, only_outside: bool = False) -> Table:
         ranges, rows = targets.of(self.person), []

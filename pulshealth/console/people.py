@@ -20,7 +20,7 @@ from ingest.models import SampleType
 from ingest.sync.caller import json_response
 from productapi.queries.ranges import Page
 from pulshealth.console import charts, glance, headlines
-from pulshealth.console.home import shown_jobs
+from pulshealth.console.jobs import shown_jobs
 from pulshealth.console.lists import Lists
 from pulshealth.console.periods import CHOICES, Period, chosen_period, today
 from pulshealth.console.target_form import TargetForm

@@ -7,10 +7,22 @@ from typing import Any, NoReturn
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.template.response import TemplateResponse
+from django.utils.functional import Promise
+from django.views.i18n import JavaScriptCatalog
 from unfold.sites import UnfoldAdminSite
 
 from accounts import preferences, throttle
 from database.deadline import read_deadline
+
+
+class _Catalog(JavaScriptCatalog):
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        """Our date formats are lazy, which Django cannot write as JSON."""
+        context = super().get_context_data(**kwargs)
+        context["formats"] = {
+            k: str(v) if isinstance(v, Promise) else v for k, v in context["formats"].items()
+        }
+        return context
 
 
 class Console(UnfoldAdminSite):
@@ -36,6 +48,9 @@ class Console(UnfoldAdminSite):
         from pulshealth.console.home import home
 
         return home(request)
+
+    def i18n_javascript(self, request: HttpRequest, extra_context: Any = None) -> Any:
+        return _Catalog.as_view(packages=["django.contrib.admin"])(request)
 
     def search(self, request: HttpRequest, extra_context: Any = None) -> NoReturn:
         """Switch off the theme's search, which no page offers."""

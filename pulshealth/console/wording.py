@@ -48,6 +48,9 @@ def ago(instant: int) -> str:
     moment = to_datetime(instant)
     if moment > timezone.now() - timedelta(minutes=1):
         return "just now" if moment < timezone.now() + timedelta(hours=1) else "dated in the future"
+    # Rounded down to "1 day", the evening before yesterday would read as yesterday.
+    if 24 <= (hours := (timezone.now() - moment) // timedelta(hours=1)) < 48:
+        return f"{hours} hours ago"
     return f"{timesince(moment, timezone.now(), depth=1)} ago"
 
 

@@ -9,6 +9,7 @@ from pulshealth.demo.days import PHONE, Day
 
 CUFF: Line = {"sourceName": "Made-up cuff", "sourceBundleID": "example.cuff", "device": None}
 METER: Line = {"sourceName": "Made-up meter", "sourceBundleID": "example.meter", "device": None}
+TARGETS = {catalog.SYSTOLIC: (100, 155), catalog.DIASTOLIC: (60, 95)}
 # In days before today.
 BAD_DAY, FALLS, SKIPPED = 2, (2, 12), (2, 3, 9)
 

@@ -5,14 +5,14 @@ from datetime import timedelta
 from django.utils import timezone
 
 from accounts import tokens
-from accounts.models import Person, Token
+from accounts.models import Person, TargetRange, Token
 from accounts.people import next_user_id
 from ingest.instants import from_datetime, local_date
 from ingest.progress import Progress
 from ingest.store.batches import Delivery, store_batch
 from ingest.wire.reader import read_batch
 from ingest.wire.writer import write_batch
-from pulshealth.demo.care import CaredForDay
+from pulshealth.demo.care import TARGETS, CaredForDay
 from pulshealth.demo.days import Day, Habits
 
 HOUSEHOLD = [
@@ -30,6 +30,8 @@ def fill(days: int, progress: Progress) -> None:
     now = from_datetime(timezone.now())
     for number, habits in enumerate(HOUSEHOLD):
         person = Person.objects.create(uuid=next_user_id(), label=habits.name, time_zone=habits.zone)
+        for identifier, (low, high) in TARGETS.items() if habits.cared_for else ():
+            TargetRange.objects.create(person=person, identifier=identifier, low=low, high=high)
         token, _ = tokens.issue(Token.Kind.DEVICE, person, "Made-up iPhone")
         today = local_date(now, habits.zone)
         ages = range(days - 1, -1, -1)

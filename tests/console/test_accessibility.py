@@ -15,6 +15,11 @@ from tests.console.test_browser import page, pytestmark  # noqa: F401
 PAGES = [
     "/admin/",
     "/admin/people/1/",
+    "/admin/people/1/types/1/",
+    "/admin/people/1/days/2024-06-10/",
+    "/admin/people/1/report/?from=2024-06-01&to=2024-06-30",
+    "/admin/people/1/download/",
+    "/admin/workouts/4/",
     "/admin/accounts/token/",
     "/admin/ingest/sample/",
     "/admin/people/1/import/",
@@ -90,7 +95,7 @@ def test_the_keyboard_reaches_every_menu_and_axe_finds_nothing_serious(server, p
     page.get_by_role("button", name="Log in").click()
     page.wait_for_url("/admin/")
     for path in PAGES:
-        assert page.goto(path).ok, path
+        assert page.goto(path, wait_until="networkidle").ok, path
         page.get_by_role("link", name="Skip to the content").press("Enter")
         expect(page.get_by_role("main")).to_be_focused()
         found += violations(page)

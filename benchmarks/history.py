@@ -57,6 +57,11 @@ STREAMS = [
     Stream(f"{Q}VO2Max", "ml/kg*min", 1, 38, 44),
     Stream(f"{Q}AppleSleepingWristTemperature", "degC", 1, 35, 36),
 ]
+VITALS = [
+    Stream(f"{Q}BloodPressureSystolic", "mmHg", 2, 110, 160),
+    Stream(f"{Q}BloodPressureDiastolic", "mmHg", 2, 65, 95),
+    Stream(f"{Q}BloodGlucose", "mg/dL", 288, 60, 200),
+]
 PER_DAY = sum(stream.per_day for stream in STREAMS)
 
 _CONTEXT = (
@@ -136,8 +141,9 @@ def start_of(rng: random.Random, stream: Stream, from_end: int) -> float:
 
 
 def other_batches(samples: int, seed: int) -> Iterator[bytes]:
-    """To go with those: rings, daily steps, and every fourth day a run and one of each rarer kind."""
+    """To go with those: vitals, rings, daily steps, and every fourth day a run and one of each rarer kind."""
     rng, days = random.Random(-seed), range(-samples // PER_DAY, 0)
+    yield from _vitals(rng, days)
     rings = [
         {"date": TODAY_MS + day * DAY_MS, "moveKcal": 500, "exerciseMin": 30, "standHours": 10} | _GOALS
         for day in days
@@ -173,6 +179,13 @@ def other_batches(samples: int, seed: int) -> Iterator[bytes]:
             route=_wrapped("route", [{"workoutUUID": uuid, "points": route}]),
             series=_wrapped("series", [{"workoutUUID": uuid, "type": f"{Q}HeartRate", "points": pulse}]),
         )
+
+
+def _vitals(rng: random.Random, days: range) -> Iterator[bytes]:
+    """Blood pressure twice a day, and for the last 90 days a glucose monitor that reads every 5 minutes."""
+    for stream, measured in zip(VITALS, (days, days, days[-90:]), strict=True):
+        starts = range(TODAY_MS + measured[0] * DAY_MS, TODAY_MS, DAY_MS // stream.per_day)
+        yield body(rng, stream.type, sample=[sample_line(rng, stream, start) for start in starts])
 
 
 def _rarer_kinds(rng: random.Random, start: int, with_ecg: bool) -> Iterator[dict[str, Any]]:

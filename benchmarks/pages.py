@@ -77,13 +77,20 @@ def console_calls(server: Server, all_time: bool) -> Calls:
     ((uuid,),) = server.query(f"SELECT uuid FROM ingest_sample WHERE id = {workout}")
     old = date.fromtimestamp((TODAY_MS - 300 * DAY_MS) / 1000)  # noqa: DTZ012
     charts = {"steps": f"{Q}StepCount", "sleep": SLEEP, "rings": "HKActivitySummaryTypeIdentifier"}
-    charts["workouts"] = "HKWorkoutTypeIdentifier"
+    charts |= {
+        "workouts": "HKWorkoutTypeIdentifier",
+        "blood pressure": f"{Q}BloodPressureSystolic",
+        "glucose": f"{Q}BloodGlucose",
+    }
     paths = {
         "token list": "accounts/token/",
         "home": "",
         "people": "accounts/person/",
         "person": "people/1/",
         "type": f"people/1/types/{types[PULSE]}/?period=year",
+        "day": f"people/1/days/{old + timedelta(290)}/",
+        "report, 30 days": "people/1/report/",
+        "report, 300 days": f"people/1/report/?from={old}",
         "downloads": "people/1/download/",
         "delete": "people/1/delete/",
         "workout page": f"workouts/{workout}/",

@@ -52,15 +52,18 @@ def fill(server: Server, samples: int) -> tuple[float, float]:
 
 
 def compare_reads(small: Server, big: Server) -> None:
-    for calls_of in (pages.api_calls, partial(pages.console_calls, all_time=False)):
+    for calls_of in (pages.api_calls, partial(pages.console_calls, all_time=True)):
         of_small, of_big = calls_of(small), calls_of(big)
         # Both connections stay busy, since the server closes an idle one.
         calls = {(name, size): of[name] for name in of_small for size, of in enumerate((of_small, of_big))}
         times = median_ms(calls, rounds=11)
         for name in of_small:
-            report(
-                f"{name}: big / small ({times[name, 0]:.0f} ms)", times[name, 1] / times[name, 0], at_most=1.5
-            )
+            before, now = times[name, 0], times[name, 1]
+            # A chart of all time has more to draw in the big store.
+            if not name.endswith(", all"):
+                report(f"{name}: big / small ({before:.0f} ms)", now / before, at_most=1.5)
+            if "token list" in of_small:
+                report(f"{name}: big ({now:.0f} ms) / token list", now / times["token list", 1], at_most=5)
 
 
 def compare_deletions(server: Server) -> None:

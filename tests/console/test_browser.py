@@ -104,3 +104,30 @@ def test_from_the_first_admin_to_a_revoked_phone(server, page, tmp_path):
     page.get_by_text("Get a profile").click()
     page.get_by_role("button", name="Execute").click()
     expect(page.locator(".live-responses-table")).to_contain_text(re.compile('"biologicalSex": "other"'))
+
+
+def test_a_chart_has_a_table_leads_to_its_days_and_prints_whole(server, page):
+    server.admin_session()
+    assert upload(server, "shared-sync", ndjson(*f.a_worrying_day())).ok
+    page.set_viewport_size({"width": 1900, "height": 900})
+    page.goto("/admin/login/?next=/admin/people/1/")
+    page.fill("[name=username]", "admin")
+    page.fill("[name=password]", PASSWORD)
+    page.get_by_role("button", name="Log in").click()
+    falls = page.locator(".ph-chart[data-drawn]").filter(has_text="Falls")
+    ticks = "canvas => Chart.getChart(canvas).scales.y.ticks.map(tick => tick.value)"
+    assert falls.locator("canvas").evaluate(ticks) == [0, 1, 2]
+    falls.get_by_text("Show as a table").press("Enter")
+    falls.get_by_role("link", name="Jun 10").press("Enter")
+    expect(page.get_by_role("heading", name="Monday, Jun 10, 2024")).to_be_visible()
+
+    page.goto("/admin/people/1/report/?from=2024-05-12&to=2024-06-10")
+    expect(page.locator(".ph-chart[data-drawn]")).to_have_count(4)
+    # Printing lays the page out at the paper's width, and no script runs to redraw the charts.
+    page.emulate_media(media="print")
+    page.evaluate("Object.values(Chart.instances).forEach(chart => chart.unbindEvents())")
+    page.set_viewport_size({"width": 690, "height": 900})
+    assert all(
+        box["x"] + box["width"] <= 690 for box in (c.bounding_box() for c in page.locator("canvas").all())
+    )
+    expect(page.get_by_text("Skip to the content")).to_be_hidden()

@@ -15,18 +15,9 @@ from ingest import models
 from ingest.models import TimeContext
 from tests import factories as f
 from tests.clients import Reader
+from tests.console.reading import chart, words
 from tests.factories import DAY, HOUR, T0
 from tests.productapi.routes import text_of
-
-
-def words(response):
-    assert response.status_code == 200
-    return " ".join(html.unescape(re.sub(r"<[^>]+>", " ", response.text)).split())
-
-
-def chart(console, person, identifier, **params):
-    kept = models.SampleType.objects.get(person=person, identifier=identifier)
-    return console.get(f"/admin/people/{person.pk}/types/{kept.pk}/chart/", params).json()
 
 
 def test_an_empty_home_walks_through_the_first_steps(console, settings):

@@ -31,6 +31,7 @@ MODULES = {
     "ingest.apple.report": "ingest.importing.report",
     "ingest.apple.units": "ingest.units",
     "ingest.apple.uploads": "ingest.importing.uploads",
+    "pulshealth.console.warnings": "pulshealth.alerts.phones",
 }
 
 # {current module: {released name: current name}}. A name that has moved is written "new.module:name".
@@ -69,6 +70,10 @@ NAMES = {
     "productapi.queries.types": {"Known": "TypeInfo"},
     "pulshealth.backups.making": {"explained": "as_backup_failure"},
     "pulshealth.backups.restoring": {"what_it_means": "restore_advice"},
+    "pulshealth.console.backups": {
+        "OLD": "pulshealth.alerts.server:OLD",
+        "backup_notices": "pulshealth.alerts.server:backup_notices",
+    },
     "pulshealth.console.charts": {"only_in_bed": "productapi.queries.sleep:only_in_bed"},
     "pulshealth.console.drawings": {"MOST_STRIPS": "MAX_STRIPS"},
     "pulshealth.console.home": {"FAILURES_SHOWN_FOR": "pulshealth.console.jobs:FAILURES_SHOWN_FOR"},

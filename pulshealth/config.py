@@ -79,6 +79,13 @@ def shared_token(text: str) -> str:
     return text
 
 
+def alert_url(text: str) -> str:
+    # The value may hold a password, so the message does not repeat it.
+    if not re.match(r"[A-Za-z0-9]+://", text):
+        raise ValueError("must be an Apprise URL, such as ntfys://ntfy.sh/your-topic")
+    return text
+
+
 def bind(text: str) -> str:
     match = re.fullmatch(r"(?:[\w.-]+|\[[0-9a-fA-F:.]+\]):(\d{1,5})", text)
     if not match or not 0 < int(match[1]) < 65536:

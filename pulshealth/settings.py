@@ -35,6 +35,7 @@ PULS_MULTI_USER = setting("PULS_MULTI_USER", config.flag, False)
 PULS_TIME_ZONE = setting("PULS_TIME_ZONE", config.zone, "")
 PULS_BACKUP_DIR = setting("PULS_BACKUP_DIR", config.folder, PULS_DATA_DIR / "backups")
 PULS_BACKUP_KEEP = setting("PULS_BACKUP_KEEP", config.whole_number(0), 3)
+PULS_ALERT_URL = setting("PULS_ALERT_URL", config.alert_url, "")
 TRUST_PROXY_HEADERS = setting("TRUST_PROXY_HEADERS", config.flag, False)
 
 _sqlite = config.sqlite_database(PULS_DATA_DIR / "pulshealth.sqlite3")
@@ -119,10 +120,17 @@ LOGGING: dict[str, Any] = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"plain": {"()": "pulshealth.logs.PrivateFormatter"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "handlers": {
+        "stderr": {"class": "logging.StreamHandler", "formatter": "plain"},
+        "nowhere": {"class": "logging.NullHandler"},
+    },
     "root": {"handlers": ["stderr"], "level": "INFO"},
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},
+        # Its lines quote URLs and messages. `alerts.sending` reads them, and they go nowhere else.
+        "apprise": {"handlers": ["nowhere"], "level": "DEBUG", "propagate": False},
+        # Its warnings quote URLs too.
+        "urllib3": {"level": "ERROR"},
         "django.request": {"filters": ["crashes_only"]},
     },
     "filters": {"crashes_only": {"()": "pulshealth.logs.CrashesOnly"}},

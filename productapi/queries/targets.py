@@ -1,5 +1,6 @@
 """A person's target ranges, and how their readings lie against them."""
 
+from sys import float_info
 from typing import NamedTuple
 
 from django.db.models import Count, Q, QuerySet
@@ -9,6 +10,9 @@ from ingest import catalog
 from ingest.models import Sample
 from productapi.queries.ranges import Span
 from productapi.queries.samples import readings
+
+# A reading within this share of an end counts as on it. 10 mmol/L is stored as 180.16 mg/dL, and means 180.
+_SLACK = 0.0009
 
 
 class Target(NamedTuple):
@@ -22,9 +26,15 @@ class Target(NamedTuple):
 
     def side(self, value: float | None) -> str:
         """Where the value lies: "below", "above", or "" if it is in range."""
-        if value is not None and self.low is not None and value < self.low:
-            return "below"
-        return "above" if value is not None and self.high is not None and value > self.high else ""
+        low, high = self.bounds
+        if value is None or low <= value <= high:
+            return ""
+        return "below" if value < low else "above"
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        low = -float_info.max if self.low is None else self.low - abs(self.low) * _SLACK
+        return low, float_info.max if self.high is None else self.high + abs(self.high) * _SLACK
 
 
 class Shares(NamedTuple):
@@ -64,8 +74,5 @@ def outside(type_id: int, span: Span, target: Target) -> QuerySet[Sample]:
 
 
 def _sides(target: Target) -> tuple[Q, Q]:
-    # No reading has a null value.
-    never = Q(value__isnull=True)
-    return never if target.low is None else Q(value__lt=target.low), never if target.high is None else Q(
-        value__gt=target.high
-    )
+    low, high = target.bounds
+    return Q(value__lt=low), Q(value__gt=high)

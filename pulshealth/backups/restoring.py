@@ -13,13 +13,13 @@ from django.utils import timezone
 
 from accounts.models import FailureBudget, Invitation, Person, Token, new_epoch
 from database.locks import holding
-from ingest.models import Job
+from ingest.models import Job, Sample
 from ingest.progress import Progress, part
 from pulshealth import upgrade
 from pulshealth.backups import engines, file, making
 from pulshealth.backups.engines import DRAFT
 from pulshealth.backups.file import BackupFailed
-from pulshealth.models import BackupEvent
+from pulshealth.models import AlertCursor, BackupEvent, Delivery
 
 _TOKEN_FIELDS = ("digest", "kind", "label", "prefix", "revoked_at")
 
@@ -94,9 +94,18 @@ def _prepare(revoked: list[dict[str, Any]], path: Path, data_from: datetime) -> 
     Job.objects.using(DRAFT).filter(kind=Job.Kind.IMPORT, state__in=Job.OPEN).update(
         state=Job.State.FAILED, error="The uploaded file is not in a backup. Upload it again."
     )
+    _drop_old_news()
     BackupEvent.objects.using(DRAFT).create(
         kind=BackupEvent.Kind.RESTORE, file=str(path), data_from=data_from
     )
+
+
+def _drop_old_news() -> None:
+    """What was waiting to be checked or sent when the backup was made has been dealt with since."""
+    Delivery.objects.using(DRAFT).update(next_try=None)
+    last = Sample.objects.using(DRAFT).order_by("-pk").values_list("pk", flat=True).first() or 0
+    for person in Person.objects.using(DRAFT).all():
+        AlertCursor.objects.using(DRAFT).update_or_create(person=person, defaults={"sample_id": last})
 
 
 def _replace_file(draft: Path, store: Path, has_data: bool, progress: Progress) -> Path | None:

@@ -15,7 +15,7 @@ from productapi.queries.ranges import Days, Span
 from pulshealth.console import charts, headlines, wording
 from pulshealth.console.periods import Period, today
 
-VITALS = (catalog.SYSTOLIC, *care.VITALS, catalog.RESTING_HEART_RATE, catalog.WEIGHT)
+VITALS = (catalog.SYSTOLIC, *care.VITALS, catalog.HEART_RATE, catalog.RESTING_HEART_RATE, catalog.WEIGHT)
 WEEK = 7
 EVENT_DAYS = 30
 
@@ -111,12 +111,18 @@ def _tile(
         flag = wording.flagged("", target.side(latest.value))
     else:
         return tile._replace(lines=tuple(filter(None, [comparison])))
-    if week and kind == "range" and target:
-        below, _, above = targets.shares(sample_type.pk, _last(person, WEEK).span(person.zone), target)
-        lines.insert(2, f"{wording.count(below + above, 'reading')} out of range" if below or above else "")
+    if week and (outside := _readings_outside(person, sample_type, ranges)):
+        lines.insert(2, f"{wording.count(outside, 'reading')} out of range")
     return tile._replace(
         value=value, age=wording.ago(time * 1000), flag=flag, lines=tuple(filter(None, lines))
     )
+
+
+def _readings_outside(person: Person, sample_type: SampleType, ranges: targets.Targets) -> int:
+    span, target = _last(person, WEEK).span(person.zone), ranges[sample_type.identifier]
+    if sample_type.identifier in pressure.HALVES and any(ranges[half] for half in pressure.HALVES):
+        return sum(bool(wording.pressure_flag(one, ranges)) for one in pressure.readings(person, span))
+    return targets.outside(sample_type.pk, span, target).count() if target else 0
 
 
 def _happenings(person: Person, types: dict[str, SampleType]) -> list[Happening]:

@@ -8,25 +8,26 @@ from accounts.admin.scope import page
 from accounts.models import Person
 from accounts.people import visible_to
 from ingest.models import Job, SampleType
-from pulshealth.console import backups, glance, warnings
+from pulshealth.alerts import conditions
+from pulshealth.console import backups, glance
 from pulshealth.console.jobs import shown_jobs
+from pulshealth.console.notices import undismissed
 
 
 def home(request: HttpRequest) -> HttpResponse:
     cards = [_card(request, person) for person in visible_to(request.user)]
-    notices = list(backups.restore_notices(request))
-    if request.user.is_superuser:
-        notices += warnings.refusals(None)
+    found = conditions.of_server() if request.user.is_superuser else backups.restore_notices(request)
+    notices = undismissed(request, found)
     has_data = (
         SampleType.objects.filter(person__in=[card["person"] for card in cards]).exclude(kind="").exists()
     )
-    below = list(backups.backup_notices()) if has_data and request.user.is_superuser else []
+    below = [notice for notice in notices if notice.is_minor]
     return page(
         request,
         "home",
         "Home",
         cards=cards,
-        notices=notices,
+        notices=[notice for notice in notices if notice not in below],
         below=below,
         jobs=shown_jobs(request),
         has_data=has_data,
@@ -42,5 +43,5 @@ def _card(request: HttpRequest, person: Person) -> dict[str, Any]:
     return {
         "person": person,
         "glance": glance.of(person, types, request.user.pk),
-        "notices": warnings.about(person),
+        "notices": undismissed(request, conditions.of_person(person)),
     }

@@ -20,6 +20,7 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
         return {"title": title, "link": link, "icon": icon, "active": active}
 
     home = item("Home", "index", "home", exact=True)
+    alerts = item("Alerts", "alerts", "notifications")
     pair = item("Pair a phone", "pair", "qr_code")
     tokens = item("Tokens", "accounts_token_changelist", "key", exact=True)
     formats = item("Units and formats", "preferences", "straighten")
@@ -27,6 +28,7 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
         listed_above = _LISTED_ABOVE
         household = [
             home,
+            alerts,
             pair,
             item("People", "accounts_person_changelist", "group"),
             tokens,
@@ -42,7 +44,7 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
         listed_above = set()
         own = visible_to(request.user).values_list("pk", flat=True) if request.user.is_staff else []
         charts = [item("My charts", "person", "monitoring", pk=pk) for pk in own]
-        household = [home, *charts, pair, tokens, formats]
+        household = [home, *charts, alerts, pair, tokens, formats]
     tables = [
         item(capfirst(str(model._meta.verbose_name_plural)), f"ingest_{model._meta.model_name}_changelist")
         for model in apps.get_app_config("ingest").get_models()

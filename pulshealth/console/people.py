@@ -18,10 +18,13 @@ from ingest import catalog
 from ingest.instants import local_date
 from ingest.models import SampleType
 from ingest.sync.caller import json_response
+from productapi.queries import pressure
 from productapi.queries.ranges import Page
+from pulshealth.alerts import conditions
 from pulshealth.console import charts, glance, headlines
 from pulshealth.console.jobs import shown_jobs
 from pulshealth.console.lists import Lists
+from pulshealth.console.notices import undismissed
 from pulshealth.console.periods import CHOICES, Period, chosen_period, today
 from pulshealth.console.target_form import TargetForm
 
@@ -62,12 +65,13 @@ def types_with_data(person: Person) -> list[SampleType]:
 def overview(request: HttpRequest, person: Person) -> HttpResponse:
     types = types_with_data(person)
     main = _main(request, types)
-    period = chosen_period(request, person, main or types)
+    period = chosen_period(request, person, _drawn_in(main, types) or types)
     return person_page(
         request,
         person,
         "person",
         glance=glance.of(person, types, request.user.pk),
+        notices=undismissed(request, conditions.of_person(person)),
         today=today(person),
         charts=[(sample_type, charts.title(sample_type)) for sample_type in main],
         groups=_grouped(person, types),
@@ -80,7 +84,8 @@ def overview(request: HttpRequest, person: Person) -> HttpResponse:
 def type_page(request: HttpRequest, person: Person, type_pk: int) -> HttpResponse:
     """A POST pins the type, unpins it, or sets its target range."""
     sample_type = get_object_or_404(SampleType, person=person, pk=type_pk)
-    pin: dict[str, Any] = {"login_id": request.user.pk, "person": person, "type_id": sample_type.pk}
+    drawn = _drawn_in([sample_type], list(SampleType.objects.filter(person=person)))
+    pins = Pin.objects.filter(login=request.user.pk, person=person, type_id__in=[one.pk for one in drawn])
     has_target = headlines.chart_kind(sample_type) in ("range", "pressure")
     form = (
         TargetForm(person, sample_type, request.POST if "target" in request.POST else None)
@@ -93,12 +98,12 @@ def type_page(request: HttpRequest, person: Person, type_pk: int) -> HttpRespons
                 form.save()
                 record(request, [person], f"Set the target range of {charts.title(sample_type)}.")
             elif request.POST["pin"] == "yes":
-                Pin.objects.get_or_create(**pin)
+                Pin.objects.get_or_create(login_id=request.user.pk, person=person, type_id=sample_type.pk)
             else:
-                Pin.objects.filter(**pin).delete()
+                pins.delete()
         return redirect(request.get_full_path())
 
-    period, number = chosen_period(request, person, [sample_type]), page_number(request)
+    period, number = chosen_period(request, person, drawn), page_number(request)
     rows = Page(LISTED + 1, (number - 1) * LISTED)
     table = Lists(person, period.days.span(person.zone), rows).of_type(sample_type)
     stored = "ringday" if sample_type.identifier == catalog.RINGS else "sample"
@@ -115,7 +120,7 @@ def type_page(request: HttpRequest, person: Person, type_pk: int) -> HttpRespons
         sample_type=sample_type,
         name=charts.title(sample_type),
         drawable=charts.can_draw(sample_type),
-        pinned=Pin.objects.filter(**pin).exists(),
+        pinned=pins.exists(),
         target_form=form,
         table=table._replace(rows=table.rows[:LISTED]),
         newer=number - 1,
@@ -132,7 +137,7 @@ def chart(request: HttpRequest, person: Person, type_pk: int) -> HttpResponse:
         if sample_type.pk == type_pk:
             # Side by side, the charts of all time share one axis.
             beside = _main(request, [one for one in types if one.rows]) if "main" in request.GET else []
-            period = chosen_period(request, person, beside or [sample_type])
+            period = chosen_period(request, person, _drawn_in(beside or [sample_type], types))
             return json_response(charts.chart(person, sample_type, period))
     raise Http404
 
@@ -144,6 +149,12 @@ def page_number(request: HttpRequest) -> int:
 
 def _main(request: HttpRequest, types: list[SampleType]) -> list[SampleType]:
     return list(filter(charts.can_draw, glance.leading(types, request.user.pk, MAIN)))
+
+
+def _drawn_in(shown: list[SampleType], types: list[SampleType]) -> list[SampleType]:
+    """The chart of either half of blood pressure draws both."""
+    has_pressure = any(one.identifier in pressure.HALVES for one in shown)
+    return [one for one in types if one in shown or (has_pressure and one.identifier in pressure.HALVES)]
 
 
 def _period_context(period: Period) -> dict[str, Any]:

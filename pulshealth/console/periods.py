@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cached_property
+from typing import cast
 
 from django.http import HttpRequest
 from django.utils import timezone
@@ -41,8 +42,8 @@ class Period:
     @cached_property
     def before(self) -> Days | None:
         """The period to compare with."""
-        length = timedelta(LENGTHS.get(self.name, 0))
-        return Days(self.days.first - length, self.days.last - length) if length else None
+        length = self.days.last - self.days.first + timedelta(1)
+        return Days(self.days.first - length, self.days.last - length) if self.name in LENGTHS else None
 
     @cached_property
     def bucket(self) -> Every:
@@ -85,9 +86,11 @@ def chosen_period(request: HttpRequest, person: Person, types: list[SampleType])
     last = now if newest > now - length else newest + timedelta(1)
     with suppress(ValueError):
         last = drawable(date.fromisoformat(request.GET.get("until", "")))
-    earlier = last - length if last - length >= oldest else None
+    # A month of 31 days, or a leap year, is shown whole.
+    first = min(last - length + timedelta(1), period_of(last, cast(Every, name)).first)
+    earlier = first - timedelta(1) if first > oldest else None
     later = min(last + length, now) if last < now else None
-    return Period(name, Days(last - length + timedelta(1), last), earlier, later)
+    return Period(name, Days(first, last), earlier, later)
 
 
 def drawable(day: date) -> date:

@@ -103,15 +103,15 @@ def report(request: HttpRequest, person: Person) -> HttpResponse:
 
 def _blocks(section: str, found: list[SampleType], lists: Lists, days: Days) -> Iterator[dict[str, Any]]:
     """Each is a chart or a table."""
-    if section == "events":
-        yield from _listed("", lists.events(with_ecgs=False))
-    elif section == "ecgs":
-        yield from _listed("", lists.ecgs())
+    if section in ("events", "ecgs"):
+        for sample_type in found:
+            yield from _drawn(lists.person, [sample_type], days)
+        yield from _listed("", lists.ecgs() if section == "ecgs" else lists.events(with_ecgs=False))
     elif section == "blood_pressure" and found:
         yield from _drawn(lists.person, found, days)
         has_target = any(targets.of(lists.person)[half] for half in pressure.HALVES)
-        caption = "Readings out of range" if has_target else "Readings (no target range is set)"
-        yield from _listed(caption, lists.pressures(only_outside=has_target))
+        listed = lists.pressures(only_outside=has_target)
+        yield from _outside(listed) if has_target else _listed("Readings (no target range is set)", listed)
     elif section == "doses" and found:
         yield from _drawn(lists.person, found, days)
         counts = care.doses(lists.person, lists.span) or care.SummaryDoses(0, 0, [])
@@ -126,7 +126,7 @@ def _blocks(section: str, found: list[SampleType], lists: Lists, days: Days) -> 
             yield from _drawn(lists.person, [sample_type], days)
             if target := targets.of(lists.person)[sample_type.identifier]:
                 outside = targets.outside(sample_type.pk, lists.span, target)
-                yield from _listed("Readings out of range", lists.samples(sample_type, outside))
+                yield from _outside(lists.samples(sample_type, outside))
 
 
 def _drawn(person: Person, found: list[SampleType], days: Days) -> Iterator[dict[str, Any]]:
@@ -145,7 +145,7 @@ def _figures(person: Person, sample_type: SampleType, days: Days) -> Row | None:
     whole = buckets.overall(
         person, types.info(sample_type), headlines.finished(person, days) if kind == "daily" else days
     )
-    if not whole:
+    if not whole or sample_type.identifier in events.NAMES:
         return None
     of_what, mean = f"{sample_type} on {wording.count(whole.days, 'day')}", whole.value
     if kind == "daily":
@@ -154,6 +154,14 @@ def _figures(person: Person, sample_type: SampleType, days: Days) -> Row | None:
         texts = [hours_and_minutes(minutes or 0) for minutes in (whole.min, whole.max, mean)]
         return Row("", [wording.count(whole.days, "night"), *texts])
     return Row("", [of_what, *map(scale.text, (whole.min, whole.max, mean))])
+
+
+def _outside(table: Table) -> Iterator[dict[str, Any]]:
+    yield from (
+        _listed("Readings out of range", table)
+        if table.rows
+        else [{"caption": "No reading was out of range."}]
+    )
 
 
 def _listed(caption: str, table: Table) -> Iterator[dict[str, Any]]:

@@ -51,12 +51,14 @@ def with_band(
     bands: list[list[float | None] | None] = [None] * len(found)
     outside = []
     for index, bucket in enumerate(found):
-        if bucket is None or bucket.min is None:
+        if bucket is None:
             continue
-        if bucket.min != bucket.max:
+        # Where the phone sent only averages, there are no single readings.
+        low, high = (bucket.value, bucket.value) if bucket.min is None else (bucket.min, bucket.max)
+        if low != high:
             bands[index] = [_shown(bucket.min, scale), _shown(bucket.max, scale)]
             series["texts"][index] += f" ({scale.text(bucket.min)} to {scale.text(bucket.max)})"
-        for reading, side in ((bucket.min, "below"), (bucket.max, "above")):
+        for reading, side in ((low, "below"), (high, "above")):
             if target.side(reading) == side:
                 outside.append({"index": index, "value": _shown(reading, scale), "side": side})
                 series["texts"][index] += f", {side} range"

@@ -5,12 +5,15 @@ from django.urls import path
 
 from accounts.admin.welcome import welcome
 from pulshealth.console import (
+    alerts,
     backups,
+    channels,
     day,
     downloads,
     home,
     imports,
     members,
+    notices,
     people,
     preferences,
     recordings,
@@ -21,6 +24,11 @@ PAGES: dict[str, tuple[str, Callable[..., Any]]] = {
     "job_progress": ("jobs/", home.job_progress),
     "preferences": ("preferences/", preferences.edit),
     "restored": ("restored/", backups.review),
+    "dismiss": ("dismiss/", notices.dismiss),
+    "alerts": ("alerts/", alerts.alerts),
+    "add_channel": ("alerts/channels/add/", channels.add),
+    "channel": ("alerts/channels/<key:channel_pk>/", channels.edit),
+    "rules": ("people/<key:pk>/alerts/", alerts.person_rules),
     "person": ("people/<key:pk>/", people.overview),
     "type": ("people/<key:pk>/types/<key:type_pk>/", people.type_page),
     "chart": ("people/<key:pk>/types/<key:type_pk>/chart/", people.chart),

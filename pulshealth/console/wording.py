@@ -10,6 +10,11 @@ from ingest.instants import to_datetime
 from productapi.formats.markdown import hours_and_minutes
 from productapi.queries import events, pressure, targets
 
+_PHRASES = {
+    "hiit": "HIIT",
+    "notInteracted": "Reminder not answered",
+    "notificationNotSent": "No reminder was sent",
+}
 _MARKS = {"above": "▲", "below": "▼"}
 _SYMPTOMS = {"none": "None", "present": "Reported"}
 _FEELINGS = (
@@ -31,7 +36,7 @@ def clock(seconds: float) -> str:
 
 def phrase(name: str | None) -> str:
     """From the protocol's snake_case or camelCase."""
-    return "HIIT" if name == "hiit" else catalog.words((name or "–")[:100]).replace("_", " ").capitalize()
+    return _PHRASES.get(name or "") or catalog.words((name or "–")[:100]).replace("_", " ").capitalize()
 
 
 def count(number: int, noun: str) -> str:

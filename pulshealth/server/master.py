@@ -88,7 +88,11 @@ class Master(Arbiter):
         # -P keeps the current folder off the import path.
         self.job_worker = subprocess.Popen(
             [sys.executable, "-P", "-m", "pulshealth", "run_jobs", "--parent", str(os.getpid())],
-            env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+            env={
+                **os.environ,
+                "PULS_BIND": settings.PULS_BIND,
+                "PYTHONPATH": os.pathsep.join(filter(None, sys.path)),
+            },
         )
 
     def stop(self, graceful: bool = True) -> None:

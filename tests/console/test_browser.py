@@ -122,7 +122,7 @@ def test_a_chart_has_a_table_leads_to_its_days_and_prints_whole(server, page):
     expect(page.get_by_role("heading", name="Monday, Jun 10, 2024")).to_be_visible()
 
     page.goto("/admin/people/1/report/?from=2024-05-12&to=2024-06-10")
-    expect(page.locator(".ph-chart[data-drawn]")).to_have_count(4)
+    expect(page.locator(".ph-chart[data-drawn]")).to_have_count(7)
     # Printing lays the page out at the paper's width, and no script runs to redraw the charts.
     page.emulate_media(media="print")
     page.evaluate("Object.values(Chart.instances).forEach(chart => chart.unbindEvents())")

@@ -138,3 +138,10 @@ def test_a_report_has_only_the_chosen_sections_and_explains_a_bad_range(console,
     assert "245 mg/dL" in page and "mmHg" not in page
     assert "before the first day" in words(console.get(path, {"from": "2024-06-02", "to": "2024-06-01"}))
     assert "ten years at most" in words(console.get(path, {"from": "2000-01-01", "to": "2024-06-01"}))
+
+
+def test_blood_pressure_with_a_target_says_how_many_readings_were_outside(console, person, phone):
+    TargetRange.objects.create(person=person, identifier=catalog.DIASTOLIC, high=90)
+    phone.send(*f.pressure(120, 80), *f.pressure(130, 99, timezone.now().timestamp() * 1000 - HOUR))
+    assert "1 reading out of range" in words(console.get("/admin/"))
+    assert "No reading was out of range" in words(console.get(f"/admin/people/{person.pk}/report/", JUNE))

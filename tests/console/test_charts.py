@@ -139,3 +139,29 @@ def test_sleep_is_written_in_minutes_and_time_in_bed_looks_different(console, pe
     drawn = chart(console, person, f.SLEEP, **WEEK)
     assert last(drawn, "texts") == ["5 h 00 min", "20 min", ""]
     assert [one["name"] for one in drawn["series"] if one.get("hollow")] == ["In bed"]
+
+
+def test_a_reading_on_the_limit_in_another_unit_is_in_range(console, person, phone):
+    phone.send(*(f.quantity(v, type=catalog.GLUCOSE, unit="mmol/L") for v in (3.8, 3.9, 10, 10.1)))
+    assert chart(console, person, catalog.GLUCOSE, **WEEK)["target"].endswith(
+        "25% below, 50% in range, 25% above"
+    )
+    assert words(console.get(type_path(person, catalog.GLUCOSE), WEEK)).count("above range") == 1
+
+
+def test_a_months_link_opens_all_its_days(console, person, phone):
+    phone.send(
+        f.quantity(70, f.ms("2021-01-05"), type=f.WEIGHT), f.quantity(99, f.ms("2024-03-01"), type=f.WEIGHT)
+    )
+    phone.send(f.quantity(71, f.ms("2024-05-01"), type=f.WEIGHT))
+    drawn = chart(console, person, f.WEIGHT, period="all")
+    path, query = drawn["links"][drawn["labels"].index("Mar 2024")].split("?")
+    values = console.get(f"{path}chart/?{query}").json()["series"][0]["values"]
+    assert (values[0], len(values)) == (99, 31)
+
+
+def test_both_halves_of_blood_pressure_share_their_period_and_their_pin(console, person, phone):
+    phone.send(*f.pressure(150, None, T0 - 90 * DAY), *f.pressure(None, 118))
+    assert "to 11 Jun 2024" in words(console.get(f"/admin/people/{person.pk}/")).replace("–", "to")
+    console.post(type_path(person, catalog.DIASTOLIC), {"pin": "yes"})
+    assert "Unpin" in words(console.get(type_path(person, catalog.SYSTOLIC)))

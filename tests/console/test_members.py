@@ -71,7 +71,7 @@ def own_pages(person):
         for name, (route, _) in PAGES.items()
         if ":pk>" in route
     }
-    assert len(pages) == 14
+    assert len(pages) == 15
     return pages
 
 
@@ -133,6 +133,7 @@ def test_own_pages_open_and_anothers_do_not(member, person, other):
 def test_shared_pages_searches_and_autocompletes(member, other):
     paths = [
         "",
+        "alerts/",
         "jobs/",
         "restored/",
         "accounts/",

@@ -6,8 +6,8 @@ from django.db import connection
 from django.db.models import F
 from django.utils import timezone
 
+from pulshealth.alerts.server import backup_notices
 from pulshealth.backups import daily, engines, file, making
-from pulshealth.console.backups import backup_notices
 from pulshealth.models import BackupEvent
 
 pytestmark = pytest.mark.django_db(transaction=True)

@@ -83,20 +83,24 @@ def test_env_file_is_read_as_editors_save_it(tmp_path):
     assert server.command("shell", "--no-imports", "-c", script).stdout == "Asia/Tokyo $a#b\n"
 
 
-def test_job_worker_is_restarted_and_ends_with_the_server(server):
-    def job_workers():
+@pytest.mark.parametrize("victim", [0, 1], ids=["job worker", "alert watcher"])
+def test_background_processes_are_restarted_and_end_with_the_server(server, victim):
+    def both(others_than=()):
         # One may end while it is being looked at.
         with suppress(psutil.Error):
-            return [p for p in server.processes() if p.status() != "zombie" and "run_jobs" in p.cmdline()]
-        return []
+            found = [p for p in server.processes() if p.status() != "zombie" and "run_jobs" in p.cmdline()]
+            return len(found) == 2 and not set(found) & set(others_than) and found
 
     server.start()
-    (first,) = eventually(job_workers)
-    first.kill()
-    (second,) = eventually(lambda: [p for p in job_workers() if p.pid != first.pid])
+    first = eventually(both)
+    first[victim].kill()
+    worker, watcher = eventually(lambda: both(others_than=first))
     server.process.terminate()
     assert server.process.wait(60) == 0
-    assert not second.is_running()
+    assert not worker.is_running()
+    for process in (*first, watcher):
+        with suppress(psutil.NoSuchProcess):
+            eventually(lambda process=process: process.status() == "zombie")
 
 
 @only_sqlite

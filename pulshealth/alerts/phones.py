@@ -1,0 +1,112 @@
+"""What is wrong with a person's syncing, in plain words."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.contrib.humanize.templatetags.humanize import naturaltime
+from django.db.models import Exists, OuterRef, QuerySet
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.timesince import timesince
+
+from accounts.models import Person, Token
+from ingest.instants import DAY, HOUR, from_datetime, to_datetime
+from ingest.models import Batch, RefusedBatch
+from ingest.takeout import archive
+from pulshealth.alerts.notices import Notice
+from pulshealth.models import Rule
+
+# The console warns after the first, and a message goes out after the second.
+SILENCE, LONG_SILENCE = timedelta(hours=14), timedelta(hours=48)
+RECENT = timedelta(days=3)
+REPEATED = 3
+
+
+def about(person: Person) -> list[Notice]:
+    return [*_silence(person), *refusals(person), *_two_devices(person)]
+
+
+def refusals(person: Person | None) -> Iterator[Notice]:
+    """Recently refused batches that are still missing. With None, those of callers whose token is unknown."""
+    stored_since = Batch.objects.filter(uuid=OuterRef("uuid"), received_us__gt=OuterRef("received_us"))
+    recent = RefusedBatch.objects.filter(~Exists(stored_since), person=person, received_us__gt=_recently())
+    found = list(recent.order_by("-id"))
+    if person and found and not _one_type_is_stuck(person, found):
+        last_stored = _batches(person).values_list("received_us", flat=True).first() or 0
+        found = [refusal for refusal in found if refusal.received_us > last_stored]
+    if found:
+        count = "A batch was" if len(found) == 1 else f"{len(found)} batches were"
+        ago = naturaltime(to_datetime(found[0].received_us))
+        yield Notice(
+            f"{count} refused{'' if person else ' from an unknown phone'}, last {ago}.",
+            reverse("admin:ingest_refusedbatch_changelist") + (f"?person={person.pk}" if person else ""),
+            "See why",
+            "bad",
+            key=f"refused:{person.pk if person else ''}",
+            rule=Rule.Kind.REFUSED if person and len(found) >= REPEATED else "",
+            title="Batches keep being refused",
+            detail=f"The reason: {found[0].reason} ({found[0].status}).",
+        )
+
+
+def _one_type_is_stuck(person: Person, newest_first: list[RefusedBatch]) -> bool:
+    """Refusals keep coming between batches that are stored, so the latest success proves nothing."""
+    times = [one.received_us for one in newest_first if one.received_us > from_datetime(timezone.now()) - DAY]
+    return (
+        len({time // HOUR for time in times}) >= REPEATED
+        and _batches(person).filter(received_us__range=(times[-1], times[0])).exists()
+    )
+
+
+def _silence(person: Person) -> Iterator[Notice]:
+    paired = list(person.tokens.filter(kind=Token.Kind.DEVICE))
+    live = [token for token in paired if not token.revoked_at]
+    for token in live:
+        name = token.label or "A phone"
+        yield from _silent(name, token.last_seen, token.created_at, f"silent:{person.pk}:{token.pk}")
+    if live or not (paired or person.last_sync):
+        return
+    last = _batches(person).first()
+    if settings.PULS_TOKEN and last and last.token_id is None:
+        seen = to_datetime(last.received_us)
+        yield from _silent("Their phone", seen, seen, f"silent:{person.pk}")
+    else:
+        link = f"{reverse('admin:pair')}?person={person.pk}"
+        yield Notice(
+            "No phone is paired, so no new data arrives.", link, "Pair one", key=f"unpaired:{person.pk}"
+        )
+
+
+def _silent(name: str, seen: datetime | None, paired: datetime, key: str) -> Iterator[Notice]:
+    length = timezone.now() - (seen or paired)
+    if length > SILENCE:
+        state = f"has been silent for {timesince(seen, depth=1)}" if seen else "has never connected"
+        yield Notice(
+            f"{name} {state}. Open the app on it, on a network that reaches this server.",
+            key=key,
+            rule=Rule.Kind.SILENT if seen and length > LONG_SILENCE else "",
+            title=f"{name} is silent",
+        )
+
+
+def _two_devices(person: Person) -> Iterator[Notice]:
+    recent = _batches(person).filter(received_us__gt=_recently(), token__revoked_at=None)
+    devices = recent.order_by().values_list("device_id", flat=True).distinct()
+    if len(devices) > 1:
+        yield Notice(
+            f"{len(devices)} devices are syncing as this person. "
+            "Unless all are theirs, two people's data is being mixed.",
+            f"{reverse('admin:ingest_batch_changelist')}?person={person.pk}",
+            "See the batches",
+            key=f"devices:{person.pk}",
+        )
+
+
+def _batches(person: Person) -> QuerySet[Batch]:
+    """From phones, newest first."""
+    return Batch.objects.filter(person=person).exclude(device_id=archive.DEVICE_ID).order_by("-received_us")
+
+
+def _recently() -> int:
+    return from_datetime(timezone.now() - RECENT)

@@ -1,0 +1,89 @@
+"""The Alerts page, and a person's rules."""
+
+from typing import Any
+
+from django.conf import settings
+from django.contrib import messages
+from django.db import transaction
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from accounts.admin.history import record
+from accounts.admin.scope import page, require_admin
+from accounts.models import Person
+from accounts.people import visible_to
+from ingest import display
+from ingest.instants import from_datetime
+from pulshealth.alerts import raising, rules
+from pulshealth.console.lists import Row, Table
+from pulshealth.console.people import of_person, page_number, person_page
+from pulshealth.console.rule_forms import NewRuleForm, RulesForm
+from pulshealth.models import Alert, Delivery
+
+LISTED = 50
+
+
+def alerts(request: HttpRequest) -> HttpResponse:
+    """A POST changes the rules about the server."""
+    channels, people = rules.channels(), visible_to(request.user)
+    form = RulesForm(None, channels, request.POST or None)
+    if form.is_valid():
+        require_admin(request)
+        with transaction.atomic():
+            form.save()
+        messages.success(request, "Saved.")
+        return redirect(request.path)
+    raised = Alert.objects.all() if request.user.is_superuser else Alert.objects.filter(person__in=people)
+    return page(
+        request, "alerts", "Alerts", channels=channels, people=people, form=form, **_log(request, raised)
+    )
+
+
+@of_person
+def person_rules(request: HttpRequest, person: Person) -> HttpResponse:
+    channels, is_new = rules.channels(), "add" in request.POST
+    form = RulesForm(person, channels, None if is_new else request.POST or None)
+    new_rule = NewRuleForm(person, channels, request.POST if is_new else None)
+    sent = new_rule if is_new else form
+    if sent.is_valid():
+        # What has arrived so far falls under the old rules, so that a new one brings no old news.
+        raising.check_readings(person)
+        with transaction.atomic():
+            sent.save()
+            record(request, [person], "Changed the alert rules.")
+        messages.success(request, "Saved.")
+        return redirect(request.path)
+    raised = _log(request, Alert.objects.filter(person=person))
+    return person_page(request, person, "rules", form=form, new_rule=new_rule, channels=channels, **raised)
+
+
+def _log(request: HttpRequest, raised: QuerySet[Alert]) -> dict[str, Any]:
+    number = page_number(request)
+    rows = raised.select_related("person").prefetch_related("deliveries__channel")
+    found = list(rows[(number - 1) * LISTED : number * LISTED + 1])
+    return {
+        "table": Table(["Raised", "About", "What", "Delivery"], list(map(_row, found[:LISTED]))),
+        "newer": number - 1,
+        "older": number + 1 if len(found) > LISTED else None,
+    }
+
+
+def _row(alert: Alert) -> Row:
+    zone, deliveries = alert.person.zone if alert.person else settings.TIME_ZONE, alert.deliveries.all()
+    raised = display.moment(from_datetime(alert.raised_at), zone)
+    ended = f"Ended {display.moment(from_datetime(alert.ended_at), zone)}." if alert.ended_at else ""
+    states = " ".join(_state(delivery, zone) for delivery in deliveries) or "Not sent: there was no channel."
+    cells = [raised, str(alert.person or "The server"), f"{alert.text} {alert.reading} {ended}", states]
+    return Row(alert.link, cells, any(delivery.error for delivery in deliveries))
+
+
+def _state(delivery: Delivery, zone: str) -> str:
+    if delivery.sent_at:
+        state = f"sent at {display.time(from_datetime(delivery.sent_at), zone)}"
+    elif delivery.next_try:
+        time = display.time(from_datetime(delivery.next_try), zone)
+        state = f"failed, next try at {time}" if delivery.error else f"goes out at {time}"
+    else:
+        state = "not delivered"
+    return f"{'Its end to' if delivery.ending else 'To'} {delivery.channel}: {state}."

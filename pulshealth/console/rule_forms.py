@@ -1,0 +1,126 @@
+"""The forms that switch rules on and off, choose their channels, and add one for a type."""
+
+from typing import Any
+
+from django import forms
+
+from accounts.models import Person
+from ingest import catalog, display
+from ingest.models import SampleType
+from ingest.units import Scale
+from pulshealth.alerts import rules
+from pulshealth.console import wording
+from pulshealth.models import Channel, Rule
+
+HOUSEHOLD, OFF, REMOVE = "household", "off", "remove"
+MAX_RULES = 100
+
+
+def _destinations(channels: list[Channel]) -> list[tuple[str, str]]:
+    names = ", ".join(str(channel) for channel in channels if channel.household) or "no channel yet"
+    return [(HOUSEHOLD, f"The household ({names})"), *((str(one.pk), f"Only {one}") for one in channels)]
+
+
+def _scales(person: Person | None) -> dict[str, Scale]:
+    """By identifier, the quantities that the person has or that the catalog knows."""
+    known = {name: entry.unit for name, entry in catalog.entries().items() if entry.kind == "quantity"}
+    own = SampleType.objects.filter(person=person, kind="quantity").values_list("identifier", "unit")
+    return {name: display.scale(name, unit) for name, unit in (known | dict(own)).items()}
+
+
+class RulesForm(forms.Form):
+    """Has a choice for each rule: where it sends to, or off."""
+
+    def __init__(self, person: Person | None, channels: list[Channel], data: Any = None) -> None:
+        super().__init__(data)
+        self.rules, scales = {rule.key: rule for rule in rules.of(person)}, _scales(person)
+        for key, rule in self.rules.items():
+            chosen = str(rule.channel_id) if rule.channel_id in {one.pk for one in channels} else HOUSEHOLD
+            self.fields[key] = forms.ChoiceField(
+                label=_describe(rule, scales),
+                choices=[
+                    *_destinations(channels),
+                    (OFF, "Off"),
+                    *([(REMOVE, "Remove this rule")] * bool(rule.identifier)),
+                ],
+                initial=chosen if rule.enabled else OFF,
+                required=False,
+            )
+
+    def save(self) -> None:
+        for key in self.changed_data:
+            rule, choice = self.rules[key], self.cleaned_data[key]
+            if choice == REMOVE:
+                rule.delete()
+            elif choice:
+                _send_to(rule, choice)
+                rule.save()
+
+
+class NewRuleForm(forms.Form):
+    identifier = forms.ChoiceField(label="Type")
+    kind = forms.ChoiceField(
+        label="Alert if",
+        choices=[
+            (Rule.Kind.ABOVE, "A reading is above"),
+            (Rule.Kind.BELOW, "A reading is below"),
+            (Rule.Kind.MISSING, "No reading for this many days"),
+        ],
+    )
+    value = forms.FloatField(label="Value, or days", min_value=-1e9, max_value=1e9)
+    destination = forms.ChoiceField(label="Send to")
+
+    def __init__(self, person: Person, channels: list[Channel], data: Any = None) -> None:
+        super().__init__(data)
+        self.person, self.scales = person, _scales(person)
+        own = {one.identifier for one in SampleType.objects.filter(person=person) if one.raw_rows}
+        groups = {"With data": own, "Without data so far": set(self.scales) - own}
+        self.fields["identifier"].choices = [  # type: ignore[attr-defined]
+            (
+                name,
+                sorted(
+                    ((one, self._label(one)) for one in group if len(one) <= 200), key=lambda pair: pair[1]
+                ),
+            )
+            for name, group in groups.items()
+        ]
+        self.fields["destination"].choices = _destinations(channels)  # type: ignore[attr-defined]
+
+    def _label(self, identifier: str) -> str:
+        unit = self.scales[identifier].unit if identifier in self.scales else ""
+        return catalog.display_name(identifier) + (f", in {unit}" if unit else "")
+
+    def clean(self) -> dict[str, Any]:
+        values = self.cleaned_data
+        if self.errors:
+            return values
+        if values["kind"] == Rule.Kind.MISSING:
+            if values["value"] not in range(1, 366):
+                self.add_error("value", "Give a whole number of days, from 1 to 365.")
+        elif values["identifier"] in self.scales:
+            values["value"] = float(f"{self.scales[values['identifier']].stored(values['value']):.12g}")
+        else:
+            self.add_error("kind", "This type has no number to compare.")
+        if Rule.objects.filter(person=self.person).count() >= MAX_RULES:
+            self.add_error("kind", f"A person can have {MAX_RULES} rules at most.")
+        return values
+
+    def save(self) -> None:
+        facts = {name: self.cleaned_data[name] for name in ("identifier", "kind", "value")}
+        rule = Rule.objects.filter(person=self.person, **facts).first() or Rule(person=self.person, **facts)
+        _send_to(rule, self.cleaned_data["destination"])
+        rule.save()
+
+
+def _send_to(rule: Rule, choice: str) -> None:
+    rule.enabled, rule.units = choice != OFF, display.chosen_units()._asdict()
+    rule.channel_id = int(choice) if choice.isdecimal() else None
+
+
+def _describe(rule: Rule, scales: dict[str, Scale]) -> str:
+    if not rule.identifier:
+        return rule.get_kind_display()
+    name = catalog.display_name(rule.identifier)
+    if rule.kind == Rule.Kind.MISSING:
+        return f"No reading of {name} for {wording.count(int(rule.value or 0), 'day')}"
+    return f"{name} {rule.kind} {scales.get(rule.identifier, Scale('')).text(rule.value)}"

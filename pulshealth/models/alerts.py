@@ -1,0 +1,125 @@
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+
+from accounts.models import Person
+
+
+class Channel(models.Model):
+    """Somewhere to send messages."""
+
+    name = models.CharField(max_length=100)
+    # An Apprise URL, which holds secrets. Empty in the one channel that stands for PULS_ALERT_URL.
+    url = models.TextField(blank=True)
+    household = models.BooleanField("a household channel", default=True)
+    with_readings = models.BooleanField("include readings", default=False)
+    # The console's address when the channel was added, for links if PULS_PUBLIC_URL is not set.
+    origin = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [
+            models.UniqueConstraint(fields=["url"], condition=Q(url=""), name="one_channel_by_setting")
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Rule(models.Model):
+    """What to watch for. A rule that is on by default has a row only once it has been changed."""
+
+    class Kind(models.TextChoices):
+        SILENT = "silent", "A phone is silent for 48 hours"
+        REFUSED = "refused", "Batches keep being refused"
+        FALL = "fall", "A fall"
+        RHYTHM = "rhythm", "An irregular rhythm notice"
+        FIBRILLATION = "fibrillation", "An ECG with atrial fibrillation"
+        OUTSIDE = "outside", "A reading outside its target range"
+        SKIPPED = "skipped", "A skipped dose"
+        ABOVE = "above", "A reading above a value"
+        BELOW = "below", "A reading below a value"
+        MISSING = "missing", "No reading for a number of days"
+        BACKUP = "backup", "A backup failed or is overdue"
+        DISK = "disk", "A disk is nearly full"
+
+    # Null in a rule about the server.
+    person = models.ForeignKey(Person, models.CASCADE, null=True)
+    kind = models.CharField(max_length=20, choices=Kind)
+    identifier = models.CharField(max_length=200, blank=True)
+    # A limit in the type's canonical unit, or a number of days.
+    value = models.FloatField(null=True)
+    enabled = models.BooleanField(default=True)
+    # Null means every household channel.
+    channel = models.ForeignKey(Channel, models.SET_NULL, null=True)
+    # The fields of `ingest.units.Choice` for the login that saved it. Messages use these units.
+    units = models.JSONField(default=dict)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["id"]
+
+    @property
+    def key(self) -> str:
+        """Unique among one person's rules."""
+        return f"{self.kind}-{self.pk}" if self.identifier else self.kind
+
+
+class Alert(models.Model):
+    """A reading that matched a rule, or a condition from its start to its end."""
+
+    person = models.ForeignKey(Person, models.CASCADE, null=True)
+    # Identifies the reading or the condition, so that it is raised once.
+    key = models.TextField()
+    title = models.TextField()
+    text = models.TextField()
+    # Sent only to channels that include readings.
+    reading = models.TextField(blank=True)
+    link = models.TextField()
+    lasting = models.BooleanField(default=False)
+    raised_at = models.DateTimeField(auto_now_add=True, db_index=True)
+    ended_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["-id"]
+        constraints = [
+            models.UniqueConstraint(fields=["key"], condition=Q(ended_at=None), name="alert_identity")
+        ]
+
+
+class Delivery(models.Model):
+    """One alert, or its end, on its way to one channel."""
+
+    alert = models.ForeignKey(Alert, models.CASCADE, related_name="deliveries")
+    channel = models.ForeignKey(Channel, models.CASCADE)
+    ending = models.BooleanField(default=False)
+    due_at = models.DateTimeField()
+    # Null once it has been sent or given up.
+    next_try = models.DateTimeField(null=True, db_index=True)
+    attempts = models.IntegerField(default=0)
+    sent_at = models.DateTimeField(null=True)
+    error = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["id"]
+        verbose_name_plural = "deliveries"
+        constraints = [
+            models.UniqueConstraint(fields=["alert", "channel", "ending"], name="delivery_identity")
+        ]
+
+
+class AlertCursor(models.Model):
+    """A person's samples up to this id have been checked. With one writer at a time, ids only rise."""
+
+    person = models.OneToOneField(Person, models.CASCADE, primary_key=True)
+    sample_id = models.BigIntegerField(default=0)
+
+
+class Dismissal(models.Model):
+    """Hides a warning from one login, until its condition has ended."""
+
+    login = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
+    key = models.CharField(max_length=100)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["login", "key"], name="dismissal_identity")]

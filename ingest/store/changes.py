@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable
 
+from django.db.models import QuerySet
+
 from database.bulk import select, upsert
 from ingest import catalog
 from ingest.instants import DAY, utc_midnight
-from ingest.models import Aggregate, ChangedDay, DayCount, RingDay, SampleType
+from ingest.models import Aggregate, ChangedDay, DailyValue, DayCount, RingDay, SampleType
 
 
 class Changes:
@@ -36,10 +38,15 @@ def latest_version(person_id: int) -> int:
 
 
 def days_with_data(sample_type: SampleType) -> set[int]:
-    """The starts of the UTC days on which the type has rows. A ring day counts for its date."""
+    """The starts of the UTC days on which the type has rows. Rings and daily values count by date."""
     if sample_type.identifier == catalog.RINGS:
-        dates = RingDay.objects.filter(person=sample_type.person_id).values_list("date", flat=True)
-        return {utc_midnight(day.toordinal()) for day in dates}
+        return _utc_days(RingDay.objects.filter(person=sample_type.person_id))
     days = set(DayCount.objects.filter(type=sample_type).values_list("start_us", flat=True))
+    # A sample that crosses midnight gives a value to a date on which no sample starts.
+    days |= _utc_days(DailyValue.objects.filter(type=sample_type))
     starts = Aggregate.objects.filter(type=sample_type).values_list("start_us", flat=True)
     return days | {start - start % DAY for start in (starts if sample_type.aggregate_rows else ())}
+
+
+def _utc_days(rows: QuerySet[RingDay] | QuerySet[DailyValue]) -> set[int]:
+    return {utc_midnight(day.toordinal()) for day in rows.values_list("date", flat=True)}

@@ -35,6 +35,14 @@ def test_a_backdated_sample_and_a_deletion_show_and_nothing_else_does(person, ph
     assert since(reader)[0] == [(-400, -399), (0, 31), (31, 32)]
 
 
+def test_without_a_cursor_a_day_that_has_only_a_daily_value_is_listed(phone, reader):
+    zone = "America/Toronto"
+    overnight = f.quantity(600, f.ms("2025-01-10 18:00", zone), 12 * HOUR, type=f"{f.Q}BasalEnergyBurned")
+    phone.send(overnight, timeZoneID=zone)
+    (change,) = reader.json("/v1/changes")["changes"]
+    assert (change["start"], change["end"]) == (f.ms("2025-01-10"), f.ms("2025-01-12"))
+
+
 def test_a_cursor_is_for_one_person(phone, reader):
     assert Reader(f.PersonFactory()).get("/v1/changes", cursor=since(reader)[1]).status_code == 410
 

@@ -3,9 +3,11 @@
 import math
 from bisect import bisect_right
 from calendar import monthrange
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from datetime import date
+from functools import lru_cache
 from itertools import pairwise
+from operator import itemgetter
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta
@@ -22,7 +24,9 @@ from productapi.queries.types import TypeInfo
 
 Every = Literal["hour", "day", "week", "month", "year"]
 MAX_HOURLY_DAYS = 31
-_DAILY = """SELECT date, value, low, high FROM ingest_dailyvalue
+# COALESCE hides the column's type from SQLite's driver, which would parse the date of every row in Python.
+# So a date arrives as ISO text on SQLite, and as a date on PostgreSQL.
+_DAILY = """SELECT COALESCE(date, NULL), {} FROM ingest_dailyvalue
     WHERE type_id = %s AND date BETWEEN %s AND %s ORDER BY date"""
 
 
@@ -50,23 +54,31 @@ def buckets(person: Person, type_info: TypeInfo, span: Span, every: Every) -> li
     if every == "hour":
         return _hours(person, type_info, span)
     days = span.days(person.zone)
-    rows = select(_DAILY, [type_info.id, *days])
-    cumulative = type_info.daily in rules.CUMULATIVE
+    if type_info.daily in rules.CUMULATIVE:
+        return totals(select(_DAILY.format("value"), [type_info.id, *days]), days, person.zone, every)
+    rows = select(_DAILY.format("value, low, high"), [type_info.id, *days])
+    values, lows, highs = (list(map(itemgetter(column), rows)) for column in (1, 2, 3))
     # An upgrade fills in the days' lowest and highest readings. Until then, those of a bucket are unknown.
-    unknown = not cumulative and any(low is None for _, _, low, _ in rows) and _is_upgrading(person)
-    found = []
-    for period, inside in _grouped(rows, every):
-        _, values, lows, highs = zip(*inside, strict=True)
-        if cumulative:
-            value, low, high = rules.total(values), min(values), max(values)
-        else:
-            value, low, high = (
-                rules.average(values),
-                _extreme(min, lows, unknown),
-                _extreme(max, highs, unknown),
-            )
-        start, end = Days(max(period.first, days.first), min(period.last, days.last)).span(person.zone)
-        found.append(MetricBucket(start // 1000, end // 1000, value, low, high, len(values)))
+    unknown = None in lows and _is_upgrading(person)
+    return [
+        MetricBucket(
+            start,
+            end,
+            rules.average(values[inside]),
+            _extreme(min, lows[inside], unknown),
+            _extreme(max, highs[inside], unknown),
+            inside.stop - inside.start,
+        )
+        for start, end, inside in _periods(rows, days, person.zone, every)
+    ]
+
+
+def totals(rows: list[Row], days: Days, zone: str, every: Every) -> list[MetricBucket]:
+    """Adds up rows of a date and a value, which are sorted and within `days`. Not by hour."""
+    values, found = list(map(itemgetter(1), rows)), []
+    for start, end, inside in _periods(rows, days, zone, every):
+        own = values[inside]
+        found.append(MetricBucket(start, end, rules.total(own), min(own), max(own), len(own)))
     return found
 
 
@@ -97,20 +109,29 @@ def period_of(day: date, every: Every) -> Days:
     return Days(day, day)
 
 
-def _grouped(rows: list[Row], every: Every) -> Iterator[tuple[Days, list[Row]]]:
-    dates, first = [day for day, *_ in rows], 0
+def _periods(rows: list[Row], days: Days, zone: str, every: Every) -> Iterator[tuple[int, int, slice]]:
+    """The start and end in milliseconds of each period that has rows, and which rows those are."""
+    dates, first = list(map(itemgetter(0), rows)), 0
     while first < len(rows):
-        period = period_of(dates[first], every)
-        following = bisect_right(dates, period.last, first)
-        yield period, rows[first:following]
+        start, end, last_date = _edges(str(dates[first]), days, zone, every)
+        following = bisect_right(dates, last_date, first, key=str)
+        yield start, end, slice(first, following)
         first = following
 
 
-def _extreme(choose: Callable[..., Any], readings: tuple[float | None, ...], unknown: bool) -> float | None:
+# The types of one request mostly have the same periods.
+@lru_cache(maxsize=1024)
+def _edges(iso_date: str, days: Days, zone: str, every: Every) -> tuple[int, int, str]:
+    """The start and end of the date's period, cut to `days`, and the period's last date in ISO form."""
+    period = period_of(date.fromisoformat(iso_date), every)
+    start, end = Days(max(period.first, days.first), min(period.last, days.last)).span(zone)
+    return start // 1000, end // 1000, str(period.last)
+
+
+def _extreme(choose: Callable[..., Any], readings: Sequence[float | None], unknown: bool) -> float | None:
     """A day for which the phone sent only its average has no readings."""
-    if unknown and None in readings:
-        return None
-    return choose((reading for reading in readings if reading is not None), default=None)
+    known = [reading for reading in readings if reading is not None]
+    return None if unknown and len(known) < len(readings) else choose(known, default=None)
 
 
 def _is_upgrading(person: Person) -> bool:

@@ -61,8 +61,8 @@ def _samples(person: Person, query: Query) -> Iterable[Rows]:
 
 
 def _all_samples(person: Person, query: Query) -> Iterable[Rows]:
-    if query["types"]:
-        wanted = query.known_types(samples.KINDS)
+    if named := list(dict.fromkeys(filter(None, [*(query["types"] or ()), query["type"]]))):
+        wanted = Query(person, {"types": named}).known_types(samples.KINDS)
     else:
         wanted = [one for one in types.stored(person, types.identifiers(person)) if one.kind in samples.KINDS]
     return (

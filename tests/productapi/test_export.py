@@ -54,6 +54,18 @@ def test_each_dataset_as_csv(phone, reader):
         assert [",".join(json.loads(line)) for line in as_json] == rows[:1] * (len(rows) - 1)
 
 
+def test_all_samples_takes_type_as_well_as_types(phone, reader):
+    phone.send(f.quantity(1), f.quantity(70, type=f.WEIGHT), f.quantity(60, type=f.PULSE))
+
+    def values(**params):
+        lines = export(reader, "all_samples", "jsonl", **params).splitlines()
+        return [json.loads(line)["value"] for line in lines]
+
+    assert values(type=f.WEIGHT) == values(type=f.WEIGHT, types=f.WEIGHT) == [70]
+    assert values(type=f.WEIGHT, types=f.STEPS) == [1, 70]
+    assert f.STEPS in reader.get("/v1/export", dataset="all_samples", format="csv", type="stpes").text
+
+
 def test_an_empty_export_is_its_header_and_has_its_name(reader):
     response = reader.get("/v1/export", dataset="daily_metrics", types="x", format="csv", start=1, end=2)
     assert response["Content-Disposition"] == 'attachment; filename="puls-daily_metrics-1-2.csv"'

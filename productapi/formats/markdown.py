@@ -113,23 +113,30 @@ def _vitals(summary: Summary) -> Iterator[str]:
         return
     if both := vitals.blood_pressure:
         latest, low, high = (
-            units.pair(r.systolic, r.diastolic) for r in (both.latest, both.lowest, both.highest)
+            f"{units.pair(one.systolic, one.diastolic)}{unit} on {_time(one.time, summary)}"
+            for one, unit in ((both.latest, f" {both.unit}"), (both.lowest, ""), (both.highest, ""))
         )
         diastolic = " to ".join(
             units.Scale("").text(v) for v in (both.lowest_diastolic, both.highest_diastolic)
         )
         yield (
-            f"Blood pressure: latest {latest} {both.unit} on {_time(both.latest.time, summary)}, "
-            f"lowest {low}, highest {high} (diastolic {diastolic}), over {_count(both.readings, 'reading')}"
+            f"Blood pressure: latest {latest}, lowest systolic {low}, highest systolic {high}, "
+            f"diastolic {diastolic}, over {_count(both.readings, 'reading')}"
         )
     for identifier, vital in zip(VITALS, (vitals.glucose, vitals.oxygen, vitals.temperature), strict=True):
         if vital:
             scale = units.display_scale(identifier, vital.unit)
-            latest, low, high = (scale.text(value) for value in (vital.latest, vital.lowest, vital.highest))
+            latest, low, high = (
+                f"{scale.text(value)} on {_time(time, summary)}"
+                for value, time in (
+                    (vital.latest, vital.timestamp),
+                    (vital.lowest, vital.lowest_timestamp),
+                    (vital.highest, vital.highest_timestamp),
+                )
+            )
             yield (
                 f"{catalog.display_name(identifier).capitalize()}: "
-                f"latest {latest} on {_time(vital.timestamp, summary)}, "
-                f"lowest {low}, highest {high}, over {_count(vital.readings, 'reading')}"
+                f"latest {latest}, lowest {low}, highest {high}, over {_count(vital.readings, 'reading')}"
             )
 
 
@@ -144,6 +151,9 @@ def _doses(summary: Summary, text: Callable[[str], str]) -> Iterator[str]:
         for one in doses.by_medication[:MEDICATIONS_LISTED]:
             name = text(one.medication) if one.medication else "an unnamed medication"
             yield f"Of {name}: {one.taken} taken, {one.skipped} skipped"
+        if rest := doses.by_medication[MEDICATIONS_LISTED:]:
+            taken, skipped = sum(one.taken for one in rest), sum(one.skipped for one in rest)
+            yield f"Not listed: {_count(len(rest), 'more medication')}, with {taken} taken, {skipped} skipped"
 
 
 def _time(milliseconds: int, summary: Summary) -> str:

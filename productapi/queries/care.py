@@ -5,6 +5,7 @@ from typing import Annotated
 
 from django.db.models import Count, Max, Min
 from msgspec import UNSET, Meta, UnsetType
+from msgspec.structs import astuple
 
 from accounts.models import Person
 from ingest import catalog
@@ -28,6 +29,13 @@ class Vital(Shape):
     highest: float
 
 
+class DatedVital(Vital):
+    """Of the single readings in the range. If several are the lowest or highest, the time is the newest's."""
+
+    lowest_timestamp: Ms
+    highest_timestamp: Ms
+
+
 class PressureSummary(Shape):
     unit: Unit
     readings: int
@@ -40,9 +48,9 @@ class PressureSummary(Shape):
 
 class SummaryVitals(Shape):
     blood_pressure: PressureSummary | UnsetType = UNSET
-    glucose: Vital | UnsetType = UNSET
-    oxygen: Vital | UnsetType = UNSET
-    temperature: Vital | UnsetType = UNSET
+    glucose: DatedVital | UnsetType = UNSET
+    oxygen: DatedVital | UnsetType = UNSET
+    temperature: DatedVital | UnsetType = UNSET
 
 
 class EventCount(Shape):
@@ -66,7 +74,7 @@ class SummaryDoses(Shape):
 
 
 def vitals(person: Person, span: Span) -> SummaryVitals | UnsetType:
-    found = {info.identifier: vital(info, span) for info in types.stored(person, VITALS)}
+    found = {info.identifier: dated_vital(info, span) for info in types.stored(person, VITALS)}
     parts = blood_pressure(person, span), *(found.get(identifier, UNSET) for identifier in VITALS)
     return SummaryVitals(*parts) if any(parts) else UNSET  # type: ignore[arg-type]
 
@@ -76,6 +84,18 @@ def vital(type_info: types.TypeInfo, span: Span) -> Vital | UnsetType:
     for value, start in rows.order_by("-start_us", "-uuid").values_list("value", "start_us")[:1]:
         figures = rows.aggregate(readings=Count("*"), lowest=Min("value"), highest=Max("value"))
         return Vital(type_info.unit, latest=value, timestamp=start // 1000, **figures)  # type: ignore[arg-type]
+    return UNSET
+
+
+def dated_vital(type_info: types.TypeInfo, span: Span) -> DatedVital | UnsetType:
+    rows = samples.readings(type_info.id, span).values_list("start_us", flat=True)
+    if found := vital(type_info, span):
+        times = [
+            start // 1000 for order in ("value", "-value") for start in rows.order_by(order, "-start_us")[:1]
+        ]
+        # A sync may have deleted the readings since they were counted.
+        if len(times) == 2:
+            return DatedVital(*astuple(found), *times)
     return UNSET
 
 

@@ -106,10 +106,19 @@ def test_vitals_events_and_doses(phone, reader):
 
     lines = reader.get("/v1/summary").text.splitlines()
     for line in (
-        "- Blood pressure: latest 150/95 mmHg on 2024-06-10 11:00, lowest 122/79, highest 192/118 "
-        "(diastolic 79 to 118), over 3 readings",
-        "- Blood oxygen: latest 96 % on 2024-06-10 01:00, lowest 96 %, highest 96 %, over 1 reading",
+        "- Blood pressure: latest 150/95 mmHg on 2024-06-10 11:00, "
+        "lowest systolic 122/79 on 2024-06-10 07:00, highest systolic 192/118 on 2024-06-10 09:00, "
+        "diastolic 79 to 118, over 3 readings",
+        "- Blood glucose: latest 100 mg/dL on 2024-06-10 13:00, lowest 48 mg/dL on 2024-06-10 06:00, "
+        "highest 245 mg/dL on 2024-06-10 12:00, over 3 readings",
         "- Fall: 2 times, last on 2024-06-10 14:00",
         "- Of Made-up pill: 1 taken, 3 skipped",
     ):
         assert line in lines
+
+
+def test_the_page_says_how_many_medications_it_leaves_out(phone, reader):
+    phone.send(*(f.dose("taken", medication=f"Pill {n}") for n in range(10)))
+    assert "Not listed" not in reader.get("/v1/summary").text
+    phone.send(*(f.dose("skipped", medication=f"Drops {n}") for n in range(3)))
+    assert "- Not listed: 3 more medications, with 3 taken, 0 skipped" in reader.get("/v1/summary").text

@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Iterable
-from typing import Annotated, TypeVar, overload
+from datetime import date
+from typing import Annotated, Any, TypeVar, overload
 
 from msgspec import Meta, Struct
 from msgspec.json import encode
 
 from accounts.models import Person
 from ingest import catalog, units
+from productapi.queries.ranges import Days
 
 T = TypeVar("T")
 # An answer travels twice, as text and as structured content. Together they stay under 30 KB.
@@ -32,8 +34,15 @@ class Answer(Item, kw_only=True):
     more: Annotated[str, Meta(description="If the answer was cut short, how to get the rest.")] = ""
 
 
-def about(person: Person) -> dict[str, str]:
-    return {"person": quoted(str(person)), "time_zone": person.zone, "note": DATA_NOTE}
+class DatedAnswer(Answer, kw_only=True):
+    start_date: Annotated[date, Meta(description="The first day that this answer covers.")]
+    end_date: Annotated[date, Meta(description="The last day that it covers.")]
+
+
+def about(person: Person, days: Days | None = None) -> dict[str, Any]:
+    """The fields of an Answer or, with `days`, of a DatedAnswer."""
+    dates = {"start_date": days.first, "end_date": days.last} if days else {}
+    return {"person": quoted(str(person)), "time_zone": person.zone, "note": DATA_NOTE, **dates}
 
 
 @overload

@@ -1,5 +1,7 @@
 """The arguments that tools share, and errors that tell a model how to correct them."""
 
+import re
+from collections.abc import Collection
 from datetime import date, timedelta
 from typing import Annotated
 
@@ -23,11 +25,16 @@ _OTHER_TOOLS = {
     "ecg": "get_vitals_and_events",
     "stateOfMind": "get_moods",
     "medicationDose": "get_doses",
-    "activitySummary": "get_metrics with active energy, exercise and stand",
+    "activitySummary": "get_metrics",
 }
 
 
-class Call(Struct, kw_only=True):
+class Arguments(Struct, kw_only=True, forbid_unknown_fields=True):
+    # A misspelt argument that was ignored would give a believable answer to another question.
+    pass
+
+
+class Call(Arguments, kw_only=True):
     person: Annotated[
         str | None, Meta(description="A name from list_people. Leave it out for the token's own person.")
     ] = None
@@ -49,7 +56,7 @@ class DatedCall(PagedCall, kw_only=True):
         date | None, Meta(description="The last day, which is included. Today by default.")
     ] = None
 
-    def days(self, person: Person, at_most: int | None = None) -> Days:
+    def days(self, person: Person, at_most: int | None = None, instead: str = "") -> Days:
         last = self.end_date or local_date(from_datetime(timezone.now()), person.zone)
         first = self.start_date or max(last, date.min + timedelta(29)) - timedelta(29)
         if first > last:
@@ -57,9 +64,8 @@ class DatedCall(PagedCall, kw_only=True):
                 f"start_date ({first}) is after end_date ({last}). Both are YYYY-MM-DD, and inclusive."
             )
         if at_most and (last - first).days >= at_most:
-            raise ToolError(
-                f"This call covers at most {at_most} days. Narrow the dates, or use get_metrics by week."
-            )
+            advice = "Split the dates over several calls" + (f", or use {instead}" if instead else "")
+            raise ToolError(f"This call covers at most {at_most} days. {advice}.")
         return Days(first, last)
 
 
@@ -75,7 +81,7 @@ def person_for(access: Access, call: Call) -> Person:
         matches = [person for person in reachable if person.uuid == access.default] or reachable
     else:
         matches = [person for person in reachable if wanted in _names(person)] or [
-            person for person in reachable if any(wanted in name.split() for name in _names(person))
+            person for person in reachable if has_words(f"{person} {person.name or ''}", wanted)
         ]
     if len(matches) == 1:
         return matches[0]
@@ -84,7 +90,7 @@ def person_for(access: Access, call: Call) -> Person:
     raise ToolError(f"{problem}. Set `person` to one of these names or ids: {choices}.")
 
 
-def types_for(person: Person, name: str) -> list[types.TypeInfo]:
+def types_for(person: Person, name: str, kinds: Collection[str] = samples.KINDS) -> list[types.TypeInfo]:
     """Usually one. "Blood pressure" is two."""
     own = types.identifiers(person)
     identifiers = [name] if name in own else names.matching(name, own)
@@ -93,10 +99,16 @@ def types_for(person: Person, name: str) -> list[types.TypeInfo]:
         hint = f" Did you mean {nearest}?" if nearest else ""
         raise ToolError(f"There is no type {quoted(name)}.{hint} list_types shows those that have data.")
     found = [types.find(person, one) or types.TypeInfo(0, one, "category", None) for one in identifiers]
-    if found[0].kind not in samples.KINDS:
+    if found[0].kind not in kinds:
         other = _OTHER_TOOLS.get(found[0].kind, "the REST API")
         raise ToolError(f"{type_name(identifiers[0])} has no single value. Use {other} instead.")
     return found
+
+
+def has_words(name: str, wanted: str) -> bool:
+    """Whether the name has every wanted word, in any order and case."""
+    own, asked = (set(re.findall(r"[^\W_]+", _folded(text))) for text in (name, wanted))
+    return bool(asked) and asked <= own
 
 
 def _names(person: Person) -> list[str]:

@@ -3,7 +3,7 @@
 from datetime import date
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta
 
 from ingest.instants import datetime_ms, local_date, local_iso
 from productapi.access import Access
@@ -11,6 +11,7 @@ from productapi.formats.markdown import summary_page
 from productapi.mcp.answers import (
     DATA_NOTE,
     Answer,
+    DatedAnswer,
     Item,
     Quoted,
     Time,
@@ -20,13 +21,10 @@ from productapi.mcp.answers import (
     type_name,
     unit_name,
 )
-from productapi.mcp.calls import Call, PagedCall, people, person_for
+from productapi.mcp.calls import Arguments, Call, PagedCall, people, person_for
 from productapi.mcp.server import tool
 from productapi.queries import buckets, samples, summary, types
-
-
-class NoArguments(Struct):
-    pass
+from productapi.queries.ranges import Days
 
 
 class PersonItem(Item):
@@ -56,12 +54,12 @@ class SummaryCall(Call):
     days: Annotated[Literal[7, 14, 30, 90], Meta(description="How many days, ending today.")] = 7
 
 
-class SummaryAnswer(Answer):
+class SummaryAnswer(DatedAnswer):
     markdown: str
 
 
 @tool
-def list_people(access: Access, call: NoArguments) -> People:
+def list_people(access: Access, call: Arguments) -> People:
     """List the people whose data this token may read, and when each one's phone last synced."""
     found = []
     for person in people(access):
@@ -93,5 +91,6 @@ def get_summary(access: Access, call: SummaryCall) -> SummaryAnswer:
     activity, heart, sleep, workouts and weight. The best first call for "how is she doing?".
     """
     person = person_for(access, call)
-    page = summary_page(summary.summary(person, call.days), str(person), mark=quoted)
-    return SummaryAnswer(page, **about(person))
+    figures = summary.summary(person, call.days)
+    page = summary_page(figures, str(person), mark=quoted)
+    return SummaryAnswer(page, **about(person, Days(figures.start_date, figures.end_date)))

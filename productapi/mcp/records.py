@@ -1,5 +1,6 @@
 """Tools for workouts, medication doses and moods."""
 
+from heapq import merge
 from typing import Annotated, Any
 
 from django_mcpz.server import ToolError
@@ -14,6 +15,7 @@ from productapi.access import Access
 from productapi.datasets import YEAR_DAYS
 from productapi.mcp.answers import (
     Answer,
+    DatedAnswer,
     Item,
     Quoted,
     Time,
@@ -24,9 +26,10 @@ from productapi.mcp.answers import (
     type_name,
     unit_name,
 )
-from productapi.mcp.calls import Call, DatedCall, person_for
+from productapi.mcp.calls import Call, DatedCall, has_words, person_for
 from productapi.mcp.server import tool
 from productapi.queries import care, details, journal, streams, workouts
+from productapi.queries.ranges import Page, Span
 
 # One workout's lists are cut to these lengths, so that the answer fits.
 MAX_STATISTICS, MAX_PARTS, MAX_CURVES, CURVE_POINTS = 20, 30, 6, 30
@@ -48,7 +51,7 @@ class WorkoutItem(Item):
     energy_kcal: float | None = None
 
 
-class Workouts(Answer):
+class Workouts(DatedAnswer):
     workouts: list[WorkoutItem]
 
 
@@ -95,7 +98,7 @@ class DoseItem(Item):
     unit: Quoted | None = None
 
 
-class Doses(Answer):
+class Doses(DatedAnswer):
     taken: int
     skipped: int
     doses: list[DoseItem]
@@ -109,7 +112,7 @@ class MoodItem(Item):
     about: list[Quoted] = []
 
 
-class Moods(Answer):
+class Moods(DatedAnswer):
     moods: list[MoodItem]
 
 
@@ -117,17 +120,29 @@ class Moods(Answer):
 def list_workouts(access: Access, call: WorkoutsCall) -> Workouts:
     """List workouts, newest first, with their duration, distance and energy."""
     person = person_for(access, call)
-    span = call.days(person).span(person.zone)
-    activity = "_".join((call.activity or "").replace("\0", "").strip("«»").lower().split())
-    rows = workouts.page_of(person, span, activity, call.page)
-    if activity and not rows and not call.offset:
-        sports = (
-            workouts.listed(person, span).order_by("activity_type").values_list("activity_type", flat=True)
-        )
-        if listed := ", ".join(map(quoted, sports.distinct()[:40])):
-            raise ToolError(f"No workout on those dates is {quoted(activity)}. The activities are: {listed}.")
+    days = call.days(person)
+    span = days.span(person.zone)
+    if wanted := (call.activity or "").strip("«» "):
+        up_to_this_page = Page(call.page.slice.stop)
+        lists = [
+            workouts.page_of(person, span, one, up_to_this_page) for one in _activities(person, span, wanted)
+        ]
+        rows = list(merge(*lists, key=lambda row: -row.start))[call.page.slice]
+    else:
+        rows = workouts.page_of(person, span, None, call.page)
     shown, more = fitted((_workout(person, row) for row in rows), call.offset)
-    return Workouts(shown, **about(person), more=more)
+    return Workouts(shown, **about(person, days), more=more)
+
+
+def _activities(person: Person, span: Span, wanted: str) -> list[str]:
+    """The activity of that name, or else those whose names have its words."""
+    rows = workouts.listed(person, span).order_by("activity_type")
+    done = list(rows.values_list("activity_type", flat=True).distinct())
+    matches = [name for name in done if has_words(name, wanted)]
+    if done and not matches:
+        listed = ", ".join(map(quoted, done[:40]))
+        raise ToolError(f"No workout on those dates is {quoted(wanted)}. The activities are: {listed}.")
+    return [name for name in matches if has_words(wanted, name)] or matches
 
 
 @tool
@@ -157,7 +172,8 @@ def get_workout(access: Access, call: WorkoutCall) -> WorkoutAnswer:
 def get_doses(access: Access, call: DatedCall) -> Doses:
     """List logged medication doses, newest first, and count those taken and skipped."""
     person = person_for(access, call)
-    span = call.days(person).span(person.zone)
+    days = call.days(person)
+    span = days.span(person.zone)
     found = (
         DoseItem(
             local_iso(dose.start, person.zone),
@@ -170,13 +186,14 @@ def get_doses(access: Access, call: DatedCall) -> Doses:
     )
     shown, more = fitted(found, call.offset)
     counts = care.doses(person, span) or care.SummaryDoses(0, 0, [])
-    return Doses(counts.taken, counts.skipped, shown, **about(person), more=more)
+    return Doses(counts.taken, counts.skipped, shown, **about(person, days), more=more)
 
 
 @tool
 def get_moods(access: Access, call: DatedCall) -> Moods:
     """List logged moods and emotions (Apple's State of Mind), oldest first. At most 366 days."""
     person = person_for(access, call)
+    days = call.days(person, YEAR_DAYS)
     found = (
         MoodItem(
             local_iso(entry.timestamp, person.zone),
@@ -185,10 +202,10 @@ def get_moods(access: Access, call: DatedCall) -> Moods:
             [quoted(label) for label in entry.labels[:MAX_LABELS]],
             [quoted(name) for name in entry.associations[:MAX_LABELS]],
         )
-        for entry in journal.states_of_mind(person, call.days(person, YEAR_DAYS))[call.offset :]
+        for entry in journal.states_of_mind(person, days)[call.offset :]
     )
     shown, more = fitted(found, call.offset)
-    return Moods(shown, **about(person), more=more)
+    return Moods(shown, **about(person, days), more=more)
 
 
 def _workout(person: Person, workout: workouts.WorkoutSummary) -> WorkoutItem:

@@ -1,6 +1,7 @@
 """POST /mcp: who may call it, and how a function becomes a tool."""
 
 import inspect
+import json
 from collections.abc import Callable
 from typing import Any, get_type_hints
 from weakref import WeakKeyDictionary
@@ -8,7 +9,9 @@ from weakref import WeakKeyDictionary
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.http.request import split_domain_port
+from django_mcpz.schemas import type_schema
 from django_mcpz.server import MCPServer, ToolError
+from msgspec import ValidationError, convert
 
 from accounts import tokens
 from accounts.authentication import authenticate_reader
@@ -52,20 +55,46 @@ server = MCPServer(
 def tool(function: Callable[[Access, Any], Any]) -> Callable[[Access, Any], Any]:
     """The function's docstring describes the tool, and the types of `call` and its result are the schemas."""
 
-    def run(request: HttpRequest, call: Any) -> Any:
+    hints = get_type_hints(function)
+    schema = type_schema(hints["call"])
+
+    def run(request: HttpRequest, arguments: dict[str, Any]) -> Any:
+        try:
+            call = convert(arguments, hints["call"])
+        except ValidationError as error:
+            raise ToolError(f"Invalid arguments: {str(error)[:200]}. {_usage(schema)}") from None
         try:
             with read_deadline():
                 return function(_access[request], call)
         except EXPECTED_ERRORS as error:
             raise ToolError(refusal_for(error).message) from None
 
-    hints = get_type_hints(function)
     server.tool(
         name=function.__name__,
         description=" ".join((inspect.getdoc(function) or "").split()),
-        input_schema=hints["call"],
+        # Given the struct itself, django-mcpz would convert the arguments, and its errors list no choices.
+        input_schema=schema,
         output_schema=hints["return"],
         read_only=True,
         open_world=False,
     )(run)
     return function
+
+
+def _usage(schema: dict[str, Any]) -> str:
+    listed = ", ".join(
+        f"{name} ({_form(field)}{', required' if name in schema['required'] else ''})"
+        for name, field in schema["properties"].items()
+    )
+    return f"This tool takes {listed or 'no arguments'}."
+
+
+def _form(field: dict[str, Any]) -> str:
+    """What a JSON Schema accepts, in a few words."""
+    if "anyOf" in field:
+        return " or ".join(_form(one) for one in field["anyOf"] if one.get("type") != "null")
+    if "enum" in field:
+        return f"one of {', '.join(map(json.dumps, field['enum']))}"
+    if "items" in field:
+        return f"array of {_form(field['items'])}"
+    return "YYYY-MM-DD" if field.get("format") == "date" else str(field["type"])

@@ -25,7 +25,7 @@ from productapi.transfers import long_transfer
 def export(query: Query) -> StreamingHttpResponse:
     """Download a dataset.
 
-    The whole range as one file. `all_samples` (of `types`, or of every type), `blood_pressure` and
+    The whole range as one file. `all_samples` (of `type` and `types`, or of all), `blood_pressure` and
     `medications` take any range, or none. The others need one: up to 31 days for `samples`, which also
     needs `type`, and 366 days for the rest. `daily_metrics` needs `types`. Two downloads run at once. One
     that fails, takes 30 minutes or is not read for a minute is disconnected without its last chunk.

@@ -188,3 +188,14 @@ def test_a_restore_sends_nothing_that_was_waiting_in_the_backup(server, hook, tm
     assert "Fall" not in str(hook.subjects())
     assert "not delivered" in (log := server.log.read_text()) and SECRET not in log
     assert server.query("SELECT COUNT(*) FROM pulshealth_alert WHERE NOT lasting") == [(2,)]
+
+
+def test_an_alert_does_not_wait_for_the_job_worker(server, hook):
+    server.env["PULS_ALERT_URL"] = hook.url
+    server.start()
+    eventually(lambda: server.query("SELECT 1 FROM pulshealth_channel"))
+    # As if it were in the middle of an import or a backup.
+    next(process for process in server.processes() if "run_jobs" in process.cmdline()).suspend()
+    assert upload(server, "shared-sync", ndjson(fall(hours=1))).ok
+    eventually(lambda: falls(hook))
+    server.kill()

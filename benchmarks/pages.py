@@ -91,6 +91,7 @@ def console_calls(server: Server, all_time: bool) -> Calls:
         "day": f"people/1/days/{old + timedelta(290)}/",
         "report, 30 days": "people/1/report/",
         "report, 300 days": f"people/1/report/?from={old}",
+        "alert rules": "people/1/alerts/",
         "downloads": "people/1/download/",
         "delete": "people/1/delete/",
         "workout page": f"workouts/{workout}/",

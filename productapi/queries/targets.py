@@ -31,6 +31,11 @@ class Target(NamedTuple):
             return ""
         return "below" if value < low else "above"
 
+    def excess(self, value: float) -> float:
+        """How far outside the range the value lies."""
+        low, high = self.bounds
+        return min(max(low - value, value - high, 0), float_info.max)
+
     @property
     def bounds(self) -> tuple[float, float]:
         low = -float_info.max if self.low is None else self.low - abs(self.low) * _SLACK

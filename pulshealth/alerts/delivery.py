@@ -51,19 +51,26 @@ def origin(channel: Channel) -> str:
 def _message(channel: Channel, deliveries: list[Delivery]) -> tuple[str, str]:
     newest = deliveries[-1].alert
     name = _one_line(str(newest.person or "PulsHealth server"))
-    titles = list(dict.fromkeys(f"{one.alert.title}{' (ended)' if one.ending else ''}" for one in deliveries))
+    titles = list(dict.fromkeys(map(_title, deliveries)))
     subject = f"{name}: {', '.join(titles[:3])}{', and more' if titles[3:] else ''}"
-    lines = [_line(channel, one) for one in deliveries[-MAX_LINES:]]
-    if earlier := deliveries[:-MAX_LINES]:
-        lines.insert(0, f"More before these: {', '.join(dict.fromkeys(one.alert.title for one in earlier))}.")
+    # The newest, and of each kind the one that is furthest beyond its limit.
+    worst = {one.alert.title: one for one in sorted(deliveries, key=lambda one: one.alert.excess)}
+    listed = sorted({*deliveries[-MAX_LINES:], *worst.values()}, key=lambda one: one.pk)
+    lines = [_line(channel, one) for one in listed]
+    lines += ["There are more in the console."] if len(listed) < len(deliveries) else []
     body = [name, *map(_one_line, lines), "", origin(channel) + newest.link, "", CAUTION]
     return _one_line(subject), "\n".join(body)
+
+
+def _title(delivery: Delivery) -> str:
+    end = " (no longer watched)" if delivery.alert.outcome else " (ended)"
+    return delivery.alert.title + (end if delivery.ending else "")
 
 
 def _line(channel: Channel, delivery: Delivery) -> str:
     alert = delivery.alert
     if delivery.ending:
-        return f"No longer the case: {alert.title}."
+        return f"{alert.title}. {alert.outcome}" if alert.outcome else f"No longer the case: {alert.title}."
     return f"{alert.text} {alert.reading if channel.with_readings else ''}"
 
 

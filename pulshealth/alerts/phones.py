@@ -64,7 +64,10 @@ def _silence(person: Person) -> Iterator[Notice]:
     live = [token for token in paired if not token.revoked_at]
     for token in live:
         name = token.label or "A phone"
-        yield from _silent(name, token.last_seen, token.created_at, f"silent:{person.pk}:{token.pk}")
+        for notice in _silent(name, token.last_seen, token.created_at, f"silent:{person.pk}:{token.pk}"):
+            # A token that was never used matters only while no other phone works.
+            is_spare = not token.last_seen and any(other.last_seen for other in live)
+            yield notice._replace(rule="") if is_spare else notice
     if live or not (paired or person.last_sync):
         return
     last = _batches(person).first()
@@ -85,7 +88,7 @@ def _silent(name: str, seen: datetime | None, paired: datetime, key: str) -> Ite
         yield Notice(
             f"{name} {state}. Open the app on it, on a network that reaches this server.",
             key=key,
-            rule=Rule.Kind.SILENT if seen and length > LONG_SILENCE else "",
+            rule=Rule.Kind.SILENT if length > LONG_SILENCE else "",
             title=f"{name} is silent",
         )
 

@@ -13,7 +13,7 @@ from ingest.instants import local_date
 from pulshealth.alerts import conditions, rules
 from pulshealth.alerts.notices import Notice
 from pulshealth.alerts.readings import Arrivals, Match
-from pulshealth.models import Alert, AlertCursor, Channel, Delivery, Dismissal
+from pulshealth.models import Alert, AlertCursor, Channel, Delivery, Dismissal, Rule
 
 GATHER = timedelta(hours=1)
 KEEP = timedelta(days=365)
@@ -26,23 +26,27 @@ def check_readings(person: Person) -> None:
     if not arrivals.ids:
         return
     matches: dict[tuple[int, str], Match] = {}
-    channels: dict[tuple[int, str], set[Channel]] = defaultdict(set)
+    matched_by: dict[tuple[int, str], list[Rule]] = defaultdict(list)
     for rule in filter(lambda rule: rule.enabled, rules.of(person)):
         for match in arrivals.matching(rule):
             matches.setdefault((match.start_us, match.what), match)
-            channels[match.start_us, match.what].update(rules.destinations(rule, available))
+            matched_by[match.start_us, match.what].append(rule)
     with transaction.atomic():
         for identity in sorted(matches):
-            _raise_reading(person, matches[identity], channels[identity])
+            _raise_reading(person, matches[identity], matched_by[identity], available)
         AlertCursor.objects.update_or_create(person=person, defaults={"sample_id": arrivals.last})
 
 
-def _raise_reading(person: Person, match: Match, channels: set[Channel]) -> None:
+def _raise_reading(person: Person, match: Match, matched_by: list[Rule], available: list[Channel]) -> None:
+    channels = {channel for rule in matched_by for channel in rules.destinations(rule, available)}
     facts = {
         "person": person,
         "title": match.title,
         "text": f"{match.title}: {display.moment(match.start_us, person.zone)}.",
         "reading": match.reading,
+        "excess": match.excess,
+        # A reading that crosses a further limit is news of its own.
+        "topic": " ".join([match.title, *sorted({rule.key for rule in matched_by})]),
         "link": reverse("admin:day", args=[person.pk, local_date(match.start_us, person.zone)]),
     }
     key = f"reading:{person.pk}:{match.start_us}:{match.what}"
@@ -54,7 +58,7 @@ def _raise_reading(person: Person, match: Match, channels: set[Channel]) -> None
 def _gathered_time(alert: Alert, channel: Channel) -> datetime:
     """Now, unless a message about the same thing went out in the last hour or is still waiting."""
     now = timezone.now()
-    alike = Delivery.objects.filter(channel=channel, alert__person=alert.person, alert__title=alert.title)
+    alike = Delivery.objects.filter(channel=channel, alert__person=alert.person, alert__topic=alert.topic)
     last = alike.filter(due_at__gt=now - GATHER).last()
     if last is None:
         return now
@@ -93,9 +97,23 @@ def _follow(person: Person | None, notices: list[Notice]) -> None:
                     _queue(alert, channel, timezone.now())
     for alert in raised.values():
         with transaction.atomic():
-            Alert.objects.filter(pk=alert.pk).update(ended_at=timezone.now())
-            for start in alert.deliveries.all():
-                _queue(alert, start.channel, timezone.now(), ending=True)
+            Alert.objects.filter(pk=alert.pk).update(
+                ended_at=timezone.now(), outcome=conditions.outcome(alert)
+            )
+            for channel in Channel.objects.filter(delivery__alert=alert):
+                _queue(alert, channel, timezone.now(), ending=True)
+
+
+@transaction.atomic
+def remove_channel(channel: Channel) -> None:
+    """The readings that were waiting for it go to the household instead. So will its rules' alerts."""
+    waiting = Delivery.objects.filter(channel=channel, next_try__isnull=False)
+    household = [one for one in rules.channels() if one.household and one != channel]
+    for delivery in waiting.filter(alert__lasting=False).select_related("alert"):
+        for other in household:
+            _queue(delivery.alert, other, timezone.now())
+    waiting.update(next_try=None)
+    channel.delete()
 
 
 def _raise_condition(person: Person | None, notice: Notice) -> Alert:

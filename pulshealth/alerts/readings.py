@@ -1,6 +1,7 @@
 """Finds a person's readings that their rules watch for."""
 
 from collections.abc import Callable, Iterator
+from heapq import nlargest
 from typing import NamedTuple
 
 from django.db.models import F, Max
@@ -32,6 +33,7 @@ class Match(NamedTuple):
     start_us: int
     title: str
     reading: str = ""
+    excess: float = 0
 
 
 class Arrivals:
@@ -88,9 +90,18 @@ class Arrivals:
             if identifier in pressure.HALVES:
                 what, name = "pressure", "Blood Pressure"
             rows = targets.outside(info.id, self.span, target).values_list("pk", "start_us", "value")
-            for _, start, value in [row for row in rows if row[0] in self.ids][:MAX_MATCHES]:
+            new = [(start, value) for pk, start, value in rows if pk in self.ids and value is not None]
+            for start, value in nlargest(MAX_MATCHES, new, key=lambda row: target.excess(row[1])):
+                side = target.side(value)
                 reading = self._pair(start) if what == "pressure" else scale.text(value)
-                yield Match(what, start, f"{name} {target.side(value)} its {edge}", reading)
+                limit = scale.text(target.low if side == "below" else target.high)
+                yield Match(
+                    what,
+                    start,
+                    f"{name} {side} its {edge}",
+                    f"{reading} ({side} {limit})",
+                    target.excess(value),
+                )
 
     def _pair(self, start: int) -> str:
         both = pressure.readings(self.person, Span(start, start + 1))

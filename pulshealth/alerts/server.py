@@ -85,13 +85,15 @@ def disks() -> Iterator[Notice]:
 
 
 def failing_channels() -> Iterator[Notice]:
-    """Those with a message that has failed since they last sent one."""
+    """Those with a message that has failed since they last sent one, or a test."""
     for channel in Channel.objects.all():
         own = Delivery.objects.filter(channel=channel)
         tried = own.filter(attempts__gt=0)
         failed = tried.filter(next_try__isnull=False).last() or tried.last()
-        if failed and not failed.sent_at:
-            outlook = "The server keeps trying." if failed.next_try else "The server gave up after a day."
+        if not failed or failed.sent_at:
+            continue
+        if failed.next_try or not channel.tested_at or channel.tested_at < failed.due_at:
+            outlook = "The server keeps trying." if failed.next_try else "The server gave up."
             text = f"An alert could not be sent to {channel}. {outlook}"
             link = reverse("admin:channel", args=[channel.pk])
-            yield Notice(text, link, "See the channel", "bad", f"channel:{channel.pk}", detail=failed.error)
+            yield Notice(text, link, "See the channel", "bad", f"channel:{failed.pk}", detail=failed.error)

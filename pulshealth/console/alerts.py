@@ -74,7 +74,12 @@ def _row(alert: Alert) -> Row:
     raised = display.moment(from_datetime(alert.raised_at), zone)
     ended = f"Ended {display.moment(from_datetime(alert.ended_at), zone)}." if alert.ended_at else ""
     states = " ".join(_state(delivery, zone) for delivery in deliveries) or "Not sent: there was no channel."
-    cells = [raised, str(alert.person or "The server"), f"{alert.text} {alert.reading} {ended}", states]
+    cells = [
+        raised,
+        str(alert.person or "The server"),
+        f"{alert.text} {alert.reading} {ended} {alert.outcome}",
+        states,
+    ]
     return Row(alert.link, cells, any(delivery.error for delivery in deliveries))
 
 
@@ -86,4 +91,4 @@ def _state(delivery: Delivery, zone: str) -> str:
         state = f"failed, next try at {time}" if delivery.error else f"goes out at {time}"
     else:
         state = "not delivered"
-    return f"{'Its end to' if delivery.ending else 'To'} {delivery.channel}: {state}."
+    return f"{'Its end to' if delivery.ending else 'To'} {delivery.channel or 'a removed channel'}: {state}."

@@ -8,13 +8,14 @@ from django.contrib import messages
 from django.core.validators import RegexValidator
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import redirect
 from django.urls import reverse
+from django.utils import timezone
 from unfold import widgets
 
 from accounts.admin.history import record
 from accounts.admin.scope import page, require_admin
-from pulshealth.alerts import delivery, sending
+from pulshealth.alerts import delivery, raising, sending
 from pulshealth.models import Channel
 
 
@@ -141,14 +142,17 @@ def add(request: HttpRequest) -> HttpResponse:
 
 def edit(request: HttpRequest, channel_pk: int) -> HttpResponse:
     require_admin(request)
-    channel = get_object_or_404(Channel, pk=channel_pk)
+    channel = Channel.objects.filter(pk=channel_pk).first()
+    if channel is None:
+        messages.info(request, "That channel has been removed.")
+        return redirect("admin:alerts")
     if "test" in request.POST:
         _send_test(request, channel)
         return redirect(request.path)
     if "remove" in request.POST and channel.url:
         with transaction.atomic():
             record(request, [channel], "Removed the channel.")
-            channel.delete()
+            raising.remove_channel(channel)
         return redirect("admin:alerts")
     title, form = str(channel), ChannelForm(request.POST or None, instance=channel)
     if not form.is_valid():
@@ -163,6 +167,8 @@ def _send_test(request: HttpRequest, channel: Channel) -> None:
     body = f"Alerts will arrive here.\n\n{link}\n\n{delivery.CAUTION}"
     try:
         sending.send(channel, "PulsHealth: a test", body)
+        with transaction.atomic():
+            Channel.objects.filter(pk=channel.pk).update(tested_at=timezone.now())
         messages.success(request, "The test was sent. Check that it arrived.")
     except sending.NotSent as failure:
         messages.error(request, f"The test was not sent. {failure}")

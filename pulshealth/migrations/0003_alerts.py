@@ -39,10 +39,13 @@ class Migration(migrations.Migration):
                 ("title", models.TextField()),
                 ("text", models.TextField()),
                 ("reading", models.TextField(blank=True)),
+                ("excess", models.FloatField(default=0)),
+                ("topic", models.TextField(blank=True)),
                 ("link", models.TextField()),
                 ("lasting", models.BooleanField(default=False)),
                 ("raised_at", models.DateTimeField(auto_now_add=True, db_index=True)),
                 ("ended_at", models.DateTimeField(null=True)),
+                ("outcome", models.TextField(blank=True)),
                 (
                     "person",
                     models.ForeignKey(
@@ -68,6 +71,7 @@ class Migration(migrations.Migration):
                 ("household", models.BooleanField(default=True, verbose_name="a household channel")),
                 ("with_readings", models.BooleanField(default=False, verbose_name="include readings")),
                 ("origin", models.TextField(blank=True)),
+                ("tested_at", models.DateTimeField(null=True)),
             ],
             options={
                 "ordering": ["id"],
@@ -103,7 +107,9 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "channel",
-                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to="pulshealth.channel"),
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.SET_NULL, to="pulshealth.channel"
+                    ),
                 ),
             ],
             options={

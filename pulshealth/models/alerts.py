@@ -15,6 +15,8 @@ class Channel(models.Model):
     with_readings = models.BooleanField("include readings", default=False)
     # The console's address when the channel was added, for links if PULS_PUBLIC_URL is not set.
     origin = models.TextField(blank=True)
+    # When a test last got through.
+    tested_at = models.DateTimeField(null=True)
 
     class Meta:
         ordering = ["id"]
@@ -75,10 +77,16 @@ class Alert(models.Model):
     text = models.TextField()
     # Sent only to channels that include readings.
     reading = models.TextField(blank=True)
+    # How far the reading is beyond its limit, in the canonical unit.
+    excess = models.FloatField(default=0)
+    # Readings with the same topic are gathered into one message.
+    topic = models.TextField(blank=True)
     link = models.TextField()
     lasting = models.BooleanField(default=False)
     raised_at = models.DateTimeField(auto_now_add=True, db_index=True)
     ended_at = models.DateTimeField(null=True)
+    # Why it ended, if that is not plain.
+    outcome = models.TextField(blank=True)
 
     class Meta:
         ordering = ["-id"]
@@ -91,7 +99,8 @@ class Delivery(models.Model):
     """One alert, or its end, on its way to one channel."""
 
     alert = models.ForeignKey(Alert, models.CASCADE, related_name="deliveries")
-    channel = models.ForeignKey(Channel, models.CASCADE)
+    # Null once the channel has been removed.
+    channel = models.ForeignKey(Channel, models.SET_NULL, null=True)
     ending = models.BooleanField(default=False)
     due_at = models.DateTimeField()
     # Null once it has been sent or given up.

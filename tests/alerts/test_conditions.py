@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from accounts import tokens
 from accounts.models import Person, Token
-from pulshealth.models import BackupEvent, Channel
+from pulshealth.models import BackupEvent, Channel, Rule
 from tests import factories as f
 from tests.alerts.conftest import ago, watch
 from tests.alerts.test_readings import add_rule
@@ -138,3 +138,26 @@ def test_a_new_channel_hears_of_present_conditions_but_no_past_readings(person, 
     Channel.objects.update(household=True)
     watch()
     assert hook.subjects() == [f"{person}: Blue is silent"]
+
+
+def test_an_end_that_is_no_recovery_says_so(console, person, phone, channel, hook, later):
+    phone.send(f.quantity(70, ago(days=4), type=f.WEIGHT))
+    add_rule(console, person, f.WEIGHT, "missing", 3)
+    for _ in range(3):
+        phone.post(b"{}")
+    last_seen(days=3)
+    watch()
+    tokens.revoke(Token.objects.all())
+    Rule.objects.update(enabled=False)
+    Phone(person)
+    later(days=4)
+    watch()
+    ends = hook.received[1]["message"]
+    for reason in (
+        "its token was revoked",
+        "the rule was switched off",
+        "nothing has been stored",
+        "never connected",
+    ):
+        assert reason in ends
+    assert "No longer the case" not in ends

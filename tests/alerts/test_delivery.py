@@ -130,6 +130,22 @@ def test_it_gives_up_after_a_day(console, phone, channel, hook, later):
         watch()
     assert hook.asked == 3 and "gave up" in words(console.get("/admin/"))
     assert "To Family: not delivered" in words(console.get("/admin/alerts/"))
+    hook.status = 200
+    send_test(console, f"/admin/alerts/channels/{channel.pk}/")
+    assert "gave up" not in words(console.get("/admin/"))
+
+
+def test_removing_a_channel_sends_what_was_waiting_to_the_household(console, person, phone, channel, hook):
+    down = Channel.objects.create(name="Down", url=f"json://127.0.0.1:{free_port()}", household=False)
+    console.post(f"/admin/people/{person.pk}/alerts/", {"fall": down.pk})
+    phone.send(fall(hours=1))
+    watch()
+    assert "has not been delivered yet" in words(console.get(f"/admin/people/{person.pk}/"))
+    for _ in range(2):
+        assert console.post(f"/admin/alerts/channels/{down.pk}/", {"remove": ""}).status_code == 302
+    watch()
+    assert len(falls(hook)) == 1
+    assert "To a removed channel: not delivered. To Family: sent" in words(console.get("/admin/alerts/"))
 
 
 def test_a_host_does_not_send_while_another_does(phone, channel, hook):

@@ -85,7 +85,7 @@ def test_a_new_rule_is_in_the_logins_units_and_brings_no_old_news(console, perso
     phone.send(*(f.quantity(value, ago(hours=value - 36), type=catalog.TEMPERATURE) for value in (38, 39)))
     watch()
     (message,) = hook.received
-    assert message["message"].count("°F") == 1 and "102.2 °F" in message["message"]
+    assert message["message"].count("°F") == 2 and "102.2 °F (above 100.4 °F)" in message["message"]
 
 
 def test_a_reading_goes_only_to_a_channel_that_allows_it(console, person, phone, channel, hook):
@@ -134,10 +134,21 @@ def test_a_rule_that_cannot_work_is_explained(console, person, phone, identifier
 
 def test_a_flood_of_readings_is_one_short_message(console, person, phone, channel, hook):
     add_rule(console, person, f.PULSE, "above", 100)
-    phone.send(*(f.quantity(150, ago(seconds=n), type=f.PULSE) for n in range(3000)))
+    Channel.objects.update(with_readings=True)
+    phone.send(*(f.quantity(190 if n == 999 else 150, ago(seconds=n), type=f.PULSE) for n in range(3000)))
     watch()
     (message,) = hook.received
-    assert len(message["message"]) < 1500 and "More before these" in message["message"]
+    assert len(message["message"]) < 1500 and "There are more" in message["message"]
+    assert "190 bpm (above 100 bpm)" in message["message"]
+
+
+def test_a_reading_beyond_a_further_limit_is_not_held_back(console, person, phone, channel, hook):
+    for limit in (180, 350):
+        add_rule(console, person, catalog.GLUCOSE, "above", limit)
+    for value, messages in ((185, 1), (190, 1), (420, 2)):
+        phone.send(glucose(value, seconds=1000 - value))
+        watch()
+        assert len(hook.received) == messages
 
 
 def test_a_person_who_is_being_deleted_raises_nothing(phone, channel, hook):

@@ -15,6 +15,14 @@ Calls = dict[str, Callable[[], object]]
 QUANTITIES = [stream.type for stream in STREAMS if stream.type != SLEEP]
 PULSE = f"{Q}HeartRate"
 FIVE = ",".join(QUANTITIES[:5])
+TIMES_THE_PROFILE = {
+    "catalog": 3,
+    "latest, 20 types": 3,
+    "summary, 90 days": 15,
+    "daily, a year of 27 types": 25,
+    "buckets, ten years of 5 types by month": 15,
+    "samples, a page of 5,000": 25,
+}
 TABLES = [
     *("sample", "workout", "routepoint", "seriespoint", "route", "series", "aggregate", "ringday"),
     *("dailyvalue", "daycount", "batch", "tombstone", "ecg", "sampletype", "source"),

@@ -4,18 +4,9 @@ from benchmarks import history, pages
 from benchmarks.measure import USER, arguments, backfill, median_ms, parse_only_rate, report
 from benchmarks.server import fresh_server
 
-TIMES_THE_PROFILE = {
-    "catalog": 3,
-    "latest, 20 types": 3,
-    "summary, 90 days": 15,
-    "daily, a year of 27 types": 25,
-    "buckets, ten years of 5 types by month": 15,
-    "samples, a page of 5,000": 25,
-}
-
 
 def main() -> None:
-    options = arguments(__doc__, samples=1_000_000)
+    options = arguments(__doc__, samples=3_300_000)
     batches = history.sample_batches(options.samples, seed=1)
     with fresh_server(options.postgres) as server:
         token = server.token("device", USER)
@@ -36,7 +27,7 @@ def main() -> None:
                 report(
                     f"{name} ({ms:.1f} ms) / profile",
                     ms / times["profile"],
-                    at_most=TIMES_THE_PROFILE.get(name),
+                    at_most=pages.TIMES_THE_PROFILE.get(name),
                 )
 
         times = median_ms(pages.console_calls(server, all_time=True), rounds=9)

@@ -59,9 +59,11 @@ def compare_reads(small: Server, big: Server) -> None:
         times = median_ms(calls, rounds=11)
         for name in of_small:
             before, now = times[name, 0], times[name, 1]
-            # A chart of all time has more to draw in the big store.
-            if not name.endswith(", all"):
+            # These cover more years in the big store.
+            if not name.endswith(", all") and "ten years" not in name:
                 report(f"{name}: big / small ({before:.0f} ms)", now / before, at_most=1.5)
+            if most := pages.TIMES_THE_PROFILE.get(name):
+                report(f"{name}: big ({now:.0f} ms) / profile", now / times["profile", 1], at_most=most)
             if "token list" in of_small:
                 report(f"{name}: big ({now:.0f} ms) / token list", now / times["token list", 1], at_most=5)
 

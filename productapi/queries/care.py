@@ -88,10 +88,10 @@ def vital(type_info: types.TypeInfo, span: Span) -> Vital | UnsetType:
 
 
 def dated_vital(type_info: types.TypeInfo, span: Span) -> DatedVital | UnsetType:
-    rows = samples.readings(type_info.id, span).values_list("start_us", flat=True)
+    rows = samples.readings(type_info.id, span).order_by("-start_us").values_list("start_us", flat=True)
     if found := vital(type_info, span):
         times = [
-            start // 1000 for order in ("value", "-value") for start in rows.order_by(order, "-start_us")[:1]
+            start // 1000 for value in (found.lowest, found.highest) for start in rows.filter(value=value)[:1]
         ]
         # A sync may have deleted the readings since they were counted.
         if len(times) == 2:

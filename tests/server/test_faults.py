@@ -84,6 +84,8 @@ def test_a_full_disk(server):
             process.rlimit(resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
 
     server.start()
+    # The master, two web workers, the job worker and the watcher. A later one would escape the limit.
+    eventually(lambda: len(server.processes()) == 5)
     assert upload(server, "shared-sync", ndjson(f.quantity(1))).ok
     allow_files_of(100_000)
     batch = ndjson(*(f.quantity(1, f.T0 + n) for n in range(3000)))

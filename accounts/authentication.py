@@ -44,7 +44,7 @@ def _bearer(request: HttpRequest) -> str:
 
 
 def _is_live(token: Token | None, kind: str) -> bool:
-    return token is not None and token.kind == kind and token.revoked_at is None
+    return token is not None and token.kind == kind and token.state == "live"
 
 
 def _is_shared(secret: str, shared: str) -> bool:
@@ -59,7 +59,17 @@ def _check_limit(client: str) -> None:
 def _failure(client: str, token: Token | None) -> Refusal:
     if wait := throttle.spend(client):
         return _too_many(wait)
-    return Refusal(401, "missing, wrong or revoked bearer token", token=token)
+    return Refusal(401, _why_refused(token), token=token)
+
+
+def _why_refused(token: Token | None) -> str:
+    if token is None or token.state == "revoked":
+        return "missing, wrong or revoked bearer token"
+    if token.state == "expired":
+        return "this token has expired; issue a new one"
+    if token.kind == Token.Kind.READ:
+        return "this is a read token, which cannot sync; pair the phone instead"
+    return "this is a device token, which cannot read the API; issue a read token"
 
 
 def _too_many(wait: int) -> Refusal:

@@ -1,55 +1,105 @@
-"""One-use links that create a login."""
+"""One-use links that create a login, or give one a new password."""
 
 from datetime import timedelta
+from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
-from accounts.models import Invitation, Person
+from accounts import history
+from accounts.models import Grant, Invitation, Person
 from accounts.tokens import digest, new_secret
 
 LIFETIME = timedelta(days=7)
+Kind = Invitation.Kind
 
 
 def admin_exists() -> bool:
     return User.objects.filter(is_superuser=True, is_active=True).exists()
 
 
-@transaction.atomic
 def invite(person: Person | None) -> str:
-    """Create a link and return its path. The person's earlier link stops working."""
-    if person:
-        Invitation.objects.filter(person=person).delete()
+    """Create a link for the person's own login, or else the first admin's, and return its path."""
+    if person and person.login:
+        return invite_to_reset(person.login)
+    return _create({"kind": Kind.MEMBER if person else Kind.ADMIN, "person": person})
+
+
+def invite_viewer(person: Person, recipient: str, routes: bool) -> str:
+    return _create({"kind": Kind.VIEWER, "person": person, "recipient": recipient}, routes=routes)
+
+
+def invite_to_reset(login: User) -> str:
+    return _create({"kind": Kind.RESET, "login": login}, login_digest=_digest_of(login))
+
+
+@transaction.atomic
+def _create(purpose: dict[str, Any], **details: Any) -> str:
+    """An earlier link with the same purpose stops working."""
+    # Each host of a deployment prints a link for the first admin, and any of them may be used.
+    if purpose["kind"] != Kind.ADMIN:
+        Invitation.objects.filter(**purpose).delete()
+    Invitation.objects.filter(expires_at__lte=timezone.now()).delete()
     secret = new_secret()
-    Invitation.objects.create(digest=digest(secret), person=person, expires_at=timezone.now() + LIFETIME)
+    Invitation.objects.create(
+        digest=digest(secret), expires_at=timezone.now() + LIFETIME, **purpose, **details
+    )
     # The key goes in the query string, because that is never logged.
     return f"{reverse('admin:welcome')}?key={secret}"
 
 
+def working(**filters: Any) -> list[Invitation]:
+    unused = Invitation.objects.filter(used=False, expires_at__gt=timezone.now(), **filters)
+    found = unused.exclude(person__being_deleted=True).select_related("person", "login").order_by("id")
+    return list(filter(_still_applies, found))
+
+
 def find(secret: str) -> Invitation | None:
-    invitation = _open().filter(digest=digest(secret)).first()
-    if invitation and invitation.person is None and admin_exists():
-        return None
-    return invitation
+    return next(iter(working(digest=digest(secret))), None)
+
+
+def login_made_by(secret: str) -> User | None:
+    return User.objects.filter(invitation__digest=digest(secret), invitation__used=True).first()
+
+
+def end_links_of(login: User) -> None:
+    Invitation.objects.filter(login=login).delete()
 
 
 @transaction.atomic
 def accept(invitation: Invitation, user: User) -> bool:
-    """Save the login, unless somebody else has used the link meanwhile."""
-    person = invitation.person
-    _, removed = Invitation.objects.filter(person=person).delete()
-    if not removed:
+    """Save the login, unless the link has stopped working meanwhile."""
+    # Locked, so that of two visitors only one finds the link unused.
+    list(Invitation.objects.select_for_update().filter(kind=invitation.kind).order_by("id"))
+    if not working(pk=invitation.pk):
         return False
-    user.is_staff = user.is_active = True
-    user.is_superuser |= person is None
-    user.save()
-    if person:
-        Person.objects.filter(pk=person.pk).update(login=user)
+    if invitation.kind == Kind.RESET:
+        user.save(update_fields=["username", "password"])
+    else:
+        user.is_staff, user.is_superuser = True, invitation.kind == Kind.ADMIN
+        user.save()
+    if invitation.kind == Kind.MEMBER:
+        Person.objects.filter(pk=invitation.person_id or 0).update(login=user)
+    elif invitation.kind == Kind.VIEWER:
+        Grant.objects.create(login=user, person_id=invitation.person_id or 0, routes=invitation.routes)
+    elif invitation.kind == Kind.ADMIN:
+        Invitation.objects.filter(kind=Kind.ADMIN).exclude(pk=invitation.pk).delete()
+    Invitation.objects.filter(pk=invitation.pk).update(used=True, login=user)
+    history.add(user.username, invitation, "Used the link.")
     return True
 
 
-def _open() -> QuerySet[Invitation]:
-    return Invitation.objects.filter(expires_at__gt=timezone.now()).exclude(person__being_deleted=True)
+def _still_applies(invitation: Invitation) -> bool:
+    if invitation.login:
+        return invitation.login.is_active and invitation.login_digest == _digest_of(invitation.login)
+    if invitation.person:
+        return invitation.kind == Kind.VIEWER or invitation.person.login_id is None
+    return not admin_exists()
+
+
+def _digest_of(login: User) -> str:
+    """It changes with the login, however that is changed."""
+    person = Person.objects.filter(login=login).values_list("pk", flat=True).first()
+    return digest(repr([login.username, login.password, login.is_superuser, person]))

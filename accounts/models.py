@@ -4,6 +4,7 @@ from uuid import uuid4
 from django.conf import settings
 from django.db import models
 from django.db.models import Q
+from django.utils import timezone
 
 from accounts.zones import validate_zone
 
@@ -52,6 +53,11 @@ class Person(models.Model):
         return self.time_zone or settings.PULS_TIME_ZONE or "UTC"
 
 
+class TokenQuerySet(models.QuerySet["Token"]):
+    def live(self) -> "TokenQuerySet":
+        return self.filter(revoked_at=None).exclude(expires_at__lte=timezone.now())
+
+
 class Token(models.Model):
     class Kind(models.TextChoices):
         DEVICE = "device"
@@ -67,6 +73,11 @@ class Token(models.Model):
     created_at = models.DateTimeField("created", auto_now_add=True)
     last_seen = models.DateTimeField(null=True, blank=True)
     revoked_at = models.DateTimeField("revoked", null=True, blank=True)
+    # A user name or a command. Empty if that is not known.
+    revoked_by = models.CharField(max_length=200, blank=True, db_default="")
+    expires_at = models.DateTimeField("expires", null=True, blank=True)
+
+    objects = TokenQuerySet.as_manager()
 
     class Meta:
         ordering = ["-id"]
@@ -85,6 +96,41 @@ class Token(models.Model):
     @property
     def owner(self) -> str:
         return "Whole household" if self.household else str(self.person or "Nobody here")
+
+    @property
+    def state(self) -> str:
+        if self.revoked_at:
+            return "revoked"
+        return "expired" if self.expires_at and self.expires_at <= timezone.now() else "live"
+
+
+class Grant(models.Model):
+    """Lets a login view a person. See `accounts.access`."""
+
+    login = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="grants")
+    person = models.ForeignKey(Person, models.CASCADE, related_name="grants")
+    routes = models.BooleanField(default=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["login", "person"], name="grant_identity")]
+
+
+class HistoryEntry(models.Model):
+    """Who did what. All of it is text, so that it outlives the login and the subject."""
+
+    time = models.DateTimeField(default=timezone.now)
+    who = models.TextField()
+    subject = models.TextField()
+    what = models.TextField()
+
+    class Meta:
+        verbose_name_plural = "history"
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return self.subject
 
 
 class Preferences(models.Model):
@@ -138,11 +184,34 @@ class TargetRange(models.Model):
 
 
 class Invitation(models.Model):
-    """A one-use link that creates a login: a person's own or, without a person, the first admin's."""
+    """A one-use link, behind which the visitor chooses a user name and a password."""
+
+    class Kind(models.TextChoices):
+        ADMIN = "admin"  # The first admin's login.
+        MEMBER = "member"  # A login of their own for `person`.
+        VIEWER = "viewer"  # A login that views `person`.
+        RESET = "reset"  # A new password for `login`.
 
     digest = models.CharField(max_length=64, unique=True)
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.MEMBER)
     person = models.ForeignKey(Person, models.CASCADE, null=True)
     expires_at = models.DateTimeField()
+    # For a viewer: whom the link was sent to, and whether they will see routes.
+    recipient = models.CharField(max_length=100, blank=True)
+    routes = models.BooleanField(default=False)
+    # The login that a reset is for, or that a used link has made.
+    login = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True)
+    # A hash of that login as it was when the link was made.
+    login_digest = models.CharField(max_length=64, blank=True)
+    used = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return {
+            "admin": "The first admin's login",
+            "member": f"A login for {self.person}",
+            "viewer": f"A login for {self.recipient}, to view {self.person}",
+            "reset": f"A new password for {self.login}",
+        }[self.kind]
 
 
 class FailureBudget(models.Model):

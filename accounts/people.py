@@ -1,11 +1,10 @@
-"""Finding people, and who may see whom."""
+"""Finding people."""
 
 import re
+from collections.abc import Iterable
 from uuid import UUID, uuid4
 
 from django.conf import settings
-from django.contrib.auth.models import AnonymousUser, User
-from django.db.models import QuerySet
 
 from accounts.models import Person
 
@@ -29,7 +28,12 @@ def next_user_id() -> UUID:
     return uuid4() if Person.objects.exists() else settings.PULS_USER_ID
 
 
-def visible_to(user: User | AnonymousUser) -> QuerySet[Person]:
-    """An admin sees everyone, a member only themselves."""
+def name_is_taken(name: str) -> bool:
     people = Person.objects.filter(being_deleted=False)
-    return people if user.is_superuser else people.filter(login__isnull=False, login=user.pk)
+    return name.casefold().split() in [str(person).casefold().split() for person in people]
+
+
+def common_zone(people: Iterable[Person]) -> str:
+    """The one zone in which a list about these people gives all its times."""
+    zones = {person.zone for person in people}
+    return zones.pop() if len(zones) == 1 else settings.TIME_ZONE

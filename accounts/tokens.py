@@ -8,10 +8,12 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from accounts import history
 from accounts.models import Person, Token
 from database.transactions import best_effort
 
 PREFIX_LENGTH = 8
+MAX_DAYS = 3650
 LAST_SEEN_STEP = timedelta(minutes=1)
 
 
@@ -25,9 +27,18 @@ def digest(secret: str) -> str:
 
 
 @transaction.atomic
-def issue(kind: str, person: Person | None, label: str = "", *, household: bool = False) -> tuple[Token, str]:
+def issue(
+    kind: str,
+    person: Person | None,
+    label: str = "",
+    *,
+    household: bool = False,
+    expires_days: int | None = None,
+    secret: str = "",
+    by: str = "The server",
+) -> tuple[Token, str]:
     """Return the new token and its secret. The secret cannot be recovered later."""
-    secret = new_secret()
+    secret = secret or new_secret()
     token = Token.objects.create(
         kind=kind,
         person=person,
@@ -35,7 +46,9 @@ def issue(kind: str, person: Person | None, label: str = "", *, household: bool 
         label=label,
         prefix=secret[:PREFIX_LENGTH],
         digest=digest(secret),
+        expires_at=timezone.now() + timedelta(days=expires_days) if expires_days else None,
     )
+    history.add(by, token, f"Issued a {kind} token.")
     return token, secret
 
 
@@ -45,8 +58,12 @@ def find(secret: str) -> Token | None:
 
 
 @transaction.atomic
-def revoke(tokens: QuerySet[Token]) -> int:
-    return tokens.filter(revoked_at=None).update(revoked_at=timezone.now())
+def revoke(tokens: QuerySet[Token], by: str = "The server", why: str = "") -> int:
+    found = list(tokens.filter(revoked_at=None).select_related("person"))
+    for token in found:
+        history.add(by, token, f"Revoked, since {why}." if why else "Revoked.")
+    unrevoked = Token.objects.filter(pk__in=[token.pk for token in found], revoked_at=None)
+    return unrevoked.update(revoked_at=timezone.now(), revoked_by=by)
 
 
 def mark_seen(token: Token | None, *, wait: float = 0) -> None:

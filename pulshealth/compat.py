@@ -36,6 +36,9 @@ MODULES = {
 
 # {current module: {released name: current name}}. A name that has moved is written "new.module:name".
 NAMES = {
+    "accounts.admin.issuing": {"pairing_status": "pulshealth.console.pairing:pairing_status"},
+    "accounts.admin.logins": {"HistoryAdmin": "accounts.admin.history:OldHistoryAdmin"},
+    "accounts.people": {"visible_to": "accounts.access:allowed_people"},
     "database.bulk": {"select_among": "select_in"},
     "database.sqlite.base": {"DatabaseWrapper.patience": "lock_wait_seconds"},
     "database.transactions": {"ahead_of_decoders": "writer_priority"},
@@ -77,6 +80,7 @@ NAMES = {
     "pulshealth.console.charts": {"only_in_bed": "productapi.queries.sleep:only_in_bed"},
     "pulshealth.console.drawings": {"MOST_STRIPS": "MAX_STRIPS"},
     "pulshealth.console.home": {"FAILURES_SHOWN_FOR": "pulshealth.console.jobs:FAILURES_SHOWN_FOR"},
+    "pulshealth.console.members": {"invite": "pulshealth.console.links:invite"},
     "pulshealth.console.recordings": {
         "CHART_POINTS": "pulshealth.console.timelines:MAX_POINTS",
         "MOST_EVENTS": "MAX_EVENTS",

@@ -8,11 +8,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
+from urllib.parse import urlsplit
 from uuid import UUID
 
 import environ
 from django.core.exceptions import ImproperlyConfigured
 
+from accounts.pairing import clean_base_url
 from accounts.zones import zone_names
 
 T = TypeVar("T")
@@ -58,6 +60,16 @@ def host_names(text: str) -> list[str]:
     if not all(re.fullmatch(r"[a-z0-9._-]+|\[[0-9a-f:]+\]", name) for name in names):
         raise ValueError(f"must be host names without scheme or port, separated by commas, not {text!r}")
     return names
+
+
+def console_url(public_url: str) -> Callable[[str], str]:
+    def parse(text: str) -> str:
+        url = clean_base_url(text)
+        if urlsplit(url).path != urlsplit(public_url).path:
+            raise ValueError("must have the same path as PULS_PUBLIC_URL")
+        return url
+
+    return parse
 
 
 def user_id(text: str) -> UUID:

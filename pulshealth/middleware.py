@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from urllib.parse import quote
 
+from django.conf import settings
 from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponseBase
 from django.http.request import split_domain_port
@@ -20,6 +21,8 @@ CONTENT_POLICY = (
     "default-src 'self'; script-src 'self' 'unsafe-inline' 'unsafe-eval'; style-src 'self' 'unsafe-inline'; "
     "img-src 'self' data:; object-src 'none'; base-uri 'self'; form-action 'self'; frame-ancestors 'none'"
 )
+# One year. Not for subdomains, which may be other services.
+HTTPS_ONLY = "max-age=31536000"
 _TOKEN_LIKE = re.compile(r"[0-9a-f]{64}")
 
 
@@ -58,6 +61,9 @@ def guard_responses(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponseBase:
         response = get_response(request)
         response.setdefault("Cache-Control", "no-store")
+        # Whatever the request's scheme, which an untrusted proxy hides. Browsers ignore it over plain http.
+        if settings.PULS_PUBLIC_URL.startswith("https:"):
+            response["Strict-Transport-Security"] = HTTPS_ONLY
         if response.get("Content-Type", "").startswith("text/html"):
             response["Content-Security-Policy"] = CONTENT_POLICY
             response["X-Frame-Options"] = "DENY"

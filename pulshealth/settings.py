@@ -27,6 +27,8 @@ PULS_DATA_DIR = setting("PULS_DATA_DIR", config.folder, platformdirs.user_data_p
 PULS_BIND = setting("PULS_BIND", config.bind, "127.0.0.1:8080")
 PULS_WORKERS = setting("PULS_WORKERS", config.whole_number(1), 2)
 PULS_PUBLIC_URL = setting("PULS_PUBLIC_URL", clean_base_url, "")
+PULS_CONSOLE_URL = setting("PULS_CONSOLE_URL", config.console_url(PULS_PUBLIC_URL), PULS_PUBLIC_URL)
+PULS_REQUIRE_2FA = setting("PULS_REQUIRE_2FA", config.flag, False)
 PULS_ALLOWED_HOSTS: list[str] = setting("PULS_ALLOWED_HOSTS", config.host_names, [])
 PULS_TOKEN = setting("PULS_TOKEN", config.shared_token, "")
 PULS_API_TOKEN = setting("PULS_API_TOKEN", config.shared_token, "")
@@ -45,6 +47,9 @@ SECRET_KEY = setting("PULS_SECRET_KEY", str, config.secret_key(PULS_DATA_DIR))
 DEBUG = False
 
 INSTALLED_APPS = [
+    # First, so that their admin pages exist by the time `accounts` removes them.
+    "django_otp.plugins.otp_static",
+    "django_otp.plugins.otp_totp",
     "pulshealth",
     "productapi",
     "ingest",
@@ -90,7 +95,7 @@ TEMPLATES = [
 ALLOWED_HOSTS = ["*"]
 _public = urlsplit(PULS_PUBLIC_URL)
 FORCE_SCRIPT_NAME = _public.path or None
-CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"] if PULS_PUBLIC_URL else []
+CSRF_TRUSTED_ORIGINS = [url.removesuffix(_public.path) for url in (PULS_CONSOLE_URL, PULS_PUBLIC_URL) if url]
 USE_X_FORWARDED_HOST = TRUST_PROXY_HEADERS
 # Browsers ignore this header over plain http on a LAN, and complain of it.
 SECURE_CROSS_ORIGIN_OPENER_POLICY = None
@@ -98,6 +103,7 @@ SECURE_CROSS_ORIGIN_OPENER_POLICY = None
 SESSION_COOKIE_NAME = "puls_session"
 LOGIN_URL = "admin:login"
 LOGIN_REDIRECT_URL = "admin:index"
+OTP_TOTP_ISSUER = "PulsHealth"
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("MinimumLength", "CommonPassword", "NumericPassword")
@@ -157,6 +163,9 @@ UNFOLD = {
     "SITE_HEADER": "PulsHealth",
     "SITE_SYMBOL": "favorite",
     "SITE_URL": None,
+    "SHOW_HISTORY": False,
+    "LOGIN": {"form": "pulshealth.console.site.LoginForm"},
+    "ACCOUNT": {"navigation": "pulshealth.console.navigation.account_menu"},
     "SIDEBAR": {"navigation": "pulshealth.console.navigation.sidebar"},
     "STYLES": [f"{STATIC_URL}console/console.css", f"{STATIC_URL}console/frame.css"],
     "SCRIPTS": [f"{STATIC_URL}console/frame.js"],

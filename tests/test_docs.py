@@ -22,7 +22,7 @@ def options(parser):
 
 
 def test_the_settings_in_the_docs_are_those_in_the_code():
-    assert set(re.findall(r"^\| `([A-Z_]+)`", text("operating.md"), re.MULTILINE)) == set(SETTING_NAMES)
+    assert set(re.findall(r"^\| `([A-Z0-9_]+)`", text("operating.md"), re.MULTILINE)) == set(SETTING_NAMES)
 
 
 def test_every_command_and_option_is_documented():

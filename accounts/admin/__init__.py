@@ -1,1 +1,1 @@
-from accounts.admin import logins, people, tokens  # noqa: F401 (importing registers the models)
+from accounts.admin import history, logins, people, tokens  # noqa: F401 (importing registers the models)

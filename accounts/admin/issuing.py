@@ -2,25 +2,38 @@
 
 import json
 import shlex
+from datetime import timedelta
 from typing import Any
 from urllib.parse import urlsplit
 
 from django import forms
 from django.conf import settings
-from django.contrib.admin.models import ADDITION
+from django.contrib.auth.models import User
 from django.db import transaction
-from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import get_object_or_404
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextInputWidget
 
 from accounts import pairing, tokens
+from accounts.access import allowed_people
 from accounts.admin.history import record
-from accounts.admin.scope import page
+from accounts.admin.people import warn_if_taken
+from accounts.admin.scope import page, require_manager
 from accounts.models import Person, Token
-from accounts.people import next_user_id, visible_to
+from accounts.people import next_user_id
 
 NEW_PERSON = "new"
 HOUSEHOLD = "household"
+REPEAT_WITHIN = timedelta(minutes=1)
+_LIFETIMES = [
+    ("", "Never"),
+    (1, "After a day"),
+    (7, "After a week"),
+    (30, "After 30 days"),
+    (90, "After 90 days"),
+    (365, "After a year"),
+]
 
 
 class TokenForm(forms.Form):
@@ -32,21 +45,66 @@ class TokenForm(forms.Form):
         max_length=100,
         widget=UnfoldAdminTextInputWidget({"placeholder": "Home Assistant"}),
     )
+    # Random for each showing of the form. See `secret`.
+    nonce = forms.CharField(required=False, widget=forms.HiddenInput, initial=tokens.new_secret)
 
     def __init__(self, request: HttpRequest, **initial: Any) -> None:
+        require_manager(request)
         data = request.POST if request.method == "POST" else None
         super().__init__(data, initial={"person": request.GET.get("person"), **initial})
-        self.people = {str(person.pk): person for person in visible_to(request.user)}
+        self.user = request.user
+        self.people = {str(person.pk): person for person in allowed_people(request.user)}
         choices = [(pk, str(person)) for pk, person in self.people.items()]
+        if len(choices) > 1:
+            choices.insert(0, ("", "Choose…"))
         if request.user.is_superuser:
             choices.append(self.admin_choice)
         self.fields["person"].choices = choices  # type: ignore[attr-defined]
+
+    def secret(self) -> str:
+        """The same for both requests of a double click, so that the second can show the first one's token."""
+        sent = [self.user.pk, *(self.data.get(name) for name in self.fields)]
+        return salted_hmac("token form", repr(sent), algorithm="sha256").hexdigest()
+
+    def just_issued(self) -> Token | None:
+        recent = Token.objects.live().filter(created_at__gt=timezone.now() - REPEAT_WITHIN)
+        return recent.filter(digest=tokens.digest(self.secret())).first() if self.is_bound else None
+
+    @transaction.atomic
+    def issue(self, request: HttpRequest, kind: str) -> tuple[Token, str]:
+        # Locked, so that the second request of a double click waits for the first.
+        User.objects.select_for_update().get(pk=self.user.pk or 0)
+        values, secret = self.cleaned_data, self.secret()
+        if token := self.just_issued():
+            return token, secret
+        is_new = values["person"] == NEW_PERSON
+        person = _add_person(request, values["name"]) if is_new else self.people.get(values["person"])
+        return tokens.issue(
+            kind,
+            person,
+            values["label"],
+            household=person is None,
+            expires_days=values.get("expires"),
+            secret=secret if values["nonce"] and not tokens.find(secret) else "",
+            by=self.user.get_username(),
+        )
+
+
+class ReadTokenForm(TokenForm):
+    expires = forms.TypedChoiceField(
+        label="When does it expire?",
+        choices=_LIFETIMES,
+        coerce=int,
+        required=False,
+        widget=UnfoldAdminSelectWidget,
+    )
 
 
 class PairingForm(TokenForm):
     admin_choice = (NEW_PERSON, "Somebody new…")
     field_order = ["person", "name", "label", "address"]
 
+    taken_name = forms.CharField(required=False, widget=forms.HiddenInput)
     person = forms.ChoiceField(label="Whose phone is it?", widget=UnfoldAdminSelectWidget)
     name = forms.CharField(
         label="Their name", max_length=100, required=False, widget=UnfoldAdminTextInputWidget
@@ -61,9 +119,12 @@ class PairingForm(TokenForm):
     )
 
     def clean_name(self) -> str:
-        if self.cleaned_data.get("person") == NEW_PERSON and not self.cleaned_data["name"]:
-            raise forms.ValidationError("Give the new person a name.")
-        return self.cleaned_data["name"]
+        name = self.cleaned_data["name"]
+        if self.cleaned_data.get("person") == NEW_PERSON and not self.just_issued():
+            if not name:
+                raise forms.ValidationError("Give the new person a name.")
+            warn_if_taken(self, name)
+        return name
 
     def clean_address(self) -> str:
         typed = self.cleaned_data["address"]
@@ -74,11 +135,10 @@ class PairingForm(TokenForm):
 
 
 def issue_read_token(request: HttpRequest) -> HttpResponse:
-    form = TokenForm(request)
+    form = ReadTokenForm(request)
     if not form.is_valid():
         return page(request, "read_token", "New read token", form=form)
-    choice = form.cleaned_data["person"]
-    token, secret = _issue(request, Token.Kind.READ, form.people.get(choice), form.cleaned_data["label"])
+    token, secret = form.issue(request, Token.Kind.READ)
     return page(
         request, "read_token", "New read token", token=token, **_ways_to_use(token, secret, _here(request))
     )
@@ -103,31 +163,16 @@ def pair(request: HttpRequest) -> HttpResponse:
     # If no phone can use the address, show the warning first. Submitting the form again shows the code.
     if not valid or (problem and request.POST.get("warned_of") != address):
         return page(request, "pair", "Pair a phone", form=form, address=address, problem=problem)
-    with transaction.atomic():
-        person = form.people.get(form.cleaned_data["person"]) or _add_person(
-            request, form.cleaned_data["name"]
-        )
-        token, secret = _issue(request, Token.Kind.DEVICE, person, form.cleaned_data["label"])
-    link = pairing.pairing_link(address, secret, person.uuid)
+    token, secret = form.issue(request, Token.Kind.DEVICE)
+    assert token.person
+    link = pairing.pairing_link(address, secret, token.person.uuid)
     shown = {"token": token, "secret": secret, "address": address, "link": link, "qr": pairing.qr_svg(link)}
     return page(request, "paired", "Pair a phone", problem=problem, **shown)
 
 
-def pairing_status(request: HttpRequest, pk: int) -> HttpResponse:
-    token = get_object_or_404(Token, pk=pk, person__in=visible_to(request.user))
-    return JsonResponse({"connected": token.last_seen is not None})
-
-
-@transaction.atomic
-def _issue(request: HttpRequest, kind: str, person: Person | None, label: str) -> tuple[Token, str]:
-    token, secret = tokens.issue(kind, person, label, household=person is None)
-    record(request, [token], f"Issued a {kind} token for {token.owner}.", ADDITION)
-    return token, secret
-
-
 def _add_person(request: HttpRequest, name: str) -> Person:
     person = Person.objects.create(uuid=next_user_id(), label=name)
-    record(request, [person], "Added.", ADDITION)
+    record(request, [person], "Added.")
     return person
 
 

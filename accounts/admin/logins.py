@@ -1,55 +1,153 @@
-"""Logins and the history of what they did, for admins only."""
+"""The Logins pages, for admins only."""
 
 from typing import Any
 
+from django import forms
 from django.contrib import admin
-from django.contrib.admin.models import LogEntry
 from django.contrib.auth.admin import UserAdmin
 from django.contrib.auth.models import Group, User
-from django.http import HttpRequest
-from unfold.admin import ModelAdmin
-from unfold.forms import AdminPasswordChangeForm, UserChangeForm, UserCreationForm
+from django.db.models import Model, Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django_otp.plugins.otp_static.models import StaticDevice
+from django_otp.plugins.otp_totp.models import TOTPDevice
+from unfold.decorators import display
+from unfold.forms import AdminPasswordChangeForm, UserCreationForm
+from unfold.widgets import UnfoldAdminSelectWidget, UnfoldBooleanSwitchWidget
 
+from accounts import invitations, second_factor
 from accounts.admin.scope import AdminsOnly
+from accounts.models import Person, Token
 
-admin.site.unregister([User, Group])
+# django-otp's pages would show everyone's keys.
+admin.site.unregister([User, Group, StaticDevice, TOTPDevice])
+
+
+def _is_only_admin(user: Model) -> bool:
+    admins = User.objects.filter(is_superuser=True, is_active=True)
+    return list(admins.values_list("pk", flat=True)) == [user.pk]
+
+
+class RoleForm(forms.ModelForm):
+    is_superuser = forms.BooleanField(
+        label="Admin",
+        required=False,
+        widget=UnfoldBooleanSwitchWidget,
+        help_text="An admin sees everyone's data, and manages people, logins and backups.",
+    )
+    person = forms.ModelChoiceField(
+        Person.objects.none(),
+        label="Own person",
+        required=False,
+        empty_label="Nobody",
+        widget=UnfoldAdminSelectWidget,
+        help_text="This login manages that person's data. To let it only look, use the person's Sharing tab.",
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        free = Person.objects.filter(Q(login=None) | Q(login=self.instance.pk), being_deleted=False)
+        self.fields["person"].queryset = free  # type: ignore[attr-defined]
+        self.initial["person"] = getattr(getattr(self.instance, "person", None), "pk", None)
+
+
+class NewLoginForm(RoleForm, UserCreationForm):
+    pass
+
+
+class ChangeLoginForm(RoleForm):
+    is_active = forms.BooleanField(
+        label="Active",
+        required=False,
+        widget=UnfoldBooleanSwitchWidget,
+        help_text="Switch this off to end the login at once, without deleting it.",
+    )
+
+    def clean(self) -> dict[str, Any]:
+        # Locked until the change is saved, so that two admins cannot demote each other at once.
+        list(User.objects.select_for_update().filter(is_superuser=True).order_by("pk"))
+        values = super().clean() or {}
+        if _is_only_admin(self.instance) and not (values["is_superuser"] and values["is_active"]):
+            raise forms.ValidationError("This is the only admin. Make another login an admin first.")
+        return values
 
 
 @admin.register(User)
-class LoginAdmin(UserAdmin, ModelAdmin):
-    """Only a superuser gets in here, because no login is given Django's per-model permissions."""
-
-    form = UserChangeForm
-    add_form = UserCreationForm
+class LoginAdmin(UserAdmin, AdminsOnly):  # type: ignore[misc]
+    form = ChangeLoginForm
+    add_form = NewLoginForm
     change_password_form = AdminPasswordChangeForm
-    list_display = ["username", "role", "is_active", "last_login"]
+    list_display = ["username", "role", "is_active", "has_second_factor", "last_login"]
     list_select_related = ["person"]
     list_filter = []
     search_fields = []
-    fieldsets = [(None, {"fields": ["username", "password", "is_active", "is_superuser"]})]
-    add_fieldsets = [(None, {"fields": ["username", "password1", "password2", "is_superuser"]})]
+    actions = None
+    list_before_template = "console/parts/login_buttons.html"
+    change_form_after_template = "console/parts/login_actions.html"
+    fieldsets = [(None, {"fields": ["username", "is_active", "is_superuser", "person"]})]
+    add_fieldsets = [(None, {"fields": ["username", "password1", "password2", "is_superuser", "person"]})]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
+        return super().get_queryset(request).prefetch_related("grants__person")
 
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
         return False
 
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return request.user.is_superuser
+
+    def has_change_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
+        return request.user.is_superuser
+
+    def has_delete_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
+        return request.user.is_superuser and not (obj and _is_only_admin(obj))
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        """What goes with a login is only its own settings, which need no listing and no permission."""
+        return [f"The login {user}. No health data is deleted." for user in objs], {}, set(), []
+
     def role(self, user: User) -> str:
         person = getattr(user, "person", None)
-        return "Admin" if user.is_superuser else f"Member: {person}" if person else "Sees nothing"
+        viewed = ", ".join(str(grant.person) for grant in user.grants.all())
+        if user.is_superuser:
+            return f"Admin: {person}" if person else "Admin"
+        return (
+            "; ".join(filter(None, [person and f"Member: {person}", viewed and f"Views {viewed}"]))
+            or "Sees nothing"
+        )
+
+    @display(description="Second factor", boolean=True)
+    def has_second_factor(self, user: User) -> bool:
+        return second_factor.app_of(user.pk) is not None
 
     def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
         obj.is_staff = True
         super().save_model(request, obj, form, change)
+        if "person" in form.changed_data:
+            Person.objects.filter(login=obj).update(login=None)
+            if person := form.cleaned_data["person"]:
+                Person.objects.filter(pk=person.pk).update(login=obj)
+        if form.changed_data:
+            invitations.end_links_of(obj)
+
+    def changeform_view(
+        self, request: HttpRequest, object_id: str | None = None, *args: Any, **kwargs: Any
+    ) -> Any:
+        person = self._person_of(request, object_id)
+        return _offering_to_revoke(person, super().changeform_view(request, object_id, *args, **kwargs))
+
+    def delete_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
+        person = self._person_of(request, object_id)
+        return _offering_to_revoke(person, super().delete_view(request, object_id, extra_context))
+
+    def _person_of(self, request: HttpRequest, object_id: str | None) -> Person | None:
+        user = self.get_object(request, object_id or "")
+        return getattr(user, "person", None) if user and user.is_active else None
 
 
-@admin.register(LogEntry)
-class HistoryAdmin(AdminsOnly):
-    list_display = ["action_time", "user", "subject", "what"]
-    list_display_links = None
-    list_select_related = ["user"]
-    fields = ["action_time", "user", "object_repr"]
-
-    def subject(self, entry: LogEntry) -> str:
-        return entry.object_repr
-
-    def what(self, entry: LogEntry) -> str:
-        return entry.get_change_message() or entry.get_action_flag_display()
+def _offering_to_revoke(person: Person | None, response: HttpResponse) -> HttpResponse:
+    """A read token goes on working when its person's login has ended."""
+    if not person or User.objects.filter(pk=person.login_id or 0, is_active=True).exists():
+        return response
+    readers = Token.objects.live().filter(person=person, kind=Token.Kind.READ)
+    return redirect("admin:revoke_read_tokens", person.pk) if readers.exists() else response

@@ -10,15 +10,25 @@ from django.urls import reverse
 from django.utils.html import format_html
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextInputWidget
 
+from accounts.access import allowed_people, manages_anyone
 from accounts.admin.scope import ScopedAdmin
 from accounts.models import Person
-from accounts.people import next_user_id, visible_to
+from accounts.people import name_is_taken, next_user_id
 from accounts.zones import zone_names
 
 
 def zone_choices() -> list[tuple[str, str]]:
     default = settings.PULS_TIME_ZONE or "From the phone, at its next sync"
     return [("", default), *((name, name.replace("_", " ")) for name in sorted(zone_names()))]
+
+
+def warn_if_taken(form: forms.BaseForm, name: str) -> None:
+    """Refuses a name that somebody has, but only once. The form needs a hidden field `taken_name`."""
+    if name_is_taken(name) and form.data.get("taken_name") != name:
+        form.data = {**dict(form.data.items()), "taken_name": name}
+        raise forms.ValidationError(
+            f"There is already a person called {name}. To add another of that name, send this form again."
+        )
 
 
 class PersonForm(forms.ModelForm):
@@ -40,6 +50,12 @@ class NewPersonForm(PersonForm):
         help_text="Leave this empty, unless the phone already syncs under an ID that you want to keep.",
     )
 
+    taken_name = forms.CharField(required=False, widget=forms.HiddenInput)
+
+    def clean_label(self) -> str:
+        warn_if_taken(self, self.cleaned_data["label"])
+        return self.cleaned_data["label"]
+
     def clean_uuid(self) -> Any:
         return self.cleaned_data["uuid"] or next_user_id()
 
@@ -52,13 +68,13 @@ class PersonAdmin(ScopedAdmin):
     change_form_after_template = "console/parts/person_actions.html"
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Person]:
-        return visible_to(request.user)
+        return allowed_people(request.user)
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return request.user.is_superuser
 
     def has_change_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
-        return request.user.is_staff
+        return manages_anyone(request.user)
 
     def get_form(self, request: HttpRequest, obj: Person | None = None, **kwargs: Any) -> Any:
         return super().get_form(request, obj, **kwargs | {"form": PersonForm if obj else NewPersonForm})
@@ -67,7 +83,7 @@ class PersonAdmin(ScopedAdmin):
         return ["uuid", "name", "email", "biological_sex", "created_at", "last_sync"] if obj else []
 
     def get_fields(self, request: HttpRequest, obj: Person | None = None) -> list[str]:
-        return ["label", "time_zone", *(self.get_readonly_fields(request, obj) or ["uuid"])]
+        return ["label", "time_zone", *(self.get_readonly_fields(request, obj) or ["uuid", "taken_name"])]
 
     def render_change_form(
         self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any

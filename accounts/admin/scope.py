@@ -1,18 +1,23 @@
 """The base of every admin page: an admin sees everything, a member only what is their own."""
 
+import json
 import re
+from collections.abc import Iterable
 from typing import Any
 
 from django.contrib import admin
+from django.contrib.admin.models import LogEntry
 from django.core.exceptions import PermissionDenied
 from django.db.models import Model, QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import register_converter
 from django.urls.converters import IntConverter
 from unfold.admin import ModelAdmin
 
-from accounts.people import visible_to
+from accounts import history
+from accounts.access import allowed_people, manages_anyone
 
 
 class Key(IntConverter):
@@ -34,7 +39,7 @@ class ScopedAdmin(ModelAdmin):
         rows = super().get_queryset(request)
         if request.user.is_superuser:
             return rows
-        return rows.filter(**{f"{self.person_path}__in": visible_to(request.user)})
+        return rows.filter(**{f"{self.person_path}__in": allowed_people(request.user)})
 
     def get_object(self, request: HttpRequest, object_id: str, from_field: str | None = None) -> Any:
         return super().get_object(request, object_id) if re.fullmatch(Key.regex, object_id) else None
@@ -42,11 +47,30 @@ class ScopedAdmin(ModelAdmin):
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
         return False
 
+    def log_addition(self, request: HttpRequest, obj: Model, message: Any) -> None:
+        history.add(request.user.get_username(), obj, "Added.")
+
+    def log_change(self, request: HttpRequest, obj: Model, message: Any) -> None:
+        if message:
+            history.add(
+                request.user.get_username(),
+                obj,
+                LogEntry(change_message=json.dumps(message)).get_change_message(),
+            )
+
+    def log_deletions(self, request: HttpRequest, queryset: Iterable[Model]) -> None:
+        for obj in queryset:
+            history.add(request.user.get_username(), obj, "Deleted.")
+
+    def history_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
+        require_admin(request)
+        return redirect("admin:accounts_historyentry_changelist")
+
     def has_module_permission(self, request: HttpRequest) -> bool:
-        return request.user.is_staff
+        return self.has_view_permission(request)
 
     def has_view_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
-        return request.user.is_staff
+        return manages_anyone(request.user)
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
@@ -65,11 +89,15 @@ class AdminsOnly(ScopedAdmin):
     def has_view_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
         return request.user.is_superuser
 
-    has_module_permission = has_view_permission
-
 
 def require_admin(request: HttpRequest) -> None:
     if not request.user.is_superuser:
+        raise PermissionDenied
+
+
+def require_manager(request: HttpRequest) -> None:
+    """For a page that is about nobody in particular, and not for those who only view."""
+    if not manages_anyone(request.user):
         raise PermissionDenied
 
 

@@ -2,27 +2,27 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.contrib import admin
-from django.db import transaction
 from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import path, reverse
+from django.utils.formats import localize
 from django.utils.html import format_html
+from django.utils.timezone import localtime
 from unfold.decorators import display
 
 from accounts import tokens
+from accounts.access import allowed_people, manages_anyone
 from accounts.admin import issuing
-from accounts.admin.history import record
 from accounts.admin.scope import ScopedAdmin, page
 from accounts.models import Token
-from accounts.people import visible_to
 
 
 class PersonFilter(admin.SimpleListFilter):
     title = parameter_name = "person"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> Iterable[tuple[str, str]]:
-        return [(str(person.pk), str(person)) for person in visible_to(request.user)]
+        return [(str(person.pk), str(person)) for person in allowed_people(request.user)]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Token]) -> QuerySet[Token]:
         chosen = self.value()
@@ -33,16 +33,35 @@ class PersonFilter(admin.SimpleListFilter):
 
 @admin.register(Token)
 class TokenAdmin(ScopedAdmin):
-    list_display = ["name", "kind", "owner", "prefix", "created_at", "last_seen", "state", "revoke_link"]
+    list_display = [
+        "name",
+        "revoke_link",
+        "state",
+        "kind",
+        "owner",
+        "prefix",
+        "created_at",
+        "last_seen",
+        "expires",
+    ]
     list_select_related = ["person"]
     list_filter = ["kind", PersonFilter]
     list_before_template = "console/parts/token_buttons.html"
-    readonly_fields = ["kind", "owner", "prefix", "created_at", "last_seen", "state", "revoke_link"]
+    readonly_fields = [
+        "kind",
+        "owner",
+        "prefix",
+        "created_at",
+        "last_seen",
+        "expires",
+        "state",
+        "revoke_link",
+    ]
     fields = ["label", *readonly_fields]
     actions = ["revoke"]
 
     def has_change_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
-        return request.user.is_staff
+        return manages_anyone(request.user)
 
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
         return lookup == "person" or (lookup == "kind__exact" and value in Token.Kind.values)
@@ -51,7 +70,7 @@ class TokenAdmin(ScopedAdmin):
         guarded = self.admin_site.admin_view
         return [
             path("pair/", guarded(issuing.pair), name="pair"),
-            path("<key:pk>/status/", guarded(issuing.pairing_status), name="pairing_status"),
+            path("of/<key:pk>/revoke/", guarded(self.offer_to_revoke), name="revoke_read_tokens"),
             path("<key:pk>/revoke/", guarded(self.revoke_one), name="revoke"),
             *super().get_urls(),
         ]
@@ -67,33 +86,46 @@ class TokenAdmin(ScopedAdmin):
         token = get_object_or_404(self.get_queryset(request), pk=pk)
         return self.revoke(request, Token.objects.filter(pk=token.pk))
 
+    def offer_to_revoke(self, request: HttpRequest, pk: int) -> HttpResponse:
+        person = get_object_or_404(allowed_people(request.user), pk=pk)
+        readers = Token.objects.live().filter(person=person, kind=Token.Kind.READ)
+        if "confirmed" in request.POST:
+            return self.revoke(request, readers)
+        return page(request, "revoke", "Revoke their read tokens too?", tokens=readers, offered=person)
+
     @admin.action(description="Revoke selected tokens")
     def revoke(self, request: HttpRequest, queryset: QuerySet[Token]) -> HttpResponse:
-        live = queryset.filter(revoked_at=None).select_related("person")
         if "confirmed" not in request.POST:
-            return page(request, "revoke", "Revoke tokens", tokens=live)
-        with transaction.atomic():
-            record(request, list(live), "Revoked.")
-            count = tokens.revoke(queryset)
+            unrevoked = queryset.filter(revoked_at=None).select_related("person")
+            return page(request, "revoke", "Revoke tokens", tokens=unrevoked)
+        count = tokens.revoke(queryset, request.user.get_username())
         self.message_user(request, f"{count} token{'' if count == 1 else 's'} revoked.")
         return redirect("admin:accounts_token_changelist")
 
     @display(description="Label")
     def name(self, token: Token) -> str:
-        return token.label or "No label"
+        return _wrapped(token.label or "No label")
 
     @display(description="Person")
     def owner(self, token: Token) -> str:
-        return token.owner
+        return _wrapped(token.owner)
 
-    @display(label={"live": "success", "revoked": "danger"})
+    @display(label={"live": "success", "expired": "warning", "revoked": "danger"})
     def state(self, token: Token) -> str:
-        return "revoked" if token.revoked_at else "live"
+        return token.state
 
-    @display(description="Revoke")
+    def expires(self, token: Token) -> str:
+        return localize(localtime(token.expires_at)) if token.expires_at else "Never"
+
+    @display(description="Revocation")
     def revoke_link(self, token: Token) -> str:
         if token.revoked_at:
-            return "–"
+            when = localize(localtime(token.revoked_at))
+            return _wrapped(f"{token.revoked_by}, {when}" if token.revoked_by else when)
         return format_html(
             '<a class="ph-link" href="{}">Revoke</a>', reverse("admin:revoke", args=[token.pk])
         )
+
+
+def _wrapped(text: str) -> str:
+    return format_html('<span class="ph-wrapped">{}</span>', text)

@@ -12,7 +12,7 @@ from django.db.models import Model, Q, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.urls import reverse
 
-from accounts.admin.scope import ScopedAdmin, page
+from accounts.admin.scope import ScopedAdmin, page, require_manager
 from accounts.models import Person
 from ingest.admin.cells import cell, detail_cell, heading
 from ingest.admin.selection import Selection
@@ -129,8 +129,11 @@ class RowAdmin(ScopedAdmin):
 
     def _list_row(self, row: Model, fields: list[Any], selection: Selection) -> tuple[int, str, list[str]]:
         person = selection.people.get(self._person_id(row))
-        zone = person.zone if person else "UTC"
-        return row.pk, str(person or "Unknown"), [cell(row, field, zone, LIST_TEXT) for field in fields]
+        return (
+            row.pk,
+            str(person or "Unknown"),
+            [cell(row, field, selection.zone, LIST_TEXT) for field in fields],
+        )
 
     def _person_id(self, row: Model) -> Any:
         return reduce(getattr, f"{self.person_path}_id".split("__"), row)
@@ -144,5 +147,6 @@ class RowAdmin(ScopedAdmin):
 
 
 def _read_only(request: HttpRequest) -> None:
+    require_manager(request)
     if request.method not in ("GET", "HEAD"):
         raise PermissionDenied

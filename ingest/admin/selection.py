@@ -6,10 +6,10 @@ from functools import cached_property, partial
 from typing import Any
 
 from django import forms
-from django.conf import settings
 from django.http import HttpRequest
 
-from accounts.people import visible_to
+from accounts.access import allowed_people
+from accounts.people import common_zone
 from ingest.instants import AFTER_ALL, BEFORE_ALL, midnight
 from ingest.models import SampleType, Source
 
@@ -42,7 +42,7 @@ class Selection:
         self.form = FilterForm(request.GET)
         self.valid = self.form.is_valid()
         self.values: dict[str, Any] = self.form.cleaned_data
-        self.people = {person.pk: person for person in visible_to(request.user)}
+        self.people = {person.pk: person for person in allowed_people(request.user)}
         self._chosen = {name: self._find(name) for name in _MODELS}
         self._ids: dict[str, list[int]] = {}
         # A link that names only a type or source means its owner. The form says "Everyone" with `person=`.
@@ -54,9 +54,8 @@ class Selection:
 
     @cached_property
     def zone(self) -> str:
-        """The zone that the date filters are read in."""
-        zones = {self.people[pk].zone for pk in self.person_ids}
-        return zones.pop() if len(zones) == 1 else settings.TIME_ZONE
+        """The zone that times are shown in, and the date filters read in."""
+        return common_zone(self.people[pk] for pk in self.person_ids)
 
     @property
     def dates(self) -> tuple[date, date]:

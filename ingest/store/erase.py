@@ -23,13 +23,13 @@ _FOUND_THROUGH: dict[type[Model], tuple[str, type[Model]]] = {
 
 
 @transaction.atomic
-def begin(person: Person) -> None:
+def begin(person: Person, by: str = "The server") -> None:
     Person.objects.filter(pk=person.pk).update(being_deleted=True, login=None)
-    tokens.revoke(person.tokens.all())
-    if person.login and not person.login.is_superuser:
-        # Deactivated rather than deleted, which would also delete their entries in the history.
-        person.login.is_active = False
-        person.login.save(update_fields=["is_active"])
+    tokens.revoke(person.tokens.all(), by, "its person was deleted")
+    person.grants.all().delete()
+    if person.login and not person.login.is_superuser and not person.login.grants.exists():
+        person.login.delete()
+        person.login = None
     jobs.enqueue(models.Job.Kind.ERASE, person)
 
 
@@ -42,7 +42,7 @@ def erase(person_id: int, progress: Progress = ignore_progress) -> None:
             progress(min(removed / max(expected, 1), 0.99))
     with transaction.atomic():
         models.Job.objects.filter(person=person_id).delete()
-        tokens.revoke(Person.objects.get(pk=person_id).tokens.all())
+        tokens.revoke(Person.objects.get(pk=person_id).tokens.all(), why="its person was deleted")
         Person.objects.filter(pk=person_id).delete()
 
 

@@ -44,7 +44,7 @@ def deliver(channel: Channel) -> None:
 
 def origin(channel: Channel) -> str:
     """The scheme and host of a message's links."""
-    url = urlsplit(settings.PULS_PUBLIC_URL or channel.origin or default_base_url(settings.PULS_BIND))
+    url = urlsplit(settings.PULS_CONSOLE_URL or channel.origin or default_base_url(settings.PULS_BIND))
     return f"{url.scheme}://{url.netloc}"
 
 

@@ -146,5 +146,6 @@ def restore_advice(data_from: datetime) -> str:
     return (
         f"The backup was made at {data_from:%Y-%m-%d %H:%M} UTC. Phones do not resend by themselves "
         "what this server has acknowledged, so on each phone, sync again everything from that time on. "
-        "Phones paired after it must pair again, and passwords are as they were then."
+        "Phones paired after it must pair again, and logins, passwords, second factors and sharing "
+        "are as they were then."
     )

@@ -2,17 +2,17 @@
 
 from typing import Any
 
-from django.conf import settings
 from django.contrib import messages
 from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
+from accounts.access import allowed_people
 from accounts.admin.history import record
-from accounts.admin.scope import page, require_admin
+from accounts.admin.scope import page, require_admin, require_manager
 from accounts.models import Person
-from accounts.people import visible_to
+from accounts.people import common_zone
 from ingest import display
 from ingest.instants import from_datetime
 from pulshealth.alerts import raising, rules
@@ -26,7 +26,8 @@ LISTED = 50
 
 def alerts(request: HttpRequest) -> HttpResponse:
     """A POST changes the rules about the server."""
-    channels, people = rules.channels(), visible_to(request.user)
+    require_manager(request)
+    channels, people = rules.channels(), allowed_people(request.user)
     form = RulesForm(None, channels, request.POST or None)
     if form.is_valid():
         require_admin(request)
@@ -36,7 +37,13 @@ def alerts(request: HttpRequest) -> HttpResponse:
         return redirect(request.path)
     raised = Alert.objects.all() if request.user.is_superuser else Alert.objects.filter(person__in=people)
     return page(
-        request, "alerts", "Alerts", channels=channels, people=people, form=form, **_log(request, raised)
+        request,
+        "alerts",
+        "Alerts",
+        channels=channels,
+        people=people,
+        form=form,
+        **_log(request, raised, common_zone(people)),
     )
 
 
@@ -54,23 +61,25 @@ def person_rules(request: HttpRequest, person: Person) -> HttpResponse:
             record(request, [person], "Changed the alert rules.")
         messages.success(request, "Saved.")
         return redirect(request.path)
-    raised = _log(request, Alert.objects.filter(person=person))
+    raised = _log(request, Alert.objects.filter(person=person), person.zone)
     return person_page(request, person, "rules", form=form, new_rule=new_rule, channels=channels, **raised)
 
 
-def _log(request: HttpRequest, raised: QuerySet[Alert]) -> dict[str, Any]:
+def _log(request: HttpRequest, raised: QuerySet[Alert], zone: str) -> dict[str, Any]:
     number = page_number(request)
     rows = raised.select_related("person").prefetch_related("deliveries__channel")
     found = list(rows[(number - 1) * LISTED : number * LISTED + 1])
     return {
-        "table": Table(["Raised", "About", "What", "Delivery"], list(map(_row, found[:LISTED]))),
+        "table": Table(
+            [f"Raised ({zone})", "About", "What", "Delivery"], [_row(one, zone) for one in found[:LISTED]]
+        ),
         "newer": number - 1,
         "older": number + 1 if len(found) > LISTED else None,
     }
 
 
-def _row(alert: Alert) -> Row:
-    zone, deliveries = alert.person.zone if alert.person else settings.TIME_ZONE, alert.deliveries.all()
+def _row(alert: Alert, zone: str) -> Row:
+    deliveries = alert.deliveries.all()
     raised = display.moment(from_datetime(alert.raised_at), zone)
     ended = f"Ended {display.moment(from_datetime(alert.ended_at), zone)}." if alert.ended_at else ""
     states = " ".join(_state(delivery, zone) for delivery in deliveries) or "Not sent: there was no channel."

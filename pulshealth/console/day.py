@@ -14,7 +14,7 @@ from productapi.queries import buckets, care, events, rings, samples, sleep, tar
 from productapi.queries.ranges import Days, Page, Span
 from pulshealth.console import charts, glance, headlines, series, timelines, wording
 from pulshealth.console.lists import Lists, Row, Table, value_text
-from pulshealth.console.people import of_person, person_page, types_with_data
+from pulshealth.console.people import of_viewed_person, person_page, types_with_data
 from pulshealth.console.periods import drawable, today
 
 CURVES = (catalog.HEART_RATE, catalog.GLUCOSE)
@@ -24,7 +24,7 @@ LISTED_READINGS = 24
 _READING_GROUPS = ("body", "vitals", "respiratory")
 
 
-@of_person
+@of_viewed_person
 def day_page(request: HttpRequest, person: Person, day: str) -> HttpResponse:
     try:
         chosen = drawable(date.fromisoformat(day))

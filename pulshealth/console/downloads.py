@@ -21,7 +21,7 @@ from productapi.parameters import Query
 from productapi.queries.ranges import Days
 from productapi.queries.samples import KINDS
 from productapi.transfers import long_transfer
-from pulshealth.console.people import of_person, person_page, types_with_data
+from pulshealth.console.people import of_person, of_viewed_person, person_page, types_with_data
 from pulshealth.console.periods import today
 from pulshealth.console.spreadsheets import Spreadsheet
 
@@ -105,7 +105,7 @@ def _choices(types: list[SampleType]) -> list[tuple[str, list[tuple[str, str]]]]
 
 
 @long_transfer
-@of_person
+@of_viewed_person
 def table(request: HttpRequest, person: Person) -> HttpResponseBase:
     """Download a dataset. Unlike the API, the console allows a range of any length."""
     types = types_with_data(person)

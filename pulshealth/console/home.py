@@ -4,23 +4,23 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
 
+from accounts.access import Access, allowed_people, may
 from accounts.admin.scope import page
 from accounts.models import Person
-from accounts.people import visible_to
 from ingest.models import Job, SampleType
 from pulshealth.alerts import conditions
 from pulshealth.console import backups, glance
 from pulshealth.console.jobs import shown_jobs
 from pulshealth.console.notices import undismissed
+from pulshealth.console.people import notices_about
 
 
 def home(request: HttpRequest) -> HttpResponse:
-    cards = [_card(request, person) for person in visible_to(request.user)]
+    cards = [_card(request, person) for person in allowed_people(request.user, Access.VIEW)]
     found = conditions.of_server() if request.user.is_superuser else backups.restore_notices(request)
     notices = undismissed(request, found)
-    has_data = (
-        SampleType.objects.filter(person__in=[card["person"] for card in cards]).exclude(kind="").exists()
-    )
+    managed = [card["person"] for card in cards if not card["only_views"]]
+    has_data = SampleType.objects.filter(person__in=managed).exclude(kind="").exists()
     below = [notice for notice in notices if notice.is_minor]
     return page(
         request,
@@ -30,7 +30,7 @@ def home(request: HttpRequest) -> HttpResponse:
         notices=[notice for notice in notices if notice not in below],
         below=below,
         jobs=shown_jobs(request),
-        has_data=has_data,
+        getting_started=not has_data and bool(managed or request.user.is_superuser),
     )
 
 
@@ -43,5 +43,6 @@ def _card(request: HttpRequest, person: Person) -> dict[str, Any]:
     return {
         "person": person,
         "glance": glance.of(person, types, request.user.pk),
-        "notices": undismissed(request, conditions.of_person(person)),
+        "notices": notices_about(request, person),
+        "only_views": not may(request.user, Access.MANAGE, person),
     }

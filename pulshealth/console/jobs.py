@@ -6,7 +6,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
 
-from accounts.people import visible_to
+from accounts.access import allowed_people
 from ingest.models import Import, Job
 
 FAILURES_SHOWN_FOR = timedelta(days=1)
@@ -22,4 +22,4 @@ def shown_jobs(request: HttpRequest) -> QuerySet[Job]:
         created_at__gt=timezone.now() - FAILURES_SHOWN_FOR,
     )
     jobs = Job.objects.filter(Job.PENDING | failed).select_related("person").order_by("id")
-    return jobs if request.user.is_superuser else jobs.filter(person__in=visible_to(request.user))
+    return jobs if request.user.is_superuser else jobs.filter(person__in=allowed_people(request.user))

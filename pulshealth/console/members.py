@@ -1,16 +1,11 @@
-"""What only an admin does to a person: giving them a login, and deleting them."""
-
-from urllib.parse import urljoin, urlsplit
+"""Deleting a person."""
 
 from django.contrib import messages
-from django.contrib.admin.models import DELETION
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from accounts import invitations, pairing
 from accounts.admin.history import record
-from accounts.admin.issuing import suggested_address
 from accounts.admin.scope import page, require_admin
 from accounts.models import Person
 from ingest import catalog
@@ -21,25 +16,13 @@ from pulshealth.console.people import of_person, types_with_data
 
 
 @of_person
-def invite(request: HttpRequest, person: Person) -> HttpResponse:
-    require_admin(request)
-    link, address = None, suggested_address(request)
-    if request.method == "POST":
-        link = urljoin(address, invitations.invite(person))
-        record(request, [person], "Made a login link.")
-    shown = {"link": link, "days": invitations.LIFETIME.days}
-    only_here = pairing.is_this_machine(urlsplit(address).hostname or "") and pairing.LAN_ADVICE
-    return page(request, "invite", f"A login for {person}", person=person, only_here=only_here, **shown)
-
-
-@of_person
 def delete(request: HttpRequest, person: Person) -> HttpResponse:
     require_admin(request)
     typed = request.POST.get("name")
     if typed is not None and plain_name(typed).casefold() == plain_name(str(person)).casefold():
         with transaction.atomic():
-            record(request, [person], "Deleted, with all their data.", DELETION)
-            erase.begin(person)
+            record(request, [person], "Deleted, with all their data.")
+            erase.begin(person, request.user.get_username())
         messages.success(request, f"The tokens of {person} are revoked, and their data is being deleted.")
         return redirect("admin:index")
     types = types_with_data(person)
@@ -53,7 +36,7 @@ def delete(request: HttpRequest, person: Person) -> HttpResponse:
             sample_type.raw_rows for sample_type in types if sample_type.identifier == catalog.RINGS
         ),
         "Aggregates": sum(sample_type.aggregate_rows for sample_type in types),
-        "Live tokens": person.tokens.filter(revoked_at=None).count(),
+        "Live tokens": person.tokens.live().count(),
     }
     return page(
         request,

@@ -8,7 +8,7 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.text import capfirst
 
-from accounts.people import visible_to
+from accounts.access import Access, allowed_people, manages_anyone
 
 _LISTED_ABOVE = {"batch", "refusedbatch"}
 
@@ -36,14 +36,23 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
             item("Refused batches", "ingest_refusedbatch_changelist", "sync_problem"),
             item("Logins", "auth_user_changelist", "badge"),
             item("Backups", "pulshealth_backupevent_changelist", "backup"),
-            item("History", "admin_logentry_changelist", "history"),
+            item("History", "accounts_historyentry_changelist", "history"),
             formats,
         ]
     else:
         # A member comes for their own health, so the sync logs go with the other tables.
         listed_above = set()
-        own = visible_to(request.user).values_list("pk", flat=True) if request.user.is_staff else []
-        charts = [item("My charts", "person", "monitoring", pk=pk) for pk in own]
+        charts = [
+            item(
+                "My charts" if person.login_id == request.user.pk else str(person),
+                "person",
+                "monitoring",
+                pk=person.pk,
+            )
+            for person in allowed_people(request.user, Access.VIEW)
+        ]
+        if not manages_anyone(request.user):
+            return [{"items": [home, *charts, formats]}]
         household = [home, *charts, alerts, pair, tokens, formats]
     tables = [
         item(capfirst(str(model._meta.verbose_name_plural)), f"ingest_{model._meta.model_name}_changelist")
@@ -54,4 +63,11 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
     return [
         {"items": household},
         {"title": "Stored rows", "collapsible": True, "separator": True, "items": tables},
+    ]
+
+
+def account_menu(request: HttpRequest) -> list[dict[str, str]]:
+    return [
+        {"title": "Change password", "link": reverse("admin:password_change")},
+        {"title": "Second factor", "link": reverse("admin:second_factor")},
     ]

@@ -5,15 +5,16 @@ from functools import wraps
 from typing import Any
 from urllib.parse import urlencode
 
+from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 
+from accounts.access import Access, allowed_people, may
 from accounts.admin.history import record
 from accounts.admin.scope import page
 from accounts.models import Person, Pin
-from accounts.people import visible_to
 from ingest import catalog
 from ingest.instants import local_date
 from ingest.models import SampleType
@@ -21,6 +22,7 @@ from ingest.sync.caller import json_response
 from productapi.queries import pressure
 from productapi.queries.ranges import Page
 from pulshealth.alerts import conditions
+from pulshealth.alerts.notices import Notice
 from pulshealth.console import charts, glance, headlines
 from pulshealth.console.jobs import shown_jobs
 from pulshealth.console.lists import Lists
@@ -42,26 +44,40 @@ MAIN = (
 LISTED = 25
 
 
-def of_person(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
-    """Turns the URL's key into a person whom the viewer may see."""
+def of_person(
+    view: Callable[..., HttpResponseBase], access: Access = Access.MANAGE
+) -> Callable[..., HttpResponseBase]:
+    """Turns the URL's key into a person whom the login manages."""
 
     @wraps(view)
     def scoped(request: HttpRequest, pk: int, **path: Any) -> HttpResponseBase:
-        return view(request, get_object_or_404(visible_to(request.user), pk=pk), **path)
+        return view(request, get_object_or_404(allowed_people(request.user, access), pk=pk), **path)
 
     return scoped
 
 
+def of_viewed_person(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
+    """Like `of_person`, for a page that viewers get too."""
+    return of_person(view, Access.VIEW)
+
+
 def person_page(request: HttpRequest, person: Person, template: str, **context: Any) -> HttpResponse:
-    jobs = shown_jobs(request).filter(person=person)
-    return page(request, template, str(person), person=person, tab=template, jobs=jobs, **context)
+    context["jobs"] = shown_jobs(request).filter(person=person)
+    context["only_views"] = not may(request.user, Access.MANAGE, person)
+    return page(request, template, str(person), person=person, tab=template, **context)
+
+
+def notices_about(request: HttpRequest, person: Person) -> list[Notice]:
+    """They are about tokens and alerts, so a viewer gets none."""
+    manages = may(request.user, Access.MANAGE, person)
+    return undismissed(request, conditions.of_person(person)) if manages else []
 
 
 def types_with_data(person: Person) -> list[SampleType]:
     return [sample_type for sample_type in SampleType.objects.filter(person=person) if sample_type.rows]
 
 
-@of_person
+@of_viewed_person
 def overview(request: HttpRequest, person: Person) -> HttpResponse:
     types = types_with_data(person)
     main = _main(request, types)
@@ -71,7 +87,7 @@ def overview(request: HttpRequest, person: Person) -> HttpResponse:
         person,
         "person",
         glance=glance.of(person, types, request.user.pk),
-        notices=undismissed(request, conditions.of_person(person)),
+        notices=notices_about(request, person),
         today=today(person),
         charts=[(sample_type, charts.title(sample_type)) for sample_type in main],
         groups=_grouped(person, types),
@@ -80,13 +96,16 @@ def overview(request: HttpRequest, person: Person) -> HttpResponse:
     )
 
 
-@of_person
+@of_viewed_person
 def type_page(request: HttpRequest, person: Person, type_pk: int) -> HttpResponse:
     """A POST pins the type, unpins it, or sets its target range."""
     sample_type = get_object_or_404(SampleType, person=person, pk=type_pk)
     drawn = _drawn_in([sample_type], list(SampleType.objects.filter(person=person)))
     pins = Pin.objects.filter(login=request.user.pk, person=person, type_id__in=[one.pk for one in drawn])
-    has_target = headlines.chart_kind(sample_type) in ("range", "pressure")
+    manages = may(request.user, Access.MANAGE, person)
+    if "target" in request.POST and not manages:
+        raise PermissionDenied
+    has_target = manages and headlines.chart_kind(sample_type) in ("range", "pressure")
     form = (
         TargetForm(person, sample_type, request.POST if "target" in request.POST else None)
         if has_target
@@ -130,7 +149,7 @@ def type_page(request: HttpRequest, person: Person, type_pk: int) -> HttpRespons
     )
 
 
-@of_person
+@of_viewed_person
 def chart(request: HttpRequest, person: Person, type_pk: int) -> HttpResponse:
     types = list(SampleType.objects.filter(person=person))
     for sample_type in types:

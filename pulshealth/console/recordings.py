@@ -7,8 +7,8 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
+from accounts.access import Access, allowed_people, may
 from accounts.admin.scope import page
-from accounts.people import visible_to
 from ingest import catalog, display, units
 from ingest.models import Ecg, Workout
 from ingest.models.fields import json_text
@@ -39,12 +39,12 @@ def workout_page(request: HttpRequest, pk: int) -> HttpResponse:
         statistics=[_statistic(*pair) for pair in workout.statistics_detail.items()],
         laps=list(_parts(workout)),
         charts=list(_curves(row)),
-        route=drawings.route_map(streams.route(row)),
+        route=may(request.user, Access.ROUTES, row.person) and drawings.route_map(streams.route(row)),
     )
 
 
 def route_file(request: HttpRequest, pk: int) -> HttpResponse:
-    return gpx.download(_visible(request, Workout, pk))
+    return gpx.download(_visible(request, Workout, pk, Access.ROUTES))
 
 
 def ecg_page(request: HttpRequest, pk: int) -> HttpResponse:
@@ -63,9 +63,11 @@ def ecg_page(request: HttpRequest, pk: int) -> HttpResponse:
     )
 
 
-def _visible(request: HttpRequest, model: type[details.D], pk: int) -> details.D:
+def _visible(
+    request: HttpRequest, model: type[details.D], pk: int, access: Access = Access.VIEW
+) -> details.D:
     rows = model._default_manager.select_related("person", "sample__source")
-    return get_object_or_404(rows, pk=pk, person__in=visible_to(request.user))
+    return get_object_or_404(rows, pk=pk, person__in=allowed_people(request.user, access))
 
 
 def _heading(row: Workout | Ecg) -> dict[str, Any]:

@@ -18,7 +18,7 @@ from productapi.queries import buckets, care, events, people, pressure, samples,
 from productapi.queries.ranges import Days, Page
 from pulshealth.console import charts, headlines, wording
 from pulshealth.console.lists import Lists, Row, Table
-from pulshealth.console.people import of_person, person_page, types_with_data
+from pulshealth.console.people import of_viewed_person, person_page, types_with_data
 from pulshealth.console.periods import Period, drawable, today
 
 # Each section's title, and its types.
@@ -69,7 +69,7 @@ class ReportForm(forms.Form):
         return self.cleaned_data
 
 
-@of_person
+@of_viewed_person
 def report(request: HttpRequest, person: Person) -> HttpResponse:
     own = {one.identifier: one for one in types_with_data(person)}
     by_section = {name: [own[one] for one in wanted if one in own] for name, (_, wanted) in SECTIONS.items()}

@@ -1,17 +1,19 @@
-"""The admin site, with the console's own pages and a limit on failed logins."""
+"""The admin site, with the console's own pages and its rules for logging in."""
 
 from collections.abc import Callable
 from functools import wraps
 from typing import Any, NoReturn
 
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect
 from django.template.response import TemplateResponse
+from django.urls import reverse
 from django.utils.functional import Promise
 from django.views.i18n import JavaScriptCatalog
+from unfold.forms import AuthenticationForm
 from unfold.sites import UnfoldAdminSite
 
-from accounts import preferences, throttle
+from accounts import preferences, second_factor
 from database.deadline import read_deadline
 
 
@@ -25,12 +27,23 @@ class _Catalog(JavaScriptCatalog):
         return context
 
 
+class LoginForm(AuthenticationForm):
+    error_messages = {
+        **AuthenticationForm.error_messages,
+        "invalid_login": "The user name or the password is wrong. Capital letters matter in both.",
+    }
+
+
 class Console(UnfoldAdminSite):
     def extra_urls(self) -> list[Any]:
         # The pages import the admin modules, which need this site to exist.
         from pulshealth.console.urls import patterns
 
         return patterns(self.admin_view)
+
+    def has_permission(self, request: HttpRequest) -> bool:
+        """Every page but those of logging in passes through here, so no path skips the second factor."""
+        return super().has_permission(request) and second_factor.is_passed(request)
 
     def admin_view(self, view: Callable[..., Any], cacheable: bool = False) -> Callable[..., Any]:
         """Every page behind the login gets the time limit on queries, and the login's units and formats."""
@@ -57,19 +70,8 @@ class Console(UnfoldAdminSite):
         raise Http404
 
     def login(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        if request.method != "POST":
-            return super().login(request, extra_context)
-        # Count the attempt first and refund it on success, so that simultaneous guesses cannot all pass.
-        # Logins have their own count, so that a revoked phone does not lock its owner out.
-        client = f"login {throttle.client_address(request)}"
-        if wait := throttle.spend(client):
-            message = f"Too many failed logins. Try again in {wait} seconds."
-            response = render(
-                request, "console/error.html", {"title": "Please wait", "message": message}, status=429
-            )
-            response["Retry-After"] = str(wait)
-            return response
-        response = super().login(request, extra_context)
-        if response.status_code == 302:
-            throttle.refund(client)
-        return response
+        from accounts.admin.logging_in import limiting_failures
+
+        if request.method != "POST" and request.user.is_staff and not self.has_permission(request):
+            return redirect(f"{reverse('admin:second_step')}?{request.GET.urlencode()}")
+        return limiting_failures(super().login)(request, extra_context)

@@ -3,6 +3,7 @@ from typing import Any
 
 from django.urls import path
 
+from accounts.admin import logging_in
 from accounts.admin.welcome import welcome
 from pulshealth.console import (
     alerts,
@@ -12,17 +13,24 @@ from pulshealth.console import (
     downloads,
     home,
     imports,
+    links,
     members,
     notices,
+    pairing,
     people,
     preferences,
     recordings,
     report,
+    sharing,
 )
 
 PAGES: dict[str, tuple[str, Callable[..., Any]]] = {
     "job_progress": ("jobs/", home.job_progress),
     "preferences": ("preferences/", preferences.edit),
+    "second_factor": ("second-factor/", logging_in.own_settings),
+    "links": ("links/", links.open_links),
+    "reset_link": ("links/reset/<key:login_pk>/", links.reset_link),
+    "pairing_status": ("accounts/token/<key:pk>/status/", pairing.pairing_status),
     "restored": ("restored/", backups.review),
     "dismiss": ("dismiss/", notices.dismiss),
     "alerts": ("alerts/", alerts.alerts),
@@ -38,7 +46,8 @@ PAGES: dict[str, tuple[str, Callable[..., Any]]] = {
     "takeout": ("people/<key:pk>/takeout/", downloads.everything),
     "imports": ("people/<key:pk>/import/", imports.imports),
     "import_report": ("people/<key:pk>/imports/<key:import_pk>/", imports.import_report),
-    "invite": ("people/<key:pk>/invite/", members.invite),
+    "invite": ("people/<key:pk>/invite/", links.invite),
+    "sharing": ("people/<key:pk>/sharing/", sharing.sharing),
     "delete_person": ("people/<key:pk>/delete/", members.delete),
     "workout": ("workouts/<key:pk>/", recordings.workout_page),
     "gpx": ("workouts/<key:pk>/gpx/", recordings.route_file),
@@ -48,4 +57,8 @@ PAGES: dict[str, tuple[str, Callable[..., Any]]] = {
 
 def patterns(guarded: Callable[..., Any]) -> list[Any]:
     pages = [path(route, guarded(view), name=name) for name, (route, view) in PAGES.items()]
-    return [path("welcome/", welcome, name="welcome"), *pages]
+    return [
+        path("welcome/", welcome, name="welcome"),
+        path("login/code/", logging_in.second_step, name="second_step"),
+        *pages,
+    ]

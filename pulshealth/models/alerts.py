@@ -13,7 +13,7 @@ class Channel(models.Model):
     url = models.TextField(blank=True)
     household = models.BooleanField("a household channel", default=True)
     with_readings = models.BooleanField("include readings", default=False)
-    # The console's address when the channel was added, for links if PULS_PUBLIC_URL is not set.
+    # The console's address when the channel was added, for links if PULS_CONSOLE_URL is not set.
     origin = models.TextField(blank=True)
     # When a test last got through.
     tested_at = models.DateTimeField(null=True)

@@ -87,7 +87,7 @@ def test_a_test_shows_the_real_error_and_no_page_shows_a_secret(console, mailbox
         assert cause in page and SECRET not in page
     refused = console.post(f"{ADD}url", {"name": "Odd", "address": f"nonsense://{SECRET}"}).text
     assert "does not understand" in refused
-    pages = [console.get(f"/admin/{path}").text for path in ("alerts/", "admin/logentry/")]
+    pages = [console.get(f"/admin/{path}").text for path in ("alerts/", "accounts/historyentry/")]
     assert SECRET not in str([refused, pages])
 
 

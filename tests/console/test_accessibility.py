@@ -27,6 +27,8 @@ PAGES = [
     "/admin/ingest/sample/",
     "/admin/people/1/import/",
     "/admin/accounts/person/1/change/",
+    "/admin/people/1/sharing/",
+    "/admin/second-factor/",
     "/admin/preferences/",
 ]
 WIDE, NARROW = {"width": 1280, "height": 800}, {"width": 390, "height": 800}

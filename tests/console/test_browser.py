@@ -6,6 +6,7 @@ import subprocess
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
+import requests
 import zxingcpp
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
@@ -44,21 +45,26 @@ def test_from_the_first_admin_to_a_revoked_phone(server, page, tmp_path):
     page.goto(server.setup_link())
     for name, value in {"username": "admin", "password1": PASSWORD, "password2": PASSWORD}.items():
         page.fill(f"[name={name}]", value)
-    page.get_by_role("button", name="Create login").click()
+    page.get_by_role("button", name="Create login").dblclick()
     page.get_by_role("link", name="Add a person").click()
     page.fill("[name=label]", MARKUP)
     page.click("[name=_save]")
-    page.fill("#pairing-form [name=label]", "Blue phone")
-    page.fill("[name=address]", "https://health.example.net")
-    page.get_by_role("button", name="Show the code").click()
+    page.fill("#pairing-form [name=label]", "W" * 100)
+    page.fill("[name=address]", server.url)
+    page.get_by_role("button", name="Show the code").dblclick()
 
     (code,) = zxingcpp.read_barcodes(Image.open(io.BytesIO(page.locator("#qr").screenshot())))
-    pairing = parse_qs(urlsplit(code.text).query)
-    assert code.text.startswith("puls://pair?url=https%3A%2F%2Fhealth.example.net&token=")
+    assert code.text.startswith("puls://pair?url=http%3A%2F%2F127.0.0.1%3A")
+    url, token, user = (parse_qs(urlsplit(code.text).query)[name][0] for name in ("url", "token", "user"))
+
+    def sync():
+        headers = {"Authorization": f"Bearer {token}", "X-User-ID": user}
+        return requests.post(f"{url}/v1/batches", body, headers=headers).status_code
+
     lines = f.one_of_everything(MARKUP)
     body = ndjson(*lines[:12], f.series(lines[3], (f.T0, 1), type=MARKUP, unit=MARKUP), *lines[12:])
-    assert upload(server, pairing["token"][0], body).ok
-    expect(page.locator("#pairing-status")).to_contain_text("has connected")
+    assert sync() == 200
+    expect(page.locator("#pairing-status")).to_contain_text("its first data is stored")
 
     page.get_by_role("link", name="Done").click()
     page.get_by_role("link", name=MARKUP).click()
@@ -78,10 +84,11 @@ def test_from_the_first_admin_to_a_revoked_phone(server, page, tmp_path):
     expect(page.locator(".ph")).to_contain_text("1 added")
 
     page.goto("/admin/accounts/token/")
+    expect(page.get_by_role("link", name="Revoke")).to_be_in_viewport()
     page.get_by_role("link", name="Revoke").click()
     page.get_by_role("button", name="Yes, revoke").click()
     expect(page.locator("body")).to_contain_text("1 token revoked")
-    assert upload(server, pairing["token"][0], body).status_code == 401
+    assert sync() == 401
 
     page.goto("/admin/accounts/token/add/")
     page.select_option("[name=person]", "1")

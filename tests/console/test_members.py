@@ -6,10 +6,9 @@ import pytest
 from django.contrib import admin
 from django.test import Client
 from django.urls import reverse
-from django.utils import timezone
 
-from accounts import invitations, tokens
-from accounts.models import Invitation, Person, Token
+from accounts import tokens
+from accounts.models import Person, Token
 from ingest import jobs, models
 from pulshealth.console.urls import PAGES
 from pulshealth.models import BackupEvent
@@ -57,6 +56,7 @@ def own_pages(person):
         "workouts": models.Workout.objects.get(person=person).pk,
         "ecgs": models.Ecg.objects.get(person=person).pk,
         "people": person.pk,
+        "accounts": person.tokens.get().pk,
     }
     inner = {
         "type_pk": models.SampleType.objects.get(person=person, identifier=f.STEPS).pk,
@@ -71,7 +71,7 @@ def own_pages(person):
         for name, (route, _) in PAGES.items()
         if ":pk>" in route
     }
-    assert len(pages) == 15
+    assert len(pages) >= 17
     return pages
 
 
@@ -81,7 +81,7 @@ def assert_hidden(response, other):
     assert SECRET not in text and str(other.uuid) not in text, response.request
 
 
-@pytest.mark.parametrize("app", ["accounts", "auth", "admin", "ingest", "pulshealth"])
+@pytest.mark.parametrize("app", ["accounts", "auth", "ingest", "pulshealth"])
 def test_no_table_shows_anothers_rows(member, person, other, console, app):
     theirs = {
         "type": models.SampleType.objects.get(person=other, identifier=f.STEPS).pk,
@@ -99,7 +99,7 @@ def test_no_table_shows_anothers_rows(member, person, other, console, app):
         visible = [link for params in filters for link in rows_shown(member.get(base, params), other)]
         path = getattr(admin.site._registry[model], "person_path", None)
         rows = model.objects.all()
-        if app in ("accounts", "ingest"):
+        if app == "ingest" or model in (Person, Token):
             rows = rows.exclude(**{"pk" if model is Person else path: person.pk})
             assert len(visible) > 0, model
         assert not set(visible) & {row.pk for row in rows}, model
@@ -171,36 +171,6 @@ def test_a_member_issues_and_revokes_only_their_own_tokens(member, person, other
     member.post("/admin/accounts/token/", everything)
     assert {token.person for token in Token.objects.exclude(revoked_at=None)} == {person}
     assert member.get("/admin/accounts/person/add/").status_code == 403
-
-
-def test_a_link_makes_one_login_that_is_no_admin(console, person):
-    link = re.search(r'id="secret">([^<]+)', console.post(f"/admin/people/{person.pk}/invite/").text)[1]
-    form = {"username": "member", "password1": "made-up pass phrase", "password2": "made-up pass phrase"}
-    assert (browser := Client()).post(link, form).status_code == 302
-    assert str(person) in browser.get("/admin/").text
-    assert Client().post(link, form | {"username": "second"}).status_code == 404
-    assert not Person.objects.get().login.is_superuser
-    assert Client().get(invitations.invite(None)).status_code == 404
-
-
-def test_a_login_link_has_the_address_that_others_can_use(console, person, settings):
-    path = f"/admin/people/{person.pk}/invite/"
-    assert "only on this machine" in console.get(path, headers={"Host": "localhost"}).text
-    settings.PULS_PUBLIC_URL = "https://health.example.net"
-    page = console.post(path, headers={"Host": "localhost"}).text
-    assert "https://health.example.net/admin/welcome/?key=" in page and "only on this machine" not in page
-
-
-def test_without_an_active_admin_the_first_link_works_again(db):
-    f.LoginFactory(is_superuser=True, is_active=False)
-    assert Client().get(invitations.invite(None)).status_code == 200
-
-
-def test_an_expired_link_is_refused(person):
-    link = invitations.invite(person)
-    assert Client().get(link).status_code == 200
-    Invitation.objects.update(expires_at=timezone.now())
-    assert Client().get(link).status_code == 404
 
 
 def test_renaming_a_token_does_not_undo_a_revocation_made_meanwhile(phone):

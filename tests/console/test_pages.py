@@ -4,13 +4,12 @@ from datetime import timedelta
 
 import pytest
 from django.contrib import admin
-from django.contrib.admin.models import LogEntry
 from django.core.management import CommandError, call_command
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from accounts.models import Person, Token
+from accounts.models import HistoryEntry, Person, Token
 from ingest import models
 from ingest.models import TimeContext
 from tests import factories as f
@@ -161,12 +160,17 @@ def test_a_secret_shows_once_and_the_history_says_who_did_what(console, person):
     assert Reader(secret=secret).get("/v1/profile").status_code == 200
     console.post(path + "revoke/", {"confirmed": "yes"})
     assert Reader(secret=secret).get("/v1/profile").status_code == 401
-    assert [entry.get_change_message()[:7] for entry in LogEntry.objects.order_by("id")] == [
+    assert [entry.what[:7] for entry in HistoryEntry.objects.order_by("id")] == [
         "Issued ",
         "Changed",
         "Revoked",
     ]
-    for page in (path + "change/", path + "history/", "/admin/accounts/token/", "/admin/admin/logentry/"):
+    for page in (
+        path + "change/",
+        path + "history/",
+        "/admin/accounts/token/",
+        "/admin/accounts/historyentry/",
+    ):
         assert secret not in console.get(page).text
 
 

@@ -59,6 +59,8 @@ def assert_works_as_before(release, server):
     replay = upload(server, tokens["phone"], before["batch"].encode()).json()
     assert (replay["accepted"], replay["deleted"]) == (0, 0)
     assert upload(server, tokens["phone"], ndjson(f.quantity(1, sourceName="New"))).json()["accepted"] == 1
+    assert server.query("SELECT COUNT(*) FROM django_admin_log") == [(0,)]
+    assert "Made a login link." in server.log_in().get(f"{server.url}/admin/admin/logentry/").text
     for login, status in {"admin": 200, "member": 404}.items():
         session = server.log_in(login)
         assert session.get(f"{server.url}/admin/people/1/", allow_redirects=False).status_code == status

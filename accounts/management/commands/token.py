@@ -12,6 +12,7 @@ from accounts.models import Person, Token
 from accounts.people import person_for
 
 LABEL_LENGTH = 100
+WHO = "The token command"
 
 
 class Command(BaseCommand):
@@ -26,6 +27,9 @@ class Command(BaseCommand):
         scope.add_argument("--user", type=user_id, metavar="UUID", help="the person it belongs to")
         scope.add_argument("--household", action="store_true", help="a read token for everyone")
         issue.add_argument("--label", default="", metavar="TEXT")
+        issue.add_argument(
+            "--expires-days", type=int, metavar="N", help="a read token stops working after N days"
+        )
         issue.add_argument("--json", action="store_true", help="print one object with id, token and user")
         actions.add_parser("list", help="list every token")
         actions.add_parser("revoke", help="revoke a token").add_argument("id", type=int, metavar="ID")
@@ -44,15 +48,24 @@ class Command(BaseCommand):
             raise CommandError("--household needs --kind read: a device token belongs to one person.")
         if len(options["label"]) > LABEL_LENGTH:
             raise CommandError(f"--label is longer than {LABEL_LENGTH} characters.")
+        days = options.get("expires_days")
+        if days is not None and kind != Token.Kind.READ:
+            raise CommandError("--expires-days needs --kind read: a phone would stop syncing unnoticed.")
+        if days is not None and not 1 <= days <= tokens.MAX_DAYS:
+            raise CommandError(f"--expires-days must be from 1 to {tokens.MAX_DAYS}.")
         person = None if household else person_for(options["user"])
         if person and person.being_deleted:
             raise CommandError(f"{person} is being deleted.")
-        token, secret = tokens.issue(kind, person, options["label"], household=household)
+        token, secret = tokens.issue(
+            kind, person, options["label"], household=household, expires_days=days, by=WHO
+        )
         if options["json"]:
             user = str(person.uuid) if person else None
             self.stdout.write(json.dumps({"id": token.pk, "token": secret, "user": user}))
             return
         self.stdout.write(f"Token {token.pk} for {token.owner}. It is shown only this once:\n\n  {secret}\n")
+        if token.expires_at:
+            self.stdout.write(f"\nIt expires at {_time(token.expires_at)}.")
         if person and kind == Token.Kind.DEVICE:
             self.show_pairing(person, secret)
 
@@ -67,16 +80,16 @@ class Command(BaseCommand):
         token = Token.objects.filter(pk=token_id)
         if not token.exists():
             raise CommandError(f"There is no token {token_id}. `token list` shows them all.")
-        self.stdout.write(f"Token {token_id} {'is' if tokens.revoke(token) else 'was already'} revoked.")
+        self.stdout.write(f"Token {token_id} {'is' if tokens.revoke(token, WHO) else 'was already'} revoked.")
 
 
 def table(listed: list[Token]) -> str:
-    rows = [("ID", "KIND", "USER", "PREFIX", "CREATED", "LAST SEEN", "STATE", "LABEL")]
+    rows = [("ID", "KIND", "USER", "PREFIX", "CREATED", "LAST SEEN", "STATE", "EXPIRES", "LABEL")]
     for token in listed:
         user = str(token.person.uuid) if token.person else token.owner
-        state = "revoked" if token.revoked_at else "live"
+        state = token.state, _time(token.expires_at)
         times = _time(token.created_at), _time(token.last_seen)
-        rows.append((str(token.pk), token.kind, user, token.prefix, *times, state, repr(token.label)[1:-1]))
+        rows.append((str(token.pk), token.kind, user, token.prefix, *times, *state, repr(token.label)[1:-1]))
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
 

@@ -36,7 +36,7 @@ class Command(BaseCommand):
             lines.append(f"The data that was here is kept in {done.aside}.")
         if not done.revocations_carried:
             lines.append("That store could not be read, so tokens revoked since the backup are live again.")
-        live = Token.objects.filter(revoked_at=None).select_related("person").order_by("id")
+        live = Token.objects.live().select_related("person").order_by("id")
         lines += [
             "",
             "These tokens are live. Revoke any that should not be, with `token revoke ID`:",

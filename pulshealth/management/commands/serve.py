@@ -48,7 +48,7 @@ def check_free(bind: str) -> None:
 def greeting(bind: str) -> str:
     phones = pairing.default_base_url(bind)
     here = "http://" + bind.replace("0.0.0.0:", "127.0.0.1:").replace("[::]:", "[::1]:")
-    origin = settings.CSRF_TRUSTED_ORIGINS[0] if settings.PULS_PUBLIC_URL else here
+    origin = settings.CSRF_TRUSTED_ORIGINS[0] if settings.PULS_CONSOLE_URL else here
     data = str(settings.PULS_DATA_DIR)
     if connection.vendor == "postgresql":
         data += f" and the PostgreSQL database {connection.settings_dict['NAME']}"

@@ -51,11 +51,9 @@ if (jobBars.length) {
 
 const pairingStatus = document.getElementById("pairing-status");
 if (pairingStatus) {
-  poll(pairingStatus.dataset.url, ({ connected }) => {
-    if (connected) {
-      pairingStatus.textContent = "The phone has connected. Its history will arrive over the next minutes.";
-      pairingStatus.classList.add("ph-good");
-    }
-    return connected;
+  // It goes on after the first data, since a later batch may be refused.
+  poll(pairingStatus.dataset.url, ({ text, tone }) => {
+    if (pairingStatus.textContent !== text) pairingStatus.textContent = text;
+    pairingStatus.className = `ph-note ph-${tone}`;
   });
 }

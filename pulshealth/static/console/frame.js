@@ -7,6 +7,12 @@ if ("ownTheme" in document.documentElement.dataset) {
   document.documentElement.classList.toggle("dark", dark);
 }
 
+// A double click sends a form once. The second click's `detail` is 2.
+document.addEventListener("click", (event) => {
+  const button = event.target.closest("button, input[type=submit]");
+  if (event.detail > 1 && button?.type === "submit" && button.form?.method === "post") event.preventDefault();
+});
+
 // Waits for Alpine to show the element, since a hidden one cannot take the focus.
 function focusOn(id) {
   Alpine.nextTick(() => document.getElementById(id).focus());

@@ -1,0 +1,71 @@
+"""One-use links: making those for a person's own login or a new password, listing and cancelling."""
+
+from collections.abc import Callable
+from typing import Any
+from urllib.parse import urljoin, urlsplit
+
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+
+from accounts import invitations, pairing
+from accounts.admin.history import record
+from accounts.admin.issuing import suggested_address
+from accounts.admin.scope import page, require_admin
+from accounts.models import Invitation, Person
+from pulshealth.console.people import of_person
+
+
+@of_person
+def invite(request: HttpRequest, person: Person) -> HttpResponse:
+    require_admin(request)
+    if person.login:
+        return reset_link(request, person.login.pk)
+    return link_page(
+        request, f"A login for {person}", person, lambda: invitations.invite(person), person=person
+    )
+
+
+def reset_link(request: HttpRequest, login_pk: int) -> HttpResponse:
+    require_admin(request)
+    login = get_object_or_404(User, pk=login_pk)
+    if not login.is_active:
+        messages.error(request, f"{login} is not active. Activate the login before you make a link for it.")
+        return redirect("admin:auth_user_change", login.pk)
+    title = f"A new password for {login}"
+    return link_page(request, title, login, lambda: invitations.invite_to_reset(login), login=login)
+
+
+def link_page(
+    request: HttpRequest, title: str, recipient: object, make: Callable[[], str], **context: Any
+) -> HttpResponse:
+    """A POST makes the link, and shows it."""
+    link, address = None, settings.PULS_CONSOLE_URL or suggested_address(request)
+    if request.method == "POST":
+        link = urljoin(address, make())
+        record(request, [title], "Made a link.")
+    only_here = pairing.is_this_machine(urlsplit(address).hostname or "") and pairing.LAN_ADVICE
+    shown = {"link": link, "recipient": recipient, "days": invitations.LIFETIME.days, "only_here": only_here}
+    return page(request, "invite", title, **shown, **context)
+
+
+def open_links(request: HttpRequest) -> HttpResponse:
+    require_admin(request)
+    links = invitations.working()
+    if request.method == "POST":
+        cancel(request, links)
+        return redirect(request.path)
+    return page(request, "links", "Open links", links=links)
+
+
+@transaction.atomic
+def cancel(request: HttpRequest, links: list[Invitation]) -> None:
+    """Cancel the one of these that the form names."""
+    for link in links:
+        if request.POST.get("cancel") == str(link.pk):
+            record(request, [link], "Cancelled the link.")
+            link.delete()
+            messages.success(request, "The link is cancelled.")

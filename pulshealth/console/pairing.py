@@ -1,0 +1,27 @@
+"""What the pairing page says while it waits for the phone."""
+
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404
+
+from accounts.access import allowed_people
+from accounts.models import Token
+from ingest.models import Batch, RefusedBatch
+
+
+def pairing_status(request: HttpRequest, pk: int) -> HttpResponse:
+    token = get_object_or_404(Token, pk=pk, person__in=allowed_people(request.user))
+    text, tone = _status(token)
+    return JsonResponse({"connected": token.last_seen is not None, "text": text, "tone": tone})
+
+
+def _status(token: Token) -> tuple[str, str]:
+    own = {"person": token.person, "token": token}
+    stored = Batch.objects.filter(**own).order_by("-received_us").first()
+    refused = RefusedBatch.objects.filter(**own).order_by("-received_us").first()
+    if refused and not (stored and stored.received_us > refused.received_us):
+        return f"The phone has connected, but what it sent was refused: {refused.reason}.", "bad"
+    if stored:
+        return "The phone has connected, and its first data is stored. The rest arrives by itself.", "good"
+    if token.last_seen:
+        return "The phone has connected. Waiting for its first data…", ""
+    return "Waiting for the phone to connect…", ""

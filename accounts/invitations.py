@@ -5,6 +5,7 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 
@@ -20,19 +21,24 @@ def admin_exists() -> bool:
     return User.objects.filter(is_superuser=True, is_active=True).exists()
 
 
-def invite(person: Person | None) -> str:
-    """Create a link for the person's own login, or else the first admin's, and return its path."""
+def invite(person: Person | None, by: int | None = None) -> str:
+    """Create a link for the person's own login, or else the first admin's, and return its path.
+
+    `by` is the id of the admin who makes it.
+    """
     if person and person.login:
-        return invite_to_reset(person.login)
-    return _create({"kind": Kind.MEMBER if person else Kind.ADMIN, "person": person})
+        return invite_to_reset(person.login, by)
+    return _create({"kind": Kind.MEMBER if person else Kind.ADMIN, "person": person}, made_by_id=by)
 
 
-def invite_viewer(person: Person, recipient: str, routes: bool) -> str:
-    return _create({"kind": Kind.VIEWER, "person": person, "recipient": recipient}, routes=routes)
+def invite_viewer(person: Person, recipient: str, routes: bool, by: int | None = None) -> str:
+    return _create(
+        {"kind": Kind.VIEWER, "person": person, "recipient": recipient}, routes=routes, made_by_id=by
+    )
 
 
-def invite_to_reset(login: User) -> str:
-    return _create({"kind": Kind.RESET, "login": login}, login_digest=_digest_of(login))
+def invite_to_reset(login: User, by: int | None = None) -> str:
+    return _create({"kind": Kind.RESET, "login": login}, login_digest=_digest_of(login), made_by_id=by)
 
 
 @transaction.atomic
@@ -52,6 +58,7 @@ def _create(purpose: dict[str, Any], **details: Any) -> str:
 
 def working(**filters: Any) -> list[Invitation]:
     unused = Invitation.objects.filter(used=False, expires_at__gt=timezone.now(), **filters)
+    unused = unused.filter(Q(made_by=None) | Q(made_by__is_superuser=True, made_by__is_active=True))
     found = unused.exclude(person__being_deleted=True).select_related("person", "login").order_by("id")
     return list(filter(_still_applies, found))
 

@@ -126,7 +126,7 @@ class HistoryEntry(models.Model):
     what = models.TextField()
 
     class Meta:
-        verbose_name_plural = "history"
+        verbose_name_plural = "history entries"
         ordering = ["-id"]
 
     def __str__(self) -> str:
@@ -204,6 +204,8 @@ class Invitation(models.Model):
     # A hash of that login as it was when the link was made.
     login_digest = models.CharField(max_length=64, blank=True)
     used = models.BooleanField(default=False)
+    # The link works only while this login is an active admin. Null for the first admin's link.
+    made_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="+")
 
     def __str__(self) -> str:
         return {

@@ -13,6 +13,8 @@ from django_otp.plugins.otp_static.models import StaticDevice, StaticToken
 from django_otp.plugins.otp_totp.models import TOTPDevice
 
 RECOVERY_CODES = 10
+# Somebody may begin on their phone, log in on a laptop, and then finish on the phone.
+_UNFINISHED_KEPT = 5
 # The session holds the id of the app that it was checked against, so a new app ends other sessions' passes.
 _SESSION_KEY = "second_factor"
 
@@ -44,7 +46,8 @@ def app_to_enrol(request: HttpRequest) -> TOTPDevice:
             user=request.user.pk, pk=request.session.get("enrolling"), confirmed=False
         )
     with transaction.atomic():
-        TOTPDevice.objects.filter(user=request.user.pk, confirmed=False).delete()
+        unfinished = TOTPDevice.objects.filter(user=request.user.pk, confirmed=False)
+        unfinished.filter(pk__in=unfinished.order_by("-pk").values("pk")[_UNFINISHED_KEPT:]).delete()
         app = TOTPDevice.objects.create(user_id=request.user.pk, name="app", confirmed=False)
     request.session["enrolling"] = app.pk
     return app
@@ -78,6 +81,7 @@ def check(app: TOTPDevice, typed: str) -> None:
 def confirm(app: TOTPDevice) -> list[str]:
     """Switch the second factor on, and return its recovery codes."""
     TOTPDevice.objects.filter(pk=app.pk).update(confirmed=True)
+    TOTPDevice.objects.filter(user=app.user_id, confirmed=False).delete()
     return new_recovery_codes(app.user_id)
 
 

@@ -18,7 +18,8 @@ def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     if _in_console(request) or _is_lost_browser(request):
-        return _page(404, "Page not found", "The address may be mistyped, or what it showed was deleted.")
+        causes = "The address may be mistyped, or what it showed was deleted or is no longer shared with you."
+        return _page(404, "Page not found", causes)
     return Refusal(404, "not found").response()
 
 

@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from accounts import history
-from accounts.admin.scope import AdminsOnly, require_admin
+from accounts.admin.scope import AdminsOnly, require_admin, wrapped
 from accounts.models import HistoryEntry
 
 
@@ -21,8 +21,21 @@ def record(request: HttpRequest, subjects: Iterable[Any], message: str, action: 
 
 @admin.register(HistoryEntry)
 class HistoryEntryAdmin(AdminsOnly):
-    list_display = fields = ["time", "who", "subject", "what"]
+    fields = ["time", "who", "subject", "what"]
+    list_display = ["time", "by", "about", "action"]
     list_display_links = None
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        return super().changelist_view(request, {"title": "History"})
+
+    def by(self, entry: HistoryEntry) -> str:
+        return wrapped(entry.who)
+
+    def about(self, entry: HistoryEntry) -> str:
+        return wrapped(entry.subject)
+
+    def action(self, entry: HistoryEntry) -> str:
+        return wrapped(entry.what)
 
 
 @admin.register(LogEntry)

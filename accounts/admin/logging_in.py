@@ -104,11 +104,13 @@ def _enrol(request: HttpRequest, template: str) -> HttpResponse:
     form = CodeForm(request, app)
     if not form.is_valid():
         qr, key = pairing.qr_svg(app.config_url), second_factor.typed_key(app)
-        return page(request, template, "Set up a second factor", form=form, qr=qr, key=key)
+        return page(
+            request, template, "Set up a second factor", form=form, qr=qr, key=key, link=app.config_url
+        )
     codes = second_factor.confirm(app)
     second_factor.mark_passed(request, app)
     record(request, [request.user], "Set up a second factor.")
-    return page(request, "second_factor", "Second factor", codes=codes)
+    return page(request, "second_factor", "Second factor", codes="\n".join(codes))
 
 
 @limiting_failures
@@ -126,9 +128,8 @@ def _change(request: HttpRequest, app: TOTPDevice) -> HttpResponse:
         )
     if "remove" not in request.POST:
         record(request, [request.user], "Made new recovery codes.")
-        return page(
-            request, "second_factor", "Second factor", codes=second_factor.new_recovery_codes(app.user_id)
-        )
+        codes = second_factor.new_recovery_codes(app.user_id)
+        return page(request, "second_factor", "Second factor", codes="\n".join(codes))
     second_factor.clear(app.user)
     record(request, [request.user], "Removed the second factor.")
     messages.success(request, "The second factor is removed.")

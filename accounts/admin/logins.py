@@ -3,12 +3,14 @@
 from typing import Any
 
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.contrib.auth.admin import UserAdmin
 from django.contrib.auth.models import Group, User
 from django.db.models import Model, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils.html import format_html
 from django_otp.plugins.otp_static.models import StaticDevice
 from django_otp.plugins.otp_totp.models import TOTPDevice
 from unfold.decorators import display
@@ -21,6 +23,9 @@ from accounts.models import Person, Token
 
 # django-otp's pages would show everyone's keys.
 admin.site.unregister([User, Group, StaticDevice, TOTPDevice])
+# The admin's pages name a model by these. Migrations read the original names, so none is needed.
+User._meta.verbose_name, User._meta.verbose_name_plural = "login", "logins"
+User._meta.app_config.verbose_name = "Console"
 
 
 def _is_only_admin(user: Model) -> bool:
@@ -63,6 +68,13 @@ class ChangeLoginForm(RoleForm):
         help_text="Switch this off to end the login at once, without deleting it.",
     )
 
+    def clean_username(self) -> str:
+        name = self.cleaned_data["username"]
+        alike = User.objects.filter(username__iexact=name).exclude(pk=self.instance.pk)
+        if "username" in self.changed_data and alike.exists():
+            raise forms.ValidationError("Another login has that user name.")
+        return name
+
     def clean(self) -> dict[str, Any]:
         # Locked until the change is saved, so that two admins cannot demote each other at once.
         list(User.objects.select_for_update().filter(is_superuser=True).order_by("pk"))
@@ -82,6 +94,7 @@ class LoginAdmin(UserAdmin, AdminsOnly):  # type: ignore[misc]
     list_filter = []
     search_fields = []
     actions = None
+    add_form_template = None
     list_before_template = "console/parts/login_buttons.html"
     change_form_after_template = "console/parts/login_actions.html"
     fieldsets = [(None, {"fields": ["username", "is_active", "is_superuser", "person"]})]
@@ -129,6 +142,16 @@ class LoginAdmin(UserAdmin, AdminsOnly):  # type: ignore[misc]
                 Person.objects.filter(pk=person.pk).update(login=obj)
         if form.changed_data:
             invitations.end_links_of(obj)
+        # It sees these people anyway, so a view of them could not be taken back.
+        (obj.grants.all() if obj.is_superuser else obj.grants.filter(person__login=obj)).delete()
+        was_admin = form.initial.get("is_superuser") and form.initial.get("is_active")
+        if was_admin and not (obj.is_superuser and obj.is_active):
+            _warn_of_tokens(request, obj)
+
+    def delete_model(self, request: HttpRequest, obj: User) -> None:
+        if obj.is_superuser:
+            _warn_of_tokens(request, obj)
+        super().delete_model(request, obj)
 
     def changeform_view(
         self, request: HttpRequest, object_id: str | None = None, *args: Any, **kwargs: Any
@@ -145,9 +168,15 @@ class LoginAdmin(UserAdmin, AdminsOnly):  # type: ignore[misc]
         return getattr(user, "person", None) if user and user.is_active else None
 
 
+def _warn_of_tokens(request: HttpRequest, former_admin: User) -> None:
+    if Token.objects.live().exists():
+        text = 'Any token that {} issued still works. <a class="ph-link" href="{}">Review the tokens</a>.'
+        messages.warning(request, format_html(text, former_admin, reverse("admin:accounts_token_changelist")))
+
+
 def _offering_to_revoke(person: Person | None, response: HttpResponse) -> HttpResponse:
     """A read token goes on working when its person's login has ended."""
-    if not person or User.objects.filter(pk=person.login_id or 0, is_active=True).exists():
+    if not person or User.objects.filter(pk=person.login_id or 0, person=person, is_active=True).exists():
         return response
     readers = Token.objects.live().filter(person=person, kind=Token.Kind.READ)
     return redirect("admin:revoke_read_tokens", person.pk) if readers.exists() else response

@@ -14,6 +14,7 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import register_converter
 from django.urls.converters import IntConverter
+from django.utils.html import format_html
 from unfold.admin import ModelAdmin
 
 from accounts import history
@@ -88,6 +89,11 @@ class AdminsOnly(ScopedAdmin):
 
     def has_view_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
         return request.user.is_superuser
+
+
+def wrapped(text: str) -> str:
+    """For a cell of a list, so that long text does not push the other columns out of view."""
+    return format_html('<span class="ph-wrapped">{}</span>', text)
 
 
 def require_admin(request: HttpRequest) -> None:

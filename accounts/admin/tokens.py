@@ -14,7 +14,7 @@ from unfold.decorators import display
 from accounts import tokens
 from accounts.access import allowed_people, manages_anyone
 from accounts.admin import issuing
-from accounts.admin.scope import ScopedAdmin, page
+from accounts.admin.scope import ScopedAdmin, page, wrapped
 from accounts.models import Token
 
 
@@ -104,11 +104,11 @@ class TokenAdmin(ScopedAdmin):
 
     @display(description="Label")
     def name(self, token: Token) -> str:
-        return _wrapped(token.label or "No label")
+        return wrapped(token.label or "No label")
 
     @display(description="Person")
     def owner(self, token: Token) -> str:
-        return _wrapped(token.owner)
+        return wrapped(token.owner)
 
     @display(label={"live": "success", "expired": "warning", "revoked": "danger"})
     def state(self, token: Token) -> str:
@@ -121,11 +121,7 @@ class TokenAdmin(ScopedAdmin):
     def revoke_link(self, token: Token) -> str:
         if token.revoked_at:
             when = localize(localtime(token.revoked_at))
-            return _wrapped(f"{token.revoked_by}, {when}" if token.revoked_by else when)
+            return wrapped(f"{token.revoked_by}, {when}" if token.revoked_by else when)
         return format_html(
             '<a class="ph-link" href="{}">Revoke</a>', reverse("admin:revoke", args=[token.pk])
         )
-
-
-def _wrapped(text: str) -> str:
-    return format_html('<span class="ph-wrapped">{}</span>', text)

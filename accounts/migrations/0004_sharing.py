@@ -47,7 +47,7 @@ class Migration(migrations.Migration):
                 ("what", models.TextField()),
             ],
             options={
-                "verbose_name_plural": "history",
+                "verbose_name_plural": "history entries",
                 "ordering": ["-id"],
             },
         ),

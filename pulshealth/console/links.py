@@ -25,7 +25,11 @@ def invite(request: HttpRequest, person: Person) -> HttpResponse:
     if person.login:
         return reset_link(request, person.login.pk)
     return link_page(
-        request, f"A login for {person}", person, lambda: invitations.invite(person), person=person
+        request,
+        f"A login for {person}",
+        person,
+        lambda: invitations.invite(person, request.user.pk),
+        person=person,
     )
 
 
@@ -36,7 +40,9 @@ def reset_link(request: HttpRequest, login_pk: int) -> HttpResponse:
         messages.error(request, f"{login} is not active. Activate the login before you make a link for it.")
         return redirect("admin:auth_user_change", login.pk)
     title = f"A new password for {login}"
-    return link_page(request, title, login, lambda: invitations.invite_to_reset(login), login=login)
+    return link_page(
+        request, title, login, lambda: invitations.invite_to_reset(login, request.user.pk), login=login
+    )
 
 
 def link_page(
@@ -58,7 +64,7 @@ def open_links(request: HttpRequest) -> HttpResponse:
     if request.method == "POST":
         cancel(request, links)
         return redirect(request.path)
-    return page(request, "links", "Open links", links=links)
+    return page(request, "links", "Unused links", links=links)
 
 
 @transaction.atomic

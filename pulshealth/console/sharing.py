@@ -1,5 +1,7 @@
 """A person's Sharing tab: who can see them, and giving or taking back a view."""
 
+from functools import partial
+
 from django import forms
 from django.contrib import messages
 from django.contrib.auth.models import User
@@ -87,9 +89,8 @@ def sharing(request: HttpRequest, person: Person) -> HttpResponse:
 
 def _invite(request: HttpRequest, person: Person, recipient: str, routes: bool) -> HttpResponse:
     title = f"A login for {recipient}, to view {person}"
-    return links.link_page(
-        request, title, recipient, lambda: invitations.invite_viewer(person, recipient, routes), person=person
-    )
+    make = partial(invitations.invite_viewer, person, recipient, routes, request.user.pk)
+    return links.link_page(request, title, recipient, make, person=person)
 
 
 @transaction.atomic

@@ -136,3 +136,27 @@ def test_turning_it_off_takes_a_code_or_the_command(login):
         call_command("clear_2fa", "other")
     call_command("clear_2fa", "owner")
     assert is_in(with_password())
+
+
+def test_enrolling_can_be_finished_after_a_login_elsewhere(login):
+    key = re.search(r'id="key">([^<]+)', (phone := with_password()).get(SETTINGS).text)[1]
+    with_password().get(SETTINGS)
+    assert "Your recovery codes" in words(phone.post(SETTINGS, {"code": code(key)}))
+
+
+def test_a_session_that_passed_with_an_old_app_is_asked_again(login):
+    enrol(old := with_password())
+    call_command("clear_2fa", "owner")
+    enrol(with_password())
+    assert not is_in(old)
+
+
+def test_wrong_codes_on_the_settings_page_are_limited_too(login):
+    enrol(client := with_password())
+    assert [client.post(SETTINGS, {"code": "x"}).status_code for _ in range(11)][-2:] == [200, 429]
+
+
+@pytest.mark.parametrize("target", ["https://elsewhere.example/", "//elsewhere.example/"])
+def test_the_code_leads_to_no_other_site(login, target):
+    key, _ = enrol(with_password())
+    assert with_password().post(f"{STEP}?next={target}", {"code": code(key, 1)}).url == "/admin/"

@@ -198,3 +198,45 @@ def test_a_deleted_persons_login_stays_if_it_views_somebody(person, own_login):
     Grant.objects.create(login=own_login, person=(other := f.PersonFactory()))
     erase.begin(person)
     assert logged_in(own_login).get(f"/admin/people/{other.pk}/").status_code == 200
+
+
+def test_an_ended_admins_links_end_and_their_tokens_are_pointed_out(console, person, phone):
+    other = f.LoginFactory(username="other", is_superuser=True)
+    link = link_in(logged_in(other).post(f"/admin/people/{person.pk}/sharing/", {"recipient": "Sister"}))
+    assert Client().get(link).status_code == 200
+    page = console.post(f"/admin/auth/user/{other.pk}/change/", {"username": "other"}, follow=True)
+    assert "Any token that other issued still works" in words(page)
+    assert Client().get(link).status_code == 404
+
+
+def test_unlinking_a_person_offers_to_revoke_their_read_tokens(console, person, own_login, reader):
+    form = {"username": "mother", "is_active": "on"}
+    assert console.post(f"/admin/auth/user/{own_login.pk}/change/", form).url.endswith(f"{person.pk}/revoke/")
+
+
+def test_a_viewer_who_becomes_an_admin_is_no_longer_listed_as_a_viewer(console, person):
+    login = Grant.objects.create(login=f.LoginFactory(), person=person).login
+    form = {"username": "sister", "is_active": "on", "is_superuser": "on"}
+    console.post(f"/admin/auth/user/{login.pk}/change/", form)
+    assert "Can only look" not in words(console.get(f"/admin/people/{person.pk}/sharing/"))
+
+
+def test_a_login_cannot_take_anothers_name_in_other_case(console, own_login):
+    path = f"/admin/auth/user/{f.LoginFactory().pk}/change/"
+    assert "Another login has that user name" in words(console.post(path, {"username": "MOTHER"}))
+
+
+def test_a_member_cancels_only_links_to_their_own_person(person, own_login):
+    invitations.invite_viewer(f.PersonFactory(), "Somebody", False)
+    logged_in(own_login).post(f"/admin/people/{person.pk}/sharing/", {"cancel": Invitation.objects.get().pk})
+    assert len(invitations.working()) == 1
+
+
+def test_a_viewer_sees_no_notices(person, own_login, phone):
+    phone.post(b"nonsense")
+    viewer, path = (
+        Grant.objects.create(login=f.LoginFactory(), person=person).login,
+        f"/admin/people/{person.pk}/",
+    )
+    assert "was refused" in words(logged_in(own_login).get(path))
+    assert "was refused" not in words(logged_in(viewer).get(path)) + words(logged_in(viewer).get("/admin/"))

@@ -7,7 +7,18 @@ if ("ownTheme" in document.documentElement.dataset) {
   document.documentElement.classList.toggle("dark", dark);
 }
 
-// A double click sends a form once. The second click's `detail` is 2.
+// A form is sent once, however often its button or Enter is pressed while the answer is on its way.
+const sending = new Set();
+document.addEventListener("submit", (event) => {
+  const form = event.target;
+  if (form.method !== "post") return;
+  if (sending.has(form)) return event.preventDefault();
+  sending.add(form);
+  // In case the answer is a download, or never comes.
+  setTimeout(() => sending.delete(form), 10000);
+});
+addEventListener("pageshow", () => sending.clear());
+// If the answer is quick, the second click of a double click lands on the next page. Its `detail` is 2.
 document.addEventListener("click", (event) => {
   const button = event.target.closest("button, input[type=submit]");
   if (event.detail > 1 && button?.type === "submit" && button.form?.method === "post") event.preventDefault();

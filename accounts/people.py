@@ -7,6 +7,7 @@ from uuid import UUID, uuid4
 from django.conf import settings
 
 from accounts.models import Person
+from accounts.zones import zone_names
 
 _CANONICAL = re.compile(r"[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
 
@@ -37,3 +38,10 @@ def common_zone(people: Iterable[Person]) -> str:
     """The one zone in which a list about these people gives all its times."""
     zones = {person.zone for person in people}
     return zones.pop() if len(zones) == 1 else settings.TIME_ZONE
+
+
+def adopt_zone(person: Person, zone: str | None) -> None:
+    """The first zone that is named for a person becomes their setting."""
+    if not person.time_zone and not settings.PULS_TIME_ZONE and zone in zone_names():
+        person.time_zone = zone
+        person.save(update_fields=["time_zone"])

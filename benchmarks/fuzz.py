@@ -1,4 +1,4 @@
-"""A coverage-guided run over the batch decoder and the export reader. Needs `pip install atheris`.
+"""A coverage-guided run over every parser of input. Needs `pip install atheris`.
 
 python -m benchmarks.fuzz -max_total_time=300
 """
@@ -20,6 +20,7 @@ with atheris.instrument_imports(include=["ingest"]):
     from ingest.apple.archive import open_export
     from ingest.importing.runner import import_export
     from ingest.store.batches import Delivery, store_batch
+    from ingest.sync import senders  # noqa: F401
     from ingest.wire.reader import read_batch
 
 from django.db import transaction
@@ -32,6 +33,8 @@ from pulshealth.upgrade import migrate
 
 _examples = import_module("tests.ingest.test_fuzz")
 SEEDS = {"batch": _examples.BATCH} | {name: text.encode() for name, text in _examples.FILES.items()}
+_senders = import_module("tests.senders.test_requests")
+SEEDS |= {route: _senders.BODIES[route] for route in _senders.EVERYTHING}
 NAMES = list(SEEDS)
 
 
@@ -43,9 +46,11 @@ def one_input(data: bytes) -> None:
         with suppress(Refusal, BadExport):
             if name == "batch":
                 store_batch(person.pk, *read_batch([content]), Delivery())
+            elif name in _senders.EVERYTHING:
+                _senders.b.post(_senders.Phone(person), name, content)
             else:
                 with zipfile.ZipFile(file.name, "w") as archive:
-                    for member in NAMES[1:]:
+                    for member in _examples.FILES:
                         archive.writestr(member, content if member == name else SEEDS[member])
                 with open_export(Path(file.name)) as export:
                     import_export(Import.objects.create(person=person), export)

@@ -1,11 +1,14 @@
-"""The typed batch: what sync, import and the demo hand to the write path."""
+"""The typed batch: what every input is turned into for the write path."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Any, NamedTuple
 
 from msgspec import Struct
 
+from ingest import sent
 from ingest.models import Kind
 
 IMPORT_PREFIX_BYTES = 11
@@ -54,8 +57,37 @@ class NewSample(Struct, gc=False):
 
 
 def import_prefix(uuid: bytes) -> bytes:
-    """The UUIDs that one import gives its samples all start alike. Such rows are never each other's twins."""
-    return uuid[:IMPORT_PREFIX_BYTES]
+    """The UUIDs from one import, or from one sender, all start alike. Such rows are never twins."""
+    return uuid[: sent.PREFIX_BYTES if sent.is_sent(uuid) else IMPORT_PREFIX_BYTES]
+
+
+class SentSample(NewSample):
+    """A sample from one of `sent.Sender`. It replaces what that sender said before."""
+
+    # It may cover only a part of its interval, so it must not lower what is stored.
+    maybe_partial: bool = False
+    # Its time is merely when it arrived.
+    undated: bool = False
+    # A workout's points, as in NewRoute and NewSeries.
+    route: Sequence[tuple[Any, ...]] = ()
+    heart_rate: Sequence[tuple[int, float, None]] = ()
+
+
+# The samples that one entry of a sender's body becomes. They are stored in the same transaction.
+Record = list[SentSample]
+
+
+class Skipped(Counter[tuple[str, str]]):
+    """How many records were left out, by what they were and why."""
+
+    MAX_REASONS = 100
+
+    def add(self, what: str, reason: str, records: int = 1) -> None:
+        key = what[:100], reason[:200]
+        self[key if key in self or len(self) < self.MAX_REASONS else ("others", "further reasons")] += records
+
+    def lines(self) -> list[dict[str, Any]]:
+        return [{"what": what, "reason": reason, "count": count} for (what, reason), count in self.items()]
 
 
 class NewRoute(NamedTuple):

@@ -33,6 +33,8 @@ ECG = "HKDataTypeIdentifierElectrocardiogram"
 MOODS = "HKDataTypeIdentifierStateOfMind"
 DOSES = "HKMedicationDoseEventTypeIdentifierMedicationDoseEvent"
 RINGS = "HKActivitySummaryTypeIdentifier"
+# The values of sleep samples.
+IN_BED, UNSPECIFIED, AWAKE, CORE, DEEP, REM = range(6)
 # Labels of category values which say that nothing happened.
 _ABSENT = {"Idle", "No Change", "None", "Not Present"}
 
@@ -45,6 +47,7 @@ class Entry:
     unit: str | None = None
     daily: str = ""
     chart: str = ""
+    plausible: list[float] | None = None
 
 
 @dataclass(frozen=True)

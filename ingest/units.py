@@ -35,6 +35,7 @@ _SIZES = {
     "s": {"ms": "0.001", "min": "60", "hr": "3600", "d": "86400"},
     "J": {"kJ": "1000", "kcal": "4184", "Cal": "4184", "cal": "4.184"},
     "W": {"kW": "1000"},
+    "V": {"mV": "1e-3", "mcV": "1e-6", "µV": "1e-6", "uV": "1e-6"},
     "Pa": {"kPa": "1000", "hPa": "100", "mmHg": "133.322387415"},
     "mL": {
         **{"ml": "1", "cL": "10", "dL": "100", "dl": "100", "L": "1000", "l": "1000"},
@@ -66,6 +67,34 @@ _DISPLAY_NAMES = {
     "ml/kg*min": "mL/kg·min",
     "kcal/hr*kg": "kcal/h·kg",
 }
+# How people and other apps write units, in lower case, where HealthKit's notation differs in more than case.
+_SPELLINGS = {
+    "count": ["", "steps", "step", "times", "floors", "flights", "kg/m2", "kg/m²"],
+    "count/min": ["bpm", "/min", "per min", "beats/min", "breaths/min", "rpm", "spm"],
+    "%": ["percent"],
+    "kg": ["kgs", "kilogram", "kilograms"],
+    "g": ["gram", "grams"],
+    "mcg": ["µg", "μg", "ug"],
+    "lb": ["lbs", "pound", "pounds"],
+    "st": ["stone"],
+    "m": ["meter", "meters", "metre", "metres"],
+    "mi": ["mile", "miles"],
+    "in": ["inch", "inches"],
+    "s": ["sec", "seconds"],
+    "min": ["minute", "minutes"],
+    "hr": ["h", "hour", "hours"],
+    # A plain "cal" is left out: in HealthKit it is a thousandth of what people mean.
+    "kcal": ["calories", "kilocalories"],
+    "degC": ["°c", "ºc", "℃", "c", "celsius"],
+    "degF": ["°f", "ºf", "℉", "f", "fahrenheit"],
+    "km/hr": ["km/h", "kmph", "kph"],
+    "mi/hr": ["mph"],
+    "fl_oz_us": ["fl oz"],
+    "mmHg": ["mm hg"],
+    "ml/kg*min": ["ml/kg/min"],
+    **{unit: [] for unit in ("mg/dL", "mmol/L", "mL", "L", "L/min", "kJ", "km", "cm", "W", "IU", DECIBELS)},
+}
+_SPELLED = {text.lower(): unit for unit, texts in _SPELLINGS.items() for text in (unit, *texts)}
 _US_UNITS = {"cm": "in", "degC": "degF", "m": "ft", "m/s": "ft/s", "mL": "fl_oz_us"}
 
 
@@ -181,6 +210,20 @@ def conversion_for(identifier: str, source: str | None, target: str | None) -> C
     if source and identifier in _MOLAR_MASSES:
         source = re.sub(r"mol(?!<)", f"mol<{_MOLAR_MASSES[identifier]}>", source)
     return conversion(source, target)
+
+
+def from_written(identifier: str, unit: str) -> Conversion:
+    """For a type of the catalog and a unit as people write it: a `%` is out of 100. Raises UnitError."""
+    if unit.strip() == "cal":
+        raise UnitError("the unit cal is ambiguous; write kcal")
+    source = _SPELLED.get(unit.strip().lower(), unit.strip())
+    try:
+        convert = conversion_for(identifier, source, catalog.entries()[identifier].unit)
+    except UnitError:
+        if unit.strip():
+            raise
+        raise UnitError("the unit is missing") from None
+    return (lambda percent: percent / 100) if source == "%" else convert or float
 
 
 def usable(unit: str | None) -> str | None:

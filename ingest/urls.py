@@ -1,9 +1,12 @@
 from django.urls import path
 
-from ingest.sync import reads, upload
+from ingest.sync import reads, senders, upload
 
 urlpatterns = [
     path("v1/batches", upload.batches),
+    path("v1/senders/health-auto-export", senders.health_auto_export),
+    path("v1/senders/health-connect", senders.from_health_connect),
+    path("v1/readings", senders.plain_readings),
     path("v1/capabilities", reads.capabilities),
     path("v1/stats", reads.stats),
     path("v1/digest", reads.digest),

@@ -15,13 +15,14 @@ from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextInputWidget
 
-from accounts import pairing, tokens
+from accounts import pairing, phone_apps, tokens
 from accounts.access import allowed_people
 from accounts.admin.history import record
 from accounts.admin.people import warn_if_taken
 from accounts.admin.scope import page, require_manager
 from accounts.models import Person, Token
-from accounts.people import next_user_id
+from accounts.people import adopt_zone, next_user_id
+from accounts.phone_apps import App
 
 NEW_PERSON = "new"
 HOUSEHOLD = "household"
@@ -102,8 +103,13 @@ class ReadTokenForm(TokenForm):
 
 class PairingForm(TokenForm):
     admin_choice = (NEW_PERSON, "Somebody new…")
-    field_order = ["person", "name", "label", "address"]
+    field_order = ["person", "name", "app", "label", "address"]
 
+    app = forms.ChoiceField(
+        label="Which app will send the data?", choices=App, required=False, widget=UnfoldAdminSelectWidget
+    )
+    # The browser's. Unlike the PulsHealth app, the others do not name the phone's zone.
+    zone = forms.CharField(required=False, widget=forms.HiddenInput({"data-guess-zone": ""}))
     taken_name = forms.CharField(required=False, widget=forms.HiddenInput)
     person = forms.ChoiceField(label="Whose phone is it?", widget=UnfoldAdminSelectWidget)
     name = forms.CharField(
@@ -117,6 +123,9 @@ class PairingForm(TokenForm):
     address = forms.CharField(
         label="The address that the phone will use", max_length=300, widget=UnfoldAdminTextInputWidget
     )
+
+    def clean_app(self) -> App:
+        return App(self.cleaned_data["app"] or App.PULSHEALTH)
 
     def clean_name(self) -> str:
         name = self.cleaned_data["name"]
@@ -158,15 +167,18 @@ def _ways_to_use(token: Token, secret: str, base_url: str) -> dict[str, str]:
 def pair(request: HttpRequest) -> HttpResponse:
     form = PairingForm(request, address=suggested_address(request))
     valid = form.is_valid()
-    address = getattr(form, "cleaned_data", {}).get("address") or form.initial["address"]
-    problem = _problem(request, address)
+    chosen = getattr(form, "cleaned_data", {})
+    address, app = chosen.get("address") or form.initial["address"], chosen.get("app", App.PULSHEALTH)
+    problem = _problem(request, address, app)
     # If no phone can use the address, show the warning first. Submitting the form again shows the code.
     if not valid or (problem and request.POST.get("warned_of") != address):
         return page(request, "pair", "Pair a phone", form=form, address=address, problem=problem)
     token, secret = form.issue(request, Token.Kind.DEVICE)
     assert token.person
-    link = pairing.pairing_link(address, secret, token.person.uuid)
-    shown = {"token": token, "secret": secret, "address": address, "link": link, "qr": pairing.qr_svg(link)}
+    if app != App.PULSHEALTH:
+        adopt_zone(token.person, chosen["zone"])
+    shown = {"token": token, "secret": secret, "address": address, "steps": f"console/apps/{app}.html"}
+    shown |= phone_apps.set_up(app, address, secret, token.person)
     return page(request, "paired", "Pair a phone", problem=problem, **shown)
 
 
@@ -185,11 +197,13 @@ def suggested_address(request: HttpRequest) -> str:
     return guess if pairing.address_problem(here) and not pairing.address_problem(guess) else here
 
 
-def _problem(request: HttpRequest, address: str) -> str | None:
+def _problem(request: HttpRequest, address: str, app: App) -> str | None:
     host, _, port = settings.PULS_BIND.rpartition(":")
     direct = urlsplit(address).scheme == "http" and urlsplit(address).netloc.endswith(f":{port}")
     unreachable = direct and pairing.is_this_machine(host) and not pairing.listens_everywhere(host)
-    if problem := pairing.address_problem(address):
+    # Only the PulsHealth app is known to refuse plain http.
+    is_checked = app == App.PULSHEALTH or pairing.is_this_machine(urlsplit(address).hostname or "")
+    if is_checked and (problem := pairing.address_problem(address)):
         return problem
     if unreachable and address != _here(request):
         return (

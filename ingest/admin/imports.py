@@ -28,6 +28,6 @@ def _command_is_running(run: Import) -> bool:
             return False
     # The lock may be that of a job, or of a later command.
     theirs = Job.objects.filter(person=run.person_id)
-    later = Import.objects.filter(person=run.person_id, pk__gt=run.pk, from_takeout=False)
+    later = Import.objects.filter(person=run.person_id, pk__gt=run.pk, from_takeout=False, sender=None)
     uploaded = theirs.filter(kind=Job.Kind.IMPORT, subject__isnull=False).values("subject")
     return not (theirs.filter(state=Job.State.RUNNING).exists() or later.exclude(pk__in=uploaded).exists())

@@ -138,7 +138,7 @@ table(models.MetadataKeys, UndatedAdmin, "keys")
 table(
     models.Batch,
     LogAdmin,
-    "received_us token device_id label reason wake_trigger accepted duplicates deleted duration_ms",
+    "received_us token device_id label reason wake_trigger accepted duplicates deleted skipped duration_ms",
 )
 table(models.RefusedBatch, LogAdmin, "received_us status reason token address")
 table(models.Import, CreatedAdmin, "created_at file_name state error")

@@ -7,14 +7,15 @@ from typing import NamedTuple
 
 from accounts.models import Person
 from database.bulk import Row, select
-from ingest import catalog
-from ingest.days import nights, rules, sums
+from ingest import catalog, sent
+from ingest.days import buckets, nights, rules, sums
 from ingest.days.totals import Totals
 from ingest.instants import HOUR, MINUTE
 from ingest.models import Kind, SampleType
 
-_SAMPLES = """SELECT start_us, end_us, value FROM ingest_sample
+_SAMPLES = f"""SELECT start_us, end_us, value FROM ingest_sample
     WHERE type_id = %s AND start_us >= %s AND start_us < %s AND kind = %s AND value IS NOT NULL
+        AND NOT {buckets.IS_BUCKET}
     ORDER BY start_us"""
 
 
@@ -37,21 +38,18 @@ class Calculator:
                     index: Value(total) for index, total in self.totals.between(sample_type, edges).items()
                 }
             case "minutes":
-                return _minutes(sample_type, edges)
+                return _with_amounts(_minutes(sample_type, edges), sample_type, edges)
             case "sleep":
                 return self._sleep(sample_type, edges)
             case "events" | "hours":
-                return _occurrences(sample_type, edges)
-        rule, found = rules.DISCRETE[sample_type.daily], {}
-        for index, readings in _by_start(sample_type, Kind.QUANTITY, edges):
-            values = [value for _, _, value in readings]
-            found[index] = Value(rule(readings), min(values), max(values))
-        return found
+                return _with_amounts(_occurrences(sample_type, edges), sample_type, edges)
+        return _averages(sample_type, edges)
 
     def _sleep(self, sample_type: SampleType, midnights: Sequence[int]) -> dict[int, Value]:
         """Minutes asleep in each day's longest sleep."""
+        span = midnights[0], midnights[-1]
         found = nights.ending_between(
-            self.person.pk, sample_type.pk, midnights[0], midnights[-1], self.person.zone
+            self.person.pk, sample_type.pk, *span, self.person.zone, sample_type.has_buckets
         )
         return {
             bisect_right(midnights, night.end) - 1: Value(*[night.asleep / MINUTE] * 3)
@@ -60,8 +58,34 @@ class Calculator:
         }
 
 
+def _averages(sample_type: SampleType, edges: Sequence[int]) -> dict[int, Value]:
+    rule, found = rules.DISCRETE[sample_type.daily], {}
+    samples = dict(_by_start(sample_type, Kind.QUANTITY, edges))
+    by_interval = buckets.by_interval(sample_type, edges)
+    for index in samples.keys() | by_interval.keys():
+        readings = samples.get(index, [])
+        values = [value for _, _, value in readings]
+        if own := by_interval.get(index):
+            readings = readings + buckets.beside(own, [start for start, _, _ in readings])
+            values += [extreme for bucket in own for extreme in bucket.extremes]
+        found[index] = Value(rule(readings), min(values), max(values))
+    return found
+
+
+def _with_amounts(found: dict[int, Value], sample_type: SampleType, edges: Sequence[int]) -> dict[int, Value]:
+    """A category's buckets may stand for its samples, so the larger of the two counts."""
+    for index, own in buckets.by_interval(sample_type, edges).items():
+        amount = rules.total(bucket.figures.get(sent.AMOUNT, 0) for bucket in own)
+        found[index] = Value(max(amount, found.get(index, Value(0)).value))
+    return found
+
+
+def _samples(sample_type: SampleType, kind: Kind, start: int, end: int) -> list[Row]:
+    return select(_SAMPLES, [sample_type.pk, start, end, kind.value, sent.BUCKET_MARK])
+
+
 def _by_start(sample_type: SampleType, kind: Kind, edges: Sequence[int]) -> Iterator[tuple[int, list[Row]]]:
-    rows = select(_SAMPLES, [sample_type.pk, edges[0], edges[-1], kind.value])
+    rows = _samples(sample_type, kind, edges[0], edges[-1])
     cuts = [bisect_left(rows, (edge,)) for edge in edges]
     return ((index, rows[first:last]) for index, (first, last) in enumerate(pairwise(cuts)) if first < last)
 
@@ -82,9 +106,7 @@ def _occurrences(sample_type: SampleType, edges: Sequence[int]) -> dict[int, Val
 
 def _minutes(sample_type: SampleType, edges: Sequence[int]) -> dict[int, Value]:
     """The time that any sample covers, so that a session which two apps recorded counts once."""
-    rows = select(
-        _SAMPLES, [sample_type.pk, edges[0] - sample_type.longest_us, edges[-1], Kind.CATEGORY.value]
-    )
+    rows = _samples(sample_type, Kind.CATEGORY, edges[0] - sample_type.longest_us, edges[-1])
     cover = sums.Cover((start, end) for start, end, _ in rows if 0 < end - start <= sums.LONGEST_SPREAD)
     lengths = (cover.before(end) - cover.before(start) for start, end in pairwise(edges))
     return {index: Value(length / MINUTE) for index, length in enumerate(lengths) if length}

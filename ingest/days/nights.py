@@ -3,16 +3,18 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
+from operator import itemgetter
 from typing import NamedTuple
 
 from database.bulk import Row, select
-from ingest import sources
+from ingest import sent, sources
+from ingest.catalog import AWAKE, CORE, DEEP, IN_BED, REM, UNSPECIFIED
+from ingest.days import buckets
 from ingest.days.rules import Interval, merged
 from ingest.days.sums import Cover
-from ingest.instants import DAY, HOUR, local_day, midnight
+from ingest.instants import DAY, HOUR, MINUTE, local_day, midnight
 from ingest.models import Kind
 
-IN_BED, UNSPECIFIED, AWAKE, CORE, DEEP, REM = range(6)
 # Where one source's stages overlap, the one that comes first in this list counts.
 PRECEDENCE = (DEEP, REM, CORE, AWAKE, UNSPECIFIED)
 # A longer break starts a new night.
@@ -22,7 +24,7 @@ MARGIN = 36 * HOUR
 _SAMPLES = f"""SELECT start_us, end_us, value, source_id FROM ingest_sample
     WHERE type_id = %s AND start_us >= %s AND start_us < %s
         AND kind = {Kind.CATEGORY} AND value BETWEEN {IN_BED} AND {REM}
-        AND end_us - start_us BETWEEN 0 AND {DAY}
+        AND end_us - start_us BETWEEN 0 AND {DAY} AND NOT {buckets.IS_BUCKET}
     ORDER BY start_us"""
 
 
@@ -34,7 +36,7 @@ class Night(NamedTuple):
     end: int
     in_bed: int
     stage_lengths: dict[int, int]
-    # Indexed by stage. They may overlap.
+    # Indexed by stage. They may overlap. All are empty for a night that was sent only as totals.
     intervals: list[list[Interval]]
     sources: int
 
@@ -43,10 +45,17 @@ class Night(NamedTuple):
         return _asleep_and_staged(self.stage_lengths)[0]
 
 
-def ending_between(person_id: int, type_id: int, start: int, end: int, zone: str) -> list[Night]:
-    rows = select(_SAMPLES, [type_id, start - MARGIN, end + MARGIN])
+def ending_between(
+    person_id: int, type_id: int, start: int, end: int, zone: str, has_buckets: bool = False
+) -> list[Night]:
+    span = start - MARGIN, end + MARGIN
+    rows = select(_SAMPLES, [type_id, *span, sent.BUCKET_MARK])
     # After the rows, since a batch that arrives in between may bring a new source.
     identities = sources.identities(person_id, {source_id for *_, source_id in rows})
+    if has_buckets:
+        # Totals take part in forming nights, as rows without a stage.
+        totals = [(one.start, one.end, None, one.figures) for one in buckets.starting_between(type_id, *span)]
+        rows = sorted(rows + [row for row in totals if 0 <= row[1] - row[0] <= DAY], key=itemgetter(0))
     return [
         _night(samples, last, zone, identities) for samples, last in _sessions(rows) if start <= last < end
     ]
@@ -84,12 +93,21 @@ def _night(samples: list[Row], last: int, zone: str, identities: dict[int, sourc
     if samples[0][0] < (earliest := midnight(day, zone) - MARGIN):
         samples = [sample for sample in samples if sample[0] >= earliest]
     by_source: dict[sources.Identity, list[list[Interval]]] = defaultdict(lambda: [[] for _ in range(6)])
-    for start, end, stage, source_id in samples:
-        by_source[identities[source_id]][int(stage)].append((start, end))
-    in_bed = max(_length(merged(by_stage[IN_BED])) for by_stage in by_source.values())
-    lengths = {source: _stage_lengths(by_source[source]) for source in sorted(by_source)}
-    best = max(lengths, key=lambda source: _asleep_and_staged(lengths[source]))
-    return Night(day, samples[0][0], last, in_bed, lengths[best], by_source[best], len(by_source))
+    totals = [0] * 6
+    for start, end, stage, source in samples:
+        if stage is None:
+            for index, key in enumerate(sent.SLEEP_MINUTES):
+                totals[index] += round(min(max(source.get(key, 0) * MINUTE, 0), DAY))
+        else:
+            by_source[identities[source]][int(stage)].append((start, end))
+    in_bed = max([totals[IN_BED], *(_length(merged(by_stage[IN_BED])) for by_stage in by_source.values())])
+    timelines = [(_stage_lengths(by_source[source]), by_source[source]) for source in sorted(by_source)]
+    best = max(timelines, key=lambda timeline: _asleep_and_staged(timeline[0]), default=None)
+    # Totals are mostly those of the same samples, so they must have clearly more sleep to count instead.
+    lengths = {stage: totals[stage] for stage in PRECEDENCE}
+    if not best or _asleep_and_staged(lengths)[0] > _asleep_and_staged(best[0])[0] + MINUTE:
+        best = lengths, [[] for _ in range(6)]
+    return Night(day, samples[0][0], last, in_bed, *best, max(len(by_source), 1))
 
 
 def _stage_lengths(by_stage: list[list[Interval]]) -> dict[int, int]:

@@ -41,6 +41,8 @@ def refresh(person: Person, touched: Iterable[tuple[SampleType, set[int]]]) -> l
 def days_affected(sample_type: SampleType, starts: Sequence[int], ends: Sequence[int], zone: str) -> set[int]:
     """The days whose values can depend on these samples."""
     instants = list(starts)
+    if sample_type.has_buckets:
+        instants += [(start + end) // 2 for start, end in zip(starts, ends, strict=True)]
     if sample_type.daily not in rules.DISCRETE:
         before, after = _reach(sample_type)
         for start, end in zip(starts, ends, strict=True):

@@ -5,24 +5,27 @@ from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from database.bulk import select, select_in
-from ingest import sources
+from ingest import sent, sources
 from ingest.batch import IMPORT_PREFIX_BYTES
-from ingest.days import sums
+from ingest.days import buckets, sums
 from ingest.days.rules import Reading
 from ingest.instants import SECOND
 from ingest.models import Kind, SampleType
 
 _SAMPLES = f"""SELECT start_us, end_us, value, source_id, device_id, CAST(user_entered AS INTEGER),
-        CASE WHEN imported_by_id IS NOT NULL THEN substr(uuid, 1, {IMPORT_PREFIX_BYTES}) END
+        CASE WHEN imported_by_id IS NULL THEN NULL
+            WHEN substr(uuid, 1, {sent.MARK_BYTES}) = %s THEN substr(uuid, 1, {sent.PREFIX_BYTES})
+            ELSE substr(uuid, 1, {IMPORT_PREFIX_BYTES}) END
     FROM ingest_sample WHERE type_id = %s AND start_us >= %s AND start_us < %s
-        AND kind = {Kind.QUANTITY} AND value IS NOT NULL"""
+        AND kind = {Kind.QUANTITY} AND value IS NOT NULL AND NOT {buckets.IS_BUCKET}"""
+_TYPED_HERE = sent.prefix(sent.Sender.BY_HAND, sent.Form.SAMPLE)
 
 
 class _Recorder(NamedTuple):
     source_id: int
     device_id: int | None
     by_hand: bool
-    # None if synced, else the import's UUID prefix, which unlike its id survives a takeout.
+    # None if synced, else its `import_prefix`, which unlike an import's id survives a takeout.
     way: bytes | None
 
 
@@ -39,10 +42,23 @@ class Totals:
         # A second more on each side, for the tolerance of sums.Containers.
         span = edges[0] - sample_type.longest_us - SECOND, edges[-1] + SECOND
         grouped = defaultdict(list)
-        for start, end, value, source, device, by_hand, way in select(_SAMPLES, [sample_type.pk, *span]):
+        rows = select(_SAMPLES, [sent.SAMPLE_MARK, sample_type.pk, *span, sent.BUCKET_MARK])
+        for start, end, value, source, device, by_hand, way in rows:
             grouped[source, device, by_hand, way].append((start, end, value))
         by_recorder = {_Recorder(*key): readings for key, readings in grouped.items()}
-        self._look_up(list(by_recorder))
+        by_interval = buckets.by_interval(sample_type, edges)
+        self._look_up(list(by_recorder), {one.source_id for own in by_interval.values() for one in own})
+        found = sums.daily_sums(self._ranked(by_recorder), edges)
+        if by_interval:
+            # What was typed into the console is in no app's buckets.
+            rivals = self._ranked({key: own for key, own in by_recorder.items() if key.way != _TYPED_HERE})
+            for index, own in by_interval.items():
+                more = buckets.surplus(own, rivals, (edges[index], edges[index + 1]), self.identities)
+                found[index] = found.get(index, 0) + more
+        return found
+
+    def _ranked(self, by_recorder: dict[_Recorder, list[Reading]]) -> list[list[Reading]]:
+        """The readings of each source, best source first."""
         containers = self._containers(by_recorder)
         by_rank: dict[tuple[int, str, str, str], list[Reading]] = defaultdict(list)
         for recorder, readings in by_recorder.items():
@@ -51,10 +67,11 @@ class Totals:
                 readings = [reading for reading in readings if not longer.contain(reading, recorder.way)]
             tier = sources.tier(self.devices[recorder.device_id], name, recorder.by_hand)
             by_rank[tier, sources.plain_name(name), name, bundle_id] += readings
-        return sums.daily_sums([by_rank[rank] for rank in sorted(by_rank)], edges)
+        return [by_rank[rank] for rank in sorted(by_rank)]
 
-    def _look_up(self, recorders: list[_Recorder]) -> None:
-        if source_ids := {recorder.source_id for recorder in recorders} - self.identities.keys():
+    def _look_up(self, recorders: list[_Recorder], more_source_ids: set[int]) -> None:
+        wanted = more_source_ids | {recorder.source_id for recorder in recorders}
+        if source_ids := wanted - self.identities.keys():
             self.identities |= sources.identities(self.person_id, source_ids)
         device_ids = list({recorder.device_id for recorder in recorders} - self.devices.keys())
         sql = "SELECT id, name FROM ingest_device WHERE person_id = %s AND id"

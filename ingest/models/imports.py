@@ -2,10 +2,11 @@ from django.db import models
 
 from accounts.models import Person
 from ingest.models.fields import InstantField, link
+from ingest.sent import Sender
 
 
 class Import(models.Model):
-    """One import of a file. The rows that it added point here, so that it can be undone."""
+    """One import of a file, or all that one sender sent. Its rows point here, so that it can be undone."""
 
     class State(models.TextChoices):
         UNFINISHED = "unfinished"
@@ -20,6 +21,7 @@ class Import(models.Model):
     file_name = models.CharField("file", max_length=255)
     # True for the import that owns the rows which a takeout marks as imported.
     from_takeout = models.BooleanField(default=False)
+    sender = models.SmallIntegerField(choices=Sender, null=True)
     state = models.CharField(max_length=10, choices=State, default=State.UNFINISHED)
     exported_us = InstantField("exported", default=0)
     created_at = models.DateTimeField("started", auto_now_add=True)

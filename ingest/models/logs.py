@@ -1,7 +1,8 @@
 from django.db import models
 
 from accounts.models import Person, Token
-from ingest.models.fields import InstantField, RawUUIDField, by_time, link, uuid_text
+from ingest.models.fields import InstantField, JSONTextField, RawUUIDField, by_time, link, uuid_text
+from ingest.sent import Sender
 
 
 class Batch(models.Model):
@@ -27,6 +28,11 @@ class Batch(models.Model):
     aggregate_samples = models.IntegerField("aggregates")
     activity_summaries = models.IntegerField("ring days")
     duration_ms = models.IntegerField("duration (ms)")
+    # These three are null for a batch of the sync protocol.
+    sender = models.SmallIntegerField(choices=Sender, null=True)
+    replaced = models.IntegerField(null=True)
+    # See `batch.Skipped.lines`.
+    skipped = JSONTextField(null=True)
 
     class Meta:
         verbose_name_plural = "batches"

@@ -41,6 +41,8 @@ class SampleType(Lookup):
     aggregate_writes = models.BigIntegerField(default=0)
     # The longest sample. To calculate a day, samples that start up to this long before it are read.
     longest_us = models.BigIntegerField("longest sample (µs)", default=0)
+    # Whether a sender's bucket was ever among its samples: see `ingest.sent`. It saves looking for them.
+    has_buckets = models.BooleanField(default=False, db_default=False)
 
     class Meta(Lookup.Meta):
         verbose_name = "type"

@@ -5,12 +5,11 @@ from dataclasses import dataclass, field
 from typing import Any
 from uuid import UUID
 
-from django.conf import settings
 from django.utils import timezone
 from msgspec.structs import asdict
 
 from accounts.models import Person, Token
-from accounts.zones import zone_names
+from accounts.people import adopt_zone
 from database.bulk import insert, select
 from ingest.batch import Contents, Counts, Envelope
 from ingest.instants import from_datetime
@@ -42,9 +41,13 @@ def store_batch(person_id: int, envelope: Envelope, contents: Contents, delivery
         ):
             # An old retry must not undo newer aggregates or deletions.
             return Counts(duplicates=len(contents.samples))
-        _update_person(write.person, envelope, contents)
+        update_person(write.person, envelope, contents, len(contents.samples))
         counts = _apply(write, contents)
-        _log(write, envelope, counts, delivery)
+        if envelope.label != PROBE:
+            labelled = write.types[envelope.label]
+            labelled.batches += 1
+            labelled.last_batch_us = from_datetime(timezone.now())
+        log(write, envelope, counts, delivery)
     return counts
 
 
@@ -64,14 +67,13 @@ def _apply(write: Write, contents: Contents) -> Counts:
     return counts
 
 
-def _update_person(person: Person, envelope: Envelope, contents: Contents) -> None:
+def update_person(person: Person, envelope: Envelope, contents: Contents, uploaded: int) -> None:
+    adopt_zone(person, envelope.time_zone)
     changes: dict[str, Any] = {
         "last_sync": timezone.now(),
         "batches": person.batches + 1,
-        "uploaded_samples": person.uploaded_samples + len(contents.samples),
+        "uploaded_samples": person.uploaded_samples + uploaded,
     }
-    if not person.time_zone and not settings.PULS_TIME_ZONE and envelope.time_zone in zone_names():
-        person.time_zone = changes["time_zone"] = envelope.time_zone
     if contents.profile:
         changes |= contents.profile._asdict() | {"imported_fields": {}}
     for name, value in changes.items():
@@ -79,20 +81,16 @@ def _update_person(person: Person, envelope: Envelope, contents: Contents) -> No
     person.save(update_fields=list(changes))
 
 
-def _log(write: Write, envelope: Envelope, counts: Counts, delivery: Delivery) -> None:
-    now = from_datetime(timezone.now())
-    if envelope.label != PROBE:
-        labelled = write.types[envelope.label]
-        labelled.batches += 1
-        labelled.last_batch_us = now
+def log(write: Write, envelope: Envelope, counts: Counts, delivery: Delivery, **more: Any) -> None:
     insert(
         Batch,
         person_id=write.person.pk,
         token_id=delivery.token.pk if delivery.token else None,
-        received_us=now,
+        received_us=from_datetime(timezone.now()),
         wake_id=delivery.wake_id.bytes if delivery.wake_id else None,
         wake_trigger=delivery.wake_trigger,
         duration_ms=delivery.elapsed_ms(),
         **envelope._asdict(),
         **asdict(counts),
+        **more,
     )

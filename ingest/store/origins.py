@@ -6,11 +6,12 @@ All twin matching on the write path starts here. `twins` only says which rows ar
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from ingest import sent
 from ingest.batch import Contents, Counts, NewSample, import_prefix
 from ingest.models import Import, Kind, Sample, SampleType, Tombstone
-from ingest.store import holds, rings, samples, streams, twins
+from ingest.store import buckets, holds, rings, samples, streams, twins
 from ingest.store.conversion import convert_samples
 from ingest.store.samples import StoredSample
 from ingest.store.writing import Write
@@ -56,7 +57,9 @@ class ImportWriter:
         new: list[NewSample] = []
         doubtful: list[NewSample] = []
         pairs = []
-        for identifier, group in twins.by_type(found).items():
+        new_buckets = [sample for sample in found if sample.uuid.startswith(sent.BUCKET_MARK)]
+        exact = [sample for sample in found if not sent.is_bucket(sample.uuid)] if new_buckets else found
+        for identifier, group in twins.by_type(exact).items():
             candidates = self._candidates(write.types[identifier], group)
             if not candidates:
                 new += group
@@ -70,7 +73,11 @@ class ImportWriter:
         for _, twin in pairs:
             self.paired.add(twin.id)
         self.hold(write, [twin for _, twin in pairs])
-        return Result(samples.add(write, new, self.run.pk), pairs, doubtful)
+        added = samples.add(write, new, self.run.pk)
+        buckets.remove_repeats(write, added)
+        if new_buckets := buckets.without_repeats(write, new_buckets, self.run.pk):
+            added = [*added, *samples.add(write, new_buckets, self.run.pk)]
+        return Result(added, pairs, doubtful)
 
     def hold(self, write: Write, rows: Sequence[StoredSample]) -> None:
         """Note that this import also holds these rows, in case the import that added them is undone."""
@@ -120,6 +127,7 @@ def replace_imported(write: Write, fresh: Sequence[NewSample]) -> None:
         for sample, twin in pairs:
             if twin.kind == Kind.WORKOUT:
                 streams.hand_over_route(write, twin.uuid, sample.uuid)
+    buckets.remove_repeats(write, fresh)
 
 
 def split(contents: Contents) -> tuple[Contents, Contents]:
@@ -139,25 +147,38 @@ def add_from_takeout(write: Write, marked: Contents) -> Counts:
     """Store the rows that a takeout marks as imported, unless their UUID or a twin is stored already."""
     if not (marked.samples or marked.routes or marked.ring_days):
         return Counts()
-    run = _takeout_import(write)
     convert_samples(write, marked.samples)
-    new = samples.not_stored(write, marked.samples)
-    writer = ImportWriter(run, {import_prefix(sample.uuid) for sample in new})
-    writer.hold(write, samples.find(write, [sample.uuid for sample in marked.samples]))
-    result = writer.add(write, new)
-    twin_of = {sample.uuid: twin.uuid for sample, twin in result.pairs}
+    by_sender: dict[sent.Sender | None, list[NewSample]] = defaultdict(list)
+    for sample in marked.samples:
+        by_sender[sent.sender_of(sample.uuid)].append(sample)
+    accepted = 0
+    twin_of: dict[bytes, bytes] = {}
+    for sender, own in by_sender.items():
+        new = samples.not_stored(write, own)
+        writer = ImportWriter(standing_import(write, sender), {import_prefix(sample.uuid) for sample in new})
+        writer.hold(write, samples.find(write, [sample.uuid for sample in own]))
+        result = writer.add(write, new)
+        accepted += len(result.added)
+        twin_of |= {sample.uuid: twin.uuid for sample, twin in result.pairs}
+    counts = Counts(accepted=accepted, duplicates=len(marked.samples) - accepted)
+    if not (marked.routes or marked.ring_days):
+        return counts
+    run = standing_import(write, None)
     routes = [route._replace(workout=twin_of.get(route.workout, route.workout)) for route in marked.routes]
     live = {row.uuid for row in samples.find(write, list({route.workout for route in routes}))}
     rings.put_imported(write, marked.ring_days, run.pk)
-    return Counts(
-        accepted=len(result.added),
-        duplicates=len(marked.samples) - len(result.added),
-        route_points=streams.add_routes(write, [route for route in routes if route.workout in live], run.pk),
-        activity_summaries=len({day.date for day in marked.ring_days}),
-    )
+    counts.route_points = streams.add_routes(write, [one for one in routes if one.workout in live], run.pk)
+    counts.activity_summaries = len({day.date for day in marked.ring_days})
+    return counts
 
 
-def _takeout_import(write: Write) -> Import:
-    """The import that owns a takeout's imported rows, so that they can be undone like any others."""
-    own: dict[str, Any] = {"person": write.person, "from_takeout": True, "state": Import.State.FINISHED}
-    return Import.objects.get_or_create(**own, defaults={"file_name": "Imported rows of a takeout"})[0]
+def standing_import(write: Write, sender: sent.Sender | None) -> Import:
+    """The import that owns a sender's rows or, with None, a takeout's imported rows. It can be undone too."""
+    own = {
+        "person": write.person,
+        "sender": sender,
+        "from_takeout": not sender,
+        "state": Import.State.FINISHED,
+    }
+    name = sender.label if sender else "Imported rows of a takeout"
+    return Import.objects.get_or_create(**own, defaults={"file_name": name})[0]

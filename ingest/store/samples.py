@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from django.db import IntegrityError
 
 from database.bulk import Row, delete_in, select_in, try_append, upsert
-from ingest import models
+from ingest import models, sent
 from ingest.batch import NewSample, Traits
 from ingest.models import Kind, Sample, Tombstone
 from ingest.store import streams
@@ -41,6 +41,10 @@ class StoredSample(NamedTuple):
         """Whether it was read from a tombstone."""
         return self.id < 0
 
+    @property
+    def is_bucket(self) -> bool:
+        return self.imported_by_id is not None and sent.is_bucket(self.uuid)
+
 
 _COLUMNS = ("uuid", "start_us", "end_us", "value", "metadata_values", *SharedColumns._fields)
 STORED = f"SELECT {', '.join(StoredSample._fields)} FROM ingest_sample"
@@ -61,6 +65,8 @@ def add(write: Write, samples: Sequence[NewSample], import_id: int | None = None
     for traits, group in groups.items():
         sample_type = write.types[traits.type]
         origin = "imported" if traits.imported else "synced"
+        if traits.imported and not sample_type.has_buckets:
+            sample_type.has_buckets = any(sent.is_bucket(sample.uuid) for sample in group)
         starts, ends = [s.start for s in group], [s.end for s in group]
         write.note_samples(sample_type, shared[traits].source_id, origin, starts, ends, +1)
     _add_details(write, [s for traits, group in groups.items() if traits.kind in DETAILS for s in group])

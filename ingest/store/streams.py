@@ -117,10 +117,11 @@ def _add_points(
     for key, own in points.items():
         first_copies = {point[0]: point for point in reversed(own)}
         rows += [(streams[key].id, *p[:-1], contexts[p[-1]]) for _, p in sorted(first_copies.items())]
-    note_changed(write, list({workout for workout, *_ in points}))
     point_model = _POINTS[model]
     point_columns = [str(field.column) for field in point_model._meta.concrete_fields[1:]]
-    return insert_new(point_model, point_columns, rows)
+    if added := insert_new(point_model, point_columns, rows):
+        note_changed(write, list({workout for workout, *_ in points}))
+    return added
 
 
 def _stored(write: Write, model: type[Route | Series], points: dict[Key, list[Row]]) -> dict[Key, _Stored]:

@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from math import inf
+from typing import TypeVar
 
 from database.bulk import select, select_in
 from ingest.batch import NewSample
@@ -16,6 +17,8 @@ from ingest.instants import SECOND
 from ingest.models import Kind, SampleType
 from ingest.sources import plain_name
 from ingest.store.samples import StoredSample
+
+S = TypeVar("S", bound=NewSample)
 
 TOLERANCE = 0.001
 # Limits the work when thousands of samples have the same second and value.
@@ -54,7 +57,10 @@ class Candidates:
         for first, last in _ranges(sample_type, sorted(sample.start for sample in samples)):
             for sql in queries:
                 for row in select(sql, [sample_type.pk, first - SECOND, last + SECOND]):
-                    if row[_START] // SECOND in wanted and keep(stored := StoredSample._make(row)):
+                    if row[_START] // SECOND not in wanted:
+                        continue
+                    stored = StoredSample._make(row)
+                    if keep(stored) and not (sample_type.has_buckets and stored.is_bucket):
                         self.by_second[stored.start_us // SECOND].append(stored)
         for rows in self.by_second.values():
             rows.sort(key=_value)
@@ -117,7 +123,7 @@ class Candidates:
         return pairs + [(sample, twin) for sample in unsure if (twin := self.take(sample, only_sure=False))]
 
 
-def by_type(samples: Sequence[NewSample]) -> dict[str, list[NewSample]]:
+def by_type(samples: Sequence[S]) -> dict[str, list[S]]:
     groups = defaultdict(list)
     for sample in samples:
         groups[sample.traits.type].append(sample)

@@ -11,6 +11,7 @@ from msgspec import UNSET, Meta, UnsetType
 from accounts.models import Person
 from database.bulk import Row, select, select_in
 from ingest import catalog, models
+from ingest.days import buckets
 from ingest.instants import DAY
 from ingest.metadata import join_metadata
 from ingest.models import DayCount, Device, Kind, MetadataKeys, Source
@@ -100,6 +101,12 @@ def readings(type_id: int, span: Span) -> QuerySet[models.Sample]:
 def points(type_id: int, span: Span) -> list[tuple[int, Any]]:
     """The start and value of each reading, oldest first."""
     return list(readings(type_id, span).order_by("start_us").values_list("start_us", "value"))
+
+
+def bucket_extremes(type_info: TypeInfo, span: Span) -> list[tuple[int, float]]:
+    """The lowest and the highest reading of each of a sender's buckets, with its start. Oldest first."""
+    found = buckets.starting_between(type_info.id, *span) if type_info.has_buckets else []
+    return [(bucket.start, extreme) for bucket in found for extreme in bucket.extremes]
 
 
 def newest_first(type_id: int, span: Span) -> QuerySet[models.Sample]:

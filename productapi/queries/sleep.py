@@ -42,7 +42,9 @@ def with_intervals(person: Person, days: Days) -> list[Night]:
     return [
         night
         for type_info in types.stored(person, [catalog.SLEEP])
-        for night in ending_between(person.pk, type_info.id, *days.span(person.zone), person.zone)
+        for night in ending_between(
+            person.pk, type_info.id, *days.span(person.zone), person.zone, type_info.has_buckets
+        )
     ]
 
 

@@ -33,6 +33,7 @@ class TypeInfo(NamedTuple):
     unit: str | None
     # The daily rule. Empty while the type has no daily values.
     daily: str = ""
+    has_buckets: bool = False
 
 
 def with_data(person: Person) -> list[CatalogType]:
@@ -65,9 +66,7 @@ def starts_within(sample_type: SampleType, span: Span) -> tuple[int, ...]:
 
 
 def info(sample_type: SampleType) -> TypeInfo:
-    return TypeInfo(
-        sample_type.pk, sample_type.identifier, sample_type.kind, sample_type.unit, sample_type.daily
-    )
+    return TypeInfo._make(getattr(sample_type, name) for name in TypeInfo._fields)
 
 
 def identifiers(person: Person) -> list[str]:
@@ -76,7 +75,7 @@ def identifiers(person: Person) -> list[str]:
 
 def stored(person: Person, identifiers: Sequence[str]) -> list[TypeInfo]:
     """Those of the types that this person has, in the order asked for."""
-    sql = "SELECT id, identifier, kind, unit, daily FROM ingest_sampletype WHERE person_id = %s AND digest"
+    sql = f"SELECT {', '.join(TypeInfo._fields)} FROM ingest_sampletype WHERE person_id = %s AND digest"
     rows = select_in(sql, [person.pk], [digest_of([name]) for name in identifiers])
     # A type without a kind has appeared only in a batch's header, and has never had rows.
     found = {type_info.identifier: type_info for type_info in map(TypeInfo._make, rows) if type_info.kind}

@@ -24,7 +24,7 @@ REPEATED = 3
 
 
 def about(person: Person) -> list[Notice]:
-    return [*_silence(person), *refusals(person), *_two_devices(person)]
+    return [*_silence(person), *refusals(person), *_skipping(person), *_two_devices(person)]
 
 
 def refusals(person: Person | None) -> Iterator[Notice]:
@@ -93,8 +93,20 @@ def _silent(name: str, seen: datetime | None, paired: datetime, key: str) -> Ite
         )
 
 
+def _skipping(person: Person) -> Iterator[Notice]:
+    """Another app gets a 200 even then, so nobody would know."""
+    recent = _batches(person).filter(received_us__gt=_recently(), skipped__isnull=False).exclude(skipped="[]")
+    if latest := recent.first():
+        yield Notice(
+            f"{latest.get_sender_display()} sent some records that could not be stored.",
+            f"{reverse('admin:imports', args=[person.pk])}#deliveries",
+            "See why",
+            key=f"skipped:{person.pk}",
+        )
+
+
 def _two_devices(person: Person) -> Iterator[Notice]:
-    recent = _batches(person).filter(received_us__gt=_recently(), token__revoked_at=None)
+    recent = _batches(person).filter(received_us__gt=_recently(), token__revoked_at=None, sender=None)
     devices = recent.order_by().values_list("device_id", flat=True).distinct()
     if len(devices) > 1:
         yield Notice(

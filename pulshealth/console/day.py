@@ -77,14 +77,18 @@ def _by_hour(person: Person, sample_type: SampleType, days: Days) -> charts.Char
     hours = {bucket.start * 1000: bucket.value for bucket in buckets.buckets(person, info, span, "hour")}
     starts = range(span.start, span.end, HOUR)
     bars = series.plain(str(sample_type), series.colour(info.identifier), list(map(hours.get, starts)), scale)
-    differs = abs(sum(hours.values()) - whole.value) >= 1
+    detail = (
+        "The total is the phone's own, and the hours are estimates"
+        if hours
+        else "Only the day's total was sent"
+    )
     return {
         "kind": "bar",
         "unit": scale.unit,
         "heading": "Hour",
         "note": "By hour",
         "headline": f"{scale.text(round(whole.value))} in all",
-        "detail": "The total is the phone's own, and the hours are estimates" if differs else "",
+        "detail": detail if abs(sum(hours.values()) - whole.value) >= 1 else "",
         "labels": [display.time(start, person.zone) for start in starts],
         "series": [bars],
     }

@@ -1,4 +1,4 @@
-"""Uploading an Apple Health export, reading its report, and undoing it."""
+"""The Import tab: uploading an export, its report and undoing it, and what other apps have delivered."""
 
 import shutil
 from pathlib import Path
@@ -20,12 +20,15 @@ from accounts.admin.history import record
 from accounts.admin.people import zone_choices
 from accounts.admin.scope import page
 from accounts.models import Person
+from ingest import display
 from ingest.admin.imports import FAILED, job_of, state_of
 from ingest.apple.archive import open_export
 from ingest.importing import report, uploads
 from ingest.importing.errors import BadExport
 from ingest.models import Import, Job
+from ingest.sent import Sender
 from ingest.store import undo
+from productapi.queries import sent
 from productapi.transfers import long_transfer
 from pulshealth.console.jobs import shown_jobs
 from pulshealth.console.people import of_person
@@ -91,11 +94,26 @@ def _receive(request: HttpRequest, person: Person) -> HttpResponse:
 
 
 def _page(request: HttpRequest, person: Person, form: UploadForm, problem: str = "") -> HttpResponse:
-    newest_first = Import.objects.filter(person=person).order_by("-id")
+    newest_first = Import.objects.filter(person=person, sender=None).order_by("-id")
     listed = Paginator(newest_first, LISTED).get_page(request.GET.get("page"))
     runs = [(run, state_of(run), _outcome(run), report.birth_warning(run, person)) for run in listed]
-    jobs = shown_jobs(request)
-    return _tab(request, person, "imports", jobs, form=form, problem=problem, runs=runs, listed=listed)
+    deliveries = [
+        (delivery, display.moment(delivery.received_us, person.zone), sent.skipped(delivery))
+        for delivery in sent.deliveries(person).select_related("token")[:LISTED]
+    ]
+    senders = Import.objects.filter(person=person, state=Import.State.FINISHED, sender__isnull=False)
+    return _tab(
+        request,
+        person,
+        "imports",
+        shown_jobs(request),
+        form=form,
+        problem=problem,
+        runs=runs,
+        listed=listed,
+        deliveries=deliveries,
+        senders=senders.exclude(sender=Sender.BY_HAND),
+    )
 
 
 def _tab(

@@ -14,7 +14,7 @@ FAILURES_SHOWN_FOR = timedelta(days=1)
 
 def shown_jobs(request: HttpRequest) -> QuerySet[Job]:
     """Those still to do, and recent failed imports that were neither undone nor followed by a success."""
-    successes = Import.objects.filter(state=Import.State.FINISHED, error="", from_takeout=False)
+    successes = Import.objects.filter(state=Import.State.FINISHED, error="", from_takeout=False, sender=None)
     failed = Q(
         ~Exists(successes.filter(person=OuterRef("person"), pk__gt=OuterRef("subject"))),
         ~Q(subject__state__in=(Import.State.UNDOING, Import.State.UNDONE)),

@@ -87,9 +87,12 @@ def hypnogram(person: Person, night: nights.Night) -> dict[str, Any]:
         if intervals
     ]
     state = "asleep" if night.asleep else "in bed"
+    totals = [(charts.STAGES[name][0], night.stage_lengths[stage]) for stage, name in _HYPNOGRAM_ROWS.items()]
     return {
         "headline": f"{hours_and_minutes((night.asleep or night.in_bed) / MINUTE)} {state}",
         "rows": rows,
+        # Shown if there are no rows, as for a night that was sent only as totals.
+        "totals": [(name, hours_and_minutes(length / MINUTE)) for name, length in totals if length],
         "times": [display.time(night.start + length * part // 2, person.zone) for part in range(3)],
     }
 

@@ -52,6 +52,8 @@ EXPECTED = {
             "imports",
             "import_report",
             "sharing",
+            "readings",
+            "reading",
             "pairing_status",
             "revoke",
             "revoke_read_tokens",
@@ -126,7 +128,8 @@ def path_of(name, route, person, logins):
     keys = {
         "pk": next((key for start, key in first_keys.items() if route.startswith(start)), person.pk),
         "type_pk": models.SampleType.objects.get(identifier=f.STEPS).pk,
-        "import_pk": models.Import.objects.last().pk,
+        "import_pk": models.Import.objects.filter(sender=None).last().pk,
+        "reading_pk": models.Sample.objects.get(imported_by__sender__isnull=False).pk,
         "channel_pk": Channel.objects.get_or_create(name="Hook", url="json://localhost")[0].pk,
         "day": "2024-06-10",
         **dict.fromkeys(["login_pk", "id"], logins["viewer"].pk),

@@ -10,6 +10,9 @@ from django.urls import reverse
 from accounts import tokens
 from accounts.models import Person, Token
 from ingest import jobs, models
+from ingest.store.deliveries import store_by_hand
+from productapi.queries import sent
+from pulshealth.console.reading_form import ReadingForm
 from pulshealth.console.urls import PAGES
 from pulshealth.models import BackupEvent
 from tests import exports as x
@@ -27,6 +30,8 @@ def fill(person, word, tmp_path):
         f.quantity(1, type=f"{word}Type"), *f.one_of_everything(f"{word} source"), deviceID=f"{word} device"
     )
     phone.post(b"refused")
+    form = ReadingForm(person, f.WEIGHT, {"value": 70, "time": "2024-06-10T08:00"})
+    store_by_hand(person.pk, form.record() if form.is_valid() else [])
     path = x.export_zip(tmp_path, x.xml(x.record(9, sourceName=word), x.ring_day(1, "2024-06-01")))
     x.import_path(person, path)
     jobs.enqueue("undo", person, x.import_path(person, path.rename(tmp_path / f"{word}.zip")))
@@ -61,6 +66,7 @@ def own_pages(person):
     inner = {
         "type_pk": models.SampleType.objects.get(person=person, identifier=f.STEPS).pk,
         "import_pk": models.Import.objects.filter(person=person).last().pk,
+        "reading_pk": sent.by_hand(person)[0].key,
         "day": "2024-06-10",
     }
     pages = {
@@ -126,7 +132,7 @@ def test_own_pages_open_and_anothers_do_not(member, person, other):
     for name, path in own_pages(other).items():
         assert member.get(path).status_code == member.post(path).status_code == 404, name
         assert Client().get(path).status_code == 302
-        if name in ("type", "chart", "import_report"):
+        if name in ("type", "chart", "import_report", "reading"):
             assert member.get(path.replace(f"people/{other.pk}/", f"people/{person.pk}/")).status_code == 404
 
 

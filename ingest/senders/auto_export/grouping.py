@@ -1,0 +1,67 @@
+"""What time a metric's points cover. A point has only a start, and the body names no grouping."""
+
+from contextlib import suppress
+from datetime import datetime
+from typing import NamedTuple
+
+from ingest.errors import Skip
+from ingest.instants import DAY, HOUR, MINUTE, SECOND, from_datetime, midnight
+from ingest.senders import fields
+from ingest.senders.document import Array
+from ingest.sent import Form
+
+_LENGTHS = {"second": SECOND, "minute": MINUTE, "hour": HOUR, "day": DAY}
+_TOO_LONG = ("week", "month", "year")
+_REGROUP = "it is grouped by weeks or longer; set Time Grouping to minutes, hours or days"
+# This many points on the hour, or at midnight, are no coincidence.
+_CONVINCING = 3
+
+
+class Grouping(NamedTuple):
+    form: Form
+    length: int = 0
+
+    def span(self, start: datetime, zone: str) -> tuple[int, int]:
+        """A day keeps its written date, since its offset is that of wherever the phone was when it sent."""
+        if self.length == DAY:
+            return midnight(start.toordinal(), zone), midnight(start.toordinal() + 1, zone)
+        return from_datetime(start), from_datetime(start) + self.length
+
+
+SINGLE_SAMPLES, DAYS = Grouping(Form.POINT), Grouping(Form.INTERVAL, DAY)
+
+
+def of(points: Array, header: str, zone: str, *, once_a_day: bool, every_day: bool) -> Grouping:
+    """The header is believed only if the dates fit it: it may name a grouping while summarising is off."""
+    named = "".join(header.lower().split()).removesuffix("s")
+    longest, count, repeats, merged, shortest_step = DAY, 0, False, False, None
+    previous = None
+    for point in points:
+        with suppress(Skip):
+            if type(point) is dict:
+                start = fields.moment(point, "date", zone)
+                longest, count = min(longest, _longest_starting_at(start)), count + 1
+                repeats, merged = repeats or start == previous, merged or "|" in fields.text(point, "source")
+                if previous and longest == DAY:
+                    step = abs(start.toordinal() - previous.toordinal())
+                    shortest_step = min(step, shortest_step or step)
+                previous = start
+    if repeats:
+        return SINGLE_SAMPLES
+    if longest == DAY and named not in _LENGTHS:
+        is_sparse = every_day and count >= _CONVINCING and (shortest_step or 0) >= 7
+        if named in _TOO_LONG or is_sparse:
+            raise Skip(_REGROUP)
+    if longest == DAY and once_a_day:
+        return DAYS
+    if named in _LENGTHS and _LENGTHS[named] <= longest:
+        return Grouping(Form.INTERVAL, _LENGTHS[named])
+    if longest == SECOND and not merged:
+        return SINGLE_SAMPLES
+    return Grouping(Form.INTERVAL if longest <= MINUTE or count >= _CONVINCING else Form.GUESSED, longest)
+
+
+def _longest_starting_at(start: datetime) -> int:
+    if start.second or start.microsecond:
+        return SECOND
+    return MINUTE if start.minute else HOUR if start.hour else DAY

@@ -1,0 +1,125 @@
+"""The `metrics` array. Each has a name, a unit and points."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+from ingest import catalog, names, sent, units
+from ingest.batch import Record, SentSample
+from ingest.errors import Skip
+from ingest.instants import HOUR, MINUTE, SECOND, from_datetime
+from ingest.senders import fields
+from ingest.senders.auto_export import grouping, sleep
+from ingest.senders.auto_export.entries import source_of
+from ingest.senders.fields import Item
+from ingest.senders.records import Records
+from ingest.sent import Form
+
+STAND = f"{catalog.CATEGORY}AppleStandHour"
+MINDFUL = f"{catalog.CATEGORY}MindfulSession"
+SEX = f"{catalog.CATEGORY}SexualActivity"
+_SEX_COUNTS = ("Unspecified", "Protection Used", "Protection Not Used", "qty")
+_NOTES = ("mealTime", "reason")
+
+
+def metric(records: Records, aggregation: str, item: Item) -> Iterator[Record]:
+    name, unit, points = fields.text(item, "name"), fields.text(item, "units"), fields.array(item, "data")
+    try:
+        translate = _translator(records, aggregation, name, unit, points)
+    except Skip as reason:
+        records.skip_all(name or "metrics", points, str(reason))
+        return iter(())
+    return records.each(item, "data", translate, name)
+
+
+def identifier_of(name: str) -> str:
+    """Most are the identifier in snake case, or that without the "dietary" of a nutrient."""
+    if short := fields.table("auto-export")["metrics"].get(name):
+        return short if short.startswith("HK") else catalog.QUANTITY + short
+    for prefix in ("", "dietary "):
+        for identifier in names.matching(prefix + name):
+            if identifier.startswith(catalog.QUANTITY):
+                return identifier
+    raise Skip("this metric is not known")
+
+
+def _translator(
+    records: Records, aggregation: str, name: str, unit: str, points: fields.Array
+) -> Callable[[Item], Record]:
+    identifier = identifier_of(name)
+    if identifier == catalog.SLEEP:
+        return partial(sleep.point, records, unit)
+    entry = catalog.entries().get(identifier)
+    grouped = grouping.of(
+        points,
+        aggregation,
+        records.zone,
+        once_a_day=name in fields.table("auto-export")["once_a_day"],
+        every_day=bool(entry and entry.chart == "daily"),
+    )
+    own = _Points(records, identifier, unit, grouped)
+    if identifier in (STAND, SEX):
+        return own.stand_hours if identifier == STAND else own.sexual_activity
+    if identifier.startswith(catalog.CATEGORY):
+        return partial(own.timed_event, units.conversion(unit, "s") or float)
+    convert = units.from_written(identifier, unit) if entry else float
+    return partial(own.pressure if name == "blood_pressure" else own.quantity, convert)
+
+
+class _Points:
+    """Translates the points of one metric."""
+
+    def __init__(self, records: Records, identifier: str, unit: str, grouped: grouping.Grouping) -> None:
+        self.records, self.identifier, self.unit, self.grouped = records, identifier, unit, grouped
+
+    def quantity(self, convert: units.Conversion, point: Item) -> Record:
+        value = convert(fields.number(point, "Avg" if point.get("Avg") is not None else "qty"))
+        metadata: dict[str, Any] = {key: fields.text(point, key) for key in _NOTES if point.get(key)}
+        if point.get("Min") is not None and point.get("Max") is not None:
+            low, high = convert(fields.number(point, "Min")), convert(fields.number(point, "Max"))
+            metadata |= {sent.LOWEST: low, sent.HIGHEST: high} if low != high else {}
+        return [self._sample(self.identifier, point, value, metadata)]
+
+    def pressure(self, convert: units.Conversion, point: Item) -> Record:
+        halves = {catalog.SYSTOLIC: "systolic", catalog.DIASTOLIC: "diastolic"}
+        values = {identifier: convert(fields.number(point, name)) for identifier, name in halves.items()}
+        return [self._sample(identifier, point, value) for identifier, value in values.items()]
+
+    def stand_hours(self, point: Item) -> Record:
+        hours = fields.number(point, "qty")
+        if self.grouped.length > HOUR:
+            return [self._sample(STAND, point, 0, {sent.AMOUNT: hours})]
+        start = fields.moment(point, "date", self.records.zone).replace(minute=0, second=0, microsecond=0)
+        span = from_datetime(start), from_datetime(start) + HOUR
+        return [self.records.sample(STAND, span, 0, span[0], source=source_of(point))] if hours > 0 else []
+
+    def sexual_activity(self, point: Item) -> Record:
+        times = sum(fields.optional_number(point, name) or 0.0 for name in _SEX_COUNTS)
+        return [self._sample(SEX, point, 0, {sent.AMOUNT: times})]
+
+    def timed_event(self, to_seconds: units.Conversion, point: Item) -> Record:
+        """Its `qty` is how long it took."""
+        seconds = to_seconds(fields.number(point, "qty"))
+        if not 0 <= seconds <= 86_400:
+            raise Skip("qty is negative or longer than a day")
+        if self.grouped.form == Form.POINT:
+            start = self.records.time(point, "date")
+            span, source = (start, start + round(seconds * SECOND)), source_of(point)
+            return [self.records.sample(self.identifier, span, 0, (start, source), source=source)]
+        if self.identifier != MINDFUL and self.grouped.form == Form.INTERVAL and self.grouped.length > MINUTE:
+            raise Skip("its total time does not say how often; set Time Grouping to minutes")
+        amount = seconds / 60 if self.identifier == MINDFUL else 1.0
+        return [self._sample(self.identifier, point, 0, {sent.AMOUNT: amount})]
+
+    def _sample(
+        self, identifier: str, point: Item, value: float, metadata: dict[str, Any] | None = None
+    ) -> SentSample:
+        records, form, source = self.records, self.grouped.form, source_of(point)
+        span = self.grouped.span(fields.moment(point, "date", records.zone), records.zone)
+        # An interval's list of sources changes, so that is no part of its key.
+        key = records.numbered(identifier, span[0], source) if form == Form.POINT else span[0]
+        if form == Form.POINT and point.get("start") and point.get("end") and not metadata:
+            form, span = Form.SAMPLE, records.span(point)
+        return records.sample(
+            identifier, span, value, key, form=form, source=source, unit=self.unit or None, metadata=metadata
+        )

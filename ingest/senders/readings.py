@@ -1,0 +1,92 @@
+"""Plain readings from Shortcuts, scales and scripts. Whoever sends them sees the answer, so it is strict."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+from django.utils import timezone
+
+from accounts.refusals import Refusal
+from ingest import catalog, names, units
+from ingest.batch import Record
+from ingest.errors import Skip
+from ingest.instants import from_datetime
+from ingest.senders import fields
+from ingest.senders.fields import Item
+from ingest.senders.records import Records, category_value
+
+MAX_ITEMS = 100_000
+_PRESSURE = {catalog.SYSTOLIC: "systolic", catalog.DIASTOLIC: "diastolic"}
+_FIELDS = ("type", "unit", "time", "end", "source", "id")
+
+
+def translate(body: Any, records: Records) -> Iterator[Record]:
+    items = body if fields.is_array(body) else [body]
+    if len(items) > MAX_ITEMS:
+        raise Refusal(413, f"more than {MAX_ITEMS:,} readings; send them in several requests")
+    now, identifiers = from_datetime(timezone.now()), cache(_identifiers)
+    for number, item in enumerate(items, 1):
+        try:
+            if type(item) is not dict:
+                raise Skip('not an object such as {"type": "weight", "value": 72.5, "unit": "kg"}')
+            yield _reading(records, item, identifiers(fields.text(item, "type")), now)
+        except Skip as reason:
+            raise Refusal(400, f"item {number}: {reason}") from None
+
+
+def _identifiers(name: str) -> list[str]:
+    if not name:
+        raise Skip("type is missing")
+    found = names.matching(name)
+    if not found:
+        nearest = ", ".join(map(catalog.display_name, names.nearest(name)[:3]))
+        raise Skip(f"type {name[:60]!r} is not known" + (f"; the nearest are {nearest}" if nearest else ""))
+    entry = catalog.entries().get(found[0])
+    if entry and entry.kind not in ("quantity", "category"):
+        raise Skip(f"type {entry.name} is more than one value, so it cannot be sent here")
+    return found
+
+
+def _reading(records: Records, item: Item, identifiers: list[str], now: int) -> Record:
+    value_names = _PRESSURE if identifiers == list(_PRESSURE) else {identifiers[0]: "value"}
+    # A misspelt "time" would otherwise mean now.
+    if unknown := sorted(item.keys() - {*_FIELDS, *value_names.values()}):
+        raise Skip(
+            f"{unknown[0][:40]!r} is not a field; they are {', '.join([*value_names.values(), *_FIELDS])}"
+        )
+    for name in ("type", "unit", "time", "end", "source"):
+        if item.get(name) is not None and type(item[name]) is not str:
+            raise Skip(f"{name} is not text")
+    if type(own_id := item.get("id")) not in (str, int, type(None)):
+        raise Skip("id is not text or a whole number")
+    # Shortcuts sends a field that was left blank as empty text.
+    filled = {name: value for name, value in item.items() if value not in ("", None)}
+    if "end" in filled and "time" not in filled:
+        raise Skip("time is missing, though end is given")
+    span, source = (
+        records.span(filled, "time") if "time" in filled else (now, now),
+        fields.text(item, "source"),
+    )
+    return [
+        records.sample(
+            identifier,
+            span,
+            _value(filled, identifier, name),
+            (source, str(own_id)) if "id" in filled else records.numbered(identifier, span[0], source),
+            source=source,
+            undated="time" not in filled,
+        )
+        for identifier, name in value_names.items()
+    ]
+
+
+def _value(item: Item, identifier: str, name: str) -> float:
+    if labels := catalog.labels(identifier):
+        value = item.get(name, min(labels) if len(labels) == 1 else "")
+        return value if type(value) is int and value in labels else category_value(identifier, str(value))
+    value = fields.number(item, name)
+    unit = fields.text(item, "unit") or ("mmHg" if identifier in _PRESSURE else "")
+    try:
+        return units.from_written(identifier, unit)(value)
+    except units.UnitError as error:
+        raise Skip(f"unit: {error}") from None

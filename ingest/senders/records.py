@@ -1,0 +1,127 @@
+"""What the translators share: making samples, and counting the records that make none."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator
+from functools import lru_cache
+from typing import Any, TypeVar
+
+from ingest import catalog, sent
+from ingest.batch import SentSample, Skipped, Traits
+from ingest.errors import Skip
+from ingest.instants import DAY, from_datetime
+from ingest.metadata import entered_by_hand
+from ingest.models import Kind
+from ingest.models.fields import json_text
+from ingest.senders import fields
+from ingest.senders.fields import Item
+from ingest.sent import Form, Sender
+from ingest.wire.samples import KINDS
+
+T = TypeVar("T")
+# In one route, heart rate series, ECG or night.
+MAX_POINTS = 200_000
+_REMEMBERED_KEYS = 100_000
+
+
+class Records:
+    """For one body."""
+
+    def __init__(self, sender: Sender, zone: str, skipped: Skipped) -> None:
+        self.sender, self.zone, self.skipped = sender, zone, skipped
+        self.traits = lru_cache(maxsize=1000)(self._traits)
+        self.seen: Counter[Hashable] = Counter()
+
+    def each(
+        self,
+        holder: Item,
+        name: str,
+        translate: Callable[[Item], T],
+        what: str = "",
+        limit: int | None = None,
+    ) -> Iterator[T]:
+        """Translate each object of the array `holder[name]`. One that fails is counted as skipped."""
+        try:
+            items = fields.array(holder, name)
+        except Skip as reason:
+            self.skipped.add(what or name, str(reason))
+            return
+        if limit and len(items) > limit:
+            self.skipped.add(what or name, f"more than {limit:,} points", len(items))
+            return
+        for item in items:
+            try:
+                if type(item) is not dict:
+                    raise Skip("a record is not an object")
+                yield translate(item)
+            except Skip as reason:
+                self.skipped.add(what or name, str(reason))
+
+    def skip_all(self, what: str, items: Any, reason: str) -> None:
+        if items:
+            self.skipped.add(what, reason, len(items) if fields.is_array(items) else 1)
+
+    def time(self, item: Item, name: str) -> int:
+        return from_datetime(fields.moment(item, name, self.zone))
+
+    def span(self, item: Item, start_name: str = "start", end_name: str = "end") -> tuple[int, int]:
+        start = self.time(item, start_name)
+        end = start if item.get(end_name) is None else self.time(item, end_name)
+        if end < start:
+            raise Skip(f"{end_name} is before {start_name}")
+        return start, end
+
+    def numbered(self, *key: Hashable) -> tuple[Hashable, ...]:
+        """A key for a record without an id. Two that are alike in one body are both kept."""
+        if len(self.seen) > _REMEMBERED_KEYS:
+            self.seen.clear()
+        self.seen[key] += 1
+        return *key, self.seen[key]
+
+    def sample(
+        self,
+        identifier: str,
+        span: tuple[int, int],
+        value: float | None,
+        key: Hashable,
+        *,
+        form: Form = Form.SAMPLE,
+        source: str = "",
+        unit: str | None = None,
+        metadata: dict[str, Any] | None = None,
+        **more: Any,
+    ) -> SentSample:
+        """`key` identifies it within its type and sender. `unit` is for types outside the catalog."""
+        if form >= Form.POINT and span[1] - span[0] > 2 * DAY:
+            raise Skip("a total of more than two days cannot be divided among its days")
+        keys, by_hand = tuple(metadata or ()), bool(metadata and entered_by_hand(metadata))
+        return SentSample(
+            sent.uuid_for(self.sender, form, (identifier, key)),
+            *span,
+            value,
+            self.traits(identifier, unit, source[:500], keys, by_hand),
+            json_text(list(metadata.values())) if metadata else None,
+            **more,
+        )
+
+    def _traits(
+        self, identifier: str, unit: str | None, source: str, keys: tuple[str, ...], by_hand: bool
+    ) -> Traits:
+        entry = catalog.entries().get(identifier)
+        kind = Kind.CATEGORY if identifier.startswith(catalog.CATEGORY) else Kind.QUANTITY
+        return Traits(
+            type=identifier,
+            kind=KINDS[entry.kind] if entry else kind,
+            unit=entry.unit if entry else unit,
+            source_name=source or self.sender.label,
+            metadata_keys=json_text(keys) if keys else None,
+            user_entered=by_hand,
+            imported=True,
+        )
+
+
+def category_value(identifier: str, label: str) -> int:
+    """The number of a label such as "Mild", in any case."""
+    for value, known in catalog.labels(identifier).items():
+        if fields.plain(label) == known.lower():
+            return value
+    raise Skip(f"value is not one of: {', '.join(catalog.labels(identifier).values())}")

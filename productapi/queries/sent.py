@@ -1,0 +1,52 @@
+"""What other apps have delivered, and what was added by hand."""
+
+from collections import defaultdict
+from typing import Any, NamedTuple
+
+from django.db.models import QuerySet
+from msgspec.json import decode
+
+from accounts.models import Person
+from ingest.models import Batch, Import, Sample
+from ingest.sent import Sender, sender_of
+from productapi.queries.pressure import HALVES
+
+
+class HandReading(NamedTuple):
+    start_us: int
+    # By identifier. Blood pressure has two.
+    samples: dict[str, Sample]
+
+    @property
+    def key(self) -> int:
+        return min(sample.pk for sample in self.samples.values())
+
+
+def by_hand(person: Person) -> list[HandReading]:
+    """Newest first. They were typed one by one, so there are few."""
+    owners = Import.objects.filter(person=person, sender=Sender.BY_HAND, state=Import.State.FINISHED)
+    rows = Sample.objects.filter(imported_by__in=list(owners)).select_related("type").order_by("pk")
+    found: dict[int, list[dict[str, Sample]]] = defaultdict(list)
+    for sample in (row for row in rows if sender_of(bytes(row.uuid)) == Sender.BY_HAND):
+        alike = found[sample.start_us]
+        halves = (own for own in alike if _is_other_half(own, sample.type.identifier))
+        if (reading := next(halves, None)) is None:
+            alike.append(reading := {})
+        reading[sample.type.identifier] = sample
+    return [
+        HandReading(start, own) for start in sorted(found, reverse=True) for own in reversed(found[start])
+    ]
+
+
+def deliveries(person: Person) -> QuerySet[Batch]:
+    """Newest first."""
+    return Batch.objects.filter(person=person, sender__isnull=False).order_by("-received_us")
+
+
+def skipped(delivery: Batch) -> list[dict[str, Any]]:
+    """Each has `what`, `reason` and `count`."""
+    return decode(delivery.skipped or "[]")
+
+
+def _is_other_half(reading: dict[str, Sample], identifier: str) -> bool:
+    return len(reading) == 1 and {*reading, identifier} == set(HALVES)

@@ -1,0 +1,152 @@
+"""The form for a reading that is added by hand, in the login's units."""
+
+from datetime import datetime
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from django import forms
+from django.conf import settings
+from django.utils import timezone
+from unfold.widgets import INPUT_CLASSES, UnfoldAdminSelectWidget
+
+from accounts.admin.people import zone_choices
+from accounts.models import Person
+from ingest import catalog, display, units
+from ingest.batch import Record, Skipped
+from ingest.instants import MINUTE, from_datetime, to_datetime
+from ingest.senders.records import Records
+from ingest.sent import Sender
+from productapi.queries.pressure import HALVES
+from productapi.queries.sent import HandReading
+
+_LOOK = {"class": " ".join(INPUT_CLASSES)}
+_LIMIT = 1e9
+_FIRST_YEAR, _LAST_YEAR = 1900, 2199
+
+
+def choices() -> dict[str, str]:
+    """The names of what can be added, by identifier. Blood pressure goes by its first half."""
+    named = {identifier: entry.name for identifier, entry in catalog.entries().items() if entry.plausible}
+    del named[catalog.DIASTOLIC]
+    return dict(
+        sorted((named | {catalog.SYSTOLIC: "Blood Pressure"}).items(), key=lambda item: item[1].lower())
+    )
+
+
+class _Number(forms.FloatField):
+    def __init__(self, label: str, required: bool = True) -> None:
+        widget = forms.NumberInput(_LOOK | {"inputmode": "decimal"})
+        super().__init__(label=label, required=required, min_value=0, max_value=_LIMIT, widget=widget)
+
+
+class _WallClock(forms.DateTimeField):
+    """A time without a zone. Django's field would take it for the login's, not the person's."""
+
+    def to_python(self, value: Any) -> datetime | None:
+        try:
+            found = datetime.fromisoformat(value).replace(tzinfo=None) if value else None
+        except ValueError:
+            raise forms.ValidationError("Enter a date and a time.") from None
+        if found and not _FIRST_YEAR <= found.year <= _LAST_YEAR:
+            raise forms.ValidationError("Check the year.")
+        return found
+
+
+class ReadingForm(forms.Form):
+    def __init__(
+        self, person: Person, identifier: str, data: Any, earlier: HandReading | None = None
+    ) -> None:
+        super().__init__(data)
+        self.person, self.earlier, self.scale = person, earlier, display.scale(identifier)
+        self.identifiers = dict(
+            zip(("value", "diastolic"), HALVES if identifier in HALVES else [identifier], strict=False)
+        )
+        self.doubts: list[str] = []
+        unit = f" ({self.scale.unit})" if self.scale.unit else ""
+        names = (
+            ("Systolic, the upper number", "Diastolic, the lower number")
+            if identifier in HALVES
+            else ["Value"]
+        )
+        for name, label in zip(self.identifiers, names, strict=True):
+            self.fields[name] = _Number(label + unit)
+        if self.scale.unit == "st":
+            self.fields["value"].label, self.fields["pounds"] = "Stone", _Number("Pounds", required=False)
+        self.fields["time"] = _WallClock(
+            label="When",
+            required=False,
+            help_text="Leave it empty for now.",
+            widget=forms.TextInput(_LOOK | {"type": "datetime-local"}),
+        )
+        if person.time_zone or settings.PULS_TIME_ZONE:
+            self.fields["time"].label = f"When, in {person.zone}"
+        else:
+            menu = UnfoldAdminSelectWidget({"data-guess-zone": ""})
+            self.fields["time_zone"] = forms.ChoiceField(choices=zone_choices, required=False, widget=menu)
+        # When the form was shown, which stands for "now", so that sending it twice adds one reading.
+        self.fields["shown"] = forms.IntegerField(widget=forms.HiddenInput, required=False)
+        self.initial["shown"] = from_datetime(timezone.now())
+        if earlier:
+            self._fill_in(earlier)
+
+    def needs_confirming(self) -> bool:
+        """Whether the reading is implausible, and this form is not the one that warned of it."""
+        for identifier, value in self._values().items():
+            low, high = catalog.entries()[identifier].plausible or (0, _LIMIT)
+            if not low <= value <= high:
+                self.doubts.append(
+                    f"{self.scale.text(value)} is unusually {'low' if value < low else 'high'}."
+                )
+        if self.cleaned_data.get("diastolic", -1) >= self.cleaned_data["value"]:
+            self.doubts.append("The lower number is not below the upper one.")
+        if self._time() > from_datetime(timezone.now()) + 10 * MINUTE:
+            self.doubts.append("That time is in the future.")
+        return bool(self.doubts) and self.data.get("warned_of") != " ".join(self.doubts)
+
+    def record(self) -> Record:
+        records, time, values = (
+            Records(Sender.BY_HAND, self.person.zone, Skipped()),
+            self._time(),
+            self._values(),
+        )
+        return [
+            records.sample(
+                identifier, (time, time), value, (time, *values.values()), metadata={"HKWasUserEntered": True}
+            )
+            for identifier, value in values.items()
+        ]
+
+    def _fill_in(self, earlier: HandReading) -> None:
+        self.initial["time"] = f"{to_datetime(earlier.start_us, self.person.zone):%Y-%m-%dT%H:%M}"
+        for name, identifier in self.identifiers.items():
+            if sample := earlier.samples.get(identifier):
+                self.initial[name] = f"{self.scale.shown(sample.value or 0):.6g}"
+        if "pounds" in self.fields:
+            stone, pounds = divmod(round(float(self.initial["value"]) * 14, 2), 14)
+            self.initial.update(value=f"{stone:g}", pounds=f"{round(pounds, 2):g}")
+
+    def _values(self) -> dict[str, float]:
+        """By identifier, in canonical units."""
+        typed = {identifier: self.cleaned_data[name] for name, identifier in self.identifiers.items()}
+        pounds = self.cleaned_data.get("pounds") or 0
+        return {
+            name: float(f"{self.scale.stored(value + pounds / 14):.12g}") for name, value in typed.items()
+        }
+
+    def _time(self) -> int:
+        if self.earlier and self.data.get("time") == self.initial["time"]:
+            return self.earlier.start_us
+        if typed := self.cleaned_data["time"]:
+            return from_datetime(
+                typed.replace(tzinfo=ZoneInfo(self.cleaned_data.get("time_zone") or self.person.zone))
+            )
+        now, shown = from_datetime(timezone.now()), self.cleaned_data["shown"] or 0
+        return shown if 0 <= now - shown < 5 * MINUTE else now
+
+
+def value_text(reading: HandReading) -> str:
+    values = {identifier: sample.value for identifier, sample in reading.samples.items()}
+    identifier = next(iter(values))
+    if identifier in HALVES:
+        return f"{units.pair(*map(values.get, HALVES))} mmHg"
+    return display.scale(identifier).text(values[identifier])

@@ -1,0 +1,87 @@
+"""Adding a reading by hand, and correcting or deleting one."""
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+
+from accounts.admin.history import record
+from accounts.models import Person
+from accounts.people import adopt_zone
+from ingest import catalog, display
+from ingest.store.deliveries import store_by_hand
+from productapi.queries import sent
+from productapi.queries.pressure import HALVES
+from pulshealth.console import reading_form
+from pulshealth.console.lists import Row, Table
+from pulshealth.console.people import of_person, person_page
+from pulshealth.console.reading_form import ReadingForm
+
+LISTED = 25
+
+
+@of_person
+def add(request: HttpRequest, person: Person) -> HttpResponse:
+    choices, identifier = reading_form.choices(), request.GET.get("type", "")
+    form = ReadingForm(person, identifier, request.POST or None) if identifier in choices else None
+    if form and form.is_valid() and not form.needs_confirming():
+        return _save(request, person, form, "Added", identifier)
+    listed = Paginator(sent.by_hand(person), LISTED).get_page(request.GET.get("page"))
+    rows = [
+        Row(
+            reverse("admin:reading", args=[person.pk, one.key]),
+            [
+                display.moment(one.start_us, person.zone),
+                _name(_identifier(one)),
+                reading_form.value_text(one),
+            ],
+        )
+        for one in listed
+    ]
+    table = Table(["When", "What", "Value"], rows)
+    shown = {"choices": choices.items(), "chosen": identifier, "form": form, "table": table, "listed": listed}
+    return person_page(request, person, "readings", **shown)
+
+
+@of_person
+def edit(request: HttpRequest, person: Person, reading_pk: int) -> HttpResponse:
+    earlier = next((one for one in sent.by_hand(person) if one.key == reading_pk), None)
+    if not earlier:
+        raise Http404
+    identifier = _identifier(earlier)
+    if "delete" in request.POST:
+        store_by_hand(person.pk, [], _uuids(earlier))
+        return _done(request, person, "Deleted", identifier)
+    form = ReadingForm(person, identifier, request.POST or None, earlier)
+    if form.is_valid() and not form.needs_confirming():
+        return _save(request, person, form, "Corrected", identifier)
+    return person_page(request, person, "reading", form=form, name=_name(identifier))
+
+
+def _save(
+    request: HttpRequest, person: Person, form: ReadingForm, verb: str, identifier: str
+) -> HttpResponse:
+    adopt_zone(person, form.cleaned_data.get("time_zone"))
+    store_by_hand(person.pk, form.record(), _uuids(form.earlier) if form.earlier else ())
+    return _done(request, person, verb, identifier)
+
+
+def _done(request: HttpRequest, person: Person, verb: str, identifier: str) -> HttpResponse:
+    text = f"{verb} a reading of {_name(identifier)}."
+    record(request, [person], text)
+    messages.success(request, text)
+    return redirect("admin:readings", person.pk)
+
+
+def _identifier(reading: sent.HandReading) -> str:
+    identifier = next(iter(reading.samples))
+    return catalog.SYSTOLIC if identifier in HALVES else identifier
+
+
+def _name(identifier: str) -> str:
+    return reading_form.choices().get(identifier) or catalog.display_name(identifier)
+
+
+def _uuids(reading: sent.HandReading) -> list[bytes]:
+    return [bytes(sample.uuid) for sample in reading.samples.values()]

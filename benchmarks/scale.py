@@ -3,6 +3,7 @@
 import gzip
 import random
 import statistics
+import subprocess
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
@@ -124,6 +125,15 @@ def largest_batches_at_once(server: Server) -> None:
     )
 
 
+def back_up(server: Server) -> None:
+    taken = seconds(partial(server.command, "backup", server.folder / "backup"))
+    report("backup, seconds", taken)
+    if url := server.env["DATABASE_URL"]:
+        dump = ["pg_dump", "-Fc", "-f", str(server.folder / "dump"), url]
+        baseline = seconds(partial(subprocess.run, dump, check=True))
+        report(f"backup / pg_dump -Fc ({baseline:.0f} s)", taken / baseline, at_most=3)
+
+
 def main() -> None:
     options = arguments(__doc__, samples=10_000_000)
     with fresh_server(options.postgres) as small, fresh_server(options.postgres) as big:
@@ -144,7 +154,7 @@ def main() -> None:
         compare_deletions(big)
         read_during_backfill(big, options.samples // 30)
         largest_batches_at_once(big)
-        report("backup, seconds", seconds(partial(big.command, "backup", big.folder / "backup")))
+        back_up(big)
 
 
 if __name__ == "__main__":

@@ -41,6 +41,7 @@ class Traits:
     metadata_keys: str | None = None
     user_entered: bool = False
     imported: bool = False
+    restored: bool = False
 
 
 class NewSample(Struct, gc=False):

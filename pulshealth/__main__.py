@@ -18,6 +18,8 @@ NEED_TABLES = {
     "changepassword",
     "import_health",
     "rebuild_days",
+    "undelete",
+    "clear_2fa",
     "takeout",
     "demo",
     "run_jobs",

@@ -1,6 +1,14 @@
+from typing import Any
+
 from django.contrib import admin
+from django.http import HttpRequest, HttpResponse
 
 from accounts.admin.scope import AdminsOnly
+from pulshealth.console import backups
 from pulshealth.models import BackupEvent
 
-admin.site.register(BackupEvent, AdminsOnly, list_display=["created_at", "kind", "file", "error"])
+
+@admin.register(BackupEvent)
+class BackupEventAdmin(AdminsOnly):
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        return backups.overview(request)

@@ -1,8 +1,10 @@
 """Reads settings from the environment. A bad value stops start-up with one line that names it."""
 
+import math
 import os
 import re
 import secrets
+import shlex
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
@@ -12,6 +14,7 @@ from urllib.parse import urlsplit
 from uuid import UUID
 
 import environ
+import pyrage
 from django.core.exceptions import ImproperlyConfigured
 
 from accounts.pairing import clean_base_url
@@ -42,10 +45,12 @@ def flag(text: str) -> bool:
     return text.lower() in ("true", "1", "yes", "on")
 
 
-def whole_number(minimum: int) -> Callable[[str], int]:
+def whole_number(minimum: int, highest: float = math.inf) -> Callable[[str], int]:
     def parse(text: str) -> int:
         if not text.isdecimal() or int(text) < minimum:
             raise ValueError(f"must be a whole number of at least {minimum}, not {text!r}")
+        if int(text) > highest:
+            raise ValueError(f"must be at most {highest}, not {text}")
         return int(text)
 
     return parse
@@ -96,6 +101,24 @@ def alert_url(text: str) -> str:
     if not re.match(r"[A-Za-z0-9]+://", text):
         raise ValueError("must be an Apprise URL, such as ntfys://ntfy.sh/your-topic")
     return text
+
+
+def age_recipients(text: str) -> list[str]:
+    # The value may be a private key by mistake, so no message repeats it.
+    keys = text.replace(",", " ").split()
+    try:
+        return [str(pyrage.x25519.Recipient.from_str(key)) for key in keys or [text]]
+    except pyrage.RecipientError:
+        raise ValueError(
+            "must be public keys that start with age1, with commas between. `backup_key` makes one."
+        ) from None
+
+
+def command_line(text: str) -> list[str]:
+    try:
+        return shlex.split(text)
+    except ValueError:
+        raise ValueError("has a quotation mark that is not closed") from None
 
 
 def bind(text: str) -> str:

@@ -21,9 +21,9 @@ from ingest.importing.errors import BadExport
 from ingest.importing.runner import import_export
 from ingest.models import Import, Job
 from ingest.progress import Progress
-from ingest.store import erase, rebuild, undo
+from ingest.store import deletions, erase, rebuild, undeleting, undo
 from ingest.store.writing import PersonGone
-from pulshealth.backups import daily
+from pulshealth.backups import copying, daily
 
 log = logging.getLogger("pulshealth.jobs")
 
@@ -49,6 +49,7 @@ WORK: dict[str, Callable[[Job, Progress], object]] = {
     Job.Kind.ERASE: lambda job, progress: erase.erase(job.person_id, progress),
     Job.Kind.IMPORT: import_upload,
     Job.Kind.UPGRADE: lambda job, progress: corrections.correct(job.person_id, progress),
+    Job.Kind.UNDELETE: lambda job, progress: undeleting.restore_marked(job.person_id, progress),
     Job.Kind.UNDO: lambda job, progress: undo.undo(Import.objects.get(pk=job.subject_id or 0), progress),
 }
 
@@ -74,6 +75,7 @@ def work_forever() -> None:
 
 def work_once() -> None:
     jobs.enqueue_recalculations()
+    undeleting.enqueue_leftovers()
     for job in Job.objects.filter(Job.PENDING).order_by("id"):
         if uploads.is_elsewhere(job) or time.monotonic() < _resting.get(job.pk, (0, 0))[1]:
             continue
@@ -81,7 +83,10 @@ def work_once() -> None:
             if claimed and Job.objects.filter(Job.PENDING, pk=job.pk).exists():
                 _run(job)
     uploads.sweep()
+    deletions.purge_expired()
+    daily.back_up_if_asked()
     daily.back_up_if_due()
+    copying.start_if_due()
     throttle.forget_recovered()
 
 

@@ -72,7 +72,7 @@ class RowAdmin(ScopedAdmin):
         )
 
     def details(self, row: Any, zone: str) -> dict[str, str]:
-        fields = [field for field in self.opts.concrete_fields if field.name != "digest"]
+        fields = [field for field in self.opts.concrete_fields if field.name not in ("digest", "contents")]
         return {heading(field): detail_cell(row, field, zone, DETAIL_TEXT) for field in fields}
 
     def page_of_rows(self, selection: Selection) -> list[Any]:

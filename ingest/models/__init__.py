@@ -4,7 +4,7 @@ from ingest.models.imports import HeldRange, Import, ImportedRingDay
 from ingest.models.jobs import Job
 from ingest.models.logs import Batch, RefusedBatch
 from ingest.models.lookups import Device, MetadataKeys, SampleType, Source, TimeContext
-from ingest.models.samples import Kind, Sample, Tombstone
+from ingest.models.samples import Deletion, Kind, Sample, Tombstone
 from ingest.models.streams import Route, RoutePoint, Series, SeriesPoint
 from ingest.models.summaries import Aggregate, RingDay
 
@@ -14,6 +14,7 @@ __all__ = [
     "ChangedDay",
     "DailyValue",
     "DayCount",
+    "Deletion",
     "Detail",
     "Device",
     "Ecg",

@@ -13,6 +13,7 @@ class Job(models.Model):
         ERASE = "erase", "Delete a person"
         IMPORT = "import", "Import"
         UNDO = "undo", "Undo an import"
+        UNDELETE = "undelete", "Restore deleted samples"
         UPGRADE = "upgrade", "Update data after an upgrade"
 
     class State(models.TextChoices):

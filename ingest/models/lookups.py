@@ -29,6 +29,8 @@ class SampleType(Lookup):
     synced_rows = models.BigIntegerField(default=0)
     synced_first = InstantField(null=True)
     synced_last = InstantField(null=True)
+    # Those of the synced rows that are marked as restored.
+    restored_rows = models.BigIntegerField(default=0, db_default=0)
     imported_rows = models.BigIntegerField(default=0)
     imported_first = InstantField(null=True)
     imported_last = InstantField(null=True)

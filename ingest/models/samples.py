@@ -1,7 +1,15 @@
 from django.db import models
 
-from accounts.models import Person
-from ingest.models.fields import InstantField, JSONTextField, RawUUIDField, link, uuid_text
+from accounts.models import Person, Token
+from ingest.models.fields import (
+    BytesField,
+    InstantField,
+    JSONTextField,
+    RawUUIDField,
+    by_time,
+    link,
+    uuid_text,
+)
 from ingest.models.imports import Import
 from ingest.models.lookups import Device, MetadataKeys, SampleType, Source, TimeContext
 
@@ -49,6 +57,8 @@ class Sample(Reading):
     metadata_values = JSONTextField(null=True)
     user_entered = models.BooleanField("entered by hand")
     imported_by = link(Import, null=True)
+    # True if it was brought back after the phone deleted it, and the phone has not sent it since. Else null.
+    restored = models.BooleanField(null=True)
 
     class Meta(Reading.Meta):
         indexes = [
@@ -64,3 +74,35 @@ class Tombstone(Reading):
 
     class Meta(Reading.Meta):
         verbose_name = "deleted sample"
+
+
+class Deletion(models.Model):
+    """Samples of one type that one batch deleted, kept whole for PULS_DELETED_KEEP_DAYS."""
+
+    person = link(Person)
+    type = link(SampleType)
+    token = link(Token, null=True)
+    deleted_us = InstantField("deleted")
+    # The time that the samples cover.
+    first_us = InstantField("from")
+    last_us = InstantField("to")
+    # The highest id of any sample before that batch.
+    after_id = models.BigIntegerField()
+    samples = models.IntegerField()
+    # Those that the phone has neither sent again nor replaced.
+    missing = models.IntegerField()
+    # The missing ones that are not within a workout, where HealthKit replaces samples all the time.
+    unexplained = models.IntegerField()
+    restoring = models.BooleanField(default=False)
+    # See `store.keeping.Kept`.
+    contents = BytesField()
+
+    class Meta:
+        verbose_name_plural = "recent deletions"
+        indexes = [
+            *by_time("deletion", "deleted_us"),
+            models.Index(fields=["type", "last_us"], name="deletion_by_type"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.samples:,} deleted"

@@ -14,7 +14,7 @@ from database.bulk import insert, select
 from ingest.batch import Contents, Counts, Envelope
 from ingest.instants import from_datetime
 from ingest.models import Batch
-from ingest.store import aggregates, origins, rings, samples, streams
+from ingest.store import aggregates, deletions, origins, rings, samples, streams, undeleting
 from ingest.store.writing import Write, writing
 
 # The header's type in the empty batch that the app sends to test its connection. It is no health type.
@@ -42,7 +42,7 @@ def store_batch(person_id: int, envelope: Envelope, contents: Contents, delivery
             # An old retry must not undo newer aggregates or deletions.
             return Counts(duplicates=len(contents.samples))
         update_person(write.person, envelope, contents, len(contents.samples))
-        counts = _apply(write, contents)
+        counts = _apply(write, contents, delivery.token)
         if envelope.label != PROBE:
             labelled = write.types[envelope.label]
             labelled.batches += 1
@@ -51,10 +51,13 @@ def store_batch(person_id: int, envelope: Envelope, contents: Contents, delivery
     return counts
 
 
-def _apply(write: Write, contents: Contents) -> Counts:
+def _apply(write: Write, contents: Contents, token: Token | None) -> Counts:
+    after_id = samples.last_id()
     contents, imported_rows = origins.split(contents)
     fresh = samples.add(write, contents.samples)
     origins.replace_imported(write, fresh)
+    undeleting.give_back_to_phone(write, contents.samples, after_id)
+    deletions.note_arrivals(write, fresh)
     counts = origins.add_from_takeout(write, imported_rows)
     counts.accepted += len(fresh)
     counts.duplicates += len(contents.samples) - len(fresh)
@@ -63,7 +66,7 @@ def _apply(write: Write, contents: Contents) -> Counts:
     counts.aggregate_samples = aggregates.put(write, contents.aggregates)
     counts.activity_summaries += rings.put(write, contents.ring_days)
     # Last, so that a batch that both adds and deletes a UUID ends without it.
-    counts.deleted = samples.delete(write, contents.deletions)
+    counts.deleted = deletions.delete(write, contents.deletions, token, after_id)
     return counts
 
 

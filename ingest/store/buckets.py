@@ -6,33 +6,20 @@ This is to buckets what twins are to samples. Other buckets stay, and `days.buck
 import math
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from operator import attrgetter
 
-from database.bulk import select
 from ingest import sent
 from ingest.batch import NewSample
 from ingest.days import rules
 from ingest.days.buckets import IS_BUCKET
-from ingest.instants import HOUR, SECOND
+from ingest.instants import SECOND
 from ingest.models import Sample, SampleType
 from ingest.store import holds, samples, twins
-from ingest.store.samples import STORED, StoredSample
+from ingest.store.samples import StoredSample, overlapping
 from ingest.store.writing import Write
 
-_OVERLAPPING = f"{STORED} WHERE type_id = %s AND start_us BETWEEN %s AND %s AND end_us >= %s AND"
 _start = attrgetter("start_us")
-
-
-def overlapping(
-    sample_type: SampleType, intervals: Iterable[rules.Interval], condition: str, parameter: bytes
-) -> list[StoredSample]:
-    """By start, at least those rows that meet the SQL condition and touch one of the intervals."""
-    found = set()
-    for first, last in rules.merged((start - SECOND, end + HOUR) for start, end in intervals):
-        span = first - sample_type.longest_us, last, first
-        found.update(select(f"{_OVERLAPPING} {condition}", [sample_type.pk, *span, parameter]))
-    return sorted(map(StoredSample._make, found), key=_start)
 
 
 def without_repeats(write: Write, new: Sequence[NewSample], import_id: int) -> list[NewSample]:

@@ -52,6 +52,7 @@ def recount(person_id: int) -> None:
                 ("aggregate", Aggregate.objects.filter(type=type_id)),
             ):
                 recount_rows(sample_type, origin, rows)
+            sample_type.restored_rows = samples.filter(restored=True).count()
             if identifier == catalog.RINGS:
                 rings.recount(write)
             DayCount.objects.filter(type=type_id).delete()

@@ -17,7 +17,7 @@ from ingest.instants import DAY, HOUR
 from ingest.models import Import, Kind, SampleType
 from ingest.models.fields import json_text
 from ingest.sent import Form, Sender
-from ingest.store import buckets, samples, twins
+from ingest.store import samples, twins
 from ingest.store.samples import DETAILS, StoredSample
 from ingest.store.traits import shared_columns
 from ingest.store.writing import Write
@@ -125,7 +125,7 @@ def _buckets(
 ) -> tuple[list[SentSample], list[StoredSample]]:
     """The new buckets that count, and the stored ones that cover the same time."""
     intervals = [(sample.start, sample.end) for sample in new] if sample_type.has_buckets else []
-    rows = buckets.overlapping(sample_type, intervals, _OF_SENDER, sent.prefix(sender, Form.INTERVAL))
+    rows = samples.overlapping(sample_type, intervals, _OF_SENDER, sent.prefix(sender, Form.INTERVAL))
     if not rows:
         return new, []
     adds_up, stored = sample_type.daily == "sum", _Pieces(list(map(_stored_piece, rows)))
@@ -185,7 +185,7 @@ def _sessions(
     if not new:
         return []
     near = [(sample.start - DAY, sample.end + DAY) for sample in new]
-    rows = buckets.overlapping(
+    rows = samples.overlapping(
         sample_type, near, _OF_SENDER, sent.prefix(Sender(run.sender or 0), Form.SESSION)
     )
     columns = shared_columns(write, list({sample.traits for sample in new}), run.pk)

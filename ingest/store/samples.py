@@ -1,15 +1,18 @@
 """Adding samples and removing them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from django.db import IntegrityError
 
-from database.bulk import Row, delete_in, select_in, try_append, upsert
+from database.bulk import Row, delete_in, select, select_in, try_append, upsert
 from ingest import models, sent
 from ingest.batch import NewSample, Traits
-from ingest.models import Kind, Sample, Tombstone
+from ingest.days.rules import Interval, merged
+from ingest.instants import HOUR, SECOND
+from ingest.models import Kind, Sample, SampleType, Tombstone
 from ingest.store import streams
 from ingest.store.conversion import convert_samples
 from ingest.store.lookups import context_ids
@@ -35,6 +38,7 @@ class StoredSample(NamedTuple):
     source_id: int
     kind: int
     imported_by_id: int | None
+    restored: bool | None = None
 
     @property
     def is_deleted(self) -> bool:
@@ -67,6 +71,7 @@ def add(write: Write, samples: Sequence[NewSample], import_id: int | None = None
         origin = "imported" if traits.imported else "synced"
         if traits.imported and not sample_type.has_buckets:
             sample_type.has_buckets = any(sent.is_bucket(sample.uuid) for sample in group)
+        sample_type.restored_rows += len(group) if shared[traits].restored else 0
         starts, ends = [s.start for s in group], [s.end for s in group]
         write.note_samples(sample_type, shared[traits].source_id, origin, starts, ends, +1)
     _add_details(write, [s for traits, group in groups.items() if traits.kind in DETAILS for s in group])
@@ -98,10 +103,11 @@ def not_stored(write: Write, samples: Sequence[NewSample]) -> list[NewSample]:
     return fresh
 
 
-def delete(write: Write, uuids: Sequence[bytes]) -> int:
-    """Apply the phone's deletions."""
+def delete(write: Write, uuids: Sequence[bytes], before: Callable[[list[StoredSample]], object] = len) -> int:
+    """Apply the phone's deletions. `before` is given the samples while they are still stored."""
     distinct = list(set(uuids))
     found = find(write, distinct)
+    before(found)
     remove(write, found)
     streams.remove(write, distinct)
     upsert(
@@ -118,6 +124,22 @@ def find(write: Write, uuids: Sequence[bytes]) -> list[StoredSample]:
     return list(map(StoredSample._make, rows))
 
 
+def overlapping(
+    sample_type: SampleType, intervals: Iterable[Interval], condition: str, *params: Any
+) -> list[StoredSample]:
+    """By start, at least those rows that meet the SQL condition and touch one of the intervals."""
+    sql = f"{STORED} WHERE type_id = %s AND start_us BETWEEN %s AND %s AND end_us >= %s AND {condition}"
+    found = set()
+    for first, last in merged((start - SECOND, max(start, end) + HOUR) for start, end in intervals):
+        found.update(select(sql, [sample_type.pk, first - sample_type.longest_us, last, first, *params]))
+    return sorted(map(StoredSample._make, found), key=attrgetter("start_us"))
+
+
+def last_id() -> int:
+    """Of anyone's samples. Later samples get higher ids."""
+    return select("SELECT COALESCE(MAX(id), 0) FROM ingest_sample")[0][0]
+
+
 def remove(write: Write, samples: Sequence[StoredSample]) -> None:
     delete_in(Sample, "id", [sample.id for sample in samples])
     for kind in DETAILS.keys() & {sample.kind for sample in samples}:
@@ -131,6 +153,7 @@ def remove(write: Write, samples: Sequence[StoredSample]) -> None:
     write.types.load_ids(type_id for type_id, _, _ in groups)
     for (type_id, source_id, origin), group in groups.items():
         starts, ends = [s.start_us for s in group], [s.end_us for s in group]
+        write.types.by_id[type_id].restored_rows -= sum(1 for sample in group if sample.restored)
         write.note_samples(write.types.by_id[type_id], source_id, origin, starts, ends, -1)
 
 

@@ -24,6 +24,7 @@ class SharedColumns(NamedTuple):
     metadata_keys_id: int | None
     user_entered: bool
     imported_by_id: int | None
+    restored: bool | None = None
 
 
 # The cache is filled only after a commit, so that it never holds the id of a row that was rolled back. It
@@ -78,6 +79,7 @@ def _look_up(write: Write, distinct: list[Traits], import_id: int | None) -> dic
             metadata_keys_id=key,
             user_entered=t.user_entered,
             imported_by_id=import_id if t.imported else None,
+            restored=(t.restored and not t.imported) or None,
         )
         for t, source, device, key in zip(distinct, sources, devices, keys, strict=True)
     }

@@ -30,11 +30,11 @@ _COLUMNS = "uuid, type_id, start_us, end_us, value, source_id"
 _START = StoredSample._fields.index("start_us")
 _SOURCE_NAMES = "SELECT id, name FROM ingest_source WHERE person_id = %s AND id"
 _IN_RANGE = "type_id = %s AND start_us BETWEEN %s AND %s"
-LIVE = f"SELECT id, {_COLUMNS}, kind, imported_by_id FROM ingest_sample WHERE {_IN_RANGE}"
+LIVE = f"SELECT id, {_COLUMNS}, kind, imported_by_id, restored FROM ingest_sample WHERE {_IN_RANGE}"
 # "+ 0" keeps the planner from using the index of imported rows.
 IMPORTED = f"{LIVE} AND imported_by_id + 0 IS NOT NULL"
 # Tombstones get negative ids. One whose UUID was sent again no longer counts.
-DELETED = f"""SELECT -id, {_COLUMNS}, 0, NULL FROM ingest_tombstone t WHERE {_IN_RANGE}
+DELETED = f"""SELECT -id, {_COLUMNS}, 0, NULL, NULL FROM ingest_tombstone t WHERE {_IN_RANGE}
     AND NOT EXISTS (SELECT 1 FROM ingest_sample s WHERE s.uuid = t.uuid AND s.person_id = t.person_id)"""
 
 # How far a twin is from a sure match: seconds apart, whether its source differs, whether it was deleted.

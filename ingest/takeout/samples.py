@@ -84,6 +84,7 @@ def _line(sample_type: SampleType, row: Any, lookups: Lookups) -> Line | None:
         "sourceVersion": device and device.source_version,
         "device": device and device.name,
         "metadata": keys and join_metadata(keys.keys, row.metadata_values),
+        "restored": row.restored,
     }
     if row.kind == Kind.QUANTITY:
         return present(line | {"value": row.value, "unit": sample_type.unit})

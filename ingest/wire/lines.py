@@ -139,6 +139,7 @@ class Sample(Line):
     # Our own additions, in a takeout. Of any type, since the protocol ignores fields that it does not know.
     imported: Any = None
     distinct_from: Any = None
+    restored: Any = None
     # A sample carries none of the wrapper keys.
     deleted: None = None
     route: None = None

@@ -49,6 +49,7 @@ class SampleReader:
             keys,
             by_hand,
             line.imported is True,
+            line.restored is True,
         )
         traits = self.traits.get(shared) or self.traits.setdefault(shared, _traits(line, by_hand))
         start = required_time(line.start, "start")
@@ -77,6 +78,7 @@ def _traits(line: lines.Sample, by_hand: bool) -> Traits:
         metadata_keys=json_text(list(line.metadata)) if line.metadata else None,
         user_entered=by_hand,
         imported=line.imported is True,
+        restored=line.restored is True,
     )
 
 

@@ -23,6 +23,8 @@ def outcome(alert: Alert) -> str:
     kind, *ids = alert.key.split(":")
     if kind == "silent" and Token.objects.filter(pk__in=ids[1:]).exclude(revoked_at=None).exists():
         return "It has not synced again: its token was revoked."
+    if kind == "deleted":
+        return "They were restored, sent again or deleted for good, or the time to restore them has run out."
     if kind == "missing" and not Rule.objects.filter(pk__in=ids, enabled=True).exists():
         return "No reading has arrived: the rule was switched off or removed."
     if kind == "refused" and alert.person and (alert.person.last_sync or alert.raised_at) <= alert.raised_at:

@@ -11,9 +11,11 @@ from django.utils import timezone
 from django.utils.timesince import timesince
 
 from accounts.models import Person, Token
-from ingest.instants import DAY, HOUR, from_datetime, to_datetime
+from ingest import display
+from ingest.instants import DAY, HOUR, SECOND, from_datetime, local_date, to_datetime
 from ingest.models import Batch, RefusedBatch
 from ingest.takeout import archive
+from productapi.queries import deleted
 from pulshealth.alerts.notices import Notice
 from pulshealth.models import Rule
 
@@ -21,10 +23,18 @@ from pulshealth.models import Rule
 SILENCE, LONG_SILENCE = timedelta(hours=14), timedelta(hours=48)
 RECENT = timedelta(days=3)
 REPEATED = 3
+# A message about a deletion waits this long, in case the next batch replaces the samples.
+SETTLING = 30 * SECOND
 
 
 def about(person: Person) -> list[Notice]:
-    return [*_silence(person), *refusals(person), *_skipping(person), *_two_devices(person)]
+    return [
+        *_large_deletions(person),
+        *_silence(person),
+        *refusals(person),
+        *_skipping(person),
+        *_two_devices(person),
+    ]
 
 
 def refusals(person: Person | None) -> Iterator[Notice]:
@@ -57,6 +67,23 @@ def _one_type_is_stuck(person: Person, newest_first: list[RefusedBatch]) -> bool
         len({time // HOUR for time in times}) >= REPEATED
         and _batches(person).filter(received_us__range=(times[-1], times[0])).exists()
     )
+
+
+def _large_deletions(person: Person) -> Iterator[Notice]:
+    for parts in deleted.large_ones(person):
+        began = parts[0].deleted_us
+        expiry = began + settings.PULS_DELETED_KEEP_DAYS * DAY
+        day, until = (display.day(local_date(time, person.zone)) for time in (began, expiry))
+        yield Notice(
+            f"A phone deleted {sum(part.missing for part in parts):,} samples on {day}. "
+            f"They can be restored until {until}.",
+            reverse("admin:deleted", args=[person.pk]),
+            "See what was deleted",
+            "bad",
+            key=f"deleted:{person.pk}:{began // DAY}",
+            rule=Rule.Kind.DELETED if from_datetime(timezone.now()) - began > SETTLING else "",
+            title="Many samples were deleted",
+        )
 
 
 def _silence(person: Person) -> Iterator[Notice]:

@@ -7,7 +7,7 @@ from accounts.models import Person
 from pulshealth.models import Channel, Rule
 
 Kind = Rule.Kind
-_ON_FOR_PEOPLE = (Kind.FALL, Kind.RHYTHM, Kind.FIBRILLATION, Kind.SILENT, Kind.REFUSED)
+_ON_FOR_PEOPLE = (Kind.FALL, Kind.RHYTHM, Kind.FIBRILLATION, Kind.SILENT, Kind.REFUSED, Kind.DELETED)
 _OFF_FOR_PEOPLE = (Kind.OUTSIDE, Kind.SKIPPED)
 _ON_FOR_THE_SERVER = (Kind.BACKUP, Kind.DISK)
 

@@ -22,7 +22,7 @@ from pulshealth.models import Alert, BackupEvent, Channel, Delivery, Rule
 OLD = timedelta(days=2)
 # A disk is nearly full with less than this share free, within these bounds in bytes.
 FREE_SHARE, LEAST_FREE, MOST_FREE = 0.05, 500e6, 10e9
-_backups = BackupEvent.objects.exclude(kind=BackupEvent.Kind.RESTORE)
+_backups = BackupEvent.objects.exclude(kind=BackupEvent.Kind.RESTORE).exclude(file="", error="")
 unreviewed_restores = BackupEvent.objects.filter(kind=BackupEvent.Kind.RESTORE, reviewed=False)
 
 
@@ -30,8 +30,13 @@ def backup_notices() -> Iterator[Notice]:
     latest, good, now = _backups.first(), next(inventory.existing(), None), timezone.now()
     link = reverse("admin:pulshealth_backupevent_changelist"), "Backups"
     if latest and latest.error:
-        text = f"The daily backup failed. {latest.error}"
+        text = f"The {'daily ' if latest.kind == BackupEvent.Kind.DAILY else ''}backup failed. {latest.error}"
         yield Notice(text, *link, "bad", "backup:failed", Rule.Kind.BACKUP, "The backup failed")
+    tried = _backups.exclude(copy_ended_at=None).first() if settings.PULS_BACKUP_COMMAND else None
+    if tried and tried.copy_error:
+        text = "PULS_BACKUP_COMMAND did not copy the backup away. The server tries again every hour."
+        title = "The backup was not copied"
+        yield Notice(text, *link, "bad", "backup:not-copied", Rule.Kind.BACKUP, title, tried.copy_error)
     off = "" if settings.PULS_BACKUP_KEEP else " Daily backups are off (PULS_BACKUP_KEEP)."
     overdue = Notice("", *link, key="backup:overdue", title="The backup is overdue")
     rule = "" if off else Rule.Kind.BACKUP
@@ -42,12 +47,13 @@ def backup_notices() -> Iterator[Notice]:
         yield overdue._replace(text=text, rule=rule if is_due else "")
         return
     age = f"The last backup was made {naturaltime(good.created_at)}"
+    is_exposed = good.same_disk and not (tried and tried.is_copied and now - tried.created_at < OLD)
     if now - good.created_at > OLD:
         yield overdue._replace(text=f"{age}, which is old.{off}", rule=rule)
-    elif not good.same_disk:
+    elif not is_exposed:
         yield Notice(f"{age}.", *link, tone="good")
-    if good.same_disk:
-        advice = "Set PULS_BACKUP_DIR to a folder on another disk."
+    if is_exposed:
+        advice = "Set PULS_BACKUP_DIR to a folder on another disk, or copy it away with PULS_BACKUP_COMMAND."
         text = f"{age}, on the same disk as the data: if that dies, both are lost. {advice}"
         yield Notice(text, *link, key="backup:same-disk")
 

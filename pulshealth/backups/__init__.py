@@ -1,1 +1,1 @@
-"""Backups and restores. docs/operating.md describes the file."""
+"""Backups and restores. docs/backups.md describes the file."""

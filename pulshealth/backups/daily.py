@@ -11,9 +11,8 @@ from django.utils import timezone
 
 from accounts.models import Person
 from database.locks import holding
-from pulshealth.backups import file, inventory, making
+from pulshealth.backups import encryption, file, inventory, making
 from pulshealth.backups.file import BackupFailed
-from pulshealth.backups.inventory import STAMP_PATTERN
 from pulshealth.models import BackupEvent
 
 log = logging.getLogger("pulshealth.backups")
@@ -21,6 +20,7 @@ log = logging.getLogger("pulshealth.backups")
 EVERY = timedelta(days=1)
 RETRY_AFTER = timedelta(hours=1)
 UPGRADES_KEPT = 3
+waiting = BackupEvent.objects.filter(kind=BackupEvent.Kind.ASKED, file="", error="")
 
 
 def back_up_if_due() -> None:
@@ -28,24 +28,44 @@ def back_up_if_due() -> None:
         return
     with holding("backup") as alone:
         if alone and _is_due():
-            try:
-                path = _back_up("daily", inventory.own_dailies(), settings.PULS_BACKUP_KEEP)
-                making.record(BackupEvent.Kind.DAILY, path)
-                log.info("daily backup made")
-            except BackupFailed as failure:
-                log.error("daily backup failed: %s", failure)
-                with transaction.atomic():
-                    BackupEvent.objects.create(kind=BackupEvent.Kind.DAILY, error=str(failure))
+            _make(BackupEvent.Kind.DAILY, inventory.own_dailies())
+
+
+def ask() -> None:
+    """The job worker makes the backup."""
+    if not waiting.exists():
+        BackupEvent.objects.create(kind=BackupEvent.Kind.ASKED)
+
+
+def back_up_if_asked() -> None:
+    """These replace only each other, so that asking for a few does not push out the daily ones."""
+    if not waiting.exists():
+        return
+    with holding("backup") as alone:
+        if alone and waiting.exists():
+            own = {Path(event.file) for event in inventory.existing(kind=BackupEvent.Kind.ASKED)}
+            _make(BackupEvent.Kind.ASKED, [path for path in inventory.named("asked") if path in own])
+            waiting.all().delete()
+
+
+def _make(kind: BackupEvent.Kind, replaceable: list[Path]) -> None:
+    try:
+        making.record(kind, _back_up(kind.value, replaceable, max(settings.PULS_BACKUP_KEEP, 1)))
+        log.info("%s backup made", kind)
+    except BackupFailed as failure:
+        log.error("%s backup failed: %s", kind, failure)
+        with transaction.atomic():
+            BackupEvent.objects.create(kind=kind, error=str(failure))
 
 
 def back_up_before_upgrade(migrations_applied: int) -> Path:
     """Keeps the newest backup of each schema, so that retrying an upgrade does not delete older ones."""
     prefix, folder = f"before-upgrade-{migrations_applied:04}", settings.PULS_BACKUP_DIR
     with holding("backup", wait=3600):
-        path = _back_up(prefix, list(folder.glob(f"{prefix}-{STAMP_PATTERN}.backup")), keep=1)
+        path = _back_up(prefix, inventory.named(prefix), keep=1)
         with making.as_backup_failure(folder):
-            others = set(folder.glob(f"before-upgrade-????-{STAMP_PATTERN}.backup")) - {path}
-            for old in sorted(others, key=lambda old: old.stem[-len(STAMP_PATTERN) :])[: 1 - UPGRADES_KEPT]:
+            others = set(inventory.named("before-upgrade-????")) - {path}
+            for old in sorted(others, key=inventory.stamp_of)[: 1 - UPGRADES_KEPT]:
                 old.unlink()
         return path
 
@@ -65,7 +85,8 @@ def _is_due() -> bool:
 def _back_up(prefix: str, replaceable: list[Path], keep: int) -> Path:
     path = making.named_for_now(settings.PULS_BACKUP_DIR, prefix)
     with making.as_backup_failure(path.parent):
-        file.remove_stale_drafts(path.parent)
+        for folder in (path.parent, settings.PULS_DATA_DIR):
+            file.remove_stale_drafts(folder)
         earlier = sorted(set(replaceable) - {path}, reverse=True)
         if missing := making.missing_bytes(path.parent):
             _make_room(earlier, missing)
@@ -79,7 +100,9 @@ def _make_room(newest_first: list[Path], missing: int) -> None:
     """Delete old backups if that frees enough space, but never the newest good one."""
     for good in newest_first:
         with suppress(BackupFailed):
-            file.verify(good)
+            # An encrypted one was verified when it was made, and cannot be again.
+            if not encryption.is_encrypted(good):
+                file.verify(good)
             spare = [path for path in newest_first if path != good]
             if sum(path.stat().st_size for path in spare) >= missing:
                 while missing > 0:

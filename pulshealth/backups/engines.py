@@ -1,5 +1,6 @@
 """Copying the store into a SQLite file, and from one into PostgreSQL."""
 
+import json
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
@@ -20,12 +21,13 @@ from pulshealth.backups.file import BackupFailed
 
 DRAFT = "draft"
 _PAGES_IN_A_STEP = 2_000
-_ROWS_IN_A_STEP = 1_000
+_ROWS_IN_A_STEP = 500
 # As Django writes these types on SQLite. PostgreSQL reads each of them back as it is.
 _FOR_SQLITE: dict[str, Callable[[Any], str]] = {
     "DateTimeField": lambda moment: str(moment.replace(tzinfo=None)),
     "DateField": str,
     "UUIDField": lambda uuid: uuid.hex,
+    "JSONField": json.dumps,
 }
 
 
@@ -96,16 +98,25 @@ def _to_sqlite(model: Any, copy: sqlite3.Connection) -> Iterator[int]:
     fields = model._meta.concrete_fields
     converters = [_FOR_SQLITE.get(field.get_internal_type()) for field in fields]
     insert = f"INSERT INTO {model._meta.db_table} ({_columns(model)}) VALUES ({','.join('?' * len(fields))})"
+    # An index is far quicker to build at the end, from sorted keys.
+    own = "SELECT name, sql FROM sqlite_master WHERE type = 'index' AND tbl_name = ? AND sql IS NOT NULL"
+    indexes = copy.execute(own, [model._meta.db_table]).fetchall()
     copy.execute("BEGIN")
-    with connection.chunked_cursor() as cursor:
+    for name, _ in indexes:
+        copy.execute(f'DROP INDEX "{name}"')
+    # In binary, which needs no parsing. Django's cursors ask for text.
+    with connection.wrap_database_errors, connection.connection.cursor("backup", binary=True) as cursor:
         cursor.execute(_everything(model))
         while rows := cursor.fetchmany(_ROWS_IN_A_STEP):
             if any(converters):
                 rows = [
-                    [c(v) if c and v else v for c, v in zip(converters, row, strict=True)] for row in rows
+                    [c(v) if c and v is not None else v for c, v in zip(converters, row, strict=True)]
+                    for row in rows
                 ]
             copy.executemany(insert, rows)
             yield len(rows)
+    for _, statement in indexes:
+        copy.execute(statement)
     copy.execute("COMMIT")
 
 

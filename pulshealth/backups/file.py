@@ -71,25 +71,41 @@ def is_backup(path: Path) -> bool:
     return _format(path) is not None
 
 
-def verify(path: Path, progress: Progress = ignore_progress, copy: IO[bytes] | None = None) -> None:
-    """Check the format and the checksum. `copy` receives exactly the bytes that were checked."""
-    version = _format(path)
+def verify(
+    path: Path, progress: Progress = ignore_progress, copy: IO[bytes] | None = None, name: Path | None = None
+) -> None:
+    """Check the format and the checksum. `copy` receives exactly the bytes that were checked.
+
+    Messages call the file `name`.
+    """
+    version, name = _format(path), name or path
     if version is None:
-        raise BackupFailed(f"{path} is not a backup of this server, or its beginning is damaged.")
+        raise BackupFailed(f"{name} is not a backup of this server, or its beginning is damaged.")
     if version > FORMAT:
-        raise BackupFailed(f"{path} is from a newer version (format {version}). Upgrade the server first.")
+        raise BackupFailed(f"{name} is from a newer version (format {version}). Upgrade the server first.")
     size = path.stat().st_size - _TRAILER_BYTES
     with path.open("rb") as file:
         file.seek(max(size, 0))
         trailer = file.read()
     if not trailer.startswith(_MARK) or trailer != _MARK + _digest(path, size, progress, copy):
-        raise BackupFailed(f"{path} is damaged or cut short: it does not match its checksum.")
+        raise BackupFailed(f"{name} is damaged or cut short: it does not match its checksum.")
 
 
 def unseal(path: Path, draft: Path, progress: Progress) -> datetime:
     """Make `draft` a plain store with the backup's contents, and say when they are from."""
     with draft.open("wb") as copy:
         verify(path, progress, copy)
+    return _unmark(draft)
+
+
+def unseal_in_place(draft: Path, name: Path, progress: Progress) -> datetime:
+    """Like `unseal`, for a draft that is the decrypted file `name`."""
+    verify(draft, progress, name=name)
+    os.truncate(draft, draft.stat().st_size - _TRAILER_BYTES)
+    return _unmark(draft)
+
+
+def _unmark(draft: Path) -> datetime:
     with closing(sqlite3.connect(draft, isolation_level=None)) as database:
         (made,) = database.execute("SELECT made FROM backup").fetchone()
         database.executescript("DROP TABLE backup; PRAGMA application_id = 0; PRAGMA user_version = 0")

@@ -9,6 +9,7 @@ from pathlib import Path
 from django.conf import settings
 
 from pulshealth import config
+from pulshealth.backups import encryption
 from pulshealth.models import BackupEvent
 
 STAMP_PATTERN = "????????-??????"
@@ -23,7 +24,7 @@ def this_host() -> str:
 
 def existing(**filters: object) -> Iterator[BackupEvent]:
     """The logged backups whose file is still there, newest first."""
-    made = BackupEvent.objects.exclude(kind=BackupEvent.Kind.RESTORE).filter(error="", **filters)
+    made = BackupEvent.objects.exclude(kind=BackupEvent.Kind.RESTORE).exclude(file="").filter(**filters)
     return filter(still_exists, made)
 
 
@@ -42,6 +43,16 @@ def is_on_another_host(event: BackupEvent) -> bool:
     return not BackupEvent.objects.filter(kind=BackupEvent.Kind.RESTORE, pk__gt=event.pk).exists()
 
 
+def named(prefix: str) -> list[Path]:
+    """The files in the backup folder that `making.named_for_now` could have named, encrypted or not."""
+    patterns = (f"{prefix}-{STAMP_PATTERN}.backup{suffix}" for suffix in ("", encryption.SUFFIX))
+    return [path for pattern in patterns for path in settings.PULS_BACKUP_DIR.glob(pattern)]
+
+
+def stamp_of(path: Path) -> str:
+    return path.name.partition(".")[0][-len(STAMP_PATTERN) :]
+
+
 def own_dailies() -> list[Path]:
     """The daily backups that this store made. Others in the folder may be all that is left of a lost store.
 
@@ -57,7 +68,7 @@ def own_dailies() -> list[Path]:
     ]
     return [
         path
-        for path in settings.PULS_BACKUP_DIR.glob(f"daily-{STAMP_PATTERN}.backup")
+        for path in named("daily")
         if path.name in names or any(first <= path.name <= last for first, last in gaps)
     ]
 

@@ -14,43 +14,62 @@ from accounts.pairing import is_this_machine
 from database.faults import explain
 from database.sqlite.base import LOG_CAP_BYTES
 from ingest.progress import Progress, ignore_progress, part
-from pulshealth.backups import engines, file, inventory
+from pulshealth.backups import encryption, engines, file, inventory
 from pulshealth.backups.file import BackupFailed
 from pulshealth.models import BackupEvent
 
 
 def back_up(path: Path, progress: Progress = ignore_progress) -> None:
-    """The file gets its name only once it is whole and verified."""
+    """The file gets its name only once it is whole, verified and, if there is a recipient, encrypted."""
+    workplace = settings.PULS_DATA_DIR if settings.PULS_BACKUP_RECIPIENT else path.parent
 
     def watched(done: float) -> None:
-        if _spare_bytes(path.parent) < 0:
-            raise BackupFailed(f"The disk of {path.parent} ran short of room during the backup.")
+        if _spare_bytes(workplace) < 0:
+            raise BackupFailed(f"The disk of {workplace} ran short of room during the backup.")
         progress(done)
 
     with as_backup_failure(path):
-        if path.exists() and not (path.is_file() and (not path.stat().st_size or file.is_backup(path))):
+        if path.exists() and not (path.is_file() and (not path.stat().st_size or is_our_backup(path))):
             raise BackupFailed(
                 f"{path} exists and is not a backup, so it is left alone. Give a new file name."
             )
-        if missing := missing_bytes(path.parent):
-            raise BackupFailed(
-                f"The disk of {path.parent} needs {missing / 1e6:,.0f} MB more room for a backup."
-            )
-        with file.draft_beside(path) as draft:
+        for folder in (path.parent, workplace):
+            if missing := missing_bytes(folder):
+                raise BackupFailed(
+                    f"The disk of {folder} needs {missing / 1e6:,.0f} MB more room for a backup."
+                )
+        with file.draft_beside(workplace / path.name) as draft:
             made = timezone.now()
             engines.snapshot(draft, part(watched, 0, 0.6))
-            file.seal(draft, made, part(progress, 0.8, 1))
-            file.publish(draft, path)
+            file.seal(draft, made, part(progress, 0.8, 0.9))
+            if not settings.PULS_BACKUP_RECIPIENT:
+                return file.publish(draft, path)
+            with file.draft_beside(path) as encrypted:
+                encryption.encrypt(draft, encrypted, part(progress, 0.9, 1))
+                return file.publish(encrypted, path)
+
+
+def is_our_backup(path: Path) -> bool:
+    """An encrypted file could hold anything, so it must be in the log."""
+    if encryption.is_encrypted(path):
+        return BackupEvent.objects.filter(file=str(path)).exists()
+    return file.is_backup(path)
 
 
 def named_for_now(folder: Path, prefix: str) -> Path:
     with as_backup_failure(folder):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    return folder / f"{prefix}-{timezone.now():%Y%m%d-%H%M%S}.backup"
+    suffix = encryption.SUFFIX if settings.PULS_BACKUP_RECIPIENT else ""
+    return folder / f"{prefix}-{timezone.now():%Y%m%d-%H%M%S}.backup{suffix}"
 
 
 def missing_bytes(folder: Path) -> int:
-    return max(engines.store_bytes() - _spare_bytes(folder), 0)
+    """While a backup is being encrypted, the data folder holds its plain form too."""
+    shares_disk = (
+        folder != settings.PULS_DATA_DIR and folder.stat().st_dev == settings.PULS_DATA_DIR.stat().st_dev
+    )
+    copies = 2 if settings.PULS_BACKUP_RECIPIENT and shares_disk else 1
+    return max(copies * engines.store_bytes() - _spare_bytes(folder), 0)
 
 
 @transaction.atomic

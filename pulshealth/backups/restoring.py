@@ -16,7 +16,7 @@ from database.locks import holding
 from ingest.models import Job, Sample
 from ingest.progress import Progress, part
 from pulshealth import upgrade
-from pulshealth.backups import engines, file, making
+from pulshealth.backups import daily, encryption, engines, file, making
 from pulshealth.backups.engines import DRAFT
 from pulshealth.backups.file import BackupFailed
 from pulshealth.models import AlertCursor, BackupEvent, Delivery
@@ -32,7 +32,8 @@ class Restored(NamedTuple):
     revocations_carried: bool
 
 
-def restore(path: Path, force: bool, progress: Progress) -> Restored:
+def restore(path: Path, force: bool, progress: Progress, identity: Path | None = None) -> Restored:
+    """`identity` is the key file for an encrypted backup."""
     on_sqlite = connection.vendor == "sqlite"
     store = Path(connection.settings_dict["NAME"]) if on_sqlite else settings.PULS_DATA_DIR / "store"
     with (
@@ -42,7 +43,7 @@ def restore(path: Path, force: bool, progress: Progress) -> Restored:
     ):
         if not alone:
             raise BackupFailed("This store is in use. Stop the server, and any import, first.")
-        data_from = file.unseal(path, draft, part(progress, 0, 0.5 if on_sqlite else 0.1))
+        data_from = _open(path, identity, draft, part(progress, 0, 0.5 if on_sqlite else 0.1))
         has_data, revoked = _look_at_store()
         with engines.opened(draft) as database:
             _upgrade(database, path)
@@ -56,6 +57,13 @@ def restore(path: Path, force: bool, progress: Progress) -> Restored:
         else:
             aside = _replace_tables(draft, has_data, part(progress, 0.1, 1))
     return Restored(data_from, aside, revoked is not None)
+
+
+def _open(path: Path, identity: Path | None, draft: Path, progress: Progress) -> datetime:
+    if not encryption.is_encrypted(path):
+        return file.unseal(path, draft, progress)
+    encryption.decrypt(path, identity, draft, part(progress, 0, 0.6))
+    return file.unseal_in_place(draft, path, part(progress, 0.6, 1))
 
 
 def _look_at_store() -> tuple[bool, list[dict[str, Any]] | None]:
@@ -95,6 +103,7 @@ def _prepare(revoked: list[dict[str, Any]], path: Path, data_from: datetime) -> 
         state=Job.State.FAILED, error="The uploaded file is not in a backup. Upload it again."
     )
     _drop_old_news()
+    daily.waiting.using(DRAFT).delete()
     BackupEvent.objects.using(DRAFT).create(
         kind=BackupEvent.Kind.RESTORE, file=str(path), data_from=data_from
     )
@@ -147,5 +156,5 @@ def restore_advice(data_from: datetime) -> str:
         f"The backup was made at {data_from:%Y-%m-%d %H:%M} UTC. Phones do not resend by themselves "
         "what this server has acknowledged, so on each phone, sync again everything from that time on. "
         "Phones paired after it must pair again, and logins, passwords, second factors and sharing "
-        "are as they were then."
+        "are as they were then. People deleted since are back, and later imports need uploading again."
     )

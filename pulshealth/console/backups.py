@@ -1,17 +1,84 @@
-"""What the console says after a restore."""
+"""The Backups page, and what the console says after a restore."""
 
 from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
 
+from django.conf import settings
+from django.core.paginator import Paginator
 from django.db import transaction
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect
 
 from accounts.access import manages_anyone
 from accounts.admin.history import record
 from accounts.admin.scope import page, require_admin
 from accounts.models import Token
+from productapi.transfers import long_transfer
 from pulshealth.alerts import server
 from pulshealth.alerts.notices import Notice
+from pulshealth.backups import copying, daily, encryption, inventory, making
+from pulshealth.models import BackupEvent
+
+LISTED = 20
+
+
+class Listed(NamedTuple):
+    event: BackupEvent
+    # None unless the file is on this host.
+    size: int | None
+    encrypted: bool
+    elsewhere: bool
+
+
+def overview(request: HttpRequest) -> HttpResponse:
+    require_admin(request)
+    if request.method == "POST":
+        with transaction.atomic():
+            daily.ask()
+            record(request, ["Backups"], "Asked for a backup.")
+        return redirect(request.path)
+    listed = Paginator(BackupEvent.objects.exclude(file="", error=""), LISTED).get_page(
+        request.GET.get("page")
+    )
+    newest = next(inventory.existing(), None)
+    return page(
+        request,
+        "backups",
+        "Backups",
+        notices=[notice._replace(link="", key="") for notice in server.backup_notices()],
+        rows=list(map(_listed, listed)),
+        listed=listed,
+        waiting=daily.waiting.exists(),
+        example=Path(newest.file).name if newest else "FILE",
+        folder=settings.PULS_BACKUP_DIR,
+        keep=settings.PULS_BACKUP_KEEP,
+        encrypts=bool(settings.PULS_BACKUP_RECIPIENT),
+        copies=bool(settings.PULS_BACKUP_COMMAND),
+        next_to_copy=next(inventory.existing(kind__in=copying.KINDS), None),
+    )
+
+
+@long_transfer
+def download(request: HttpRequest, event_pk: int) -> HttpResponseBase:
+    require_admin(request)
+    event = get_object_or_404(BackupEvent, pk=event_pk)
+    path = Path(event.file)
+    with suppress(OSError):
+        # The name comes from the log, and by now another file may have it.
+        if _listed(event).size is not None and making.is_our_backup(path):
+            record(request, [path.name], "Downloaded the backup.")
+            return FileResponse(path.open("rb"), as_attachment=True, content_type="application/octet-stream")
+    raise Http404
+
+
+def _listed(event: BackupEvent) -> Listed:
+    path, elsewhere = Path(event.file), inventory.is_on_another_host(event)
+    with suppress(OSError):
+        if event.kind != BackupEvent.Kind.RESTORE and not elsewhere and path.is_file():
+            return Listed(event, path.stat().st_size, encryption.is_encrypted(path), False)
+    return Listed(event, None, False, elsewhere)
 
 
 def restore_notices(request: HttpRequest) -> Iterator[Notice]:

@@ -34,6 +34,7 @@ class Rule(models.Model):
     class Kind(models.TextChoices):
         SILENT = "silent", "A phone is silent for 48 hours"
         REFUSED = "refused", "Batches keep being refused"
+        DELETED = "deleted", "A phone deletes unusually many samples"
         FALL = "fall", "A fall"
         RHYTHM = "rhythm", "An irregular rhythm notice"
         FIBRILLATION = "fibrillation", "An ECG with atrial fibrillation"
@@ -42,7 +43,7 @@ class Rule(models.Model):
         ABOVE = "above", "A reading above a value"
         BELOW = "below", "A reading below a value"
         MISSING = "missing", "No reading for a number of days"
-        BACKUP = "backup", "A backup failed or is overdue"
+        BACKUP = "backup", "A backup or its copy failed, or is overdue"
         DISK = "disk", "A disk is nearly full"
 
     # Null in a rule about the server.

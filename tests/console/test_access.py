@@ -52,6 +52,7 @@ EXPECTED = {
             "imports",
             "import_report",
             "sharing",
+            "deleted",
             "readings",
             "reading",
             "pairing_status",
@@ -65,7 +66,7 @@ EXPECTED = {
     **dict.fromkeys(
         ["restored", "add_channel", "channel", "invite", "delete_person", "links", "reset_link"], ADMIN
     ),
-    "auth_user_password_change": ADMIN,
+    **dict.fromkeys(["auth_user_password_change", "download_backup"], ADMIN),
     **dict.fromkeys(["search", "autocomplete", "view_on_site"], NOBODY),
 }
 _NO_PAGES = {"add": NOBODY, "delete": NOBODY, "history": ADMIN}
@@ -114,7 +115,8 @@ def household(person, tmp_path):
     Grant.objects.create(login=logins["viewer"], person=person)
     Grant.objects.create(login=logins["follower"], person=person, routes=True)
     fill(person, "Own", tmp_path)
-    BackupEvent.objects.create(kind="manual")
+    (backup := tmp_path / "backup").write_bytes(b"age-encryption.org/v1\n")
+    BackupEvent.objects.create(kind="manual", file=backup)
     return logins
 
 
@@ -131,6 +133,7 @@ def path_of(name, route, person, logins):
         "import_pk": models.Import.objects.filter(sender=None).last().pk,
         "reading_pk": models.Sample.objects.get(imported_by__sender__isnull=False).pk,
         "channel_pk": Channel.objects.get_or_create(name="Hook", url="json://localhost")[0].pk,
+        "event_pk": BackupEvent.objects.get().pk,
         "day": "2024-06-10",
         **dict.fromkeys(["login_pk", "id"], logins["viewer"].pk),
     }

@@ -28,6 +28,9 @@ PAGES = [
     "/admin/people/1/import/",
     "/admin/accounts/person/1/change/",
     "/admin/people/1/sharing/",
+    "/admin/people/1/readings/?type=HKQuantityTypeIdentifierBodyMass",
+    "/admin/people/1/deleted/",
+    "/admin/pulshealth/backupevent/",
     "/admin/second-factor/",
     "/admin/preferences/",
 ]

@@ -35,4 +35,5 @@ class Command(BaseCommand):
         # The backup is good even if the console cannot be told of it.
         with suppress(DatabaseError):
             making.record(BackupEvent.Kind.MANUAL, path)
-        self.stdout.write(f"Backed up to {path} ({path.stat().st_size / 1e6:,.1f} MB, verified).")
+        state = "verified and encrypted" if settings.PULS_BACKUP_RECIPIENT else "verified"
+        self.stdout.write(f"Backed up to {path} ({path.stat().st_size / 1e6:,.1f} MB, {state}).")

@@ -21,11 +21,15 @@ class Command(BaseCommand):
         parser.add_argument(
             "--force", action="store_true", help="replace a store that has data, after backing it up"
         )
+        parser.add_argument(
+            "--identity", type=Path, metavar="KEYFILE", help="the private key of an encrypted backup"
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
+        path, identity = options["file"].expanduser().resolve(), options.get("identity")
         try:
             with progress_bar("Restoring") as progress:
-                done = restoring.restore(options["file"].expanduser().resolve(), options["force"], progress)
+                done = restoring.restore(path, options["force"], progress, identity and identity.expanduser())
         except BackupFailed as failure:
             raise CommandError(f"{failure} Nothing was changed.") from None
         lines = [

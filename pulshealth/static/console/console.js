@@ -49,6 +49,8 @@ if (jobBars.length) {
   });
 }
 
+if (document.querySelector("[data-reload]")) setTimeout(() => location.replace(location.href), 3000);
+
 const pairingStatus = document.getElementById("pairing-status");
 if (pairingStatus) {
   // It goes on after the first data, since a later batch may be refused.

@@ -1,0 +1,66 @@
+"""What a person's phones have recently deleted, in groups. No other query reads it."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from accounts.models import Person, Token
+from ingest.instants import DAY, HOUR
+from ingest.models import Deletion, SampleType
+from ingest.store import deletions
+
+# A deletion is large if within a day it takes this many samples, or half of a type and at least the second.
+LARGE, LARGE_FOR_A_TYPE = 500, 20
+
+
+@dataclass
+class Group:
+    """Deletions of one type by one token, with under an hour between one and the next. Oldest first."""
+
+    sample_type: SampleType
+    token: Token | None
+    parts: list[Deletion] = field(default_factory=list)
+
+    @property
+    def samples(self) -> int:
+        return sum(part.samples for part in self.parts)
+
+    @property
+    def missing(self) -> int:
+        return sum(part.missing for part in self.parts)
+
+    @property
+    def span(self) -> tuple[int, int]:
+        return min(part.first_us for part in self.parts), max(part.last_us for part in self.parts)
+
+
+def groups(person: Person) -> list[Group]:
+    """Newest first."""
+    found: list[Group] = []
+    latest: dict[tuple[int, int | None, bool], Group] = {}
+    for deletion in deletions.recent(person.pk).prefetch_related("type", "token").order_by("id"):
+        key = deletion.type_id, deletion.token_id, deletion.restoring
+        if key not in latest or deletion.deleted_us - latest[key].parts[-1].deleted_us > HOUR:
+            latest[key] = Group(deletion.type, deletion.token)
+            found.append(latest[key])
+        latest[key].parts.append(deletion)
+    return found[::-1]
+
+
+def large_ones(person: Person) -> list[list[Deletion]]:
+    """Each has the deletions of up to 24 hours that are not being restored."""
+    days: list[list[Deletion]] = []
+    doubtful = deletions.recent(person.pk).filter(unexplained__gt=0, restoring=False)
+    for deletion in doubtful.prefetch_related("type").order_by("id"):
+        if not days or deletion.deleted_us - days[-1][0].deleted_us > DAY:
+            days.append([])
+        days[-1].append(deletion)
+    return list(filter(_is_large, days))
+
+
+def _is_large(day: list[Deletion]) -> bool:
+    by_type: Counter[SampleType] = Counter()
+    for deletion in day:
+        by_type[deletion.type] += deletion.unexplained
+    return by_type.total() >= LARGE or any(
+        count >= max(LARGE_FOR_A_TYPE, sample_type.synced_rows) for sample_type, count in by_type.items()
+    )

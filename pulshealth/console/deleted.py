@@ -1,0 +1,57 @@
+"""A person's Recently deleted page."""
+
+from django.conf import settings
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from accounts.admin.history import record
+from accounts.models import Person
+from ingest import display
+from ingest.instants import local_date
+from ingest.store import deletions, undeleting
+from productapi.queries import deleted
+from pulshealth.console.people import of_person, person_page
+
+LISTED = 50
+
+
+@of_person
+def recently_deleted(request: HttpRequest, person: Person) -> HttpResponse:
+    groups = deleted.groups(person)
+    waiting = [group for group in groups if not group.parts[0].restoring]
+    if request.method == "POST":
+        _act(request, person, waiting)
+        return redirect(request.path)
+    listed = Paginator(groups, LISTED).get_page(request.GET.get("page"))
+    rows = [
+        (group, display.moment(group.parts[0].deleted_us, person.zone), _dates(group, person))
+        for group in listed
+    ]
+    shown = {"rows": rows, "listed": listed, "days": settings.PULS_DELETED_KEEP_DAYS}
+    return person_page(request, person, "deleted", missing=sum(one.missing for one in waiting), **shown)
+
+
+def _act(request: HttpRequest, person: Person, groups: list[deleted.Group]) -> None:
+    """A button names its group by any one of the group's deletions."""
+    recent = deletions.recent(person.pk).filter(restoring=False)
+    if request.POST.get("restore") == "all":
+        undeleting.begin(person, recent)
+        record(request, [person], "Restored all recently deleted samples.")
+    for group in groups:
+        keys, first = {str(part.pk) for part in group.parts}, group.parts[0]
+        chosen = recent.filter(
+            type=first.type_id, token=first.token_id, pk__range=(first.pk, group.parts[-1].pk)
+        )
+        if request.POST.get("restore") in keys:
+            undeleting.begin(person, chosen)
+            record(request, [person], f"Restored deleted samples of {group.sample_type}.")
+        elif request.POST.get("purge") in keys:
+            deletions.purge(chosen)
+            record(request, [person], f"Deleted {group.samples:,} samples of {group.sample_type} for good.")
+            messages.success(request, f"Those samples of {group.sample_type} can no longer be restored.")
+
+
+def _dates(group: deleted.Group, person: Person) -> str:
+    return " to ".join(dict.fromkeys(display.day(local_date(edge, person.zone)) for edge in group.span))

@@ -73,9 +73,14 @@ def append(model: type[Model], columns: Sequence[str], rows: Sequence[Row], shar
     """
     if connection.vendor == "sqlite":
         # With OR FAIL, SQLite needs no statement journal. On an error the caller rolls back anyway.
-        _insert("INSERT OR FAIL", model, columns, rows, shared=shared)
+        _insert("INSERT OR FAIL", model._meta.db_table, columns, rows, shared=shared)
     elif rows:
         _copy(model, columns, (row + shared for row in rows) if shared else rows)
+
+
+def append_to(table: str, columns: Sequence[str], rows: Sequence[Row]) -> None:
+    """For a table that exists only on SQLite, and so has no model."""
+    _insert("INSERT OR FAIL", table, columns, rows)
 
 
 def try_append(model: type[Model], columns: Sequence[str], groups: Mapping[Any, Sequence[Row]]) -> bool:
@@ -83,20 +88,9 @@ def try_append(model: type[Model], columns: Sequence[str], groups: Mapping[Any, 
 
     `groups` maps the `shared` values (see `append`) to their rows.
     """
-    table = model._meta.db_table
-    if connection.vendor == "sqlite":
-        # On failure the rows are deleted by id, because a savepoint would copy every page that they touch.
-        ((last,),) = select(f"SELECT COALESCE(MAX(id), 0) FROM {table}")
-        try:
-            for shared, rows in groups.items():
-                append(model, columns, rows, shared)
-        except IntegrityError:
-            execute(f"DELETE FROM {table} WHERE id > %s", [last])
-            return False
-        return True
     try:
         with transaction.atomic():
-            _copy(model, columns, (row + shared for shared, rows in groups.items() for row in rows))
+            append(model, columns, [row + shared for shared, rows in groups.items() for row in rows])
     except IntegrityError:
         return False
     return True
@@ -127,7 +121,7 @@ def _insert_on_conflict(
 ) -> list[Row]:
     tail = f"WHERE true ON CONFLICT {action}"
     if connection.vendor == "sqlite":
-        return _insert("INSERT", model, columns, rows, tail=tail)
+        return _insert("INSERT", model._meta.db_table, columns, rows, tail=tail)
     if not rows:
         return []
     # A single row is sent without arrays, which are slow to set up.
@@ -146,14 +140,14 @@ def _array(column_type: str, values: Iterable[Any]) -> list[Any]:
 
 def _insert(
     verb: str,
-    model: type[Model],
+    table: str,
     columns: Sequence[str],
     rows: Sequence[Row],
     shared: Row = (),
     tail: str = "",
 ) -> list[Row]:
     """Insert many rows per statement, because Python releases its interpreter lock for each statement."""
-    head = f"{verb} INTO {model._meta.db_table} ({_names(columns)}) SELECT *{', ?' * len(shared)}"
+    head = f"{verb} INTO {table} ({_names(columns)}) SELECT *{', ?' * len(shared)}"
     one = f"({','.join('?' * (len(columns) - len(shared)))})"
     returned = []
     for part in _parts(rows, _LENGTHS):

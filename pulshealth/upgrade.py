@@ -3,7 +3,7 @@
 import logging
 import math
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 from django.contrib.auth.models import User
 from django.core.management import CommandError, call_command
@@ -12,6 +12,8 @@ from django.db.migrations.executor import MigrationExecutor
 
 from accounts.models import Person, Token
 from database.locks import holding
+from database.sqlite.space import give_back_free_pages
+from database.transactions import sqlite_connection
 from pulshealth.backups.daily import back_up_before_upgrade
 from pulshealth.backups.file import BackupFailed
 
@@ -51,7 +53,11 @@ def upgrading() -> Iterator[bool]:
                 )
             if has_data():
                 _back_up(len(executor.loader.applied_migrations))
-            yield True
+            sqlite = sqlite_connection()
+            with sqlite.sorting_on_disk() if sqlite else nullcontext():
+                yield True
+                if sqlite:
+                    give_back_free_pages(sqlite.connection)
 
 
 def unknown_migration(executor: MigrationExecutor) -> str | None:

@@ -66,6 +66,8 @@ class DatabaseWrapper(base.DatabaseWrapper):
     def __init__(self, settings_dict: dict[str, Any], alias: str = DEFAULT_DB_ALIAS) -> None:
         super().__init__(settings_dict, alias)
         self.execute_wrappers.append(self._gate_lone_write)
+        # For callers to note what the present transaction has done. It is emptied when one begins.
+        self.transaction_notes: dict[str, Any] = {}
 
     def get_new_connection(self, conn_params: dict[str, Any]) -> sqlite3.Connection:
         connection = super().get_new_connection({**conn_params, "timeout": WAIT_SECONDS})
@@ -100,7 +102,17 @@ class DatabaseWrapper(base.DatabaseWrapper):
         with suppress(OperationalError), self.wrap_database_errors, self._gate(deadline):
             self._checkpoint("TRUNCATE", deadline)
 
+    @contextmanager
+    def sorting_on_disk(self) -> Iterator[None]:
+        """For building indexes of whole tables, which would not fit in memory."""
+        self._pragma("temp_store = FILE")
+        try:
+            yield
+        finally:
+            self._pragma("temp_store = MEMORY")
+
     def _start_transaction_under_autocommit(self) -> None:
+        self.transaction_notes = {}
         deadline = time.monotonic() + self.lock_wait_seconds
         with self.wrap_database_errors, self._gate(deadline):
             if self.in_bulk:

@@ -85,8 +85,11 @@ class RowAdmin(ScopedAdmin):
     def matching(self, selection: Selection) -> QuerySet[Any]:
         rows = self.narrow(self.model.objects.all(), selection)
         if selection.values["q"] and self.uuid_path:
-            rows = rows.filter(**{self.uuid_path: selection.values["q"].bytes})
+            rows = rows.filter(self.with_uuid(selection.values["q"].bytes, selection))
         return self._in_dates(rows, selection)
+
+    def with_uuid(self, uuid: bytes, selection: Selection) -> Q:
+        return Q(**{str(self.uuid_path): uuid})
 
     def narrow(self, rows: QuerySet[Any], selection: Selection) -> QuerySet[Any]:
         if not selection.everyone:

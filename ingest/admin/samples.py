@@ -12,12 +12,21 @@ from ingest.instants import DAY
 from ingest.metadata import join_metadata
 from ingest.models import DayCount, Sample
 from ingest.models.fields import json_text
+from ingest.store import identity
 from ingest.store.samples import DETAILS
 
 _IN_EVERY_DETAIL = ("sample", "person", "start_us")
 
 
-class SampleAdmin(RowAdmin):
+class BySampleAdmin(RowAdmin):
+    """For a table whose key is a sample's id."""
+
+    def with_uuid(self, uuid: bytes, selection: Selection) -> Q:
+        found = (identity.ids_of(person_id, [uuid]) for person_id in selection.person_ids)
+        return Q(pk__in=[pk for ids in found for pk in ids.values()])
+
+
+class SampleAdmin(BySampleAdmin):
     columns = ["type", "start_us", "end_us", "value", "source", "uuid"]
     type_path, source_path, uuid_path = "type", "source", "uuid"
 

@@ -7,7 +7,7 @@ from django.db.models import OuterRef, Q, QuerySet, Subquery
 
 from ingest import models
 from ingest.admin.rows import PAGE_SIZE, RowAdmin
-from ingest.admin.samples import SampleAdmin
+from ingest.admin.samples import BySampleAdmin, SampleAdmin
 from ingest.admin.selection import Selection
 from ingest.instants import MAX_MS, to_datetime
 
@@ -35,7 +35,7 @@ class LogAdmin(RowAdmin):
     time_path, uuid_path = "received_us", "uuid"
 
 
-class DetailAdmin(RowAdmin):
+class DetailAdmin(BySampleAdmin):
     source_path, uuid_path = "sample__source", "sample__uuid"
 
 

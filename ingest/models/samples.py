@@ -1,6 +1,7 @@
 from django.db import models
 
 from accounts.models import Person, Token
+from database.constraints import UniqueOnPostgres
 from ingest.models.fields import (
     BytesField,
     InstantField,
@@ -61,6 +62,8 @@ class Sample(Reading):
     restored = models.BooleanField(null=True)
 
     class Meta(Reading.Meta):
+        # See `store.identity`, through which every look-up by UUID must go.
+        constraints = [UniqueOnPostgres(fields=["uuid", "person"], name="sample_identity")]
         indexes = [
             *Reading.Meta.indexes,
             models.Index(

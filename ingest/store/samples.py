@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 from django.db import IntegrityError
 
-from database.bulk import Row, delete_in, select, select_in, try_append, upsert
+from database.bulk import Row, delete_in, select, select_in, upsert
 from ingest import models, sent
 from ingest.batch import NewSample, Traits
 from ingest.days.rules import Interval, merged
 from ingest.instants import HOUR, SECOND
 from ingest.models import Kind, Sample, SampleType, Tombstone
-from ingest.store import streams
+from ingest.store import identity, streams
 from ingest.store.conversion import convert_samples
 from ingest.store.lookups import context_ids
 from ingest.store.traits import SharedColumns, shared_columns
@@ -59,12 +59,10 @@ def add(write: Write, samples: Sequence[NewSample], import_id: int | None = None
     convert_samples(write, samples)
     groups = _by_traits(samples)
     shared = shared_columns(write, list(groups), import_id)
-    # Looking up every UUID would cost as much as inserting it, and nearly every batch is all new. So check
-    # only the first and the last, try the insert, and look up the rest only if that fails.
-    if len(not_stored(write, [*samples[:1], *samples[-1:]])) < 2 or not _insert(groups, shared):
+    if not _insert(write, groups, shared):
         samples = not_stored(write, samples)
         groups = _by_traits(samples)
-        if groups and not _insert(groups, shared):
+        if groups and not _insert(write, groups, shared):
             raise IntegrityError("a sample that is not stored was refused")
     for traits, group in groups.items():
         sample_type = write.types[traits.type]
@@ -85,16 +83,15 @@ def _by_traits(samples: Sequence[NewSample]) -> dict[Traits, list[NewSample]]:
     return groups
 
 
-def _insert(groups: dict[Traits, list[NewSample]], shared: dict[Traits, SharedColumns]) -> bool:
+def _insert(write: Write, groups: dict[Traits, list[NewSample]], shared: dict[Traits, SharedColumns]) -> bool:
     rows: dict[SharedColumns, list[Row]] = defaultdict(list)
     for traits, group in groups.items():
         rows[shared[traits]] += [(s.uuid, s.start, s.end, s.value, s.metadata_values) for s in group]
-    return try_append(Sample, _COLUMNS, rows)
+    return identity.try_append(write.person.pk, _COLUMNS, rows)
 
 
 def not_stored(write: Write, samples: Sequence[NewSample]) -> list[NewSample]:
-    sql = "SELECT uuid FROM ingest_sample WHERE person_id = %s AND uuid"
-    seen = {uuid for (uuid,) in select_in(sql, [write.person.pk], [sample.uuid for sample in samples])}
+    seen = set(identity.ids_of(write.person.pk, [sample.uuid for sample in samples]))
     fresh = []
     for sample in samples:
         if sample.uuid not in seen:
@@ -120,7 +117,7 @@ def delete(write: Write, uuids: Sequence[bytes], before: Callable[[list[StoredSa
 
 
 def find(write: Write, uuids: Sequence[bytes]) -> list[StoredSample]:
-    rows = select_in(f"{STORED} WHERE person_id = %s AND uuid", [write.person.pk], uuids)
+    rows = select_in(f"{STORED} WHERE id", [], list(identity.ids_of(write.person.pk, uuids).values()))
     return list(map(StoredSample._make, rows))
 
 
@@ -159,7 +156,7 @@ def remove(write: Write, samples: Sequence[StoredSample]) -> None:
 
 def _add_details(write: Write, samples: list[NewSample]) -> None:
     person = write.person.pk
-    ids = {stored.uuid: stored.id for stored in find(write, [sample.uuid for sample in samples])}
+    ids = identity.ids_of(person, [sample.uuid for sample in samples])
     contexts = context_ids(person, (s.detail.get("scheduled_context") for s in samples if s.detail))
     rows = defaultdict(list)
     for sample in samples:

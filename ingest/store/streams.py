@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from database.bulk import Row, delete_in, insert_new, select_in, upsert
 from ingest.batch import NewRoute, NewSeries
 from ingest.models import Route, RoutePoint, Series, SeriesPoint
-from ingest.store import conversion, holds
+from ingest.store import conversion, holds, identity
 from ingest.store.lookups import context_ids
 from ingest.store.types import learn_from_line
 from ingest.store.writing import Write
@@ -92,8 +92,8 @@ def remove_by_id(name: str, ids: Sequence[int]) -> None:
 
 def note_changed(write: Write, workouts: Sequence[bytes]) -> None:
     """To a reader, a change of a stream is a change of its workout."""
-    sql = "SELECT type_id, start_us FROM ingest_sample WHERE person_id = %s AND uuid"
-    for type_id, start in select_in(sql, [write.person.pk], workouts):
+    ids = list(identity.ids_of(write.person.pk, workouts).values())
+    for type_id, start in select_in("SELECT type_id, start_us FROM ingest_sample WHERE id", [], ids):
         write.changes.add(type_id, [start])
 
 

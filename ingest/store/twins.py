@@ -16,6 +16,7 @@ from ingest.batch import NewSample
 from ingest.instants import SECOND
 from ingest.models import Kind, SampleType
 from ingest.sources import plain_name
+from ingest.store import identity
 from ingest.store.samples import StoredSample
 
 S = TypeVar("S", bound=NewSample)
@@ -33,9 +34,8 @@ _IN_RANGE = "type_id = %s AND start_us BETWEEN %s AND %s"
 LIVE = f"SELECT id, {_COLUMNS}, kind, imported_by_id, restored FROM ingest_sample WHERE {_IN_RANGE}"
 # "+ 0" keeps the planner from using the index of imported rows.
 IMPORTED = f"{LIVE} AND imported_by_id + 0 IS NOT NULL"
-# Tombstones get negative ids. One whose UUID was sent again no longer counts.
-DELETED = f"""SELECT -id, {_COLUMNS}, 0, NULL, NULL FROM ingest_tombstone t WHERE {_IN_RANGE}
-    AND NOT EXISTS (SELECT 1 FROM ingest_sample s WHERE s.uuid = t.uuid AND s.person_id = t.person_id)"""
+# Tombstones get negative ids.
+DELETED = f"SELECT -id, {_COLUMNS}, 0, NULL, NULL FROM ingest_tombstone WHERE {_IN_RANGE}"
 
 # How far a twin is from a sure match: seconds apart, whether its source differs, whether it was deleted.
 Doubt = tuple[int, bool, bool]
@@ -62,6 +62,11 @@ class Candidates:
                     stored = StoredSample._make(row)
                     if keep(stored) and not (sample_type.has_buckets and stored.is_bucket):
                         self.by_second[stored.start_us // SECOND].append(stored)
+        # A tombstone whose UUID was sent again no longer counts.
+        deleted = [row for rows in self.by_second.values() for row in rows if row.id < 0]
+        sent_again = identity.ids_of(sample_type.person_id, [row.uuid for row in deleted])
+        for row in (row for row in deleted if row.uuid in sent_again):
+            self.by_second[row.start_us // SECOND].remove(row)
         for rows in self.by_second.values():
             rows.sort(key=_value)
         source_ids = list({row.source_id for rows in self.by_second.values() for row in rows})

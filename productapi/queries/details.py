@@ -9,6 +9,7 @@ from accounts.models import Person
 from ingest.metadata import join_metadata
 from ingest.models import Detail, Sample
 from ingest.models.fields import uuid_text
+from ingest.store import identity
 from productapi.queries.ranges import Span
 
 D = TypeVar("D", bound=Detail)
@@ -32,7 +33,7 @@ def slices(newest: QuerySet[D], size: int) -> Iterator[list[D]]:
 def find(model: type[D], person: Person, uuid: bytes) -> D | None:
     # Two queries, because with a join the planner may scan all of the person's detail rows.
     related = Sample.objects.select_related("source", "device", "metadata_keys")
-    for sample in related.filter(person=person, uuid=uuid):
+    for sample in related.filter(pk__in=identity.ids_of(person.pk, [uuid]).values()):
         for detail in model._default_manager.filter(pk=sample.pk):
             detail.sample = sample
             return detail

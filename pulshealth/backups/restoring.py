@@ -13,8 +13,10 @@ from django.utils import timezone
 
 from accounts.models import FailureBudget, Invitation, Person, Token, new_epoch
 from database.locks import holding
+from database.sqlite.space import give_back_free_pages
 from ingest.models import Job, Sample
 from ingest.progress import Progress, part
+from ingest.store.identity import rebuild as rebuild_sample_keys
 from pulshealth import upgrade
 from pulshealth.backups import daily, encryption, engines, file, making
 from pulshealth.backups.engines import DRAFT
@@ -52,6 +54,10 @@ def restore(path: Path, force: bool, progress: Progress, identity: Path | None =
                     "This store has data. Add --force to replace it; the old data is saved as a backup."
                 )
             _prepare(revoked or [], path, data_from)
+            if on_sqlite:
+                # A backup of PostgreSQL has no keys.
+                rebuild_sample_keys(database.connection)
+                give_back_free_pages(database.connection)
         if on_sqlite:
             aside = _replace_file(draft, store, has_data, part(progress, 0.5, 1))
         else:

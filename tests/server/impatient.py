@@ -8,7 +8,7 @@ from django.db import OperationalError
 os.umask(0o077)
 django.setup()
 
-from ingest.store import batches  # noqa: E402
+from ingest.store import batches, identity  # noqa: E402
 from pulshealth.__main__ import main  # noqa: E402
 
 real_log = batches.log
@@ -20,5 +20,5 @@ def log(write, envelope, *args, **more):
     real_log(write, envelope, *args, **more)
 
 
-batches.log = log
+batches.log, identity.STEP = log, 3
 main()

@@ -14,6 +14,7 @@ import requests
 from benchmarks.server import ROOT, Server
 from tests import factories as f
 from tests.clients import ndjson
+from tests.conftest import POSTGRES
 
 PEOPLE = [str(UUID(int=1)), str(UUID(int=2))]
 _rng = random.Random(0)
@@ -115,9 +116,11 @@ def test_the_store_agrees_with_a_dict(server, tmp_path):
         for one in home.servers:
             one.kill()
         server.command("restore", tmp_path / "backup", "--force")
-        home.model = backed_up
+        home.model, restored_up_to = backed_up, server.query("SELECT MAX(id) FROM ingest_sample")
         for one in home.servers:
             one.start()
         home.sync(50)
+        if not POSTGRES:
+            assert server.query("SELECT MAX(sample_id) FROM ingest_samplekey") > restored_up_to
     finally:
         other.kill()

@@ -1,0 +1,189 @@
+"""Finds samples by UUID. Every new sample goes through here, so a person has at most one for each UUID.
+
+PostgreSQL has a unique index for this. On SQLite such an index makes a batch rewrite a thousand pages, so:
+
+- The table ingest_samplekey pairs a hash of each UUID with its sample's id. The hashes form 64 shards.
+- Every STEP samples, the shard that has waited longest is merged: it gets the keys that are new since. Each
+  of its pages is so written once for many keys. ingest_samplekeystate says how far each shard is complete.
+- Each process holds the keys after that, the tail, in memory. It reads them from the committed samples.
+
+A key is only a candidate, and is checked against the sample table. So the key of a deleted sample does no harm,
+and stays until a restore.
+"""
+
+import secrets
+import sqlite3
+import threading
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import count
+from typing import Any, NamedTuple
+
+from django.db import IntegrityError
+from msgspec.json import decode, encode
+
+from database import bulk
+from database.bulk import Row, execute, select, select_in
+from database.transactions import sqlite_connection
+from ingest.models import Sample
+
+# These two are part of the stored format. Every byte of a UUID counts in its remainder, and an import's
+# consecutive UUIDs get consecutive keys, which touch few pages.
+_PRIME, _SHARD_BITS = 2_147_483_629, 25
+_SHARDS = (_PRIME >> _SHARD_BITS) + 1
+STEP = 5_000
+
+_STATE = """SELECT generation, merged, (SELECT seq FROM sqlite_sequence WHERE name = 'ingest_sample')
+    FROM ingest_samplekeystate"""
+_BY_KEY = "SELECT sample_id FROM ingest_samplekey WHERE key"
+_CONFIRMED = "SELECT uuid, id FROM ingest_sample WHERE person_id + 0 = %s AND id"
+
+
+class _State(NamedTuple):
+    # Changes when the store is restored.
+    generation: int
+    # For each shard, the id up to which its keys are in the table.
+    merged: list[int]
+    # The highest id ever given to a sample. SQLite's AUTOINCREMENT never gives one twice.
+    last_id: int
+
+
+class _Tail:
+    """Has the key of every committed sample up to `last_id` that is not in the table."""
+
+    def __init__(self, generation: int = 0) -> None:
+        self.generation, self.last_id, self.merged = generation, 0, [0] * _SHARDS
+        # An id by key. A key's further ids, which are rare, are in `more`.
+        self.shards: list[dict[int, int]] = [{} for _ in range(_SHARDS)]
+        self.more: list[dict[int, list[int]]] = [{} for _ in range(_SHARDS)]
+
+    def catch_up(self, state: _State) -> None:
+        for shard, merged in enumerate(state.merged):
+            if merged != self.merged[shard]:
+                left = [(key, pk) for key, pk in self.entries(shard) if pk > merged]
+                self.shards[shard], self.more[shard], self.merged[shard] = {}, {}, merged
+                self._add(left)
+        first = max(self.last_id, min(state.merged))
+        # In parts, since a process that has just started reads some hundred thousand.
+        for after in range(first, state.last_id, 20_000):
+            span = [after, min(after + 20_000, state.last_id)]
+            rows = select("SELECT uuid, id FROM ingest_sample WHERE id > %s AND id <= %s", span)
+            self._add([(int.from_bytes(uuid) % _PRIME, pk) for uuid, pk in rows])
+            self.last_id = span[1]
+
+    def entries(self, shard: int) -> list[tuple[int, int]]:
+        return [
+            *self.shards[shard].items(),
+            *((key, pk) for key, ids in self.more[shard].items() for pk in ids),
+        ]
+
+    def ids(self, keys: Iterable[int]) -> list[int]:
+        shards = self.shards
+        hits = [key for key in keys if key in shards[key >> _SHARD_BITS]]
+        further = [pk for key in hits for pk in self.more[key >> _SHARD_BITS].get(key, ())]
+        return [shards[key >> _SHARD_BITS][key] for key in hits] + further
+
+    def _add(self, entries: Iterable[tuple[int, int]]) -> None:
+        shards, merged = self.shards, self.merged
+        for key, pk in entries:
+            shard = key >> _SHARD_BITS
+            if pk > merged[shard] and shards[shard].setdefault(key, pk) != pk:
+                self.more[shard].setdefault(key, []).append(pk)
+
+
+class _Transaction(NamedTuple):
+    # As it was before the first insert. Catching up later would put uncommitted samples into it.
+    tail: _Tail
+    # By person, the ids of the samples that it has inserted.
+    inserted: dict[int, dict[bytes, int]]
+
+
+_tail, _tail_lock = _Tail(), threading.Lock()
+
+
+def ids_of(person_id: int, uuids: Sequence[bytes]) -> dict[bytes, int]:
+    """The id of each of these that the person has."""
+    if not uuids:
+        return {}
+    if not sqlite_connection():
+        return dict(
+            select_in("SELECT uuid, id FROM ingest_sample WHERE person_id = %s AND uuid", [person_id], uuids)
+        )
+    keys, transaction = {int.from_bytes(uuid) % _PRIME for uuid in uuids}, _notes().get("identity")
+    # The tail first: a key that leaves it meanwhile is in the table by then.
+    with _tail_lock:
+        candidates = (transaction.tail if transaction else _current_tail()).ids(keys)
+    candidates += [pk for (pk,) in select_in(_BY_KEY, [], sorted(keys))]
+    if transaction:
+        candidates += filter(None, map(transaction.inserted[person_id].get, uuids))
+    wanted = set(uuids) if candidates else ()
+    return {uuid: pk for uuid, pk in select_in(_CONFIRMED, [person_id], candidates) if uuid in wanted}
+
+
+def try_append(person_id: int, columns: Sequence[str], groups: Mapping[Any, Sequence[Row]]) -> bool:
+    """Insert all the rows, or none if a UUID is stored already or comes twice. It is their first column."""
+    uuids = [row[0] for rows in groups.values() for row in rows]
+    if not sqlite_connection():
+        # Looking up every UUID would cost as much as inserting it, and nearly every batch is all new.
+        return not ids_of(person_id, [*uuids[:1], *uuids[-1:]]) and bulk.try_append(Sample, columns, groups)
+    if len(set(uuids)) < len(uuids) or ids_of(person_id, uuids):
+        return False
+    if not uuids:
+        return True
+    state, notes = _state(), _notes()
+    if "identity" not in notes:
+        with _tail_lock:
+            notes["identity"] = _Transaction(_current_tail(), defaultdict(dict))
+        _merge(state, notes["identity"].tail)
+    notes["identity"].inserted[person_id].update(zip(uuids, count(state.last_id + 1)))
+    for shared, rows in groups.items():
+        bulk.append(Sample, columns, rows, shared)
+    if _state().last_id != state.last_id + len(uuids):
+        raise IntegrityError("samples did not get consecutive ids")
+    return True
+
+
+def rebuild(database: sqlite3.Connection) -> None:
+    """Make the keys anew from the samples, in the caller's transaction."""
+    database.create_function("sample_key", 1, lambda uuid: int.from_bytes(uuid) % _PRIME, deterministic=True)
+    database.execute("DELETE FROM ingest_samplekey")
+    database.execute(
+        "INSERT INTO ingest_samplekey SELECT sample_key(uuid), id FROM ingest_sample ORDER BY 1, 2"
+    )
+    (last_id,) = database.execute("SELECT COALESCE(MAX(id), 0) FROM ingest_sample").fetchone()
+    database.execute("DELETE FROM ingest_samplekeystate")
+    state = secrets.randbits(62), encode([last_id] * _SHARDS).decode()
+    database.execute("INSERT INTO ingest_samplekeystate VALUES (?, ?)", state)
+
+
+def _state() -> _State:
+    ((generation, merged, last_id),) = select(_STATE)
+    return _State(generation, decode(merged), last_id or 0)
+
+
+def _notes() -> dict[str, Any]:
+    sqlite = sqlite_connection()
+    return sqlite.transaction_notes if sqlite and sqlite.in_atomic_block else {}
+
+
+def _current_tail() -> _Tail:
+    """The caller holds the lock. A reader that sees an older store than the tail does starts a new tail."""
+    global _tail
+    state = _state()
+    if state.generation != _tail.generation or state.last_id < _tail.last_id:
+        _tail = _Tail(state.generation)
+    _tail.catch_up(state)
+    return _tail
+
+
+def _merge(state: _State, tail: _Tail) -> None:
+    """The tail drops the merged keys only when it reads the committed state."""
+    merged = list(state.merged)
+    due = (state.last_id - max(merged)) // STEP
+    for shard in sorted(range(_SHARDS), key=merged.__getitem__)[:due]:
+        with _tail_lock:
+            entries = sorted(tail.entries(shard))
+        bulk.append_to("ingest_samplekey", ("key", "sample_id"), entries)
+        merged[shard] = state.last_id
+    if due:
+        execute("UPDATE ingest_samplekeystate SET merged = %s", [encode(merged).decode()])

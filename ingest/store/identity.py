@@ -7,8 +7,8 @@ PostgreSQL has a unique index for this. On SQLite such an index makes a batch re
   of its pages is so written once for many keys. ingest_samplekeystate says how far each shard is complete.
 - Each process holds the keys after that, the tail, in memory. It reads them from the committed samples.
 
-A key is only a candidate, and is checked against the sample table. So the key of a deleted sample does no harm,
-and stays until a restore.
+A key is only a candidate, and is checked against the sample table. So the key of a deleted sample does no
+harm, and stays until a restore.
 """
 
 import secrets

@@ -115,7 +115,7 @@ def ids_of(person_id: int, uuids: Sequence[bytes]) -> dict[bytes, int]:
         candidates = (transaction.tail if transaction else _current_tail()).ids(keys)
     candidates += [pk for (pk,) in select_in(_BY_KEY, [], sorted(keys))]
     if transaction:
-        candidates += filter(None, map(transaction.inserted[person_id].get, uuids))
+        candidates.extend(filter(None, map(transaction.inserted[person_id].get, uuids)))
     wanted = set(uuids) if candidates else ()
     return {uuid: pk for uuid, pk in select_in(_CONFIRMED, [person_id], candidates) if uuid in wanted}
 

@@ -1,28 +1,15 @@
-"""The working tree against a release, taking turns in one run. Each figure is a median of the rounds."""
+"""Every read that a release also serves, on the working tree and on that release, in one run."""
 
-import statistics
-from collections import defaultdict
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import partial
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from benchmarks import history, pages
-from benchmarks.importing import timed_import, write_export
-from benchmarks.measure import USER, arguments, backfill, median_ms, report, seconds
+from benchmarks import history, pages, turns
+from benchmarks.measure import USER, arguments, backfill, median_ms, report
 from benchmarks.server import Server, fresh_server
 
 Pair = tuple[Server, Server]
 # The machine's own noise.
 NO_SLOWER = 1.1
-
-
-@contextmanager
-def both_servers(postgres: str, release: str) -> Iterator[Pair]:
-    with fresh_server(postgres) as then, fresh_server(postgres) as now:
-        then.use_release(release)
-        yield then, now
 
 
 def compare(name: str, then: float, now: float, unit: str) -> None:
@@ -51,28 +38,16 @@ def compare_reads(servers: Pair) -> None:
 
 
 def main() -> None:
-    options = arguments(__doc__, samples=400_000, rounds=3, release="691e0b7")
-    batches = history.sample_batches(options.samples, seed=1)
-    times: dict[str, tuple[list[float], list[float]]] = defaultdict(lambda: ([], []))
-    with TemporaryDirectory() as folder:
-        write_export(export := Path(folder, "export.zip"), options.samples)
-        for number in range(options.rounds):
-            order = (0, 1) if number % 2 else (1, 0)
-            with both_servers(options.postgres, options.release) as servers:
-                for side in order:
-                    servers[side].command("token", "list")
-                    for name, expected in (("import", ", 0 already"), ("import again", " 0 added")):
-                        times[name][side].append(timed_import(servers[side], export, expected)[0])
-            with both_servers(options.postgres, options.release) as servers:
-                for side in order:
-                    send = partial(backfill, servers[side], servers[side].token("device", USER))
-                    servers[side].start()
-                    times["sync"][side].append(seconds(partial(send, batches)))
-                    send(history.other_batches(options.samples, seed=1))
-                if number == options.rounds - 1:
-                    compare_reads(servers)
-    for name, (then, now) in times.items():
-        compare(name, statistics.median(then), statistics.median(now), "s")
+    options = arguments(__doc__, samples=200_000, release=turns.RELEASE)
+    batches = [
+        *history.sample_batches(options.samples, seed=1),
+        *history.other_batches(options.samples, seed=1),
+    ]
+    with fresh_server(options.postgres) as then, fresh_server(options.postgres) as now:
+        then.use_release(options.release)
+        for server in (then, now):
+            backfill(server.start(), server.token("device", USER), batches)
+        compare_reads((then, now))
 
 
 if __name__ == "__main__":

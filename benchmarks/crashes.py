@@ -1,17 +1,22 @@
-"""SIGKILL at random moments of a backfill. Each acknowledged batch must be whole, no other half there."""
+"""SIGKILL at random moments of a backfill. Each acknowledged batch must be whole, and nothing there twice."""
 
-import json
 import random
-import threading
+import sys
 import time
 from collections import Counter
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager, suppress
 from http.client import HTTPException
-from itertools import count
+from itertools import chain, count
+from threading import Event
+from typing import NamedTuple
+
+import psutil
 
 from benchmarks import history
 from benchmarks.measure import USER, arguments, post, report
-from benchmarks.server import Server, fresh_server
+from benchmarks.server import ROOT, Server, fresh_server
 
 SAMPLES = 300
 CONNECTIONS = 4
@@ -22,54 +27,93 @@ _DERIVED = (
 )
 
 
+class Outcome(NamedTuple):
+    acknowledged: int
+    # Stored, though their answer was lost.
+    unanswered: int
+    kills_in_a_merge: int
+
+
 def numbered_batch(number: int) -> bytes:
-    """Each sample's value is the batch's number, and batches share their days."""
-    rng, stream = random.Random(number), history.STREAMS[number % 5]
+    """Each sample's value is the number, and batches share their days. A repeat has a new batch ID."""
+    rng, stream = random.Random(number), history.STREAMS[number % 5]._replace(low=number, high=number)
     starts = (history.TODAY_MS - (number // 20 + rng.random() * 3) * history.DAY_MS for _ in range(SAMPLES))
-    lines = [json.loads(history.sample_line(rng, stream, start)) | {"value": number} for start in starts]
-    return history.body(rng, stream.type, sample=list(map(json.dumps, lines)))
+    lines = [history.sample_line(rng, stream, start) for start in starts]
+    return history.body(random.Random(), stream.type, sample=lines)
 
 
-def crash(server: Server, kills: int) -> tuple[int, int]:
-    """How many batches were acknowledged, and how many more were stored without an answer."""
-    token, rng, numbers = server.token("device", USER), random.Random(1), count()
-    acknowledged: set[int] = set()
+class Phone:
+    def __init__(self, server: Server) -> None:
+        self.server, self.token, self.numbers = server, server.token("device", USER), count()
+        self.sent: list[int] = []
+        self.acknowledged: set[int] = set()
 
-    def upload(flowing: threading.Event) -> None:
-        with closing(server.connect()) as connection, suppress(OSError, HTTPException):
-            for number in numbers:
-                if post(connection, token, numbered_batch(number))[0] == 200:
-                    acknowledged.add(number)
-                    flowing.set()
+    @contextmanager
+    def syncing(self, rng: random.Random) -> Iterator[None]:
+        """It first repeats one of its last batches, answered or not, and one of any age."""
+        repeats = [rng.choice(self.sent[-8:]), rng.choice(self.sent)] if self.sent else []
+        numbers, flowing, ended = chain(repeats, self.numbers), Event(), Event()
 
-    for _ in range(kills):
-        server.start()
-        flowing = threading.Event()
-        phones = [threading.Thread(target=upload, args=[flowing]) for _ in range(CONNECTIONS)]
-        for phone in phones:
-            phone.start()
-        assert flowing.wait(60), "no batch was accepted after a restart"
-        time.sleep(rng.uniform(0, 0.6))
-        server.kill()
-        for phone in phones:
-            phone.join()
+        def upload() -> None:
+            with closing(self.server.connect()) as connection, suppress(OSError, HTTPException):
+                while not ended.is_set():
+                    self.sent.append(number := next(numbers))
+                    if post(connection, self.token, numbered_batch(number))[0] == 200:
+                        self.acknowledged.add(number)
+                        flowing.set()
+
+        with ThreadPoolExecutor(CONNECTIONS) as pool:
+            uploads = [pool.submit(upload) for _ in range(CONNECTIONS)]
+            try:
+                assert flowing.wait(60), "no batch was accepted after a kill"
+                yield
+            finally:
+                ended.set()
+        for done in uploads:
+            done.result()
+
+
+def kill_web_workers(server: Server) -> None:
+    """These are the processes that store batches. The server starts new ones."""
+    master, *others = server.processes()
+    for process in others:
+        with suppress(psutil.NoSuchProcess):
+            if process.cmdline() == master.cmdline():
+                process.kill()
+
+
+def crash(server: Server, kills: int, whole_server_every: int) -> Outcome:
+    server.program = [sys.executable, "-m", "benchmarks.merging_often"]
+    server.env["PYTHONPATH"] = str(ROOT)
+    phone, rng = Phone(server), random.Random(1)
+    for number in range(kills, 0, -1):
+        if not server.process:
+            server.start()
+        with phone.syncing(rng):
+            time.sleep(rng.uniform(0, 0.2))
+            if (number - 1) % whole_server_every:
+                kill_web_workers(server)
+            else:
+                server.kill()
 
     stored = Counter(dict(server.query("SELECT value, COUNT(*) FROM ingest_sample GROUP BY value")))
-    assert acknowledged <= stored.keys(), "an acknowledged batch is missing"
-    assert set(stored.values()) == {SAMPLES}, "a batch is half there"
-    assert server.query("SELECT COUNT(*) FROM ingest_batch") == [(len(stored),)]
+    assert phone.acknowledged <= stored.keys(), "an acknowledged batch is missing"
+    assert set(stored.values()) == {SAMPLES}, "a batch is half there, or there twice"
+    assert server.query("SELECT SUM(accepted) FROM ingest_batch") == [(stored.total(),)]
     before = [sorted(server.query(sql)) for sql in _DERIVED]
     server.command("rebuild_days")
     assert before == [sorted(server.query(sql)) for sql in _DERIVED], "daily values differ from a rebuild"
-    return len(acknowledged), len(stored) - len(acknowledged)
+    in_a_merge = len(list(server.folder.glob("merging-*")))
+    return Outcome(len(phone.acknowledged), len(stored) - len(phone.acknowledged), in_a_merge)
 
 
 def main() -> None:
-    options = arguments(__doc__, kills=100)
+    options = arguments(__doc__, kills=1000)
     with fresh_server(options.postgres) as server:
-        acknowledged, unanswered = crash(server, options.kills)
-    report(f"acknowledged batches, all whole after {options.kills} kills", acknowledged)
-    report("batches stored whole whose answer was lost", unanswered)
+        outcome = crash(server, options.kills, whole_server_every=20)
+    report(f"acknowledged batches, each whole and once after {options.kills} kills", outcome.acknowledged)
+    report("batches stored whole whose answer was lost", outcome.unanswered)
+    report("kills between the start of a merge and its commit", outcome.kills_in_a_merge)
 
 
 if __name__ == "__main__":

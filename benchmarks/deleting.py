@@ -2,12 +2,11 @@
 
 import gzip
 import random
-import statistics
 from functools import partial
 
-from benchmarks import history
-from benchmarks.against_release import both_servers
+from benchmarks import history, turns
 from benchmarks.measure import USER, arguments, backfill, report, seconds
+from benchmarks.server import Server
 
 
 def deleting(rng: random.Random, batch: bytes) -> bytes:
@@ -17,25 +16,26 @@ def deleting(rng: random.Random, batch: bytes) -> bytes:
     )
 
 
-def main() -> None:
-    options = arguments(__doc__, samples=100_000, rounds=3, release="691e0b7")
-    batches, rng = history.sample_batches(options.samples, seed=1), random.Random(2)
+def delete_all(batches: list[bytes], server: Server) -> turns.Figures:
+    rng, send = random.Random(2), partial(backfill, server, server.token("device", USER))
     deletions = [deleting(rng, batch) for batch in batches]
-    times: tuple[list[float], list[float]] = [], []
-    restoring = []
-    for number in range(options.rounds):
-        with both_servers(options.postgres, options.release) as servers:
-            for side in (0, 1) if number % 2 else (1, 0):
-                send = partial(backfill, servers[side], servers[side].token("device", USER))
-                servers[side].start()
-                send(batches)
-                times[side].append(seconds(partial(send, deletions, 1)))
-                assert servers[side].query("SELECT COUNT(*) FROM ingest_sample") == [(0,)]
-            restoring.append(seconds(partial(servers[1].command, "undelete", "--since", "2000-01-01")))
-            assert servers[1].query("SELECT COUNT(*) FROM ingest_sample") == [(options.samples,)]
-    before, after = map(statistics.median, times)
+    server.start()
+    samples = send(batches)
+    figures = {"deleting": seconds(partial(send, deletions, 1))}
+    assert server.query("SELECT COUNT(*) FROM ingest_sample") == [(0,)]
+    if "undelete" in server.command("help").stdout:
+        figures["restoring"] = seconds(partial(server.command, "undelete", "--since", "2000-01-01"))
+        assert server.query("SELECT COUNT(*) FROM ingest_sample") == [(samples,)]
+    return figures
+
+
+def main() -> None:
+    options = arguments(__doc__, samples=100_000, rounds=3, release=turns.RELEASE)
+    batches = history.sample_batches(options.samples, seed=1)
+    now, then = turns.on_fresh_servers(partial(delete_all, batches), options)
+    after, before = now["deleting"], then["deleting"]
     report(f"deleting: now ({after:.1f} s) / release ({before:.1f} s)", after / before, at_most=2)
-    report("restoring them, seconds", statistics.median(restoring))
+    report("restoring them, seconds", now["restoring"])
 
 
 if __name__ == "__main__":

@@ -6,15 +6,17 @@ import time
 import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from io import TextIOWrapper
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from xml.etree.ElementTree import iterparse
 
 import psutil
 
-from benchmarks import history
-from benchmarks.measure import arguments, report, seconds
-from benchmarks.server import Server, fresh_server
+from benchmarks import history, turns
+from benchmarks.measure import arguments, seconds
+from benchmarks.server import Server
 
 MAIN = "apple_health_export/export.xml"
 _DISPLAY_UNITS = {"m": "km", "kcal": "Cal"}
@@ -78,24 +80,36 @@ def timed_import(server: Server, path: Path, expected: str) -> tuple[float, floa
         while run.poll() is None:
             with suppress(psutil.Error):
                 peak = max(peak, sum(p.memory_info().rss for p in [run, *run.children()]) / 1e6)
-            time.sleep(0.2)
+            with suppress(psutil.TimeoutExpired):
+                run.wait(0.2)
         assert expected in run.stdout.read()
     return time.perf_counter() - started, peak
 
 
+def import_twice(path: Path, total: int, server: Server) -> turns.Figures:
+    server.command("token", "list")
+    first, first_peak = timed_import(server, path, f"{total:,} added, 0 already present")
+    baseline = seconds(partial(walk, path))
+    again, again_peak = timed_import(server, path, f" 0 added, {total:,} already present")
+    return {
+        "import, seconds": first,
+        "import / walking": first / baseline,
+        "again / first": again / first,
+        "peak MB": max(first_peak, again_peak),
+    }
+
+
 def main() -> None:
-    options = arguments(__doc__, records=1_000_000)
-    with fresh_server(options.postgres) as server:
-        write_export(path := server.folder / "export.zip", options.records)
-        server.command("token", "list")
-        before = seconds(lambda: walk(path))
-        first, first_peak = timed_import(server, path, f"{options.records:,} added, 0 already present")
-        baseline = (before + seconds(lambda: walk(path))) / 2
-        again, again_peak = timed_import(server, path, f" 0 added, {options.records:,} already present")
-    report("walking, seconds", baseline)
-    report(f"import ({first:.1f} s) / walking", first / baseline, at_most=4)
-    report(f"the same import again ({again:.1f} s) / walking", again / baseline)
-    report("peak MB", max(first_peak, again_peak), at_most=250)
+    options = arguments(__doc__, records=1_000_000, rounds=3, release=turns.RELEASE)
+    with TemporaryDirectory() as folder:
+        write_export(path := Path(folder, "export.zip"), options.records)
+        figures = turns.on_fresh_servers(partial(import_twice, path, options.records), options)
+    targets = {
+        "import / walking": {"at_most": 2},
+        "again / first": {"at_most": 1},
+        "peak MB": {"at_most": 250},
+    }
+    turns.report_both(*figures, targets)
 
 
 if __name__ == "__main__":

@@ -1,14 +1,18 @@
 """A backfill over HTTP on four connections, against parsing the same bytes and storing nothing."""
 
-import gzip
 import time
+from functools import partial
 
-from benchmarks import history
-from benchmarks.measure import USER, arguments, backfill, parse_only_rate, report
-from benchmarks.server import Server, fresh_server
+from benchmarks import history, turns
+from benchmarks.measure import USER, arguments, backfill, parse_only_rate, seconds
+from benchmarks.server import Server
+
+SHARE, WRITTEN, STORED = "rate / baseline", "bytes written a sample", "bytes stored a sample"
+SLOWEST = "slowest batch, seconds"
 
 
 def stored_bytes(server: Server) -> int:
+    """On SQLite it waits until the write-ahead log has been moved into the file."""
     if server.env["DATABASE_URL"]:
         return server.query("SELECT pg_database_size(current_database())")[0][0]
     log = server.data / "pulshealth.sqlite3-wal"
@@ -17,24 +21,33 @@ def stored_bytes(server: Server) -> int:
     return (server.data / "pulshealth.sqlite3").stat().st_size
 
 
+def written_bytes(server: Server) -> int:
+    """All that its processes have passed to `write`."""
+    return sum(process.io_counters().write_chars for process in server.processes())
+
+
+def sync(batches: list[bytes], server: Server) -> turns.Figures:
+    token, waits = server.token("device", USER), []
+    server.start()
+    baseline, written = parse_only_rate(batches[::4]), written_bytes(server)
+    ((before,),) = server.query("SELECT COUNT(*) FROM ingest_sample")
+    taken = seconds(partial(backfill, server, token, batches, waits=waits))
+    baseline, stored = (baseline + parse_only_rate(batches[1::4])) / 2, stored_bytes(server)
+    ((after,),) = server.query("SELECT COUNT(*) FROM ingest_sample")
+    rate = (after - before) / taken
+    figures = {"samples a second": rate, SHARE: rate / baseline, SLOWEST: max(waits), STORED: stored / after}
+    if not server.env["DATABASE_URL"]:
+        figures[WRITTEN] = (written_bytes(server) - written) / (after - before)
+    return figures
+
+
 def main() -> None:
-    options = arguments(__doc__, samples=1_000_000)
+    options = arguments(__doc__, samples=1_000_000, rounds=3, release=turns.RELEASE)
     batches = history.sample_batches(options.samples, seed=1)
-    report("bytes a line", sum(len(gzip.decompress(batch)) for batch in batches) / options.samples)
-    with fresh_server(options.postgres) as server:
-        token = server.token("device", USER)
-        server.start()
-        before = parse_only_rate(batches)
-        started = time.perf_counter()
-        accepted = backfill(server, token, batches)
-        rate = accepted / (time.perf_counter() - started)
-        size = stored_bytes(server)
-        baseline = (before + parse_only_rate(batches)) / 2
-    assert accepted == options.samples
-    report("baseline, samples a second", baseline)
-    report("ingest, samples a second", rate)
-    report("ingest / baseline", rate / baseline, at_least=0.33)
-    report("bytes a sample, indexes included", size / accepted, at_most=None if options.postgres else 150)
+    targets = {SHARE: {"at_least": 0.35 if options.postgres else 0.5}, SLOWEST: {"at_most": 3}}
+    if not options.postgres:
+        targets |= {WRITTEN: {"at_most": 700}, STORED: {"at_most": 115}}
+    turns.report_both(*turns.on_fresh_servers(partial(sync, batches), options), targets)
 
 
 if __name__ == "__main__":

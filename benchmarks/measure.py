@@ -5,11 +5,12 @@ import gzip
 import json
 import statistics
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, contextmanager
 from http.client import HTTPConnection
 from queue import Empty, SimpleQueue
+from threading import Event
 from typing import Any
 
 from benchmarks.server import Server
@@ -35,8 +36,14 @@ def post(connection: HTTPConnection, token: str, batch: bytes) -> tuple[int, byt
     return response.status, response.read()
 
 
-def backfill(server: Server, token: str, batches: Iterable[bytes], connections: int = 4) -> int:
-    """The number of samples accepted. Any refusal is an error."""
+def backfill(
+    server: Server,
+    token: str,
+    batches: Iterable[bytes],
+    connections: int = 4,
+    waits: list[float] | None = None,
+) -> int:
+    """The number of samples accepted. Any refusal is an error. `waits` gets the seconds of each batch."""
     waiting: SimpleQueue[bytes] = SimpleQueue()
     for batch in batches:
         waiting.put(batch)
@@ -45,10 +52,13 @@ def backfill(server: Server, token: str, batches: Iterable[bytes], connections: 
         accepted = 0
         with closing(server.connect()) as connection:
             while True:
+                started = time.perf_counter()
                 try:
                     status, answer = post(connection, token, waiting.get_nowait())
                 except Empty:
                     return accepted
+                if waits is not None:
+                    waits.append(time.perf_counter() - started)
                 if status != 200:
                     raise RuntimeError(f"{status}: {answer!r}")
                 accepted += json.loads(answer)["accepted"]
@@ -72,6 +82,25 @@ def seconds(work: Callable[[], object]) -> float:
     started = time.perf_counter()
     work()
     return time.perf_counter() - started
+
+
+@contextmanager
+def sampled(measure: Callable[[], float], pause: float) -> Iterator[list[float]]:
+    """Measures again and again while the block runs."""
+    values: list[float] = []
+    done = Event()
+
+    def watch() -> None:
+        while not done.wait(pause):
+            values.append(measure())
+
+    with ThreadPoolExecutor(1) as pool:
+        watching = pool.submit(watch)
+        try:
+            yield values
+        finally:
+            done.set()
+        watching.result()
 
 
 def get(connection: HTTPConnection, path: str, headers: Mapping[str, str]) -> bytes:

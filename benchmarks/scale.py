@@ -5,37 +5,27 @@ import random
 import statistics
 import subprocess
 import time
-from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import closing
 from functools import partial
-from threading import Event
 from uuid import UUID
 
 from benchmarks import history, pages
-from benchmarks.measure import USER, arguments, backfill, bearer, get, median_ms, post, report, seconds
+from benchmarks.measure import (
+    USER,
+    arguments,
+    backfill,
+    bearer,
+    get,
+    median_ms,
+    post,
+    report,
+    sampled,
+    seconds,
+)
 from benchmarks.server import Server, fresh_server
 
 PEOPLE = [USER, UUID(int=2), UUID(int=3)]
-
-
-@contextmanager
-def sampled(measure: Callable[[], float], pause: float) -> Iterator[list[float]]:
-    """Measures again and again while the block runs."""
-    values: list[float] = []
-    done = Event()
-
-    def watch() -> None:
-        while not done.wait(pause):
-            values.append(measure())
-
-    with ThreadPoolExecutor(1) as pool:
-        watching = pool.submit(watch)
-        try:
-            yield values
-        finally:
-            done.set()
-        watching.result()
 
 
 def fill(server: Server, samples: int) -> tuple[float, float]:

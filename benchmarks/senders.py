@@ -2,13 +2,11 @@
 
 import json
 import random
-import threading
 import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
-from benchmarks.measure import USER, arguments, bearer, report, seconds
+from benchmarks.measure import USER, arguments, bearer, report, sampled, seconds
 from benchmarks.server import Server, fresh_server
 
 ROUTE = "/v1/senders/health-auto-export"
@@ -39,22 +37,6 @@ def body_of(megabytes: int) -> bytes:
     return json.dumps({"data": {"metrics": metrics}}).encode()
 
 
-@contextmanager
-def watching_memory(server: Server) -> Iterator[list[float]]:
-    seen, done = [server.memory_mb()], threading.Event()
-
-    def watch() -> None:
-        while not done.wait(0.25):
-            seen.append(server.memory_mb())
-
-    (thread := threading.Thread(target=watch)).start()
-    try:
-        yield seen
-    finally:
-        done.set()
-        thread.join()
-
-
 def deliver(server: Server, token: str, body: bytes) -> tuple[float, dict[str, int]]:
     with closing(server.connect()) as connection:
         connection.timeout, started = 900, time.perf_counter()
@@ -72,7 +54,7 @@ def main() -> None:
     report(f"json.loads of {len(body) / 1e6:.0f} MB, seconds", baseline)
     with fresh_server(options.postgres) as server:
         token = server.start().token("device", USER)
-        with watching_memory(server) as memory:
+        with sampled(server.memory_mb, 0.25) as memory:
             # The space makes it another body, so that it is compared with the stored rows.
             for name, content in (("stored", body), ("the same records again", body + b" ")):
                 taken, answer = deliver(server, token, content)

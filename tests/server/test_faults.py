@@ -28,8 +28,7 @@ def health(server):
 
 
 def test_sigkill_loses_nothing_that_was_acknowledged(server):
-    acknowledged, _ = crash(server, kills=3)
-    assert acknowledged >= 3
+    assert crash(server, kills=6, whole_server_every=3).acknowledged >= 4
 
 
 @pytest.fixture

@@ -27,7 +27,8 @@ def written_bytes(server: Server) -> int:
 
 
 def sync(batches: list[bytes], server: Server) -> turns.Figures:
-    token, waits = server.token("device", USER), []
+    token = server.token("device", USER)
+    waits: list[float] = []
     server.start()
     baseline, written = parse_only_rate(batches[::4]), written_bytes(server)
     ((before,),) = server.query("SELECT COUNT(*) FROM ingest_sample")
@@ -44,7 +45,7 @@ def sync(batches: list[bytes], server: Server) -> turns.Figures:
 def main() -> None:
     options = arguments(__doc__, samples=1_000_000, rounds=3, release=turns.RELEASE)
     batches = history.sample_batches(options.samples, seed=1)
-    targets = {SHARE: {"at_least": 0.35 if options.postgres else 0.5}, SLOWEST: {"at_most": 3}}
+    targets = {SHARE: {"at_least": 0.35 if options.postgres else 0.5}, SLOWEST: {"at_most": 3.0}}
     if not options.postgres:
         targets |= {WRITTEN: {"at_most": 700}, STORED: {"at_most": 115}}
     turns.report_both(*turns.on_fresh_servers(partial(sync, batches), options), targets)

@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 import django
 from django.db import transaction
@@ -16,11 +17,11 @@ from pulshealth.__main__ import main  # noqa: E402
 append_keys = bulk.append_to
 
 
-def append_keys_with_mark(*args):
+def append_keys_with_mark(*args: Any, **kwargs: Any) -> None:
     mark = Path(f"merging-{os.getpid()}")
     mark.touch()
     transaction.on_commit(lambda: mark.unlink(missing_ok=True))
-    append_keys(*args)
+    append_keys(*args, **kwargs)
 
 
 bulk.append_to, identity.STEP = append_keys_with_mark, 600

@@ -96,7 +96,11 @@ class Deletion(models.Model):
     missing = models.IntegerField()
     # The missing ones that are not within a workout, where HealthKit replaces samples all the time.
     unexplained = models.IntegerField()
+    # Samples have arrived since those two were counted.
+    recount = models.BooleanField(default=False)
     restoring = models.BooleanField(default=False)
+    # The ids of those that the phone has replaced.
+    replaced = models.JSONField(default=list)
     # See `store.keeping.Kept`.
     contents = BytesField()
 

@@ -5,8 +5,8 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("accounts", "0003_preferences"),
-        ("pulshealth", "0002_backup_host"),
+        ("accounts", "0002_sharing_and_preferences"),
+        ("pulshealth", "0001_initial"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
@@ -25,6 +25,34 @@ class Migration(migrations.Migration):
                 ),
                 ("sample_id", models.BigIntegerField(default=0)),
             ],
+        ),
+        migrations.AddField(
+            model_name="backupevent",
+            name="copy_ended_at",
+            field=models.DateTimeField(null=True),
+        ),
+        migrations.AddField(
+            model_name="backupevent",
+            name="copy_error",
+            field=models.TextField(blank=True, db_default=""),
+        ),
+        migrations.AddField(
+            model_name="backupevent",
+            name="host",
+            field=models.CharField(blank=True, db_default="", max_length=16),
+        ),
+        migrations.AlterField(
+            model_name="backupevent",
+            name="kind",
+            field=models.CharField(
+                choices=[
+                    ("daily", "Daily"),
+                    ("manual", "By command"),
+                    ("asked", "From the console"),
+                    ("restore", "Restore"),
+                ],
+                max_length=10,
+            ),
         ),
         migrations.CreateModel(
             name="Alert",
@@ -150,6 +178,7 @@ class Migration(migrations.Migration):
                         choices=[
                             ("silent", "A phone is silent for 48 hours"),
                             ("refused", "Batches keep being refused"),
+                            ("deleted", "A phone deletes unusually many samples"),
                             ("fall", "A fall"),
                             ("rhythm", "An irregular rhythm notice"),
                             ("fibrillation", "An ECG with atrial fibrillation"),
@@ -158,7 +187,7 @@ class Migration(migrations.Migration):
                             ("above", "A reading above a value"),
                             ("below", "A reading below a value"),
                             ("missing", "No reading for a number of days"),
-                            ("backup", "A backup failed or is overdue"),
+                            ("backup", "A backup or its copy failed, or is overdue"),
                             ("disk", "A disk is nearly full"),
                         ],
                         max_length=20,

@@ -6,6 +6,8 @@ from django.conf import settings
 from django.contrib.admin.models import LogEntry
 from django.db import migrations, models
 
+import accounts.models
+
 
 def move_history(apps: Any, editor: Any) -> None:
     alias = editor.connection.alias
@@ -26,8 +28,9 @@ def mark_admin_links(apps: Any, editor: Any) -> None:
 
 class Migration(migrations.Migration):
     dependencies = [
+        ("accounts", "0001_initial"),
         ("admin", "0003_logentry_add_action_flag_choices"),
-        ("accounts", "0003_preferences"),
+        ("auth", "0012_alter_user_first_name_max_length"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
@@ -50,6 +53,66 @@ class Migration(migrations.Migration):
                 "verbose_name_plural": "history entries",
                 "ordering": ["-id"],
             },
+        ),
+        migrations.CreateModel(
+            name="Preferences",
+            fields=[
+                (
+                    "login",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        serialize=False,
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "system",
+                    models.CharField(
+                        choices=[("metric", "Metric: km, kg, °C"), ("us", "US: mi, lb, °F")],
+                        default="metric",
+                        max_length=10,
+                        verbose_name="units",
+                    ),
+                ),
+                (
+                    "weight",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("", "As above"),
+                            ("kg", "Kilograms"),
+                            ("lb", "Pounds"),
+                            ("st", "Stone and pounds"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "glucose",
+                    models.CharField(
+                        choices=[("mg/dL", "mg/dL"), ("mmol/L", "mmol/L")], default="mg/dL", max_length=10
+                    ),
+                ),
+                (
+                    "energy",
+                    models.CharField(choices=[("kcal", "kcal"), ("kJ", "kJ")], default="kcal", max_length=10),
+                ),
+                (
+                    "clock",
+                    models.SmallIntegerField(
+                        choices=[(24, "24-hour: 17:30"), (12, "12-hour: 5:30 PM")], default=24
+                    ),
+                ),
+                (
+                    "date_order",
+                    models.CharField(
+                        choices=[("dmy", "31 Jan 2025"), ("mdy", "Jan 31, 2025"), ("ymd", "2025-01-31")],
+                        default="dmy",
+                        max_length=3,
+                    ),
+                ),
+            ],
         ),
         migrations.AddField(
             model_name="invitation",
@@ -74,6 +137,16 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name="invitation",
+            name="made_by",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to=settings.AUTH_USER_MODEL,
+            ),
+        ),
+        migrations.AddField(
+            model_name="invitation",
             name="recipient",
             field=models.CharField(blank=True, max_length=100),
         ),
@@ -86,6 +159,11 @@ class Migration(migrations.Migration):
             model_name="invitation",
             name="used",
             field=models.BooleanField(default=False),
+        ),
+        migrations.AddField(
+            model_name="person",
+            name="epoch",
+            field=models.BigIntegerField(default=accounts.models.new_epoch),
         ),
         migrations.AddField(
             model_name="token",
@@ -128,6 +206,57 @@ class Migration(migrations.Migration):
             options={
                 "ordering": ["id"],
                 "constraints": [models.UniqueConstraint(fields=("login", "person"), name="grant_identity")],
+            },
+        ),
+        migrations.CreateModel(
+            name="Pin",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("type_id", models.IntegerField()),
+                (
+                    "login",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, to=settings.AUTH_USER_MODEL
+                    ),
+                ),
+                (
+                    "person",
+                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to="accounts.person"),
+                ),
+            ],
+            options={
+                "ordering": ["id"],
+                "constraints": [
+                    models.UniqueConstraint(fields=("login", "person", "type_id"), name="pin_identity")
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="TargetRange",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("identifier", models.CharField(max_length=200)),
+                ("low", models.FloatField(null=True)),
+                ("high", models.FloatField(null=True)),
+                (
+                    "person",
+                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to="accounts.person"),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("person", "identifier"), name="targetrange_identity")
+                ],
             },
         ),
         migrations.RunPython(move_history),

@@ -83,6 +83,7 @@ def work_once() -> None:
             if claimed and Job.objects.filter(Job.PENDING, pk=job.pk).exists():
                 _run(job)
     uploads.sweep()
+    deletions.recount_waiting()
     deletions.purge_expired()
     daily.back_up_if_asked()
     daily.back_up_if_due()

@@ -56,7 +56,7 @@ def _apply(write: Write, contents: Contents, token: Token | None) -> Counts:
     contents, imported_rows = origins.split(contents)
     fresh = samples.add(write, contents.samples)
     origins.replace_imported(write, fresh)
-    undeleting.give_back_to_phone(write, contents.samples, after_id)
+    undeleting.give_back_to_phone(write, contents.samples, token, after_id)
     deletions.note_arrivals(write, fresh)
     counts = origins.add_from_takeout(write, imported_rows)
     counts.accepted += len(fresh)

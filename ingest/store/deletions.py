@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from operator import attrgetter
+from typing import NamedTuple
 
 from django.conf import settings
 from django.db.models import QuerySet
@@ -14,19 +16,22 @@ from database.transactions import bulk_write
 from ingest.batch import NewSample
 from ingest.days.sums import Cover
 from ingest.instants import DAY, SECOND, from_datetime
-from ingest.models import Deletion, Kind, SampleType, Workout
-from ingest.store import keeping, samples, successors, twins
+from ingest.models import Deletion, Kind, Workout
+from ingest.store import identity, keeping, samples, successors, twins
 from ingest.store.keeping import Kept, KeptSample
 from ingest.store.samples import StoredSample
-from ingest.store.writing import Write
+from ingest.store.writing import PersonGone, Write, writing
 
 # Samples in one Deletion, which is also one slice of a restore. A workout or an ECG has thousands of points.
 SLICE, DETAILED_SLICE = 2_000, 10
 PURGE_SLICE = 20
-# How many a batch counts again at most, so that syncing stays quick after a very large deletion.
-_RECOUNTED = 3
-_TOUCHED = f"""SELECT id FROM ingest_deletion WHERE type_id = %s AND last_us >= %s AND first_us <= %s
-    AND missing > 0 ORDER BY id DESC LIMIT {_RECOUNTED}"""
+# How many a transaction counts again at most, so that syncing stays quick after a very large deletion.
+RECOUNT_SLICE = 3
+
+
+class Gone(NamedTuple):
+    missing: list[KeptSample]
+    replaced: list[KeptSample]
 
 
 def delete(write: Write, uuids: Sequence[bytes], token: Token | None, after_id: int) -> int:
@@ -57,7 +62,7 @@ def delete(write: Write, uuids: Sequence[bytes], token: Token | None, after_id: 
     count = samples.delete(write, uuids, keep)
     for pk, sample_type, kept_samples in made:
         replaced = successors.replaced(sample_type, kept_samples, after_id)
-        _save_counts(write, pk, [one for one in kept_samples if one.uuid not in replaced])
+        _save_counts(write, pk, _sort_out(kept_samples, replaced))
     return count
 
 
@@ -68,25 +73,50 @@ def note_arrivals(write: Write, fresh: Sequence[NewSample]) -> None:
     ):
         return
     for identifier, group in twins.by_type(fresh).items():
-        span = (
-            min(one.start for one in group) - SECOND,
-            max(max(one.start, one.end) for one in group) + SECOND,
-        )
-        for (pk,) in select(_TOUCHED, [write.types[identifier].pk, *span]):
-            deletion = Deletion.objects.get(pk=pk)
-            kept = keeping.unpack(deletion.contents)
-            _save_counts(write, pk, still_missing(write, write.types[identifier], kept, deletion.after_id))
+        Deletion.objects.filter(
+            type=write.types[identifier].pk,
+            last_us__gte=min(one.start for one in group) - SECOND,
+            first_us__lte=max(max(one.start, one.end) for one in group) + SECOND,
+            missing__gt=0,
+            recount=False,
+        ).update(recount=True)
+    _recount(write)
 
 
-def still_missing(write: Write, sample_type: SampleType, kept: Kept, after_id: int) -> list[KeptSample]:
-    back = {row.uuid for row in samples.find(write, [one.uuid for one in kept.samples])}
+def recount_waiting() -> None:
+    """What the batches have left to count. The job worker calls it every second."""
+    waiting = Deletion.objects.filter(recount=True, person__being_deleted=False)
+    for person_id in waiting.values_list("person", flat=True)[:PURGE_SLICE]:
+        with suppress(PersonGone), writing(person_id) as write:
+            _recount(write)
+
+
+def _recount(write: Write) -> None:
+    waiting = Deletion.objects.filter(person=write.person, recount=True).order_by("-id")
+    for deletion in waiting[:RECOUNT_SLICE]:
+        _save_counts(write, deletion.pk, not_back(write, deletion, keeping.unpack(deletion.contents)))
+
+
+def not_back(write: Write, deletion: Deletion, kept: Kept) -> Gone:
+    """Those whose UUID is not stored. One that was replaced stays so, even if its successor is deleted."""
+    write.types.load_ids([deletion.type_id])
+    back = identity.ids_of(write.person.pk, [one.uuid for one in kept.samples])
     gone = [one for one in kept.samples if one.uuid not in back]
-    replaced = successors.replaced(sample_type, gone, after_id)
-    return [one for one in gone if one.uuid not in replaced]
+    earlier = set(deletion.replaced)
+    replaced = {one.uuid for one in gone if one.id in earlier}
+    others = [one for one in gone if one.uuid not in replaced]
+    replaced |= successors.replaced(write.types.by_id[deletion.type_id], others, deletion.after_id)
+    return _sort_out(gone, replaced)
+
+
+def _sort_out(gone: list[KeptSample], replaced: set[bytes]) -> Gone:
+    return Gone(
+        [one for one in gone if one.uuid not in replaced], [one for one in gone if one.uuid in replaced]
+    )
 
 
 def recent(person_id: int) -> QuerySet[Deletion]:
-    return Deletion.objects.filter(person=person_id, deleted_us__gt=_expiry()).defer("contents")
+    return Deletion.objects.filter(person=person_id, deleted_us__gt=_expiry()).defer("contents", "replaced")
 
 
 def purge_expired() -> None:
@@ -118,9 +148,14 @@ def _slices(found: list[StoredSample]) -> Iterator[list[StoredSample]]:
         yield from (group[first : first + size] for first in range(0, len(group), size))
 
 
-def _save_counts(write: Write, pk: int, missing: list[KeptSample]) -> None:
-    inside = _within_workouts(write, [one.start_us for one in missing if one.kind == Kind.QUANTITY])
-    Deletion.objects.filter(pk=pk).update(missing=len(missing), unexplained=len(missing) - inside)
+def _save_counts(write: Write, pk: int, gone: Gone) -> None:
+    inside = _within_workouts(write, [one.start_us for one in gone.missing if one.kind == Kind.QUANTITY])
+    Deletion.objects.filter(pk=pk).update(
+        missing=len(gone.missing),
+        unexplained=len(gone.missing) - inside,
+        replaced=[one.id for one in gone.replaced],
+        recount=False,
+    )
 
 
 def _within_workouts(write: Write, instants: list[int]) -> int:

@@ -131,6 +131,8 @@ def try_append(person_id: int, columns: Sequence[str], groups: Mapping[Any, Sequ
     if not uuids:
         return True
     state, notes = _state(), _notes()
+    if state.last_id < max(state.merged):
+        raise IntegrityError("the sample table was copied without its sequence, so its keys need `rebuild`")
     if "identity" not in notes:
         with _tail_lock:
             notes["identity"] = _Transaction(_current_tail(), defaultdict(dict))

@@ -52,6 +52,16 @@ class Kept(Struct):
     routes: list[KeptStream] = []
     series: list[KeptStream] = []
 
+    def only(self, chosen: list[KeptSample]) -> "Kept":
+        uuids = {one.uuid for one in chosen}
+        return Kept(
+            self.unit,
+            chosen,
+            {one.id: self.details[one.id] for one in chosen if one.id in self.details},
+            [route for route in self.routes if route.workout in uuids],
+            [series for series in self.series if series.workout in uuids],
+        )
+
     def packed(self) -> bytes:
         return zlib.compress(msgpack.encode(self), level=1)
 

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from accounts.models import Person, Token
+from ingest import catalog
 from ingest.instants import DAY, HOUR
 from ingest.models import Deletion, SampleType
 from ingest.store import deletions
@@ -27,6 +28,14 @@ class Group:
     @property
     def missing(self) -> int:
         return sum(part.missing for part in self.parts)
+
+    @property
+    def last(self) -> Deletion:
+        return self.parts[-1]
+
+    @property
+    def is_workouts(self) -> bool:
+        return self.sample_type.identifier == catalog.WORKOUT
 
     @property
     def span(self) -> tuple[int, int]:

@@ -53,7 +53,8 @@ def backup_notices() -> Iterator[Notice]:
     elif not is_exposed:
         yield Notice(f"{age}.", *link, tone="good")
     if is_exposed:
-        advice = "Set PULS_BACKUP_DIR to a folder on another disk, or copy it away with PULS_BACKUP_COMMAND."
+        copy = "" if settings.PULS_BACKUP_COMMAND else ", or copy it away with PULS_BACKUP_COMMAND"
+        advice = f"Set PULS_BACKUP_DIR to a folder on another disk{copy}."
         text = f"{age}, on the same disk as the data: if that dies, both are lost. {advice}"
         yield Notice(text, *link, key="backup:same-disk")
 

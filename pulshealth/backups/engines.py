@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from django.apps import apps
-from django.core.management.color import no_style
 from django.db import connection, connections, transaction
 from django.db.backends.sqlite3.base import DatabaseWrapper
 from django.db.migrations.executor import MigrationExecutor
@@ -128,8 +127,19 @@ def into_postgres(draft: Path, progress: Progress) -> None:
     with closing(sqlite3.connect(draft)) as source:
         counts = {m: source.execute(f"SELECT COUNT(*) FROM {m._meta.db_table}").fetchone()[0] for m in models}
         _copy_tables(counts, lambda model: _to_postgres(model, source), progress)
-    for statement in [*connection.ops.sequence_reset_sql(no_style(), models), "ANALYZE"]:
-        execute(statement)
+        last_ids = dict(source.execute("SELECT name, seq FROM sqlite_sequence"))
+    for table in (model._meta.db_table for model in models if model._meta.auto_field):
+        execute(
+            "SELECT setval(pg_get_serial_sequence(%s, 'id'), %s, false)", [table, last_ids.get(table, 0) + 1]
+        )
+    execute("ANALYZE")
+
+
+def skip_ids(model: Any, last_id: int) -> None:
+    """New rows of this table get ids above `last_id`, once the draft is the store."""
+    draft, table = connections[DRAFT].connection, model._meta.db_table
+    used = draft.execute("DELETE FROM sqlite_sequence WHERE name = ? RETURNING seq", [table]).fetchall()
+    draft.execute("INSERT INTO sqlite_sequence VALUES (?, ?)", [table, *max([(last_id,), *used])])
 
 
 def _to_postgres(model: Any, source: sqlite3.Connection) -> Iterator[int]:

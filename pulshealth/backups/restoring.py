@@ -9,12 +9,13 @@ from django.conf import settings
 from django.contrib.sessions.models import Session
 from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
+from django.db.models import Max
 from django.utils import timezone
 
 from accounts.models import FailureBudget, Invitation, Person, Token, new_epoch
 from database.locks import holding
 from database.sqlite.space import give_back_free_pages
-from ingest.models import Job, Sample
+from ingest.models import Deletion, Job, Sample
 from ingest.progress import Progress, part
 from ingest.store.identity import rebuild as rebuild_sample_keys
 from pulshealth import upgrade
@@ -109,6 +110,7 @@ def _prepare(revoked: list[dict[str, Any]], path: Path, data_from: datetime) -> 
         state=Job.State.FAILED, error="The uploaded file is not in a backup. Upload it again."
     )
     _drop_old_news()
+    _skip_used_ids()
     daily.waiting.using(DRAFT).delete()
     BackupEvent.objects.using(DRAFT).create(
         kind=BackupEvent.Kind.RESTORE, file=str(path), data_from=data_from
@@ -121,6 +123,12 @@ def _drop_old_news() -> None:
     last = Sample.objects.using(DRAFT).order_by("-pk").values_list("pk", flat=True).first() or 0
     for person in Person.objects.using(DRAFT).all():
         AlertCursor.objects.using(DRAFT).update_or_create(person=person, defaults={"sample_id": last})
+
+
+def _skip_used_ids() -> None:
+    """Later samples must get higher ids than deleted ones. A backup of PostgreSQL lacks its sequences."""
+    used = Deletion.objects.using(DRAFT).aggregate(last=Max("after_id"))["last"]
+    engines.skip_ids(Sample, used or 0)
 
 
 def _replace_file(draft: Path, store: Path, has_data: bool, progress: Progress) -> Path | None:

@@ -15,6 +15,7 @@ from productapi.queries import deleted
 from pulshealth.console.people import of_person, person_page
 
 LISTED = 50
+_RESTORING = "The samples are being restored. They leave this page when they are back."
 
 
 @of_person
@@ -34,11 +35,12 @@ def recently_deleted(request: HttpRequest, person: Person) -> HttpResponse:
 
 
 def _act(request: HttpRequest, person: Person, groups: list[deleted.Group]) -> None:
-    """A button names its group by any one of the group's deletions."""
+    """A button names its group by the last deletion that the page showed. Later ones are not purged."""
     recent = deletions.recent(person.pk).filter(restoring=False)
     if request.POST.get("restore") == "all":
         undeleting.begin(person, recent)
         record(request, [person], "Restored all recently deleted samples.")
+        messages.success(request, _RESTORING)
     for group in groups:
         keys, first = {str(part.pk) for part in group.parts}, group.parts[0]
         chosen = recent.filter(
@@ -47,9 +49,12 @@ def _act(request: HttpRequest, person: Person, groups: list[deleted.Group]) -> N
         if request.POST.get("restore") in keys:
             undeleting.begin(person, chosen)
             record(request, [person], f"Restored deleted samples of {group.sample_type}.")
+            messages.success(request, _RESTORING)
         elif request.POST.get("purge") in keys:
-            deletions.purge(chosen)
-            record(request, [person], f"Deleted {group.samples:,} samples of {group.sample_type} for good.")
+            shown = [part for part in group.parts if part.pk <= int(request.POST["purge"])]
+            deletions.purge(chosen.filter(pk__lte=shown[-1].pk))
+            count = sum(part.samples for part in shown)
+            record(request, [person], f"Deleted {count:,} samples of {group.sample_type} for good.")
             messages.success(request, f"Those samples of {group.sample_type} can no longer be restored.")
 
 

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from ingest import catalog
 from ingest.models import Deletion, Sample
-from ingest.store import deletions, erase, undo
+from ingest.store import deletions, erase, undeleting, undo
 from ingest.takeout.archive import takeout
 from pulshealth import jobs
 from tests import exports as x
@@ -26,8 +26,8 @@ ENERGY, RUN = catalog.ACTIVE_ENERGY, f.T0 + 8 * f.HOUR
 WARNING = "can be restored until"
 
 
-def undelete(person, since="2020-01-01"):
-    call_command("undelete", "--user", str(person.uuid), "--since", since)
+def undelete(person, since="2020-01-01", *flags):
+    call_command("undelete", "--user", str(person.uuid), "--since", since, *flags)
 
 
 def wipe(phone, lines):
@@ -102,6 +102,119 @@ def test_replaced_samples_do_not_count_twice(phone, person, order, successor):
         steps[step]()
     assert days(person, ENERGY) == {"2024-06-10": 300} and Sample.objects.count() == len(new)
     assert_equals_rebuild(person)
+
+
+@pytest.mark.parametrize("successor", ["condensed", "rewritten"])
+def test_replaced_samples_stay_away_when_their_successor_is_deleted_and_restored(phone, person, successor):
+    phone.send(*(old := pieces()))
+    wipe(phone, old)
+    phone.send(*(new := [condensed()] if successor == "condensed" else pieces()))
+    wipe(phone, new)
+    undelete(person)
+    assert days(person, ENERGY) == {"2024-06-10": 300} and Sample.objects.count() == len(new)
+
+
+@pytest.mark.parametrize("order", ["new old restore", "old new restore", "old restore new"])
+@pytest.mark.parametrize(
+    "new",
+    [
+        [condensed(0)],
+        [condensed(299)],
+        [condensed(300, minutes=24 * 60 + 1)],
+        [line | f.PHONE for line in [condensed()]],
+        [line | f.PHONE for line in pieces()],
+    ],
+    ids=["empty", "too little", "too long", "another source", "another source's twins"],
+)
+def test_what_replaces_nothing(phone, person, order, new):
+    phone.send(*(old := pieces()))
+    steps = {
+        "new": lambda: phone.send(*new),
+        "old": lambda: wipe(phone, old),
+        "restore": lambda: undelete(person),
+    }
+    for step in order.split():
+        steps[step]()
+    assert Sample.objects.filter(restored=True).count() == 30
+
+
+@pytest.mark.parametrize("restored_first", [False, True])
+def test_replaced_samples_are_kept_in_case_the_replacement_is_forged(phone, person, restored_first):
+    phone.send(*(old := [*pieces(), f.quantity(7, RUN + f.HOUR, 1000, ENERGY, **f.WATCH)]))
+    wipe(phone, old)
+    if restored_first:
+        undelete(person)
+    phone.send(forged := condensed(9000))
+    undelete(person)
+    assert [(one.samples, one.missing) for one in Deletion.objects.all()] == [(30, 0)]
+    undelete(person, "2020-01-01", "--replaced-too")
+    assert {str(one).upper() for one in Sample.objects.all()} == {line["uuid"] for line in [*old, forged]}
+    assert not Deletion.objects.exists()
+
+
+def test_ordinary_syncs_leave_restored_samples_alone(phone, person):
+    phone.send(*(old := [*pieces(1), f.dose("taken"), f.workout()]))
+    phone.send(long := condensed())
+    wipe(phone, [*old, long])
+    undelete(person)
+    phone.send(long, f.dose("taken", medication="Another made-up pill"), f.workout() | f.PHONE)
+    phone.send(f.quantity(1, RUN + 5 * f.MINUTE, 1000, ENERGY, **f.WATCH))
+    assert Sample.objects.filter(restored=True).count() == 3
+
+
+def test_a_restored_workout_that_is_rewritten_goes_with_its_route(phone, person):
+    phone.send(run := f.workout(), f.route(run, RUN))
+    wipe(phone, [run])
+    undelete(person)
+    phone.send(f.workout())
+    assert (Sample.objects.get().restored, "Route" in row_counts()) == (None, False)
+
+
+def test_a_workout_sent_again_without_its_route_and_series_gets_them_back(phone, reader, person):
+    phone.send(run := f.workout(), f.route(run, RUN), f.series(run, (RUN, 120)))
+    paths = [f"/v1/workouts/{run['uuid']}/{part}" for part in ("route", "series")]
+    before = list(map(reader.json, paths))
+    wipe(phone, [run])
+    phone.send(run)
+    assert list(map(reader.json, paths)) != before
+    undelete(person)
+    assert list(map(reader.json, paths)) == before
+
+
+def test_the_job_worker_counts_what_a_batch_leaves(phone, console, monkeypatch):
+    monkeypatch.setattr(deletions, "SLICE", 10)
+    phone.send(*(lines := [f.quantity(1, f.T0 + n * f.HOUR) for n in range(600)]))
+    wipe(phone, lines)
+    phone.send(*lines)
+    assert WARNING in words(console.get("/admin/"))
+    jobs.work_once()
+    assert WARNING not in words(console.get("/admin/"))
+    assert not Deletion.objects.filter(missing__gt=0).exists()
+
+
+def test_delete_now_spares_what_the_page_did_not_show(phone, person, console):
+    phone.send(*(lines := [f.quantity(1), f.quantity(2)]))
+    wipe(phone, lines[:1])
+    page = console.get(path := f"/admin/people/{person.pk}/deleted/")
+    wipe(phone, lines[1:])
+    console.post(path, {"purge": re.findall(r'name="purge" value="(\d+)"', page.text)})
+    undelete(person)
+    assert days(person) == {"2024-06-10": 2}
+
+
+def test_what_is_being_restored_does_not_expire(phone, person, later):  # noqa: F811
+    phone.send(line := f.quantity(1), f.deletion(line))
+    undeleting.begin(person, Deletion.objects.all())
+    later(days=31)
+    deletions.purge_expired()
+    jobs.work_once()
+    assert days(person) == {"2024-06-10": 1}
+
+
+def test_a_workout_of_over_a_day_explains_no_deletion(phone, console):
+    phone.send(*(old := pieces(600, 3)), f.workout() | {"end": RUN + f.DAY + 1})
+    wipe(phone, old)
+    assert WARNING in words(console.get("/admin/"))
 
 
 def test_a_short_sample_inside_an_older_long_one_comes_back(phone, person):

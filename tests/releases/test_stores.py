@@ -1,11 +1,15 @@
 """What a release stored opens whole, and gives the answers that it gave then."""
 
 import json
+import signal
+import sys
 
 import pytest
 
+from benchmarks.server import ROOT
 from tests import factories as f
 from tests.clients import fetch, ndjson, upload
+from tests.conftest import only_sqlite
 from tests.releases.pinned import FIRST, RELEASES, install_store, recorded, unpacked
 from tests.state import eventually
 
@@ -20,6 +24,14 @@ CORRECTIONS = {
         '"unrecognized"': '"inconclusiveLowHeartRate"',
     }
 }
+KILLED_AFTER_COPYING_THE_SAMPLES = """
+import django, os, signal
+django.setup()
+from ingest.store import identity
+from pulshealth.__main__ import main
+identity.rebuild = lambda database: os.kill(os.getpid(), signal.SIGKILL)
+main()
+"""
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
 
 
@@ -31,6 +43,16 @@ def test_the_first_release_is_pinned():
 def test_the_store_is_upgraded(release, server):
     install_store(release, server)
     assert_works_as_before(release, server)
+
+
+@only_sqlite
+def test_an_upgrade_that_is_killed_starts_again(server):
+    install_store(FIRST, server)
+    program, server.program = server.program, [sys.executable, "-c", KILLED_AFTER_COPYING_THE_SAMPLES]
+    server.env["PYTHONPATH"] = str(ROOT)
+    assert server.command("migrate", check=False).returncode == -signal.SIGKILL
+    server.program = program
+    assert_works_as_before(FIRST, server)
 
 
 @each_release

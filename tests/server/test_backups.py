@@ -177,3 +177,16 @@ def test_a_cursor_from_before_a_restore_gets_410(server, tmp_path):
     server.command("restore", tmp_path / "backup", "--force")
     assert fetch(server.start(), "shared-read", "/v1/changes", cursor=cursor).status_code == 410
     assert len(fetch(server, "shared-read", "/v1/changes").json()["changes"]) == 1
+
+
+def test_a_restored_store_does_not_give_a_deleted_samples_id_again(server, tmp_path):
+    """Or it would miss that the phone has written them anew, and they would count twice."""
+    old, new = ([f.quantity(value, f.T0 + value * f.HOUR) for value in (1, 2)] for _ in range(2))
+    server.start()
+    for lines in (old, map(f.deletion, old)):
+        assert upload(server, "shared-sync", ndjson(*lines)).ok
+    server.command("backup", tmp_path / "backup")
+    server.stop()
+    server.command("restore", tmp_path / "backup", "--force")
+    assert upload(server.start(), "shared-sync", ndjson(*new)).ok
+    assert server.query("SELECT missing FROM ingest_deletion") == [(0,)]

@@ -110,7 +110,9 @@ def test_encrypted_backups_replace_plain_ones_but_no_strangers_file(folder, key)
 @committing
 def test_the_command_gets_the_path_once_without_a_shell_or_secrets(folder, settings, tmp_path, monkeypatch):
     monkeypatch.setenv("PULS_TOKEN", "made-up")
-    code = "import json, os, sys; json.dump([sys.argv[2:], os.getenv('PULS_TOKEN')], open(sys.argv[1], 'a'))"
+    monkeypatch.setenv("DATABASE_URL", "made-up")
+    secrets = "os.getenv('PULS_TOKEN') or os.getenv('DATABASE_URL')"
+    code = f"import json, os, sys; json.dump([sys.argv[2:], {secrets}], open(sys.argv[1], 'a'))"
     settings.PULS_BACKUP_COMMAND = config.command_line(
         shlex.join([*python(code), str(tmp_path / "said")]) + " $HOME;"
     )
@@ -190,7 +192,7 @@ def test_the_drill(server, tmp_path):
     )
     assert upload(server, token, ndjson(*sorted(early, key=lambda line: "uuid" not in line))).ok
     admin.post(server.url + PAGE, {"csrfmiddlewaretoken": admin.cookies["csrftoken"]}).raise_for_status()
-    eventually(lambda: "Yes, " in admin.get(server.url + PAGE).text)
+    eventually(lambda: "Copied away on" in admin.get(server.url + PAGE).text)
     assert upload(server, token, ndjson(*late, f.deletion(regretted))).ok
     before = answers(server)
     server.kill()

@@ -35,6 +35,9 @@ class Command(BaseCommand):
             metavar="ISO-TIME",
             help="by default in the person's zone",
         )
+        parser.add_argument(
+            "--replaced-too", action="store_true", help="also those that the phone seems to have replaced"
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
         person, since = chosen_person(options["user"]), options["since"]
@@ -47,7 +50,7 @@ class Command(BaseCommand):
             )
             return
         with progress_bar("Restoring") as progress:
-            outcome = undeleting.restore(person.pk, chosen, progress)
+            outcome = undeleting.restore(person.pk, chosen, progress, options["replaced_too"])
         history.add("The undelete command", person, f"Restored {outcome.restored:,} deleted samples.")
         others = (
             f" {outcome.not_needed:,} more had been sent again or replaced." if outcome.not_needed else ""

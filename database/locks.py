@@ -4,9 +4,10 @@ import os
 import time
 import zlib
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+import psycopg
 from django.db import connection
 
 from database.waiting import FileLock, wait_until
@@ -32,7 +33,9 @@ class AdvisoryLock:
         # A forked worker runs its parent's `with` blocks to their end when it exits. It must not close the
         # connection, which the parent still uses.
         if os.getpid() == self.process:
-            self.session.close()
+            # Closing alone would release it only a moment later, when the server notices.
+            with closing(self.session), suppress(psycopg.Error):
+                self.session.execute("SELECT pg_advisory_unlock_all()")
 
 
 Lock = FileLock | AdvisoryLock

@@ -56,7 +56,9 @@ def upgrading() -> Iterator[bool]:
             sqlite = sqlite_connection()
             with sqlite.sorting_on_disk() if sqlite else nullcontext():
                 yield True
-                if sqlite:
+            if sqlite:
+                # Again, since the migrate command closes its connection.
+                with sqlite.sorting_on_disk():
                     give_back_free_pages(sqlite.connection)
 
 

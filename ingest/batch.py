@@ -69,6 +69,8 @@ class SentSample(NewSample):
     maybe_partial: bool = False
     # Its time is merely when it arrived.
     undated: bool = False
+    # What its UUID was while the sender gave no ids.
+    former_uuid: bytes | None = None
     # A workout's points, as in NewRoute and NewSeries.
     route: Sequence[tuple[Any, ...]] = ()
     heart_rate: Sequence[tuple[int, float, None]] = ()

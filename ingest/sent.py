@@ -50,6 +50,10 @@ def prefix(sender: Sender, form: Form) -> bytes:
     return (BUCKET_MARK if form >= Form.POINT else SAMPLE_MARK) + bytes([sender])
 
 
+# What was typed into the console is in no app's buckets.
+TYPED_HERE = prefix(Sender.BY_HAND, Form.SAMPLE)
+
+
 def uuid_for(sender: Sender, form: Form, key: object) -> bytes:
     hashed = blake2b(encode(key), digest_size=10).digest()
     versioned = sender, form, 0x80 | hashed[0] & 0x0F, hashed[1], 0x80 | hashed[2] & 0x3F

@@ -2,11 +2,11 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from database.bulk import select
-from ingest import sent, sources
+from ingest import sent
 from ingest.days import rules, sums
 from ingest.days.rules import Interval, Reading
 from ingest.instants import HOUR, MINUTE, SECOND
@@ -70,7 +70,6 @@ def surplus(
     buckets: Sequence[Bucket],
     by_rank: Sequence[Sequence[Reading]],
     interval: Interval,
-    identities: Mapping[int, sources.Identity],
 ) -> float:
     """For a cumulative type: how much more the buckets hold than the samples of the same time.
 
@@ -85,19 +84,22 @@ def surplus(
     cuts = sorted({first, last, *(edge for stretch in stretches for edge in stretch if first < edge < last)})
     of_samples = sums.daily_sums(by_rank, cuts)
 
-    parts: dict[int, dict[tuple[bytes, bool], list[float]]] = defaultdict(lambda: defaultdict(list))
+    parts: dict[int, dict[tuple[bytes, int | None], list[float]]] = defaultdict(lambda: defaultdict(list))
     for bucket in buckets:
-        # Unlike intervals, the points of a watch and a phone have not been merged.
-        is_phones = (
-            sent.has_form(bucket.uuid, sent.Form.POINT)
-            and sources.tier(None, identities[bucket.source_id][0], False) == sources.PHONE
-        )
+        # Unlike intervals, the points of different sources have not been merged.
+        source_id = bucket.source_id if sent.has_form(bucket.uuid, sent.Form.POINT) else None
         stretch = bisect_right(cuts, (bucket.start + bucket.end) // 2) - 1
-        parts[stretch][bucket.uuid[: sent.PREFIX_BYTES], is_phones].append(bucket.value)
+        parts[stretch][bucket.uuid[: sent.PREFIX_BYTES], source_id].append(bucket.value)
     return rules.total(
         max(max(map(rules.total, by_sender.values())) - of_samples.get(stretch, 0), 0)
         for stretch, by_sender in parts.items()
     )
+
+
+def amount(buckets: Sequence[Bucket], counts_events: bool) -> float:
+    """For a category. An event that goes on into the next minute has a bucket in both."""
+    minute_ends = {one.end for one in buckets if counts_events and one.end - one.start == MINUTE}
+    return rules.total(one.figures.get(sent.AMOUNT, 0) for one in buckets if one.start not in minute_ends)
 
 
 def _window(bucket: Bucket, interval: Interval) -> Interval:

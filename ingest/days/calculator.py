@@ -75,7 +75,7 @@ def _averages(sample_type: SampleType, edges: Sequence[int]) -> dict[int, Value]
 def _with_amounts(found: dict[int, Value], sample_type: SampleType, edges: Sequence[int]) -> dict[int, Value]:
     """A category's buckets may stand for its samples, so the larger of the two counts."""
     for index, own in buckets.by_interval(sample_type, edges).items():
-        amount = rules.total(bucket.figures.get(sent.AMOUNT, 0) for bucket in own)
+        amount = buckets.amount(own, counts_events=sample_type.daily == "events")
         found[index] = Value(max(amount, found.get(index, Value(0)).value))
     return found
 

@@ -21,6 +21,7 @@ PRECEDENCE = (DEEP, REM, CORE, AWAKE, UNSPECIFIED)
 GAP = 3 * HOUR
 # A night includes samples that start up to this long before the day on which it ends.
 MARGIN = 36 * HOUR
+_KEYS = list(enumerate(sent.SLEEP_MINUTES))
 _SAMPLES = f"""SELECT start_us, end_us, value, source_id FROM ingest_sample
     WHERE type_id = %s AND start_us >= %s AND start_us < %s
         AND kind = {Kind.CATEGORY} AND value BETWEEN {IN_BED} AND {REM}
@@ -93,13 +94,10 @@ def _night(samples: list[Row], last: int, zone: str, identities: dict[int, sourc
     if samples[0][0] < (earliest := midnight(day, zone) - MARGIN):
         samples = [sample for sample in samples if sample[0] >= earliest]
     by_source: dict[sources.Identity, list[list[Interval]]] = defaultdict(lambda: [[] for _ in range(6)])
-    totals = [0] * 6
     for start, end, stage, source in samples:
-        if stage is None:
-            for index, key in enumerate(sent.SLEEP_MINUTES):
-                totals[index] += round(min(max(source.get(key, 0) * MINUTE, 0), DAY))
-        else:
+        if stage is not None:
             by_source[identities[source]][int(stage)].append((start, end))
+    totals = _totals([(start, end, figures) for start, end, stage, figures in samples if stage is None])
     in_bed = max([totals[IN_BED], *(_length(merged(by_stage[IN_BED])) for by_stage in by_source.values())])
     timelines = [(_stage_lengths(by_source[source]), by_source[source]) for source in sorted(by_source)]
     best = max(timelines, key=lambda timeline: _asleep_and_staged(timeline[0]), default=None)
@@ -108,6 +106,21 @@ def _night(samples: list[Row], last: int, zone: str, identities: dict[int, sourc
     if not best or _asleep_and_staged(lengths)[0] > _asleep_and_staged(best[0])[0] + MINUTE:
         best = lengths, [[] for _ in range(6)]
     return Night(day, samples[0][0], last, in_bed, *best, max(len(by_source), 1))
+
+
+def _totals(buckets: list[tuple[int, int, dict[str, float]]]) -> dict[int, int]:
+    """The length of each stage. Of totals that overlap, such as a watch's and a ring's, the best counts."""
+    measured = [
+        (start, end, {stage: round(min(max(figures.get(key, 0) * MINUTE, 0), DAY)) for stage, key in _KEYS})
+        for start, end, figures in buckets
+    ]
+    totals = {stage: 0 for stage, _ in _KEYS}
+    taken: list[Interval] = []
+    for start, end, lengths in sorted(measured, key=lambda one: _asleep_and_staged(one[2]), reverse=True):
+        if not any(start < last and first < end for first, last in taken):
+            taken.append((start, end))
+            totals = {stage: totals[stage] + lengths[stage] for stage in totals}
+    return totals
 
 
 def _stage_lengths(by_stage: list[list[Interval]]) -> dict[int, int]:

@@ -18,7 +18,6 @@ _SAMPLES = f"""SELECT start_us, end_us, value, source_id, device_id, CAST(user_e
             ELSE substr(uuid, 1, {IMPORT_PREFIX_BYTES}) END
     FROM ingest_sample WHERE type_id = %s AND start_us >= %s AND start_us < %s
         AND kind = {Kind.QUANTITY} AND value IS NOT NULL AND NOT {buckets.IS_BUCKET}"""
-_TYPED_HERE = sent.prefix(sent.Sender.BY_HAND, sent.Form.SAMPLE)
 
 
 class _Recorder(NamedTuple):
@@ -47,13 +46,14 @@ class Totals:
             grouped[source, device, by_hand, way].append((start, end, value))
         by_recorder = {_Recorder(*key): readings for key, readings in grouped.items()}
         by_interval = buckets.by_interval(sample_type, edges)
-        self._look_up(list(by_recorder), {one.source_id for own in by_interval.values() for one in own})
+        self._look_up(list(by_recorder))
         found = sums.daily_sums(self._ranked(by_recorder), edges)
         if by_interval:
-            # What was typed into the console is in no app's buckets.
-            rivals = self._ranked({key: own for key, own in by_recorder.items() if key.way != _TYPED_HERE})
+            rivals = self._ranked(
+                {key: own for key, own in by_recorder.items() if key.way != sent.TYPED_HERE}
+            )
             for index, own in by_interval.items():
-                more = buckets.surplus(own, rivals, (edges[index], edges[index + 1]), self.identities)
+                more = buckets.surplus(own, rivals, (edges[index], edges[index + 1]))
                 found[index] = found.get(index, 0) + more
         return found
 
@@ -69,9 +69,8 @@ class Totals:
             by_rank[tier, sources.plain_name(name), name, bundle_id] += readings
         return [by_rank[rank] for rank in sorted(by_rank)]
 
-    def _look_up(self, recorders: list[_Recorder], more_source_ids: set[int]) -> None:
-        wanted = more_source_ids | {recorder.source_id for recorder in recorders}
-        if source_ids := wanted - self.identities.keys():
+    def _look_up(self, recorders: list[_Recorder]) -> None:
+        if source_ids := {recorder.source_id for recorder in recorders} - self.identities.keys():
             self.identities |= sources.identities(self.person_id, source_ids)
         device_ids = list({recorder.device_id for recorder in recorders} - self.devices.keys())
         sql = "SELECT id, name FROM ingest_device WHERE person_id = %s AND id"

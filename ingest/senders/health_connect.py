@@ -5,11 +5,13 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
+from accounts.zones import zone_names
 from ingest import catalog, sent, units
 from ingest.batch import Record, SentSample
 from ingest.catalog import IN_BED, UNSPECIFIED
+from ingest.days.rules import Interval
 from ingest.errors import Skip
-from ingest.instants import DAY, MINUTE, SECOND
+from ingest.instants import DAY, HOUR, MINUTE, SECOND, local_day, midnight
 from ingest.senders import fields
 from ingest.senders.activities import activity
 from ingest.senders.fields import Item
@@ -20,6 +22,8 @@ from ingest.wire.samples import workout_detail
 
 # How many of a body's earlier workouts a workout is compared with.
 _WORKOUTS_COMPARED = 50
+# All the readings of one such record have its id.
+_SERIES = (catalog.HEART_RATE, "HealthConnectSkinTemperatureChange")
 
 
 def is_recognised(body: object) -> bool:
@@ -64,10 +68,26 @@ def _totals(records: Records, body: Item, name: str) -> Iterator[Record]:
         # Totals never overlap. These are the records of two apps, from a version that did not name them.
         if _app(item) or (span[0] < previous[1] and previous[0] < span[1]):
             return _quantities(records, name, item)
+        record = _quantities(records, name, item, Form.INTERVAL)
+        if _is_today_abroad(records, body, span, previous):
+            # Otherwise it would count on yesterday until its middle had passed midnight at home.
+            record[0].end = span[0] + DAY
         previous = span
-        return _quantities(records, name, item, Form.INTERVAL)
+        return record
 
     return _oldest_in_doubt(records, body, name, translate_one)
+
+
+def _is_today_abroad(records: Records, body: Item, span: Interval, previous: Interval) -> bool:
+    start, end = span
+    if not HOUR < end - start < DAY - HOUR or _is_midnight(start, records.zone):
+        return False
+    zone = fields.text(body, "timezone")
+    return previous == (start - DAY, start) or (zone in zone_names() and _is_midnight(start, zone))
+
+
+def _is_midnight(instant: int, zone: str) -> bool:
+    return instant == midnight(local_day(instant, zone), zone)
 
 
 def _oldest_in_doubt(
@@ -137,9 +157,12 @@ def _sample(
     if form == Form.INTERVAL:
         return records.sample(identifier, span, value, span[0], form=form, source=app, metadata=metadata)
     by_hand = {"HKWasUserEntered": True} if about.get("recording_method") == "manual_entry" else None
-    # Not by its id: older versions send none, and all the beats of a heart rate record share one.
     key = records.numbered(identifier, span[0], app)
-    return records.sample(identifier, span, value, key, source=app, metadata=by_hand)
+    sample = records.sample(identifier, span, value, key, source=app, metadata=by_hand)
+    if own_id := fields.text(about, "id"):
+        key = identifier, own_id, span[0] if identifier in _SERIES else None
+        sample.former_uuid, sample.uuid = sample.uuid, sent.uuid_for(records.sender, Form.SAMPLE, key)
+    return sample
 
 
 def _sleep(records: Records, item: Item) -> Record:

@@ -17,6 +17,7 @@ from ingest.senders.records import Records, category_value
 
 MAX_ITEMS = 100_000
 _PRESSURE = {catalog.SYSTOLIC: "systolic", catalog.DIASTOLIC: "diastolic"}
+_SIGNED_UNITS = ("degC", "K")
 _FIELDS = ("type", "unit", "time", "end", "source", "id")
 
 
@@ -82,11 +83,22 @@ def _reading(records: Records, item: Item, identifiers: list[str], now: int) -> 
 
 def _value(item: Item, identifier: str, name: str) -> float:
     if labels := catalog.labels(identifier):
+        if "unit" in item:
+            words = ", ".join(labels.values())
+            raise Skip(
+                f"unit: this type has none. Its length comes from time and end, and value is one of: {words}"
+            )
         value = item.get(name, min(labels) if len(labels) == 1 else "")
         return value if type(value) is int and value in labels else category_value(identifier, str(value))
     value = fields.number(item, name)
     unit = fields.text(item, "unit") or ("mmHg" if identifier in _PRESSURE else "")
     try:
-        return units.from_written(identifier, unit)(value)
+        converted = units.from_written(identifier, unit)(value)
     except units.UnitError as error:
         raise Skip(f"unit: {error}") from None
+    own_unit = catalog.entries()[identifier].unit
+    if converted < 0 and own_unit not in _SIGNED_UNITS:
+        raise Skip(f"{name} is negative")
+    if converted > 1 and own_unit == "%":
+        raise Skip(f"{name} is over 100%")
+    return converted

@@ -70,7 +70,9 @@ class _Samples:
         self.adds_up = sample_type.daily == "sum"
         wanted = intervals if sample_type.kind == "quantity" else ()
         rows = overlapping(sample_type, wanted, f"NOT {IS_BUCKET}", sent.BUCKET_MARK)
-        self.rows = [row for row in rows if row.value is not None]
+        self.rows = [
+            row for row in rows if row.value is not None and not row.uuid.startswith(sent.TYPED_HERE)
+        ]
 
     def accounting_for(self, start: int, end: int, value: float | None) -> list[StoredSample]:
         """The samples of the interval if their total or mean is `value`, else none."""

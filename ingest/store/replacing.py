@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from msgspec.json import decode
 from database.bulk import select_in
 from ingest import sent
 from ingest.batch import SentSample
+from ingest.catalog import IN_BED
 from ingest.days import rules
 from ingest.days.sums import Cover
 from ingest.instants import DAY, HOUR
@@ -81,6 +82,7 @@ def plan(write: Write, run: Import, incoming: Sequence[SentSample]) -> Plan:
         sessions = [sample for sample in group if sent.has_form(sample.uuid, Form.SESSION)]
         displaced += old_buckets + _sessions(write, sample_type, run, sessions)
         wanted += new_buckets + [sample for sample in group if not sent.is_bucket(sample.uuid)]
+    displaced += samples.find(write, [sample.former_uuid for sample in wanted if sample.former_uuid])
     by_uuid = {sample.uuid: sample for sample in wanted}
     earlier = samples.find(write, list(by_uuid))
     changed = _changed(write, earlier, by_uuid)
@@ -190,11 +192,17 @@ def _sessions(
     )
     columns = shared_columns(write, list({sample.traits for sample in new}), run.pk)
     is_workout = new[0].traits.kind == Kind.WORKOUT
-    by_app: dict[int | None, tuple[list[_Piece], list[StoredSample]]] = defaultdict(lambda: ([], []))
+    # It sends a night's stages one by one, so its time in bed may come without them.
+    is_piecemeal = run.sender == Sender.AUTO_EXPORT
+
+    def version(source_id: int, stage: float | None) -> Hashable:
+        return None if is_workout else (source_id, is_piecemeal and stage == IN_BED)
+
+    by_app: dict[Hashable, tuple[list[_Piece], list[StoredSample]]] = defaultdict(lambda: ([], []))
     for sample in new:
-        by_app[None if is_workout else columns[sample.traits].source_id][0].append(_new_piece(sample))
+        by_app[version(columns[sample.traits].source_id, sample.value)][0].append(_new_piece(sample))
     for row in rows:
-        by_app[None if is_workout else row.source_id][1].append(row)
+        by_app[version(row.source_id, row.value)][1].append(row)
     revised = []
     for pieces, own in by_app.values():
         # The second round finds the stages of an old night that lie outside the new one.

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import chain, islice, zip_longest
 
 from accounts.models import Person
-from ingest import catalog, sources
+from ingest import catalog, sent, sources
 from productapi.queries import samples, types
 from productapi.queries.ranges import EVERYTHING, Page, Span
 from productapi.queries.shapes import Ms, Shape
@@ -61,16 +61,17 @@ def _halves(person: Person) -> dict[int, int]:
 
 def _paired(person: Person, halves: dict[int, int], span: Span) -> list[BloodPressure]:
     """By source and instant. Where several share both, they pair in the order they were stored."""
-    columns = ("start_us", "pk", "source", "type", "value")
+    columns = ("start_us", "pk", "source", "type", "value", "uuid")
     rows = sorted(row for pk in halves for row in samples.readings(pk, span).values_list(*columns))
-    identities = sources.identities(person.pk, {source for _, _, source, _, _ in rows})
-    groups: dict[tuple[int, sources.Identity], tuple[list[float], list[float]]] = defaultdict(
+    identities = sources.identities(person.pk, {row[2] for row in rows})
+    groups: dict[tuple[int, sources.Identity, bool], tuple[list[float], list[float]]] = defaultdict(
         lambda: ([], [])
     )
-    for start, _, source, type_id, value in rows:
-        groups[start, identities[source]][halves[type_id]].append(value)
+    for start, _, source, type_id, value, uuid in rows:
+        groups[start, identities[source], sent.is_bucket(bytes(uuid))][halves[type_id]].append(value)
     return [
         BloodPressure(start // 1000, systolic, diastolic, name or None)
-        for (start, (name, _)), both in groups.items()
-        for systolic, diastolic in zip_longest(*both)
+        for (start, (name, _), is_bucket), both in groups.items()
+        # A sender's bucket lacks a half only if that repeats stored readings, which then stand for it.
+        for systolic, diastolic in (zip(*both, strict=False) if is_bucket else zip_longest(*both))
     ]

@@ -75,7 +75,7 @@ class ReadingForm(forms.Form):
         self.fields["time"] = _WallClock(
             label="When",
             required=False,
-            help_text="Leave it empty for now.",
+            help_text="If empty, the present time is used.",
             widget=forms.TextInput(_LOOK | {"type": "datetime-local"}),
         )
         if person.time_zone or settings.PULS_TIME_ZONE:

@@ -83,6 +83,11 @@ def test_an_implausible_value_must_be_confirmed(console, person):
     assert Sample.objects.get().value == 700
 
 
+def test_a_swapped_pressure_must_be_confirmed(console, person):
+    assert "is not below the upper" in words(add(console, person, catalog.SYSTOLIC, value=90, diastolic=100))
+    assert not Sample.objects.exists()
+
+
 def test_a_form_sent_twice_adds_one_reading(console, person):
     form = console.get(f"/admin/people/{person.pk}/readings/?type={f.WEIGHT}")
     for _ in range(2):

@@ -29,7 +29,8 @@ def _stage(records: Records, item: Item) -> Record:
     span = records.time(item, "startDate"), records.time(item, "endDate")
     if not 0 <= span[1] - span[0] <= DAY:
         raise Skip("endDate is before startDate, or over a day after it")
-    return [records.sample(catalog.SLEEP, span, stage, (span[0], source, stage == IN_BED), source=source)]
+    key = span[0], source, stage == IN_BED
+    return [records.sample(catalog.SLEEP, span, stage, key, form=sent.Form.SESSION, source=source)]
 
 
 def _totals(records: Records, unit: str, item: Item) -> Record:

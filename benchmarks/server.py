@@ -4,6 +4,7 @@ import json
 import os
 import re
 import secrets
+import shutil
 import signal
 import socket
 import sqlite3
@@ -157,14 +158,14 @@ def submit(url: str, **form: str) -> requests.Session:
 
 
 @contextmanager
-def fresh_database(postgres_url: str) -> Iterator[str]:
+def fresh_database(postgres_url: str, template_url: str = "") -> Iterator[str]:
     """The URL of a new database beside the one named, or "" for SQLite."""
     if not postgres_url:
         yield ""
         return
     name = f"puls_{secrets.token_hex(6)}"
     with psycopg.connect(postgres_url, autocommit=True) as admin:
-        admin.execute(f"CREATE DATABASE {name}")
+        admin.execute(f"CREATE DATABASE {name} TEMPLATE {urlsplit(template_url).path[1:] or 'template1'}")
     try:
         yield urlsplit(postgres_url)._replace(path=f"/{name}").geturl()
     finally:
@@ -173,10 +174,17 @@ def fresh_database(postgres_url: str) -> Iterator[str]:
 
 
 @contextmanager
-def fresh_server(postgres_url: str = "", **settings: str) -> Iterator[Server]:
-    """Not started yet."""
-    with tempfile.TemporaryDirectory(prefix="puls-") as folder, fresh_database(postgres_url) as url:
+def fresh_server(
+    postgres_url: str = "", copy_of: Server | None = None, /, **settings: str
+) -> Iterator[Server]:
+    """Not started yet. The server whose store is copied must not be running."""
+    with (
+        tempfile.TemporaryDirectory(prefix="puls-") as folder,
+        fresh_database(postgres_url, copy_of.env["DATABASE_URL"] if copy_of else "") as url,
+    ):
         server = Server(Path(folder), url, **settings)
+        if copy_of:
+            shutil.copytree(copy_of.data, server.data)
         try:
             yield server
         finally:

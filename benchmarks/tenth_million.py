@@ -12,8 +12,7 @@ from benchmarks.server import Server, fresh_server
 
 
 def sync_into_a_copy(server: Server, batches: list[bytes]) -> turns.Figures:
-    with fresh_server() as copy:
-        shutil.copytree(server.data, copy.data)
+    with fresh_server("", server) as copy:
         copy.program, copy.env["PYTHONPATH"] = server.program, server.env.get("PYTHONPATH", "")
         return sync(batches, copy)
 

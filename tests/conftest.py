@@ -9,7 +9,10 @@ from tests.clients import Phone, Reader
 from tests.factories import LoginFactory, PersonFactory
 
 POSTGRES = os.environ.get("TEST_DATABASE_URL", "")
+SHARED_TOKENS = {"PULS_TOKEN": "shared-sync", "PULS_API_TOKEN": "shared-read"}
 only_sqlite = pytest.mark.skipif(bool(POSTGRES), reason="concerns SQLite only")
+# For slow tests, which then do not run a second time.
+any_engine = pytest.mark.skipif(bool(POSTGRES), reason="does not depend on the engine")
 only_postgres = pytest.mark.skipif(not POSTGRES, reason="needs TEST_DATABASE_URL")
 
 settings.register_profile(
@@ -51,7 +54,21 @@ def console(db, client):
 
 
 @pytest.fixture
-def server():
-    """A real server on a new store of the engine under test. The test starts it."""
-    with fresh_server(POSTGRES, PULS_TOKEN="shared-sync", PULS_API_TOKEN="shared-read") as server:
+def new_server():
+    """A real server that has never run, on the engine under test. The test starts it."""
+    with fresh_server(POSTGRES, **SHARED_TOKENS) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def migrated():
+    with fresh_server(POSTGRES) as server:
+        server.command("migrate")
+        yield server
+
+
+@pytest.fixture
+def server(migrated):
+    """The same, but its empty tables are copied, which is seconds quicker than migrating."""
+    with fresh_server(POSTGRES, migrated, **SHARED_TOKENS) as server:
         yield server

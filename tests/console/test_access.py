@@ -13,6 +13,7 @@ from accounts.models import Grant, Person
 from ingest import models
 from pulshealth.models import BackupEvent, Channel
 from tests import factories as f
+from tests.conftest import any_engine
 from tests.console.test_members import fill
 
 # Who gets in. `member` is the person's own login, `viewer` and `follower` have grants without and with
@@ -166,7 +167,10 @@ def gets_in(name, response):
     return not (sent_home or response.url.startswith("/admin/login/"))
 
 
-@pytest.mark.parametrize("visitor", sorted(ANYONE))
+@pytest.mark.parametrize(
+    "visitor",
+    [one if one in ("admin", "viewer") else pytest.param(one, marks=any_engine) for one in sorted(ANYONE)],
+)
 def test_who_gets_in(household, person, visitor):
     wrong = []
     for name, route in [(name, route) for name, route in console_routes() if name]:

@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from benchmarks.server import PASSWORD
 from tests import factories as f
 from tests.clients import ndjson, upload
+from tests.conftest import any_engine
 from tests.console.test_browser import page, pytestmark  # noqa: F401
 
 PAGES = [
@@ -92,6 +93,7 @@ def use_the_menus(tab):
     opens_and_closes(tab, "Menu", tab.get_by_role("navigation", name="Main").get_by_role("link", name="Home"))
 
 
+@any_engine
 def test_the_keyboard_reaches_every_menu_and_axe_finds_nothing_serious(server, page):  # noqa: F811
     server.admin_session()
     assert upload(server, "shared-sync", ndjson(*f.one_of_everything())).ok
@@ -121,6 +123,7 @@ def test_the_keyboard_reaches_every_menu_and_axe_finds_nothing_serious(server, p
     assert not found, "\n".join(found)
 
 
+@any_engine
 def test_a_bar_is_filled_only_as_far_as_its_job_has_come(page):  # noqa: F811
     page.goto("/admin/login/")
     white, accent = (255, 255, 255), (204, 31, 74)

@@ -15,6 +15,7 @@ from benchmarks.server import PASSWORD
 from tests import exports as x
 from tests import factories as f
 from tests.clients import ndjson, upload
+from tests.conftest import any_engine
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 MARKUP = '</script><img src=x onerror="console.error(1)">'
@@ -113,6 +114,7 @@ def test_from_the_first_admin_to_a_revoked_phone(server, page, tmp_path):
     expect(page.locator(".live-responses-table")).to_contain_text(re.compile('"biologicalSex": "other"'))
 
 
+@any_engine
 def test_a_chart_has_a_table_leads_to_its_days_and_prints_whole(server, page):
     server.admin_session()
     assert upload(server, "shared-sync", ndjson(*f.a_worrying_day())).ok

@@ -40,26 +40,26 @@ def test_the_first_release_is_pinned():
 
 
 @each_release
-def test_the_store_is_upgraded(release, server):
-    install_store(release, server)
-    assert_works_as_before(release, server)
+def test_the_store_is_upgraded(release, new_server):
+    install_store(release, new_server)
+    assert_works_as_before(release, new_server)
 
 
 @only_sqlite
-def test_an_upgrade_that_is_killed_starts_again(server):
-    install_store(FIRST, server)
-    program, server.program = server.program, [sys.executable, "-c", KILLED_AFTER_COPYING_THE_SAMPLES]
-    server.env["PYTHONPATH"] = str(ROOT)
-    assert server.command("migrate", check=False).returncode == -signal.SIGKILL
-    server.program = program
-    assert_works_as_before(FIRST, server)
+def test_an_upgrade_that_is_killed_starts_again(new_server):
+    install_store(FIRST, new_server)
+    program, new_server.program = new_server.program, [sys.executable, "-c", KILLED_AFTER_COPYING_THE_SAMPLES]
+    new_server.env["PYTHONPATH"] = str(ROOT)
+    assert new_server.command("migrate", check=False).returncode == -signal.SIGKILL
+    new_server.program = program
+    assert_works_as_before(FIRST, new_server)
 
 
 @each_release
-def test_the_backup_is_restored(release, server, tmp_path):
+def test_the_backup_is_restored(release, new_server, tmp_path):
     (backup := tmp_path / "store.backup").write_bytes(unpacked(release, "store.backup"))
-    server.command("restore", backup)
-    assert_works_as_before(release, server)
+    new_server.command("restore", backup)
+    assert_works_as_before(release, new_server)
 
 
 def assert_works_as_before(release, server):

@@ -4,6 +4,7 @@ import pytest
 import requests
 
 from benchmarks.server import PASSWORD
+from tests.conftest import any_engine
 
 
 @pytest.mark.parametrize(
@@ -32,6 +33,7 @@ def log_in(server, path, host, origin):
     )
 
 
+@any_engine
 def test_login_works_on_the_lan_and_behind_https_under_a_prefix(server):
     server.env |= {
         "PULS_PUBLIC_URL": "https://health.example.net/puls/",

@@ -109,7 +109,8 @@ def test_a_wrecked_store_can_be_replaced_and_a_newer_schema_cannot_come_in(serve
     assert next(server.data.glob("before-restore-*.sqlite3")).read_bytes() == b"wrecked" * 1000
 
 
-def test_an_older_store_is_backed_up_before_its_upgrade_and_that_backup_restores(server):
+def test_an_older_store_is_backed_up_before_its_upgrade_and_that_backup_restores(new_server):
+    server = new_server
     server.token("device", USER)
     server.command("migrate", "sessions", "zero")
     server.start().stop()
@@ -147,7 +148,8 @@ def test_two_servers_on_one_database_behave_as_one(server, tmp_path):
         twin.kill()
 
 
-def test_a_command_does_not_upgrade_a_store_that_is_being_served(server):
+def test_a_command_does_not_upgrade_a_store_that_is_being_served(new_server):
+    server = new_server
     server.token("device", USER)
     server.start().query("DELETE FROM django_migrations WHERE app = 'sessions'")
     server.query("ALTER TABLE django_session RENAME TO elsewhere")

@@ -11,6 +11,7 @@ import requests
 from benchmarks.server import PASSWORD, ROOT, free_port, submit
 from tests import factories as f
 from tests.clients import ndjson
+from tests.conftest import any_engine
 from tests.state import eventually
 
 OPTIONS = (
@@ -19,6 +20,7 @@ OPTIONS = (
 
 
 @pytest.mark.skipif(not shutil.which("caddy"), reason="needs caddy")
+@any_engine
 def test_the_recipe_publishes_the_api_and_keeps_the_console_private(server, tmp_path):
     port, home_port = free_port(), free_port()
     public, console = f"https://localhost:{port}", f"http://127.0.0.1:{home_port}"
@@ -76,6 +78,7 @@ def test_the_recipe_publishes_the_api_and_keeps_the_console_private(server, tmp_
             caddy.terminate()
 
 
+@any_engine
 def test_no_hsts_without_an_https_address(client, db, settings):
     settings.PULS_PUBLIC_URL = "http://nas.local:8080"
     assert "Strict-Transport-Security" not in client.get("/admin/login/")

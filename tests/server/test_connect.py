@@ -16,6 +16,7 @@ from mcp.client.streamable_http import streamable_http_client
 from benchmarks.server import ROOT
 from tests import factories as f
 from tests.clients import ndjson, upload
+from tests.conftest import any_engine
 from tests.factories import DAY, HOUR, T0
 
 
@@ -77,6 +78,7 @@ def test_the_mirror_script(server):
     assert mirrored() == [3]
 
 
+@any_engine
 def test_pandas_and_duckdb_read_all_samples(server):
     """More whole numbers come first than DuckDB looks at to guess a column's type."""
     lines = [f.quantity(60, T0 + n, type=f.PULSE) for n in range(25_000)]

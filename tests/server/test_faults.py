@@ -16,7 +16,7 @@ from benchmarks.crashes import crash
 from benchmarks.server import ROOT, Server, free_port
 from tests import factories as f
 from tests.clients import begin_export, fetch, fill_for_export, ndjson, upload
-from tests.conftest import only_postgres, only_sqlite
+from tests.conftest import any_engine, only_postgres, only_sqlite
 from tests.server.test_uploads import AUTH, begin_upload
 from tests.state import eventually
 
@@ -97,6 +97,7 @@ def test_a_full_disk(server):
     assert health(server).ok
 
 
+@any_engine
 def test_more_stalled_clients_than_threads(server):
     """With shorter limits and fewer threads than the real ones."""
     patch = (

@@ -10,6 +10,7 @@ import requests
 from benchmarks.server import PASSWORD, ROOT, free_port
 from tests import factories as f
 from tests.clients import ndjson
+from tests.conftest import any_engine
 from tests.state import eventually
 
 NGINX = shutil.which("nginx", path=os.environ["PATH"] + ":/usr/sbin")
@@ -17,6 +18,7 @@ FRAME = "daemon off; master_process off; pid nginx.pid; events {{}} http {{ {tem
 
 
 @pytest.mark.skipif(not NGINX or not shutil.which("openssl"), reason="needs nginx and openssl")
+@any_engine
 def test_the_example_serves_everything_over_https_under_a_prefix(server, tmp_path):
     port = free_port()
     base = f"https://localhost:{port}/puls"

@@ -10,11 +10,12 @@ import requests
 from benchmarks.server import PASSWORD, ROOT, Server
 from tests import factories as f
 from tests.clients import ndjson, upload
-from tests.conftest import only_sqlite
+from tests.conftest import any_engine, only_sqlite
 from tests.state import eventually
 
 
-def test_first_start_leads_to_an_admin_who_sees_the_rows(server):
+def test_first_start_leads_to_an_admin_who_sees_the_rows(new_server):
+    server = new_server
     server.start()
     banner, link = server.log.read_text(), server.setup_link()
     for words in (f"{server.url}/admin/", str(server.data), "PULS_BIND=0.0.0.0:8080"):
@@ -34,14 +35,16 @@ def test_first_start_leads_to_an_admin_who_sees_the_rows(server):
     assert not re.search(f"987654|shared-sync|{link[-64:]}|Traceback", log)
 
 
-def test_createsuperuser_works_before_the_first_start(server):
+def test_createsuperuser_works_before_the_first_start(new_server):
+    server = new_server
     server.env["DJANGO_SUPERUSER_PASSWORD"] = PASSWORD
     server.command("createsuperuser", "--noinput", "--username", "root", "--email", "")
     server.start()
     assert "/welcome/" not in server.log.read_text()
 
 
-def test_two_first_starts_at_once_both_come_up(server):
+def test_two_first_starts_at_once_both_come_up(new_server):
+    server = new_server
     twin = Server(server.folder, server.env["DATABASE_URL"])
     try:
         server.launch()
@@ -84,6 +87,7 @@ def test_env_file_is_read_as_editors_save_it(tmp_path):
 
 
 @pytest.mark.parametrize("victim", [0, 1], ids=["job worker", "alert watcher"])
+@any_engine
 def test_background_processes_are_restarted_and_end_with_the_server(server, victim):
     def both(others_than=()):
         # One may end while it is being looked at.
@@ -104,7 +108,8 @@ def test_background_processes_are_restarted_and_end_with_the_server(server, vict
 
 
 @only_sqlite
-def test_an_old_sqlite_is_refused_at_start(server):
+def test_an_old_sqlite_is_refused_at_start(new_server):
+    server = new_server
     patch = (
         f"import sys, sqlite3; sys.path.insert(0, {str(ROOT)!r});"
         "sqlite3.dbapi2.sqlite_version_info = (3, 34, 1);"

@@ -9,6 +9,7 @@ from ingest.importing import runner, slices
 from ingest.models import Import, RoutePoint, Sample, Source
 from tests import exports as x
 from tests import factories as f
+from tests.conftest import any_engine
 from tests.state import days
 
 THREE = [x.record(n, f.T0 + n * f.MINUTE, sourceName="Zoë の 時計") for n in (1, 2, 3)]
@@ -116,6 +117,7 @@ def test_a_damaged_file_says_what_was_stored_and_a_whole_one_finishes(
     [("<a>" * 600_000, "deeper"), (f"<a>{'<b/>' * 600_000}", "tags"), (f'<a b="{"c" * 20_000_000}', "MiB")],
     ids=["deep", "wide", "long"],
 )
+@any_engine
 def test_an_endless_element_is_refused(person, tmp_path, inside, words):
     assert words in refusal(x.export_zip(tmp_path, x.xml(inside)))
 

@@ -9,7 +9,6 @@ from accounts.zones import zone_names
 from ingest import catalog, sent, units
 from ingest.batch import Record, SentSample
 from ingest.catalog import IN_BED, UNSPECIFIED
-from ingest.days.rules import Interval
 from ingest.errors import Skip
 from ingest.instants import DAY, HOUR, MINUTE, SECOND, local_day, midnight
 from ingest.senders import fields
@@ -78,7 +77,7 @@ def _totals(records: Records, body: Item, name: str) -> Iterator[Record]:
     return _oldest_in_doubt(records, body, name, translate_one)
 
 
-def _is_today_abroad(records: Records, body: Item, span: Interval, previous: Interval) -> bool:
+def _is_today_abroad(records: Records, body: Item, span: tuple[int, int], previous: tuple[int, int]) -> bool:
     start, end = span
     if not HOUR < end - start < DAY - HOUR or _is_midnight(start, records.zone):
         return False

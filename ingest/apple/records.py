@@ -33,7 +33,7 @@ class Records:
         self.report = report
         self.known: dict[tuple[Any, ...], tuple[Traits, Reading]] = {}
         # An export has no UUIDs, so make some up. They count up from the time of this import (version 8), so
-        # that inserts touch few pages of the UUID index.
+        # that their index or keys touch few pages.
         first = time.time_ns() // 1_000_000 << 80 | 8 << 76 | secrets.randbits(12) << 64 | 2 << 62
         first |= secrets.randbits(22) << 40
         self.numbers = count(first)

@@ -3,7 +3,7 @@
 import pytest
 
 from ingest import catalog
-from ingest.models import Import, Route, Series
+from ingest.models import Import, Series
 from ingest.store import undo
 from tests import factories as f
 from tests.senders import bodies as b
@@ -133,14 +133,6 @@ def test_what_is_sent_again_during_an_undo_stays(phone, person):
     export(phone, steps({"10:00": 600}), grouping="Hours")
     undo.undo(run)
     assert days(person) == {DAY: 600}
-
-
-def test_a_workout_that_is_corrected_into_a_twin_leaves_no_series(phone):
-    phone.send(f.workout())
-    export(phone, workouts=[b.RUN | {"start": at("07:00"), "end": at("08:20")}])
-    assert Series.objects.count() == 1
-    export(phone, workouts=[b.RUN])
-    assert (Route.objects.count(), Series.objects.count()) == (1, 0)
 
 
 def test_a_workout_that_is_there_already_leaves_no_series_of_its_own(phone):

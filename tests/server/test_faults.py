@@ -143,8 +143,9 @@ def test_bombs_are_refused_under_a_memory_cap(server):
 
 
 @only_sqlite
-def test_syncing_goes_on_until_a_small_disk_is_really_full(server):
+def test_syncing_goes_on_until_a_small_disk_is_really_full(new_server):
     """The server gets a 12 MB disk of its own. Each batch writes up to 2 MB to the log."""
+    server = new_server
     server.data.mkdir()
     script = 'mount -t tmpfs -o size=12m none "$PULS_DATA_DIR" && exec "$@"'
     on_small_disk = ["unshare", "--mount", "--map-root-user", "sh", "-c", script, "sh"]

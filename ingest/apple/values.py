@@ -7,7 +7,7 @@ from datetime import datetime
 from functools import lru_cache
 
 from ingest.errors import Skip
-from ingest.instants import HOUR, MAX_MS, MIN_MS, SECOND, from_datetime
+from ingest.instants import DAY, HOUR, MAX_MS, MIN_MS, SECOND, from_datetime
 
 # The offset is the one that the phone had when exporting. It gives the right instant, but not the local time
 # at which the record was made.
@@ -18,18 +18,21 @@ _TIME = re.compile(
 # The exports of iOS 8, such as 20140114084347-0800.
 _COMPACT = re.compile(r"^(\d{4})(\d\d)(\d\d)(\d\d)(\d\d)(\d\d)(?=[+-])")
 _IN_THE_HOUR = {f":{s // 60:02}:{s % 60:02} ": s * SECOND for s in range(3600)}
+_IN_THE_DAY = {f" {hour:02}": hour * HOUR for hour in range(24)}
 
 
 def instant(text: str | None) -> int:
     """Parse a time. This runs twice for each record, so the usual format has a fast path."""
-    if text and len(text) == 25 and (rest := _IN_THE_HOUR.get(text[13:20])) is not None:
-        return _hour(text[:13], text[20:]) + rest
+    if text and len(text) == 25:
+        hour, rest = _IN_THE_DAY.get(text[10:13]), _IN_THE_HOUR.get(text[13:20])
+        if hour is not None and rest is not None:
+            return _midnight(text[:10] + text[19:]) + hour + rest
     return _parsed(text or "")
 
 
-@lru_cache(maxsize=4096)
-def _hour(date_and_hour: str, offset: str) -> int:
-    return _parsed(f"{date_and_hour}:00:00 {offset}")
+@lru_cache(maxsize=10_000)
+def _midnight(date_and_offset: str) -> int:
+    return _parsed(date_and_offset.replace(" ", " 00:00:00 ", 1))
 
 
 def _parsed(text: str) -> int:
@@ -39,7 +42,7 @@ def _parsed(text: str) -> int:
         hours = int(hour) % 12 + 12 * (half.lower() == "p") if half else int(hour)
         with suppress(ValueError):
             found = from_datetime(datetime.fromisoformat(f"{day}T{hours:02}:{rest}{offset}"))
-            if MIN_MS * 1000 <= found <= MAX_MS * 1000 - HOUR:
+            if MIN_MS * 1000 <= found <= MAX_MS * 1000 - DAY:
                 return found
     raise Skip("a date is missing or unreadable")
 

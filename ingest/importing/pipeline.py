@@ -18,6 +18,8 @@ def read_ahead(items: Iterator[T]) -> Generator[T, None, None]:
 
     They must not use the database.
     """
+    # Both processes make millions of short-lived objects without cycles.
+    gc.set_threshold(50_000)
     receiving, sending = multiprocessing.Pipe(duplex=False)
     producer = multiprocessing.get_context("fork").Process(target=_produce, args=[items, sending, receiving])
     producer.start()
@@ -40,7 +42,6 @@ def _produce(items: Iterator[object], sending: Connection, other_end: Connection
     other_end.close()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.freeze()
-    gc.set_threshold(50_000)
     with suppress(BrokenPipeError):
         try:
             for item in items:

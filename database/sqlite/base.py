@@ -58,6 +58,12 @@ class DatabaseFeatures(features.DatabaseFeatures):
     minimum_database_version = (3, 35)
 
 
+class Cursor(base.SQLiteCursorWrapper):
+    def convert_query(self, query: str, *, param_names: list[str] | None = None) -> str:
+        """Django's regular expression takes a millisecond for a batch's statements, which need no change."""
+        return super().convert_query(query, param_names=param_names) if "%" in query else query
+
+
 class DatabaseWrapper(base.DatabaseWrapper):
     features_class = DatabaseFeatures
     lock_wait_seconds = WAIT_SECONDS
@@ -66,14 +72,15 @@ class DatabaseWrapper(base.DatabaseWrapper):
     def __init__(self, settings_dict: dict[str, Any], alias: str = DEFAULT_DB_ALIAS) -> None:
         super().__init__(settings_dict, alias)
         self.execute_wrappers.append(self._gate_lone_write)
-        # For callers to note what the present transaction has done. It is emptied when one begins.
-        self.transaction_notes: dict[str, Any] = {}
 
     def get_new_connection(self, conn_params: dict[str, Any]) -> sqlite3.Connection:
         connection = super().get_new_connection({**conn_params, "timeout": WAIT_SECONDS})
         for pragma in PRAGMAS:
             connection.execute(f"PRAGMA {pragma}")
         return connection
+
+    def create_cursor(self, name: str | None = None) -> "Cursor":
+        return self.connection.cursor(factory=Cursor)
 
     @contextmanager
     def bulk(self) -> Iterator[None]:
@@ -112,7 +119,6 @@ class DatabaseWrapper(base.DatabaseWrapper):
             self._pragma("temp_store = MEMORY")
 
     def _start_transaction_under_autocommit(self) -> None:
-        self.transaction_notes = {}
         deadline = time.monotonic() + self.lock_wait_seconds
         with self.wrap_database_errors, self._gate(deadline):
             if self.in_bulk:

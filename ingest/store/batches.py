@@ -14,7 +14,7 @@ from database.bulk import insert, select
 from ingest.batch import Contents, Counts, Envelope
 from ingest.instants import from_datetime
 from ingest.models import Batch
-from ingest.store import aggregates, deletions, origins, rings, samples, streams, undeleting
+from ingest.store import aggregates, deletions, identity, origins, rings, samples, streams, undeleting
 from ingest.store.writing import Write, writing
 
 # The header's type in the empty batch that the app sends to test its connection. It is no health type.
@@ -35,7 +35,8 @@ class Delivery:
 
 
 def store_batch(person_id: int, envelope: Envelope, contents: Contents, delivery: Delivery) -> Counts:
-    with writing(person_id) as write:
+    uuids = [sample.uuid for sample in contents.samples]
+    with identity.looking_ahead(person_id, uuids), writing(person_id) as write:
         if select(
             "SELECT 1 FROM ingest_batch WHERE uuid = %s AND person_id = %s", [envelope.uuid, person_id]
         ):

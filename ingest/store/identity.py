@@ -5,7 +5,9 @@ PostgreSQL has a unique index for this. On SQLite such an index makes a batch re
 - The table ingest_samplekey pairs a hash of each UUID with its sample's id. The hashes form 64 shards.
 - Every STEP samples, the shard that has waited longest is merged: it gets the keys that are new since. Each
   of its pages is so written once for many keys. ingest_samplekeystate says how far each shard is complete.
-- Each process holds the keys after that, the tail, in memory. It reads them from the committed samples.
+- Each process holds the keys after that, the tail, in memory. It reads them only between transactions, so
+  the tail has nothing that can be rolled back.
+- The few samples that are newer than the tail are searched one by one.
 
 A key is only a candidate, and is checked against the sample table. So the key of a deleted sample does no
 harm, and stays until a restore.
@@ -14,12 +16,12 @@ harm, and stays until a restore.
 import secrets
 import sqlite3
 import threading
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import count
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, NamedTuple
 
-from django.db import IntegrityError
+from django.db import IntegrityError, connection
 from msgspec.json import decode, encode
 
 from database import bulk
@@ -37,6 +39,8 @@ _STATE = """SELECT generation, merged, (SELECT seq FROM sqlite_sequence WHERE na
     FROM ingest_samplekeystate"""
 _BY_KEY = "SELECT sample_id FROM ingest_samplekey WHERE key"
 _CONFIRMED = "SELECT uuid, id FROM ingest_sample WHERE person_id + 0 = %s AND id"
+# The UUIDs are one parameter, so that the samples are read once however many there are.
+_AMONG_NEWEST = f"{_CONFIRMED} > %s AND hex(uuid) IN (SELECT value FROM json_each(%s))"
 
 
 class _State(NamedTuple):
@@ -70,6 +74,7 @@ class _Tail:
             rows = select("SELECT uuid, id FROM ingest_sample WHERE id > %s AND id <= %s", span)
             self._add([(int.from_bytes(uuid) % _PRIME, pk) for uuid, pk in rows])
             self.last_id = span[1]
+        self.last_id = state.last_id
 
     def entries(self, shard: int) -> list[tuple[int, int]]:
         return [
@@ -91,14 +96,37 @@ class _Tail:
                 self.more[shard].setdefault(key, []).append(pk)
 
 
-class _Transaction(NamedTuple):
-    # As it was before the first insert. Catching up later would put uncommitted samples into it.
-    tail: _Tail
-    # By person, the ids of the samples that it has inserted.
-    inserted: dict[int, dict[bytes, int]]
+class _Absent(NamedTuple):
+    """No sample of this person up to `last_id` has one of these UUIDs."""
+
+    person_id: int
+    uuids: set[bytes]
+    last_id: int
 
 
 _tail, _tail_lock = _Tail(), threading.Lock()
+_absent: ContextVar[_Absent | None] = ContextVar("absent", default=None)
+
+
+def catch_up() -> None:
+    """Call it before a transaction that adds samples. Only what is in the tail gets merged."""
+    if sqlite_connection():
+        with _tail_lock:
+            _current_tail()
+
+
+@contextmanager
+def looking_ahead(person_id: int, uuids: Sequence[bytes]) -> Iterator[None]:
+    """Look these up before taking the write lock. Under it, only the samples added since need a search."""
+    absent = None
+    if sqlite_connection() and not connection.in_atomic_block:
+        found, last_id = _among_keys(person_id, uuids)
+        absent = _Absent(person_id, set(uuids) - found.keys(), last_id)
+    token = _absent.set(absent)
+    try:
+        yield
+    finally:
+        _absent.reset(token)
 
 
 def ids_of(person_id: int, uuids: Sequence[bytes]) -> dict[bytes, int]:
@@ -109,15 +137,29 @@ def ids_of(person_id: int, uuids: Sequence[bytes]) -> dict[bytes, int]:
         return dict(
             select_in("SELECT uuid, id FROM ingest_sample WHERE person_id = %s AND uuid", [person_id], uuids)
         )
-    keys, transaction = {int.from_bytes(uuid) % _PRIME for uuid in uuids}, _notes().get("identity")
+    absent = _absent.get()
+    found, last_id = (
+        ({}, absent.last_id)
+        if absent and absent.person_id == person_id and absent.uuids.issuperset(uuids)
+        else _among_keys(person_id, uuids)
+    )
+    if last_id < _state().last_id:
+        wanted = encode([uuid.hex() for uuid in uuids]).decode().upper()
+        found.update(select(_AMONG_NEWEST, [person_id, last_id, wanted]))
+    return found
+
+
+def _among_keys(person_id: int, uuids: Sequence[bytes]) -> tuple[dict[bytes, int], int]:
+    """Also returns the id up to which every sample has been considered."""
+    keys = {int.from_bytes(uuid) % _PRIME for uuid in uuids}
     # The tail first: a key that leaves it meanwhile is in the table by then.
     with _tail_lock:
-        candidates = (transaction.tail if transaction else _current_tail()).ids(keys)
+        tail, state = _current_tail()
+        candidates, last_id = tail.ids(keys), max(tail.last_id, min(state.merged))
     candidates += [pk for (pk,) in select_in(_BY_KEY, [], sorted(keys))]
-    if transaction:
-        candidates.extend(filter(None, map(transaction.inserted[person_id].get, uuids)))
     wanted = set(uuids) if candidates else ()
-    return {uuid: pk for uuid, pk in select_in(_CONFIRMED, [person_id], candidates) if uuid in wanted}
+    confirmed = select_in(_CONFIRMED, [person_id], candidates)
+    return {uuid: pk for uuid, pk in confirmed if uuid in wanted}, last_id
 
 
 def try_append(person_id: int, columns: Sequence[str], groups: Mapping[Any, Sequence[Row]]) -> bool:
@@ -128,20 +170,10 @@ def try_append(person_id: int, columns: Sequence[str], groups: Mapping[Any, Sequ
         return not ids_of(person_id, [*uuids[:1], *uuids[-1:]]) and bulk.try_append(Sample, columns, groups)
     if len(set(uuids)) < len(uuids) or ids_of(person_id, uuids):
         return False
-    if not uuids:
-        return True
-    state, notes = _state(), _notes()
-    if state.last_id < max(state.merged):
-        raise IntegrityError("the sample table was copied without its sequence, so its keys need `rebuild`")
-    if "identity" not in notes:
-        with _tail_lock:
-            notes["identity"] = _Transaction(_current_tail(), defaultdict(dict))
-        _merge(state, notes["identity"].tail)
-    notes["identity"].inserted[person_id].update(zip(uuids, count(state.last_id + 1)))
+    if uuids:
+        _merge()
     for shared, rows in groups.items():
         bulk.append(Sample, columns, rows, shared)
-    if _state().last_id != state.last_id + len(uuids):
-        raise IntegrityError("samples did not get consecutive ids")
     return True
 
 
@@ -163,29 +195,29 @@ def _state() -> _State:
     return _State(generation, decode(merged), last_id or 0)
 
 
-def _notes() -> dict[str, Any]:
-    sqlite = sqlite_connection()
-    return sqlite.transaction_notes if sqlite and sqlite.in_atomic_block else {}
-
-
-def _current_tail() -> _Tail:
+def _current_tail() -> tuple[_Tail, _State]:
     """The caller holds the lock. A reader that sees an older store than the tail does starts a new tail."""
     global _tail
     state = _state()
     if state.generation != _tail.generation or state.last_id < _tail.last_id:
         _tail = _Tail(state.generation)
-    _tail.catch_up(state)
-    return _tail
+    if not connection.in_atomic_block:
+        _tail.catch_up(state)
+    return _tail, state
 
 
-def _merge(state: _State, tail: _Tail) -> None:
+def _merge() -> None:
     """The tail drops the merged keys only when it reads the committed state."""
-    merged = list(state.merged)
-    due = (state.last_id - max(merged)) // STEP
-    for shard in sorted(range(_SHARDS), key=merged.__getitem__)[:due]:
-        with _tail_lock:
-            entries = sorted(tail.entries(shard))
-        bulk.append_to("ingest_samplekey", ("key", "sample_id"), entries)
-        merged[shard] = state.last_id
+    with _tail_lock:
+        tail, (_, merged, last_id) = _current_tail()
+        if last_id < max(merged):
+            raise IntegrityError(
+                "the sample table was copied without its sequence, so its keys need `rebuild`"
+            )
+        due = max(tail.last_id - max(merged), 0) // STEP
+        for shard in sorted(range(_SHARDS), key=merged.__getitem__)[:due]:
+            entries = sorted(entry for entry in tail.entries(shard) if entry[1] > merged[shard])
+            bulk.append_to("ingest_samplekey", ("key", "sample_id"), entries)
+            merged[shard] = tail.last_id
     if due:
         execute("UPDATE ingest_samplekeystate SET merged = %s", [encode(merged).decode()])

@@ -15,6 +15,7 @@ from ingest.days import refresh
 from ingest.days.sums import LONGEST_SPREAD
 from ingest.instants import DAY
 from ingest.models import DayCount, SampleType
+from ingest.store import identity
 from ingest.store.changes import Changes, days_with_data
 from ingest.store.types import Types
 
@@ -104,6 +105,7 @@ class Write:
 @contextmanager
 def writing(person_id: int) -> Iterator[Write]:
     """Lock the person and begin a transaction. One writer per person rules out deadlocks and races."""
+    identity.catch_up()
     with bulk_write():
         locked = Person.objects.select_for_update(no_key=True).filter(pk=person_id).order_by()
         person = next(iter(locked), None)

@@ -17,6 +17,7 @@ from tests.alerts.conftest import ago, watch
 from tests.alerts.listeners import MAIL_PASSWORD, SECRET, Hook, Mailbox
 from tests.alerts.test_readings import fall
 from tests.clients import Phone, ndjson, upload
+from tests.conftest import any_engine
 from tests.console.reading import words
 from tests.state import eventually
 
@@ -185,6 +186,7 @@ def test_a_real_server_delivers_after_a_kill_and_past_a_slow_channel(server, hoo
     assert SECRET not in server.log.read_text()
 
 
+@any_engine
 def test_a_restore_sends_nothing_that_was_waiting_in_the_backup(server, hook, tmp_path):
     server.env["PULS_ALERT_URL"], hook.status = hook.url, 500
     assert upload(server.start(), "shared-sync", ndjson(fall(hours=2))).ok
@@ -206,6 +208,7 @@ def test_a_restore_sends_nothing_that_was_waiting_in_the_backup(server, hook, tm
     assert server.query("SELECT COUNT(*) FROM pulshealth_alert WHERE NOT lasting") == [(2,)]
 
 
+@any_engine
 def test_an_alert_does_not_wait_for_the_job_worker(server, hook):
     server.env["PULS_ALERT_URL"] = hook.url
     server.start()

@@ -42,6 +42,7 @@ def page(server):
         assert faults == []
 
 
+@any_engine
 def test_from_the_first_admin_to_a_revoked_phone(server, page, tmp_path):
     page.goto(server.setup_link())
     for name, value in {"username": "admin", "password1": PASSWORD, "password2": PASSWORD}.items():

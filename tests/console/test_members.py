@@ -18,6 +18,7 @@ from pulshealth.models import BackupEvent
 from tests import exports as x
 from tests import factories as f
 from tests.clients import Phone
+from tests.conftest import any_engine
 from tests.productapi.routes import text_of
 
 SECRET = "Hidden"
@@ -88,6 +89,7 @@ def assert_hidden(response, other):
 
 
 @pytest.mark.parametrize("app", ["accounts", "auth", "ingest", "pulshealth"])
+@any_engine
 def test_no_table_shows_anothers_rows(member, person, other, console, app):
     theirs = {
         "type": models.SampleType.objects.get(person=other, identifier=f.STEPS).pk,

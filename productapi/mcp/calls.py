@@ -27,6 +27,7 @@ _OTHER_TOOLS = {
     "medicationDose": "get_doses",
     "activitySummary": "get_metrics",
 }
+TypeName = Annotated[str, Meta(description='A plain name such as "steps", "resting heart rate" or "weight".')]
 
 
 class Arguments(Struct, kw_only=True, forbid_unknown_fields=True):

@@ -1,6 +1,7 @@
 from django.urls import path
 
-from productapi.mcp import measurements, overview, records  # noqa: F401 (importing registers the tools)
+# Importing them registers their tools.
+from productapi.mcp import measurements, metrics, overview, records, vitals  # noqa: F401
 from productapi.mcp.server import server
 
 urlpatterns = [path("mcp", server, name="mcp"), path("mcp/", server)]

@@ -23,7 +23,6 @@ def record(request: HttpRequest, subjects: Iterable[Any], message: str, action: 
 class HistoryEntryAdmin(AdminsOnly):
     fields = ["time", "who", "subject", "what"]
     list_display = ["time", "by", "about", "action"]
-    list_display_links = None
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         return super().changelist_view(request, {"title": "History"})

@@ -169,7 +169,7 @@ def gets_in(name, response):
 
 @pytest.mark.parametrize(
     "visitor",
-    [one if one in ("admin", "viewer") else pytest.param(one, marks=any_engine) for one in sorted(ANYONE)],
+    [one if one == "admin" else pytest.param(one, marks=any_engine) for one in sorted(ANYONE)],
 )
 def test_who_gets_in(household, person, visitor):
     wrong = []

@@ -172,6 +172,7 @@ def test_a_restore_ends_links_that_may_have_been_used_since(server, tmp_path):
     assert server.query("SELECT COUNT(*) FROM accounts_invitation") == [(0,)]
 
 
+@any_engine
 def test_a_cursor_from_before_a_restore_gets_410(server, tmp_path):
     assert upload(server.start(), "shared-sync", ndjson(f.quantity(1))).ok
     cursor = fetch(server, "shared-read", "/v1/changes").json()["nextCursor"]

@@ -34,6 +34,7 @@ def run(server, *command):
 
 
 @pytest.mark.parametrize(("mode", "has_handshake"), [("auto", False), ("legacy", True)])
+@any_engine
 def test_the_official_mcp_client(server, mode, has_handshake):
     upload(
         server.start(), "shared-sync", ndjson(f.quantity(1234), f.quantity(1, T0 + DAY))

@@ -23,7 +23,7 @@ from pulshealth.backups.file import BackupFailed
 from pulshealth.models import BackupEvent
 from tests import factories as f
 from tests.clients import fetch, ndjson, upload
-from tests.conftest import POSTGRES
+from tests.conftest import POSTGRES, any_engine
 from tests.console.reading import words
 from tests.productapi.routes import every_route
 from tests.server.test_backups import refusal
@@ -94,6 +94,7 @@ def test_a_private_key_is_refused_as_a_recipient_and_not_repeated(key):
 
 
 @committing
+@any_engine
 def test_encrypted_backups_replace_plain_ones_but_no_strangers_file(folder, key):
     folder.mkdir()
     for name in ("daily-20200101-000000.backup", "daily-20210101-000000.backup.age"):
@@ -108,6 +109,7 @@ def test_encrypted_backups_replace_plain_ones_but_no_strangers_file(folder, key)
 
 
 @committing
+@any_engine
 def test_the_command_gets_the_path_once_without_a_shell_or_secrets(folder, settings, tmp_path, monkeypatch):
     monkeypatch.setenv("PULS_TOKEN", "made-up")
     monkeypatch.setenv("DATABASE_URL", "made-up")
@@ -131,6 +133,7 @@ def test_the_command_gets_the_path_once_without_a_shell_or_secrets(folder, setti
         (["no-such-program"], "could not be started"),
     ],
 )
+@any_engine
 def test_a_failed_copy_warns_and_is_tried_again(folder, settings, command, cause):
     settings.PULS_BACKUP_COMMAND = command
     daily.back_up_if_due()
@@ -144,6 +147,7 @@ def test_a_failed_copy_warns_and_is_tried_again(folder, settings, command, cause
 
 
 @committing
+@any_engine
 def test_a_command_that_hangs_is_ended_with_its_children(folder, settings, tmp_path):
     settings.PULS_BACKUP_COMMAND = ["sh", "-c", f"sleep 600 & echo $! > {tmp_path / 'pid'}; wait"]
     settings.PULS_BACKUP_COMMAND_SECONDS = 1
@@ -155,6 +159,7 @@ def test_a_command_that_hangs_is_ended_with_its_children(folder, settings, tmp_p
 
 
 @committing
+@any_engine
 def test_back_up_now_and_download(folder, console):
     daily.back_up_if_due()
     for _ in range(2):

@@ -1,7 +1,7 @@
 """The requests that the read benchmarks time, for the first person of a filled server."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import date, timedelta
 from functools import partial
@@ -55,6 +55,7 @@ def api_calls(server: Server) -> Calls:
         "buckets, a week of steps by hour": f"metrics/buckets?{last(7, types=f'{Q}StepCount', every='hour')}",
         "changes, none since the cursor": f"changes?cursor={_latest_cursor(call)}",
         "samples, a page of 5,000": f"samples?{last(31, type=PULSE, limit=5000)}",
+        "blood pressure": "blood-pressure?limit=100",
         "rings, a year": f"activity/summary?{last(365)}",
         "sleep, a year": f"sleep/daily?{last(365)}",
         "workouts": "workouts",
@@ -72,6 +73,32 @@ def api_calls(server: Server) -> Calls:
         },
     }
     return {name: partial(call, f"/v1/{path}") for name, path in paths.items()}
+
+
+def tool_calls(server: Server) -> Calls:
+    connection = server.connect()
+    headers = bearer(server.token("read", USER)) | {
+        "Content-Type": "application/json",
+        "Accept": "application/json, text/event-stream",
+        "MCP-Protocol-Version": "2025-06-18",
+    }
+
+    def call(name: str, arguments: Mapping[str, object]) -> None:
+        params = {"name": name, "arguments": arguments}
+        body = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params})
+        connection.request("POST", "/mcp", body, headers)
+        if (result := json.load(connection.getresponse())["result"])["isError"]:
+            raise RuntimeError(result)
+
+    month = {"end_date": str(date.fromtimestamp(TODAY_MS / 1000))}  # noqa: DTZ012
+    dated = ("get_sleep", "list_workouts", "get_vitals_and_events", "get_doses", "get_moods")
+    tools: dict[str, Mapping[str, object]] = {
+        **{name: {} for name in ("list_people", "list_types", "get_summary")},
+        **dict.fromkeys(dated, month),
+        "get_metrics": {"types": ["steps", "heart rate", "sleep"], **month},
+        "get_samples": {"type": "heart rate", **month},
+    }
+    return {name: partial(call, name, arguments) for name, arguments in tools.items()}
 
 
 def console_calls(server: Server, all_time: bool) -> Calls:
@@ -100,6 +127,10 @@ def console_calls(server: Server, all_time: bool) -> Calls:
         "report, 30 days": "people/1/report/",
         "report, 300 days": f"people/1/report/?from={old}",
         "alert rules": "people/1/alerts/",
+        "alerts": "alerts/",
+        "sharing": "people/1/sharing/",
+        "add a reading": "people/1/readings/",
+        "recently deleted": "people/1/deleted/",
         "downloads": "people/1/download/",
         "delete": "people/1/delete/",
         "workout page": f"workouts/{workout}/",

@@ -43,7 +43,7 @@ def fill(server: Server, samples: int) -> tuple[float, float]:
 
 
 def compare_reads(small: Server, big: Server) -> None:
-    for calls_of in (pages.api_calls, partial(pages.console_calls, all_time=True)):
+    for calls_of in (pages.api_calls, pages.tool_calls, partial(pages.console_calls, all_time=True)):
         of_small, of_big = calls_of(small), calls_of(big)
         # Both connections stay busy, since the server closes an idle one.
         calls = {(name, size): of[name] for name in of_small for size, of in enumerate((of_small, of_big))}

@@ -27,16 +27,17 @@ class BloodPressure(Shape):
 
 def readings(person: Person, span: Span, page: Page = EVERYTHING) -> list[BloodPressure]:
     """Oldest first."""
-    from_offset = islice(chain.from_iterable(slices(person, span)), page.offset, None)
+    from_offset = islice(chain.from_iterable(slices(person, span, page)), page.offset, None)
     return list(islice(from_offset, page.limit))
 
 
-def slices(person: Person, span: Span) -> Iterator[list[BloodPressure]]:
-    halves, start = _halves(person), span.start
+def slices(person: Person, span: Span, page: Page = EVERYTHING) -> Iterator[list[BloodPressure]]:
+    """All of the span, in slices no longer than it takes to reach the end of `page`."""
+    halves, start, size = _halves(person), span.start, min(SLICE, page.slice.stop)
     while halves and start < span.end:
         # A slice ends between two instants, so that it never separates a pair.
         rest = [samples.readings(pk, Span(start, span.end)).order_by("start_us") for pk in halves]
-        lasts = [last for rows in rest for last in rows.values_list("start_us", flat=True)[SLICE - 1 : SLICE]]
+        lasts = [last for rows in rest for last in rows.values_list("start_us", flat=True)[size - 1 : size]]
         end = min(lasts) + 1 if lasts else span.end
         yield _paired(person, halves, Span(start, end))
         start = end

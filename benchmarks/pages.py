@@ -14,6 +14,7 @@ from benchmarks.server import Server
 Calls = dict[str, Callable[[], object]]
 QUANTITIES = [stream.type for stream in STREAMS if stream.type != SLEEP]
 PULSE = f"{Q}HeartRate"
+TODAY = date.fromtimestamp(TODAY_MS / 1000)  # noqa: DTZ012
 FIVE = ",".join(QUANTITIES[:5])
 TIMES_THE_PROFILE = {
     "catalog": 3,
@@ -82,6 +83,7 @@ def tool_calls(server: Server) -> Calls:
         "Accept": "application/json, text/event-stream",
         "MCP-Protocol-Version": "2025-06-18",
     }
+    workout = json.loads(get(connection, "/v1/workouts", headers))["workouts"][0]["uuid"]
 
     def call(name: str, arguments: Mapping[str, object]) -> None:
         params = {"name": name, "arguments": arguments}
@@ -90,13 +92,14 @@ def tool_calls(server: Server) -> Calls:
         if (result := json.load(connection.getresponse())["result"])["isError"]:
             raise RuntimeError(result)
 
-    month = {"end_date": str(date.fromtimestamp(TODAY_MS / 1000))}  # noqa: DTZ012
+    until_today = {"end_date": str(TODAY)}
     dated = ("get_sleep", "list_workouts", "get_vitals_and_events", "get_doses", "get_moods")
     tools: dict[str, Mapping[str, object]] = {
         **{name: {} for name in ("list_people", "list_types", "get_summary")},
-        **dict.fromkeys(dated, month),
-        "get_metrics": {"types": ["steps", "heart rate", "sleep"], **month},
-        "get_samples": {"type": "heart rate", **month},
+        **dict.fromkeys(dated, until_today),
+        "get_workout": {"id": workout},
+        "get_metrics": {"types": ["steps", "heart rate", "sleep"], **until_today},
+        "get_samples": {"type": "heart rate", **until_today},
     }
     return {name: partial(call, name, arguments) for name, arguments in tools.items()}
 
@@ -110,7 +113,7 @@ def console_calls(server: Server, all_time: bool) -> Calls:
         "(SELECT MIN(id) FROM ingest_source WHERE name = 'iPhone') FROM ingest_workout"
     )
     ((uuid,),) = server.query(f"SELECT uuid FROM ingest_sample WHERE id = {workout}")
-    old = date.fromtimestamp((TODAY_MS - 300 * DAY_MS) / 1000)  # noqa: DTZ012
+    old = TODAY - timedelta(300)
     charts = {"steps": f"{Q}StepCount", "sleep": SLEEP, "rings": "HKActivitySummaryTypeIdentifier"}
     charts |= {
         "workouts": "HKWorkoutTypeIdentifier",

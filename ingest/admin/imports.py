@@ -7,13 +7,20 @@ WAITING, RUNNING, FAILED = "waiting", "running", "failed"
 
 
 def state_of(run: Import) -> str:
-    if run.state == Import.State.FINISHED and run.error:
+    """Reads an unfinished `run` again if nothing works on it, since the work may only just have ended."""
+    if run.state == Import.State.UNFINISHED:
+        if activity := _activity(run):
+            return activity
+        run.refresh_from_db()
+    if run.state == Import.State.UNFINISHED or (run.state == Import.State.FINISHED and run.error):
         return FAILED
-    if run.state != Import.State.UNFINISHED:
-        return str(run.state)
+    return str(run.state)
+
+
+def _activity(run: Import) -> str | None:
     if job := job_of(run):
-        return job.state if job.state in Job.OPEN else FAILED
-    return RUNNING if not run.error and _command_is_running(run) else FAILED
+        return job.state if job.state in Job.OPEN else None
+    return RUNNING if not run.error and _command_is_running(run) else None
 
 
 def job_of(run: Import) -> Job | None:

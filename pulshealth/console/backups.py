@@ -39,6 +39,8 @@ def overview(request: HttpRequest) -> HttpResponse:
             daily.ask()
             record(request, ["Backups"], "Asked for a backup.")
         return redirect(request.path)
+    # Read before the list, which would otherwise lack a backup that ends in between, and not reload.
+    waiting = daily.waiting.exists()
     listed = Paginator(BackupEvent.objects.exclude(file="", error=""), LISTED).get_page(
         request.GET.get("page")
     )
@@ -50,7 +52,7 @@ def overview(request: HttpRequest) -> HttpResponse:
         notices=[notice._replace(link="", key="") for notice in server.backup_notices()],
         rows=list(map(_listed, listed)),
         listed=listed,
-        waiting=daily.waiting.exists(),
+        waiting=waiting,
         example=Path(newest.file).name if newest else "FILE",
         folder=settings.PULS_BACKUP_DIR,
         keep=settings.PULS_BACKUP_KEEP,

@@ -16,6 +16,7 @@ from pulshealth.console.people import notices_about
 
 
 def home(request: HttpRequest) -> HttpResponse:
+    jobs = list(shown_jobs(request))
     cards = [_card(request, person) for person in allowed_people(request.user, Access.VIEW)]
     found = conditions.of_server() if request.user.is_superuser else backups.restore_notices(request)
     notices = undismissed(request, found)
@@ -29,7 +30,7 @@ def home(request: HttpRequest) -> HttpResponse:
         cards=cards,
         notices=[notice for notice in notices if notice not in below],
         below=below,
-        jobs=shown_jobs(request),
+        jobs=jobs,
         getting_started=not has_data and bool(managed or request.user.is_superuser),
     )
 

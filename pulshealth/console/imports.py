@@ -10,7 +10,6 @@ from django.contrib.admin.models import ADDITION
 from django.core.files.uploadhandler import TemporaryFileUploadHandler
 from django.core.paginator import Paginator
 from django.db import transaction
-from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.csrf import csrf_exempt, csrf_protect
@@ -18,20 +17,18 @@ from unfold.widgets import UnfoldAdminFileFieldWidget, UnfoldAdminSelectWidget
 
 from accounts.admin.history import record
 from accounts.admin.people import zone_choices
-from accounts.admin.scope import page
 from accounts.models import Person
 from ingest import display
 from ingest.admin.imports import FAILED, job_of, state_of
 from ingest.apple.archive import open_export
 from ingest.importing import report, uploads
 from ingest.importing.errors import BadExport
-from ingest.models import Import, Job
+from ingest.models import Import
 from ingest.sent import Sender
 from ingest.store import undo
 from productapi.queries import sent
 from productapi.transfers import long_transfer
-from pulshealth.console.jobs import shown_jobs
-from pulshealth.console.people import of_person
+from pulshealth.console.people import of_person, person_page
 
 MAX_UPLOAD_BYTES = 16 * 10**9
 SPARE_BYTES = 200 * 10**6
@@ -102,25 +99,16 @@ def _page(request: HttpRequest, person: Person, form: UploadForm, problem: str =
         for delivery in sent.deliveries(person).select_related("token")[:LISTED]
     ]
     senders = Import.objects.filter(person=person, state=Import.State.FINISHED, sender__isnull=False)
-    return _tab(
+    return person_page(
         request,
         person,
         "imports",
-        shown_jobs(request),
         form=form,
         problem=problem,
         runs=runs,
         listed=listed,
         deliveries=deliveries,
         senders=senders.exclude(sender=Sender.BY_HAND),
-    )
-
-
-def _tab(
-    request: HttpRequest, person: Person, name: str, jobs: QuerySet[Job], **context: Any
-) -> HttpResponse:
-    return page(
-        request, name, str(person), person=person, tab=name, jobs=jobs.filter(person=person), **context
     )
 
 
@@ -144,12 +132,10 @@ def import_report(request: HttpRequest, person: Person, import_pk: int) -> HttpR
     later = Import.objects.filter(person=person, pk__gt=run.pk, state__in=Import.NOT_UNDONE)
     state, job = state_of(run), job_of(run)
     error = run.error or (job and job.error) or "It was interrupted."
-    return _tab(
+    return person_page(
         request,
         person,
         "import",
-        # This page tells of its own failure, and that of another import would be taken for it.
-        shown_jobs(request).filter(Job.PENDING),
         run=run,
         state=state,
         own_job=job,

@@ -13,7 +13,11 @@ FAILURES_SHOWN_FOR = timedelta(days=1)
 
 
 def shown_jobs(request: HttpRequest) -> QuerySet[Job]:
-    """Those still to do, and recent failed imports that were neither undone nor followed by a success."""
+    """Those still to do, and recent failed imports that were neither undone nor followed by a success.
+
+    A banner reloads its page when its job ends. So a page must read these before anything else: a job that
+    ended in between would leave it out of date, with no banner to reload it.
+    """
     successes = Import.objects.filter(state=Import.State.FINISHED, error="", from_takeout=False, sender=None)
     failed = Q(
         ~Exists(successes.filter(person=OuterRef("person"), pk__gt=OuterRef("subject"))),

@@ -9,6 +9,7 @@ from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
+from django.template.response import TemplateResponse
 from django.urls import reverse
 
 from accounts.access import Access, allowed_people, may
@@ -47,11 +48,16 @@ LISTED = 25
 def of_person(
     view: Callable[..., HttpResponseBase], access: Access = Access.MANAGE
 ) -> Callable[..., HttpResponseBase]:
-    """Turns the URL's key into a person whom the login manages."""
+    """Turns the URL's key into a person whom the login manages, and gives the page their jobs' banners."""
 
     @wraps(view)
     def scoped(request: HttpRequest, pk: int, **path: Any) -> HttpResponseBase:
-        return view(request, get_object_or_404(allowed_people(request.user, access), pk=pk), **path)
+        # The answer to a form gets none, since a reload would lose its errors.
+        jobs = list(shown_jobs(request).filter(person=pk)) if request.method == "GET" else []
+        response = view(request, get_object_or_404(allowed_people(request.user, access), pk=pk), **path)
+        if isinstance(response, TemplateResponse):
+            response.context_data = {**(response.context_data or {}), "jobs": jobs}
+        return response
 
     return scoped
 
@@ -62,7 +68,6 @@ def of_viewed_person(view: Callable[..., HttpResponseBase]) -> Callable[..., Htt
 
 
 def person_page(request: HttpRequest, person: Person, template: str, **context: Any) -> HttpResponse:
-    context["jobs"] = shown_jobs(request).filter(person=person)
     context["only_views"] = not may(request.user, Access.MANAGE, person)
     return page(request, template, str(person), person=person, tab=template, **context)
 

@@ -21,6 +21,13 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.fixture(autouse=True)
+def no_leftovers_of_other_jobs(settings, monkeypatch, tmp_path_factory):
+    """Uploads and retries go by row ids, which the next test uses again."""
+    settings.FILE_UPLOAD_TEMP_DIR = tmp_path_factory.mktemp("uploads")
+    monkeypatch.setattr("pulshealth.jobs._resting", {})
+
+
 @pytest.fixture
 def person(db):
     return PersonFactory()

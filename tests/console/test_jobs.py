@@ -104,7 +104,6 @@ def test_a_job_that_keeps_failing_lets_the_others_run(person, phone, monkeypatch
         raise OperationalError
 
     monkeypatch.setitem(jobs.WORK, "undo", fail)
-    monkeypatch.setattr(jobs, "_resting", {})
     monkeypatch.setattr(jobs, "time", SimpleNamespace(monotonic=count(1).__next__))
     stuck, behind = (models.Job.objects.create(kind=kind, person=person) for kind in ("undo", "recut"))
     for _ in range(3):
@@ -146,7 +145,6 @@ def test_a_failed_job_is_retried(console, person, monkeypatch, kind):
             raise error
 
     monkeypatch.setitem(jobs.WORK, kind, work)
-    monkeypatch.setattr(jobs, "_resting", {})
     job = models.Job.objects.create(kind=kind, person=person)
     work_once()
     models.Job.objects.update(created_at=job.created_at - timedelta(30))

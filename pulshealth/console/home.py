@@ -12,7 +12,7 @@ from pulshealth.alerts import conditions
 from pulshealth.console import backups, glance
 from pulshealth.console.jobs import shown_jobs
 from pulshealth.console.notices import undismissed
-from pulshealth.console.people import notices_about
+from pulshealth.console.people import notices_about, types_with_data
 
 
 def home(request: HttpRequest) -> HttpResponse:
@@ -40,10 +40,9 @@ def job_progress(request: HttpRequest) -> HttpResponse:
 
 
 def _card(request: HttpRequest, person: Person) -> dict[str, Any]:
-    types = [sample_type for sample_type in SampleType.objects.filter(person=person) if sample_type.rows]
     return {
         "person": person,
-        "glance": glance.of(person, types, request.user.pk),
+        "glance": glance.of(person, types_with_data(person), request.user.pk),
         "notices": notices_about(request, person),
         "only_views": not may(request.user, Access.MANAGE, person),
     }

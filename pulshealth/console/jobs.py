@@ -1,9 +1,13 @@
 """Which background jobs get a banner."""
 
+from collections.abc import Callable
 from datetime import timedelta
+from functools import wraps
+from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponseBase
+from django.template.response import TemplateResponse
 from django.utils import timezone
 
 from accounts.access import allowed_people
@@ -27,3 +31,18 @@ def shown_jobs(request: HttpRequest) -> QuerySet[Job]:
     )
     jobs = Job.objects.filter(Job.PENDING | failed).select_related("person").order_by("id")
     return jobs if request.user.is_superuser else jobs.filter(person__in=allowed_people(request.user))
+
+
+def with_banners(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
+    """Gives a page the jobs of the person whose key is in its URL."""
+
+    @wraps(view)
+    def bannered(request: HttpRequest, pk: int, **path: Any) -> HttpResponseBase:
+        # The answer to a form gets none, since a reload would lose its errors.
+        jobs = list(shown_jobs(request).filter(person=pk)) if request.method == "GET" else []
+        response = view(request, pk, **path)
+        if isinstance(response, TemplateResponse):
+            response.context_data = {**(response.context_data or {}), "jobs": jobs}
+        return response
+
+    return bannered

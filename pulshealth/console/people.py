@@ -9,7 +9,6 @@ from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
-from django.template.response import TemplateResponse
 from django.urls import reverse
 
 from accounts.access import Access, allowed_people, may
@@ -25,7 +24,7 @@ from productapi.queries.ranges import Page
 from pulshealth.alerts import conditions
 from pulshealth.alerts.notices import Notice
 from pulshealth.console import charts, glance, headlines
-from pulshealth.console.jobs import shown_jobs
+from pulshealth.console.jobs import with_banners
 from pulshealth.console.lists import Lists
 from pulshealth.console.notices import undismissed
 from pulshealth.console.periods import CHOICES, Period, chosen_period, today
@@ -45,21 +44,23 @@ MAIN = (
 LISTED = 25
 
 
-def of_person(
-    view: Callable[..., HttpResponseBase], access: Access = Access.MANAGE
+def _scoped(
+    view: Callable[..., HttpResponseBase], access: Access = Access.VIEW
 ) -> Callable[..., HttpResponseBase]:
-    """Turns the URL's key into a person whom the login manages, and gives the page their jobs' banners."""
+    """Turns the URL's key into a person to whom the login has this access."""
 
     @wraps(view)
     def scoped(request: HttpRequest, pk: int, **path: Any) -> HttpResponseBase:
-        # The answer to a form gets none, since a reload would lose its errors.
-        jobs = list(shown_jobs(request).filter(person=pk)) if request.method == "GET" else []
-        response = view(request, get_object_or_404(allowed_people(request.user, access), pk=pk), **path)
-        if isinstance(response, TemplateResponse):
-            response.context_data = {**(response.context_data or {}), "jobs": jobs}
-        return response
+        return view(request, get_object_or_404(allowed_people(request.user, access), pk=pk), **path)
 
     return scoped
+
+
+def of_person(
+    view: Callable[..., HttpResponseBase], access: Access = Access.MANAGE
+) -> Callable[..., HttpResponseBase]:
+    """For a page about a person whom the login manages. It gets the banners of their jobs."""
+    return with_banners(_scoped(view, access))
 
 
 def of_viewed_person(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
@@ -154,7 +155,7 @@ def type_page(request: HttpRequest, person: Person, type_pk: int) -> HttpRespons
     )
 
 
-@of_viewed_person
+@_scoped
 def chart(request: HttpRequest, person: Person, type_pk: int) -> HttpResponse:
     types = list(SampleType.objects.filter(person=person))
     for sample_type in types:

@@ -1,3 +1,0 @@
-from pulshealth import compat
-
-compat.install()

@@ -1,5 +1,1 @@
-from pulshealth import compat
-
-__version__ = "1.0.0"
-
-compat.install()
+__version__ = "1.2.0"

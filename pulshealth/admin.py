@@ -4,7 +4,7 @@ from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 
 from accounts.admin.scope import AdminsOnly
-from pulshealth.console import backups
+from pulshealth.console.manage import backups
 from pulshealth.models import BackupEvent
 
 

@@ -58,7 +58,7 @@ class Console(UnfoldAdminSite):
         return super().admin_view(limited, cacheable)
 
     def index(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        from pulshealth.console.home import home
+        from pulshealth.console.health.home import home
 
         return home(request)
 

@@ -12,7 +12,7 @@ from accounts.models import Person, Token
 from ingest import jobs, models
 from ingest.store.deliveries import store_by_hand
 from productapi.queries import sent
-from pulshealth.console.reading_form import ReadingForm
+from pulshealth.console.health.reading_form import ReadingForm
 from pulshealth.console.urls import PAGES
 from pulshealth.models import BackupEvent
 from tests import exports as x

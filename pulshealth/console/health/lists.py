@@ -14,7 +14,8 @@ from ingest.instants import local_date
 from ingest.models import Ecg, Kind, Sample, SampleType, StateOfMind, Workout
 from productapi.queries import details, events, journal, pressure, samples, targets, workouts
 from productapi.queries.ranges import Page, Span
-from pulshealth.console import headlines, wording
+from pulshealth.console import wording
+from pulshealth.console.charts import headlines
 
 
 class Row(NamedTuple):

@@ -12,7 +12,7 @@ from ingest import catalog
 from ingest.models import Route, Workout
 from ingest.sources import plain_name
 from ingest.store import erase
-from pulshealth.console.people import of_person, types_with_data
+from pulshealth.console.health.person import of_person, types_with_data
 
 
 @of_person

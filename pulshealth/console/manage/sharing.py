@@ -15,8 +15,8 @@ from accounts import invitations
 from accounts.admin.history import record
 from accounts.admin.scope import require_admin
 from accounts.models import Grant, Invitation, Person, Token
-from pulshealth.console import links
-from pulshealth.console.people import of_person, person_page
+from pulshealth.console.health.person import of_person, person_page
+from pulshealth.console.manage import login_links
 
 
 class ViewForm(forms.Form):
@@ -70,7 +70,7 @@ def sharing(request: HttpRequest, person: Person) -> HttpResponse:
         return redirect(request.path)
     elif request.method == "POST" and not grant_form.is_bound:
         _take_back(request, grants)
-        links.cancel(request, waiting)
+        login_links.cancel(request, waiting)
         return redirect(request.path)
     return person_page(
         request,
@@ -90,7 +90,7 @@ def sharing(request: HttpRequest, person: Person) -> HttpResponse:
 def _invite(request: HttpRequest, person: Person, recipient: str, routes: bool) -> HttpResponse:
     title = f"A login for {recipient}, to view {person}"
     make = partial(invitations.invite_viewer, person, recipient, routes, request.user.pk)
-    return links.link_page(request, title, recipient, make, person=person)
+    return login_links.link_page(request, title, recipient, make, person=person)
 
 
 @transaction.atomic

@@ -9,10 +9,11 @@ from accounts.admin.scope import page
 from accounts.models import Person
 from ingest.models import Job, SampleType
 from pulshealth.alerts import conditions
-from pulshealth.console import backups, glance
+from pulshealth.console.health import glance
+from pulshealth.console.health.person import notices_about, types_with_data
 from pulshealth.console.jobs import shown_jobs
+from pulshealth.console.manage import backups
 from pulshealth.console.notices import undismissed
-from pulshealth.console.people import notices_about, types_with_data
 
 
 def home(request: HttpRequest) -> HttpResponse:

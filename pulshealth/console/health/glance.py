@@ -12,8 +12,9 @@ from ingest.models import SampleType
 from productapi.formats.markdown import hours_and_minutes
 from productapi.queries import care, metrics, pressure, rings, sleep, targets
 from productapi.queries.ranges import Days, Span
-from pulshealth.console import charts, headlines, wording
-from pulshealth.console.periods import Period, today
+from pulshealth.console import wording
+from pulshealth.console.charts import by_type, headlines
+from pulshealth.console.charts.periods import Period, today
 
 VITALS = (catalog.SYSTOLIC, *care.VITALS, catalog.HEART_RATE, catalog.RESTING_HEART_RATE, catalog.WEIGHT)
 WEEK = 7
@@ -46,7 +47,7 @@ def leading(types: list[SampleType], login_id: Any, usual: tuple[str, ...]) -> l
     # The two halves of blood pressure have one title, and show once.
     by_title: dict[str, SampleType] = {}
     for sample_type in ordered:
-        by_title.setdefault(charts.title(sample_type), sample_type)
+        by_title.setdefault(by_type.title(sample_type), sample_type)
     return list(by_title.values())
 
 
@@ -68,7 +69,7 @@ def of(person: Person, types: list[SampleType], login_id: Any) -> dict[str, Any]
 
 def ring_drawings(day: rings.ActivityDay) -> list[dict[str, Any]]:
     drawings = []
-    for index, (name, colour, value, goal, unit) in enumerate(charts.goals(day)):
+    for index, (name, colour, value, goal, unit) in enumerate(by_type.goals(day)):
         scale = display.scale("", unit)
         amounts = " / ".join(
             f"{scale.shown(amount):,.0f}" for amount in ([value or 0, goal] if goal else [value or 0])
@@ -99,7 +100,7 @@ def _tile(
     """The latest reading of a type that is averaged, or else the last week's figure."""
     week, comparison = headlines.compared(person, sample_type, Period("week", _last(person, WEEK)))
     tile = Tile(
-        charts.title(sample_type), link_to(sample_type), week.text if week else "None", f"Last {WEEK} days"
+        by_type.title(sample_type), link_to(sample_type), week.text if week else "None", f"Last {WEEK} days"
     )
     kind, target = headlines.chart_kind(sample_type), ranges[sample_type.identifier]
     lines = [f"Last {WEEK} days: {week.text}", week.detail, comparison] if week else []

@@ -13,7 +13,7 @@ from ingest.instants import HOUR, MINUTE
 from productapi.formats.markdown import hours_and_minutes
 from productapi.queries.ranges import Span
 from productapi.queries.targets import Target
-from pulshealth.console import charts, series
+from pulshealth.console.charts import by_type, series
 
 MAX_POINTS = 600
 # A line is broken at a longer gap than this, if that is also several times the usual one.
@@ -37,7 +37,7 @@ def curve(
     span: Span,
     label: Callable[[int], str],
     target: Target | None = None,
-) -> charts.Chart:
+) -> by_type.Chart:
     """`points` are instants and stored values, oldest first. `label` writes an instant."""
     scale, target = display.scale(identifier, unit), target or Target()
     shown = _with_gaps(_thinned(points), points)
@@ -69,7 +69,7 @@ def curve(
 def hypnogram(person: Person, night: nights.Night) -> dict[str, Any]:
     """Places are percentages of the night's length."""
     length, stages = max(night.end - night.start, 1), nights.exclusive(night.intervals)
-    looks = [(*charts.STAGES[name], stages[stage]) for stage, name in _HYPNOGRAM_ROWS.items()]
+    looks = [(*by_type.STAGES[name], stages[stage]) for stage, name in _HYPNOGRAM_ROWS.items()]
     if not night.asleep:
         looks.append(("In bed", "#8b93a1", merged(night.intervals[nights.IN_BED])))
 
@@ -87,7 +87,9 @@ def hypnogram(person: Person, night: nights.Night) -> dict[str, Any]:
         if intervals
     ]
     state = "asleep" if night.asleep else "in bed"
-    totals = [(charts.STAGES[name][0], night.stage_lengths[stage]) for stage, name in _HYPNOGRAM_ROWS.items()]
+    totals = [
+        (by_type.STAGES[name][0], night.stage_lengths[stage]) for stage, name in _HYPNOGRAM_ROWS.items()
+    ]
     return {
         "headline": f"{hours_and_minutes((night.asleep or night.in_bed) / MINUTE)} {state}",
         "rows": rows,

@@ -12,7 +12,7 @@ from ingest import display
 from ingest.instants import local_date
 from ingest.store import deletions, undeleting
 from productapi.queries import deleted
-from pulshealth.console.people import of_person, person_page
+from pulshealth.console.health.person import of_person, person_page
 
 LISTED = 50
 _RESTORING = "The samples are being restored. They leave this page when they are back."

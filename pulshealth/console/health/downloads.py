@@ -21,9 +21,9 @@ from productapi.parameters import Query
 from productapi.queries.ranges import Days
 from productapi.queries.samples import KINDS
 from productapi.transfers import long_transfer
-from pulshealth.console.people import of_person, of_viewed_person, person_page, types_with_data
-from pulshealth.console.periods import today
-from pulshealth.console.spreadsheets import Spreadsheet
+from pulshealth.console.charts.periods import today
+from pulshealth.console.health.person import of_person, of_viewed_person, person_page, types_with_data
+from pulshealth.console.health.spreadsheets import Spreadsheet
 
 DATASETS = {
     "blood_pressure": "Blood pressure",

@@ -15,9 +15,10 @@ from ingest.models import SampleType
 from productapi.formats.markdown import hours_and_minutes
 from productapi.queries import buckets, care, pressure, rings, samples, sleep, targets, types
 from productapi.queries.ranges import Days
-from pulshealth.console import headlines, series, wording
-from pulshealth.console.periods import Period
-from pulshealth.console.series import colour
+from pulshealth.console import wording
+from pulshealth.console.charts import headlines, series
+from pulshealth.console.charts.periods import Period
+from pulshealth.console.charts.series import colour
 
 Chart = dict[str, Any]
 MOVE, EXERCISE, STAND = "#f43f5e", "#65c41a", "#06b6d4"

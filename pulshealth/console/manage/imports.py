@@ -28,7 +28,7 @@ from ingest.sent import Sender
 from ingest.store import undo
 from productapi.queries import sent
 from productapi.transfers import long_transfer
-from pulshealth.console.people import of_person, person_page
+from pulshealth.console.health.person import of_person, person_page
 
 MAX_UPLOAD_BYTES = 16 * 10**9
 SPARE_BYTES = 200 * 10**6

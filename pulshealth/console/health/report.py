@@ -16,10 +16,11 @@ from ingest.models.fields import json_text
 from productapi.formats.markdown import hours_and_minutes
 from productapi.queries import buckets, care, events, people, pressure, samples, targets, types
 from productapi.queries.ranges import Days, Page
-from pulshealth.console import charts, headlines, wording
-from pulshealth.console.lists import Lists, Row, Table
-from pulshealth.console.people import of_viewed_person, person_page, types_with_data
-from pulshealth.console.periods import Period, drawable, today
+from pulshealth.console import wording
+from pulshealth.console.charts import by_type, headlines
+from pulshealth.console.charts.periods import Period, drawable, today
+from pulshealth.console.health.lists import Lists, Row, Table
+from pulshealth.console.health.person import of_viewed_person, person_page, types_with_data
 
 # Each section's title, and its types.
 SECTIONS = {
@@ -130,11 +131,11 @@ def _blocks(section: str, found: list[SampleType], lists: Lists, days: Days) -> 
 
 
 def _drawn(person: Person, found: list[SampleType], days: Days) -> Iterator[dict[str, Any]]:
-    chart = charts.chart(person, found[0], Period("report", days))
+    chart = by_type.chart(person, found[0], Period("report", days))
     if chart["series"]:
         rows = [row for sample_type in found if (row := _figures(person, sample_type, days))]
         yield {
-            "name": charts.title(found[0]),
+            "name": by_type.title(found[0]),
             "data": json_text(chart | {"detail": "", "links": None}),
             "figures": Table(["Of", "Lowest", "Highest", "Mean"], rows),
         }

@@ -16,9 +16,9 @@ from accounts.people import common_zone
 from ingest import display
 from ingest.instants import from_datetime
 from pulshealth.alerts import raising, rules
-from pulshealth.console.lists import Row, Table
-from pulshealth.console.people import of_person, page_number, person_page
-from pulshealth.console.rule_forms import NewRuleForm, RulesForm
+from pulshealth.console.health.lists import Row, Table
+from pulshealth.console.health.person import of_person, page_number, person_page
+from pulshealth.console.manage.rule_forms import NewRuleForm, RulesForm
 from pulshealth.models import Alert, Delivery
 
 LISTED = 50

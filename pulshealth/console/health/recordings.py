@@ -15,7 +15,8 @@ from ingest.models.fields import json_text
 from productapi.formats import gpx
 from productapi.queries import details, events, heart, streams, workouts
 from productapi.queries.ranges import Span
-from pulshealth.console import drawings, timelines, wording
+from pulshealth.console import wording
+from pulshealth.console.charts import drawings, timelines
 
 MAX_EVENTS = 500
 

@@ -9,7 +9,7 @@ from accounts.models import Person, TargetRange
 from ingest import display
 from ingest.models import SampleType
 from productapi.queries import pressure, targets
-from pulshealth.console import headlines
+from pulshealth.console.charts import headlines
 
 _LIMIT = 1e9
 

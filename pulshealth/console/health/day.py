@@ -12,10 +12,12 @@ from ingest.models import SampleType
 from ingest.models.fields import json_text
 from productapi.queries import buckets, care, events, rings, samples, sleep, targets, types
 from productapi.queries.ranges import Days, Page, Span
-from pulshealth.console import charts, glance, headlines, series, timelines, wording
-from pulshealth.console.lists import Lists, Row, Table, value_text
-from pulshealth.console.people import of_viewed_person, person_page, types_with_data
-from pulshealth.console.periods import drawable, today
+from pulshealth.console import wording
+from pulshealth.console.charts import by_type, headlines, series, timelines
+from pulshealth.console.charts.periods import drawable, today
+from pulshealth.console.health import glance
+from pulshealth.console.health.lists import Lists, Row, Table, value_text
+from pulshealth.console.health.person import of_viewed_person, person_page, types_with_data
 
 CURVES = (catalog.HEART_RATE, catalog.GLUCOSE)
 MAX_ROWS = 200
@@ -59,7 +61,7 @@ def day_page(request: HttpRequest, person: Person, day: str) -> HttpResponse:
 
 def _curve(
     person: Person, sample_type: SampleType, span: Span, target: targets.Target
-) -> charts.Chart | None:
+) -> by_type.Chart | None:
     points = samples.points(sample_type.pk, span)
     label = partial(display.time, zone=person.zone)
     return (
@@ -69,7 +71,7 @@ def _curve(
     )
 
 
-def _by_hour(person: Person, sample_type: SampleType, days: Days) -> charts.Chart | None:
+def _by_hour(person: Person, sample_type: SampleType, days: Days) -> by_type.Chart | None:
     info, span, scale = types.info(sample_type), days.span(person.zone), headlines.scale_of(sample_type)
     whole = buckets.overall(person, info, days)
     if not whole:

@@ -23,12 +23,13 @@ from productapi.queries import pressure
 from productapi.queries.ranges import Page
 from pulshealth.alerts import conditions
 from pulshealth.alerts.notices import Notice
-from pulshealth.console import charts, glance, headlines
+from pulshealth.console.charts import by_type, headlines
+from pulshealth.console.charts.periods import CHOICES, Period, chosen_period, today
+from pulshealth.console.health import glance
+from pulshealth.console.health.lists import Lists
+from pulshealth.console.health.target_form import TargetForm
 from pulshealth.console.jobs import with_banners
-from pulshealth.console.lists import Lists
 from pulshealth.console.notices import undismissed
-from pulshealth.console.periods import CHOICES, Period, chosen_period, today
-from pulshealth.console.target_form import TargetForm
 
 # The charts of the overview, after those that are pinned.
 MAIN = (
@@ -95,7 +96,7 @@ def overview(request: HttpRequest, person: Person) -> HttpResponse:
         glance=glance.of(person, types, request.user.pk),
         notices=notices_about(request, person),
         today=today(person),
-        charts=[(sample_type, charts.title(sample_type)) for sample_type in main],
+        charts=[(sample_type, by_type.title(sample_type)) for sample_type in main],
         groups=_grouped(person, types),
         workouts=Lists(person, period.days.span(person.zone), Page(5)).workouts(),
         **_period_context(period),
@@ -121,7 +122,7 @@ def type_page(request: HttpRequest, person: Person, type_pk: int) -> HttpRespons
         with transaction.atomic():
             if form and form.is_bound:
                 form.save()
-                record(request, [person], f"Set the target range of {charts.title(sample_type)}.")
+                record(request, [person], f"Set the target range of {by_type.title(sample_type)}.")
             elif request.POST["pin"] == "yes":
                 Pin.objects.get_or_create(login_id=request.user.pk, person=person, type_id=sample_type.pk)
             else:
@@ -143,8 +144,8 @@ def type_page(request: HttpRequest, person: Person, type_pk: int) -> HttpRespons
         person,
         "type",
         sample_type=sample_type,
-        name=charts.title(sample_type),
-        drawable=charts.can_draw(sample_type),
+        name=by_type.title(sample_type),
+        drawable=by_type.can_draw(sample_type),
         pinned=pins.exists(),
         target_form=form,
         table=table._replace(rows=table.rows[:LISTED]),
@@ -163,7 +164,7 @@ def chart(request: HttpRequest, person: Person, type_pk: int) -> HttpResponse:
             # Side by side, the charts of all time share one axis.
             beside = _main(request, [one for one in types if one.rows]) if "main" in request.GET else []
             period = chosen_period(request, person, _drawn_in(beside or [sample_type], types))
-            return json_response(charts.chart(person, sample_type, period))
+            return json_response(by_type.chart(person, sample_type, period))
     raise Http404
 
 
@@ -173,7 +174,7 @@ def page_number(request: HttpRequest) -> int:
 
 
 def _main(request: HttpRequest, types: list[SampleType]) -> list[SampleType]:
-    return list(filter(charts.can_draw, glance.leading(types, request.user.pk, MAIN)))
+    return list(filter(by_type.can_draw, glance.leading(types, request.user.pk, MAIN)))
 
 
 def _drawn_in(shown: list[SampleType], types: list[SampleType]) -> list[SampleType]:

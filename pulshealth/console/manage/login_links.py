@@ -16,7 +16,7 @@ from accounts.admin.history import record
 from accounts.admin.issuing import suggested_address
 from accounts.admin.scope import page, require_admin
 from accounts.models import Invitation, Person
-from pulshealth.console.people import of_person
+from pulshealth.console.health.person import of_person
 
 
 @of_person

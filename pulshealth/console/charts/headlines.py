@@ -13,7 +13,7 @@ from productapi.formats.markdown import hours_and_minutes
 from productapi.queries import buckets, care, pressure, rings, samples, sleep, types
 from productapi.queries.ranges import Days
 from pulshealth.console import wording
-from pulshealth.console.periods import Period, today
+from pulshealth.console.charts.periods import Period, today
 
 
 class Headline(NamedTuple):

@@ -1,0 +1,1 @@
+"""From query results to what the browser draws."""

@@ -10,9 +10,9 @@ import django
 os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
 django.setup()
 
-from benchmarks.server import fresh_server
-from tests.clients import ndjson, upload
-from tests.factories import DAY, STEPS, T0, one_of_everything
+from tests.support.clients import ndjson, upload
+from tests.support.factories import DAY, STEPS, T0, one_of_everything
+from tests.support.server import fresh_server
 
 CHECKS = [
     "not_a_server_error",

@@ -9,8 +9,7 @@ from pathlib import Path
 
 import requests
 
-from benchmarks.measure import USER, bearer
-from benchmarks.server import ROOT, fresh_server
+from tests.support.server import ROOT, USER, bearer, fresh_server
 
 with tempfile.TemporaryDirectory() as folder, fresh_server() as server:
     venv = Path(folder, "venv")

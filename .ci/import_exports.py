@@ -8,8 +8,7 @@ from uuid import UUID
 
 import requests
 
-from benchmarks.measure import bearer
-from benchmarks.server import fresh_server
+from tests.support.server import bearer, fresh_server
 
 folder = Path(sys.argv[1])
 listed = re.findall(

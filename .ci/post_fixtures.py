@@ -8,8 +8,7 @@ from pathlib import Path
 
 import requests
 
-from benchmarks.measure import USER, bearer
-from benchmarks.server import fresh_server
+from tests.support.server import USER, bearer, fresh_server
 
 ZERO = dict.fromkeys(
     [

@@ -6,8 +6,7 @@ from pathlib import Path
 
 import requests
 
-from benchmarks.measure import USER, bearer
-from benchmarks.server import fresh_server
+from tests.support.server import USER, bearer, fresh_server
 
 ROUTES = {"health-auto-export": "health-auto-export", "hc-webhook": "health-connect"}
 

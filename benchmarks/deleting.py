@@ -1,12 +1,14 @@
-"""A phone deletes 100,000 samples in batches of 1,000: the working tree and a release take turns."""
+"""A phone deletes 100,000 samples in batches of 1,000, and `undelete` restores them, against storing them."""
 
 import gzip
 import random
 from functools import partial
 
-from benchmarks import history, turns
-from benchmarks.measure import USER, arguments, backfill, report, seconds
-from benchmarks.server import Server
+from benchmarks.measure import Figures, arguments, backfill, report_rounds, seconds
+from tests.support import history
+from tests.support.server import USER, Server
+
+COUNT = "SELECT COUNT(*) FROM ingest_sample"
 
 
 def deleting(rng: random.Random, batch: bytes) -> bytes:
@@ -16,26 +18,27 @@ def deleting(rng: random.Random, batch: bytes) -> bytes:
     )
 
 
-def delete_all(batches: list[bytes], server: Server) -> turns.Figures:
+def delete_all(batches: list[bytes], server: Server) -> Figures:
     rng, send = random.Random(2), partial(backfill, server, server.token("device", USER))
     deletions = [deleting(rng, batch) for batch in batches]
     server.start()
-    samples = send(batches)
-    figures = {"deleting": seconds(partial(send, deletions, 1))}
-    assert server.query("SELECT COUNT(*) FROM ingest_sample") == [(0,)]
-    if "undelete" in server.command("help").stdout:
-        figures["restoring"] = seconds(partial(server.command, "undelete", "--since", "2000-01-01"))
-        assert server.query("SELECT COUNT(*) FROM ingest_sample") == [(samples,)]
-    return figures
+    storing = seconds(partial(send, batches, 1))
+    stored = server.query(COUNT)
+    deleting_all = seconds(partial(send, deletions, 1))
+    assert server.query(COUNT) == [(0,)]
+    restoring = seconds(partial(server.command, "undelete", "--since", "2000-01-01"))
+    assert server.query(COUNT) == stored
+    return {
+        "storing, seconds": storing,
+        "deleting / storing": deleting_all / storing,
+        "restoring / storing": restoring / storing,
+    }
 
 
 def main() -> None:
-    options = arguments(__doc__, samples=100_000, rounds=3, release=turns.RELEASE)
+    options = arguments(__doc__, samples=100_000, rounds=3)
     batches = history.sample_batches(options.samples, seed=1)
-    now, then = turns.on_fresh_servers(partial(delete_all, batches), options)
-    after, before = now["deleting"], then["deleting"]
-    report(f"deleting: now ({after:.1f} s) / release ({before:.1f} s)", after / before, at_most=2)
-    report("restoring them, seconds", now["restoring"])
+    report_rounds(partial(delete_all, batches), options, {"deleting / storing": {"at_most": 3}})
 
 
 if __name__ == "__main__":

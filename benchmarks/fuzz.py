@@ -3,12 +3,12 @@
 python -m benchmarks.fuzz -max_total_time=300
 """
 
+import json
 import os
 import sys
 import tempfile
 import zipfile
 from contextlib import suppress
-from importlib import import_module
 from pathlib import Path
 
 import atheris
@@ -30,11 +30,11 @@ from accounts.refusals import Refusal
 from ingest.importing.errors import BadExport
 from ingest.models import Import
 from pulshealth.upgrade import migrate
+from tests.support import bodies, fuzzing
+from tests.support.clients import Phone
 
-_examples = import_module("tests.ingest.test_fuzz")
-SEEDS = {"batch": _examples.BATCH} | {name: text.encode() for name, text in _examples.FILES.items()}
-_senders = import_module("tests.senders.test_requests")
-SEEDS |= {route: _senders.BODIES[route] for route in _senders.EVERYTHING}
+SEEDS = {"batch": fuzzing.BATCH} | {name: text.encode() for name, text in fuzzing.FILES.items()}
+SEEDS |= {route: json.dumps(body, indent=1).encode() for route, body in bodies.EVERYTHING.items()}
 NAMES = list(SEEDS)
 
 
@@ -46,11 +46,11 @@ def one_input(data: bytes) -> None:
         with suppress(Refusal, BadExport):
             if name == "batch":
                 store_batch(person.pk, *read_batch([content]), Delivery())
-            elif name in _senders.EVERYTHING:
-                _senders.b.post(_senders.Phone(person), name, content)
+            elif name in bodies.EVERYTHING:
+                bodies.post(Phone(person), name, content)
             else:
                 with zipfile.ZipFile(file.name, "w") as archive:
-                    for member in _examples.FILES:
+                    for member in fuzzing.FILES:
                         archive.writestr(member, content if member == name else SEEDS[member])
                 with open_export(Path(file.name)) as export:
                     import_export(Import.objects.create(person=person), export)

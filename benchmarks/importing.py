@@ -14,9 +14,9 @@ from xml.etree.ElementTree import iterparse
 
 import psutil
 
-from benchmarks import history, turns
-from benchmarks.measure import arguments, seconds
-from benchmarks.server import Server
+from benchmarks.measure import Figures, arguments, report_rounds, seconds
+from tests.support import history
+from tests.support.server import Server
 
 MAIN = "apple_health_export/export.xml"
 _DISPLAY_UNITS = {"m": "km", "kcal": "Cal"}
@@ -86,7 +86,7 @@ def timed_import(server: Server, path: Path, expected: str) -> tuple[float, floa
     return time.perf_counter() - started, peak
 
 
-def import_twice(path: Path, total: int, server: Server) -> turns.Figures:
+def import_twice(path: Path, total: int, server: Server) -> Figures:
     server.command("token", "list")
     first, first_peak = timed_import(server, path, f"{total:,} added, 0 already present")
     baseline = seconds(partial(walk, path))
@@ -100,16 +100,15 @@ def import_twice(path: Path, total: int, server: Server) -> turns.Figures:
 
 
 def main() -> None:
-    options = arguments(__doc__, records=1_000_000, rounds=3, release=turns.RELEASE)
-    with TemporaryDirectory() as folder:
-        write_export(path := Path(folder, "export.zip"), options.records)
-        figures = turns.on_fresh_servers(partial(import_twice, path, options.records), options)
+    options = arguments(__doc__, records=1_000_000, rounds=3)
     targets = {
         "import / walking": {"at_most": 2},
         "again / first": {"at_most": 1},
         "peak MB": {"at_most": 250},
     }
-    turns.report_both(*figures, targets)
+    with TemporaryDirectory() as folder:
+        write_export(path := Path(folder, "export.zip"), options.records)
+        report_rounds(partial(import_twice, path, options.records), options, targets)
 
 
 if __name__ == "__main__":

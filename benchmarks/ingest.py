@@ -3,9 +3,9 @@
 import time
 from functools import partial
 
-from benchmarks import history, turns
-from benchmarks.measure import USER, arguments, backfill, parse_only_rate, seconds
-from benchmarks.server import Server
+from benchmarks.measure import Figures, arguments, backfill, parse_only_rate, report_rounds, seconds
+from tests.support import history
+from tests.support.server import USER, Server
 
 SHARE, WRITTEN, STORED = "rate / baseline", "bytes written a sample", "bytes stored a sample"
 SLOWEST = "slowest batch, seconds"
@@ -26,7 +26,7 @@ def written_bytes(server: Server) -> int:
     return sum(process.io_counters().write_chars for process in server.processes())
 
 
-def sync(batches: list[bytes], server: Server) -> turns.Figures:
+def sync(batches: list[bytes], server: Server) -> Figures:
     token = server.token("device", USER)
     waits: list[float] = []
     server.start()
@@ -43,12 +43,12 @@ def sync(batches: list[bytes], server: Server) -> turns.Figures:
 
 
 def main() -> None:
-    options = arguments(__doc__, samples=1_000_000, rounds=3, release=turns.RELEASE)
+    options = arguments(__doc__, samples=1_000_000, rounds=3)
     batches = history.sample_batches(options.samples, seed=1)
     targets = {SHARE: {"at_least": 0.35 if options.postgres else 0.5}, SLOWEST: {"at_most": 3.0}}
     if not options.postgres:
         targets |= {WRITTEN: {"at_most": 700}, STORED: {"at_most": 115}}
-    turns.report_both(*turns.on_fresh_servers(partial(sync, batches), options), targets)
+    report_rounds(partial(sync, batches), options, targets)
 
 
 if __name__ == "__main__":

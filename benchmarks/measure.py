@@ -13,9 +13,9 @@ from queue import Empty, SimpleQueue
 from threading import Event
 from typing import Any
 
-from benchmarks.server import Server
+from tests.support.server import Server, fresh_server, post
 
-USER = "5ea4d000-0000-4000-8000-000000000001"
+Figures = Mapping[str, float]
 
 
 def arguments(description: str | None, **defaults: int | str) -> argparse.Namespace:
@@ -24,16 +24,6 @@ def arguments(description: str | None, **defaults: int | str) -> argparse.Namesp
     for name, default in defaults.items():
         parser.add_argument(f"--{name}", type=type(default), default=default, help=f"default: {default}")
     return parser.parse_args()
-
-
-def bearer(token: str) -> dict[str, str]:
-    return {"Authorization": f"Bearer {token}"}
-
-
-def post(connection: HTTPConnection, token: str, batch: bytes) -> tuple[int, bytes]:
-    connection.request("POST", "/v1/batches", batch, bearer(token) | {"Content-Encoding": "gzip"})
-    response = connection.getresponse()
-    return response.status, response.read()
 
 
 def backfill(
@@ -116,6 +106,18 @@ def median_ms(calls: Mapping[Any, Callable[[], object]], rounds: int = 25) -> di
     """Each call in turn, round after round, so that a slow spell of the machine hits all alike."""
     times = [{name: seconds(call) for name, call in calls.items()} for _ in range(rounds + 3)][3:]
     return {name: 1000 * statistics.median(one[name] for one in times) for name in calls}
+
+
+def report_rounds(
+    measure: Callable[[Server], Figures], options: argparse.Namespace, targets: Mapping[str, Figures]
+) -> None:
+    """Measure on a fresh server in each round, and report the median of each figure."""
+    rounds = []
+    for _ in range(options.rounds):
+        with fresh_server(options.postgres) as server:
+            rounds.append(measure(server))
+    for name in rounds[0]:
+        report(name, statistics.median(figures[name] for figures in rounds), **targets.get(name, {}))
 
 
 def report(name: str, value: float, *, at_most: float | None = None, at_least: float | None = None) -> None:

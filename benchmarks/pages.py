@@ -2,14 +2,13 @@
 
 import json
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from datetime import date, timedelta
 from functools import partial
 from urllib.parse import urlencode
 
-from benchmarks.history import DAY_MS, SLEEP, STREAMS, TODAY_MS, Q
-from benchmarks.measure import USER, bearer, get
-from benchmarks.server import Server
+from benchmarks.measure import get
+from tests.support.history import DAY_MS, SLEEP, STREAMS, TODAY_MS, Q
+from tests.support.server import USER, Server, bearer
 
 Calls = dict[str, Callable[[], object]]
 QUANTITIES = [stream.type for stream in STREAMS if stream.type != SLEEP]
@@ -36,9 +35,8 @@ def last(days: int, **params: object) -> str:
 
 def _latest_cursor(call: Callable[[str], bytes]) -> str:
     page = {"more": True, "nextCursor": ""}
-    with suppress(RuntimeError):  # Release 1.0.0 does not have the route.
-        while page["more"]:
-            page = json.loads(call(f"/v1/changes?cursor={page['nextCursor']}"))
+    while page["more"]:
+        page = json.loads(call(f"/v1/changes?cursor={page['nextCursor']}"))
     return str(page["nextCursor"])
 
 

@@ -1,8 +1,9 @@
 """The API against its own profile route, and the console against its token list, for one person."""
 
-from benchmarks import history, pages
-from benchmarks.measure import USER, arguments, backfill, median_ms, parse_only_rate, report
-from benchmarks.server import fresh_server
+from benchmarks import pages
+from benchmarks.measure import arguments, backfill, median_ms, parse_only_rate, report
+from tests.support import history
+from tests.support.server import USER, fresh_server
 
 
 def main() -> None:

@@ -10,26 +10,17 @@ from contextlib import closing
 from functools import partial
 from uuid import UUID
 
-from benchmarks import history, pages
-from benchmarks.measure import (
-    USER,
-    arguments,
-    backfill,
-    bearer,
-    get,
-    median_ms,
-    post,
-    report,
-    sampled,
-    seconds,
-)
-from benchmarks.server import Server, fresh_server
+from benchmarks import pages
+from benchmarks.ingest import STORED, WRITTEN, stored_bytes, written_bytes
+from benchmarks.measure import arguments, backfill, get, median_ms, report, sampled, seconds
+from tests.support import history
+from tests.support.server import USER, Server, bearer, fresh_server, post
 
 PEOPLE = [USER, UUID(int=2), UUID(int=3)]
 
 
-def fill(server: Server, samples: int) -> tuple[float, float]:
-    """Seconds for the first tenth and for the last."""
+def fill(server: Server, samples: int) -> tuple[float, float, int]:
+    """Seconds for the first tenth and for the last, and the bytes written during the last."""
     each, seeds = samples // len(PEOPLE), range(1, len(PEOPLE) + 1)
     with ProcessPoolExecutor() as pool:
         histories = list(pool.map(partial(history.sample_batches, each), seeds))
@@ -38,8 +29,9 @@ def fill(server: Server, samples: int) -> tuple[float, float]:
         send = partial(backfill, server, server.token("device", user))
         times.append(seconds(partial(send, batches[:tenth])))
         send([*batches[tenth:-tenth], *history.other_batches(each, seed)])
+        written = written_bytes(server)
         times.append(seconds(partial(send, batches[-tenth:])))
-    return times[0], times[-1]
+    return times[0], times[-1], written_bytes(server) - written
 
 
 def compare_reads(small: Server, big: Server) -> None:
@@ -132,11 +124,14 @@ def main() -> None:
         report("MB after start", big.memory_mb(), at_most=250)
         log = big.data / "pulshealth.sqlite3-wal"
         with sampled(lambda: log.stat().st_size if log.exists() else 0, 0.5) as log_sizes:
-            first, last = fill(big, options.samples)
+            first, last, written = fill(big, options.samples)
         report("first tenth, samples a second", options.samples / 10 / first)
         report("last tenth's rate / first tenth's", first / last, at_least=0.5)
         report("MB after the backfill", big.memory_mb(), at_most=400)
+        ((samples,),) = big.query("SELECT COUNT(*) FROM ingest_sample")
+        report(STORED, stored_bytes(big) / samples)
         if not options.postgres:
+            report(f"{WRITTEN}, in the last tenth", written / (options.samples / 10), at_most=2000)
             report("largest write-ahead log, MiB", max(log_sizes) / 2**20, at_most=512)
         fill(small.start(), options.samples // 10)
         compare_reads(small, big)

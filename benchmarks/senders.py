@@ -6,8 +6,8 @@ import time
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
-from benchmarks.measure import USER, arguments, bearer, report, sampled, seconds
-from benchmarks.server import Server, fresh_server
+from benchmarks.measure import arguments, report, sampled, seconds
+from tests.support.server import USER, Server, bearer, fresh_server
 
 ROUTE = "/v1/senders/health-auto-export"
 METRICS = {

@@ -8,10 +8,10 @@ from itertools import count
 from typing import Any
 from uuid import UUID
 
-from benchmarks import history
-from benchmarks.history import DAY_MS, TODAY_MS, Q
 from benchmarks.measure import arguments, backfill, report, seconds
-from benchmarks.server import fresh_server
+from tests.support import history
+from tests.support.history import DAY_MS, TODAY_MS, Q
+from tests.support.server import fresh_server
 
 Line = dict[str, Any]
 rng = random.Random(1)

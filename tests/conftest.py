@@ -1,19 +1,19 @@
-import os
+from contextlib import closing
+from datetime import timedelta
 
 import pytest
+from django.utils import timezone
 from hypothesis import HealthCheck, settings
 
-from benchmarks.server import fresh_server
-from tests import exports
-from tests.clients import Phone, Reader
-from tests.factories import LoginFactory, PersonFactory
+from pulshealth.models import Channel
+from tests.support import exports
+from tests.support.clients import Phone, Reader
+from tests.support.engines import POSTGRES
+from tests.support.factories import LoginFactory, PersonFactory
+from tests.support.listeners import Hook
+from tests.support.server import fresh_server
 
-POSTGRES = os.environ.get("TEST_DATABASE_URL", "")
 SHARED_TOKENS = {"PULS_TOKEN": "shared-sync", "PULS_API_TOKEN": "shared-read"}
-only_sqlite = pytest.mark.skipif(bool(POSTGRES), reason="concerns SQLite only")
-# For slow tests, which then do not run a second time.
-any_engine = pytest.mark.skipif(bool(POSTGRES), reason="does not depend on the engine")
-only_postgres = pytest.mark.skipif(not POSTGRES, reason="needs TEST_DATABASE_URL")
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -79,3 +79,33 @@ def server(migrated):
     """The same, but its empty tables are copied, which is seconds quicker than migrating."""
     with fresh_server(POSTGRES, migrated, **SHARED_TOKENS) as server:
         yield server
+
+
+@pytest.fixture
+def hook():
+    with closing(Hook()) as hook:
+        yield hook
+
+
+@pytest.fixture
+def channel(db, hook, settings, monkeypatch):
+    """Backups are off and the disk is roomy, so that only a test's own alerts arrive."""
+    settings.PULS_BACKUP_KEEP = 0
+    monkeypatch.setattr("shutil.disk_usage", lambda folder: (100e9, 0, 100e9))
+    return Channel.objects.create(name="Family", url=hook.url, origin="http://home.lan")
+
+
+@pytest.fixture
+def later(monkeypatch):
+    """Moves the clock on."""
+
+    def later(**length):
+        now = timezone.now
+        monkeypatch.setattr(timezone, "now", lambda: now() + timedelta(**length))
+
+    return later
+
+
+@pytest.fixture
+def no_daily_backup(settings):
+    settings.PULS_BACKUP_KEEP = 0

@@ -5,7 +5,7 @@ import os
 import shutil
 import tempfile
 
-from benchmarks.server import SETTING_NAMES
+from tests.support.server import SETTING_NAMES
 
 _folder = tempfile.mkdtemp(prefix="puls-tests-")
 atexit.register(shutil.rmtree, _folder, ignore_errors=True)

@@ -4,8 +4,8 @@ from importlib import import_module
 from django.core.management import get_commands
 from django.core.management.base import BaseCommand
 
-from benchmarks.server import ROOT, SETTING_NAMES
 from productapi.urls import urlpatterns
+from tests.support.server import ROOT, SETTING_NAMES
 
 PAGES = [*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md")]
 

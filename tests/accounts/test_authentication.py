@@ -8,8 +8,8 @@ from django.test import Client
 from accounts import throttle, tokens
 from accounts.models import Person, Token
 from ingest.models import RefusedBatch
-from tests import factories as f
-from tests.clients import Phone, ndjson
+from tests.support import factories as f
+from tests.support.clients import Phone, ndjson
 
 
 def test_revoked_token_is_refused_and_the_admin_can_see_why(phone):

@@ -6,7 +6,7 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from accounts import pairing
-from tests.clients import Phone
+from tests.support.clients import Phone
 
 pytestmark = pytest.mark.django_db
 USER = "0a000000-0000-4000-8000-000000000001"

@@ -12,63 +12,13 @@ from hypothesis import strategies as st
 from ingest.importing.errors import BadExport
 from ingest.models import Import, Sample
 from ingest.takeout.archive import takeout
-from tests import exports as x
-from tests import factories as f
-from tests.clients import Phone, Reader, ndjson
-from tests.ingest.apple.test_contents import ENGLISH
-from tests.ingest.test_takeout import post_all
-from tests.productapi.routes import every_route, text_of
-from tests.state import assert_equals_rebuild, row_counts
-
-LINES = f.one_of_everything()
-BATCH = ndjson(*LINES)
-EDGES = [
-    0,
-    -1,
-    1e308,
-    -1e308,
-    2**63,
-    1e-9,
-    253_402_300_799_999,
-    -62_135_596_800_000,
-    "",
-    "\0",
-    None,
-    [],
-    {},
-    True,
-]
-VALUES = st.sampled_from(EDGES) | st.floats(allow_nan=False) | st.text(max_size=5)
-FILES = {
-    "export.xml": x.xml(
-        x.me(),
-        x.record(5, length=f.MINUTE, inside=x.tag("MetadataEntry", key="a", value="1")),
-        x.tag("Correlation", x.record(150, type=f.WEIGHT, unit="lb")),
-        x.workout(
-            x.route() + x.tag("WorkoutEvent", date=x.stamp(f.T0)), totalDistance=2, totalDistanceUnit="km"
-        ),
-        x.ring_day(400),
-    ),
-    "workout-routes/run.gpx": x.gpx(1, 2),
-    "electrocardiograms/ecg.csv": ENGLISH,
-}
-
-
-def places(value):
-    for key in value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ():
-        yield value, key
-        yield from places(value[key])
-
-
-def damaged(data, content):
-    pieces = st.sampled_from([b"", b"9", b"e308", b"-", b'"', b"<", b"\n", b"\xff", b"0000"]) | st.binary(
-        max_size=3
-    )
-    chance = data.draw(st.randoms(use_true_random=True))
-    for _ in range(data.draw(st.integers(1, 3))):
-        at = chance.randrange(len(content))
-        content = content[:at] + data.draw(pieces) + content[at + chance.randrange(3) :]
-    return content
+from tests.support import exports as x
+from tests.support import factories as f
+from tests.support.clients import Phone, Reader
+from tests.support.fuzzing import BATCH, FILES, LINES, VALUES, damaged, places
+from tests.support.routes import every_route, text_of
+from tests.support.state import assert_equals_rebuild, row_counts
+from tests.support.takeouts import post_all
 
 
 def assert_whole_or_nothing(body):

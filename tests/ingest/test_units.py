@@ -7,11 +7,11 @@ from ingest.apple.archive import open_export
 from ingest.importing import slices
 from ingest.importing.runner import import_export
 from ingest.models import Aggregate, Import, Sample, SampleType, SeriesPoint
-from tests import exports as x
-from tests import factories as f
-from tests.factories import DAY, MINUTE, T0, Q
-from tests.productapi.routes import RANGE
-from tests.state import assert_equals_rebuild, days
+from tests.support import exports as x
+from tests.support import factories as f
+from tests.support.factories import DAY, MINUTE, T0, Q
+from tests.support.routes import RANGE
+from tests.support.state import assert_equals_rebuild, days
 
 ODD = f"{Q}DistanceMadeUp"
 

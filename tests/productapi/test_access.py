@@ -9,9 +9,9 @@ from accounts.models import Token
 from database.bulk import select
 from productapi.queries import types
 from productapi.urls import urlpatterns
-from tests import factories as f
-from tests.clients import Phone, Reader
-from tests.productapi.routes import every_route, text_of
+from tests.support import factories as f
+from tests.support.clients import Phone, Reader
+from tests.support.routes import every_route, text_of
 
 
 @pytest.fixture

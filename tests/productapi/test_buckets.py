@@ -6,11 +6,11 @@ from hypothesis import strategies as st
 from ingest import jobs
 from ingest.models import DailyValue, SampleType
 from pulshealth.jobs import work_once
-from tests import factories as f
-from tests.clients import Phone
-from tests.factories import DAY, HOUR, MINUTE, T0, ms
-from tests.productapi.routes import RANGE
-from tests.state import assert_equals_rebuild
+from tests.support import factories as f
+from tests.support.clients import Phone
+from tests.support.factories import DAY, HOUR, MINUTE, T0, ms
+from tests.support.routes import RANGE
+from tests.support.state import assert_equals_rebuild
 
 C = "HKCategoryTypeIdentifier"
 

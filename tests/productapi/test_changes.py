@@ -7,10 +7,10 @@ import pytest
 from accounts.models import Person
 from ingest.store import rebuild, undo
 from productapi.queries import changes
-from tests import exports as x
-from tests import factories as f
-from tests.clients import Phone, Reader
-from tests.factories import DAY, HOUR, T0
+from tests.support import exports as x
+from tests.support import factories as f
+from tests.support.clients import Phone, Reader
+from tests.support.factories import DAY, HOUR, T0
 
 WORKOUT, RINGS = "HKWorkoutTypeIdentifier", "HKActivitySummaryTypeIdentifier"
 EVERYTHING = [(T0 + n * 31 * DAY, T0 + (n + 1) * 31 * DAY) for n in (-1, 0, 1)]

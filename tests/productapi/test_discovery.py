@@ -5,8 +5,8 @@ import msgspec
 
 from productapi.schema import answer_shape
 from productapi.urls import urlpatterns
-from tests import factories as f
-from tests.productapi.routes import text_of
+from tests.support import factories as f
+from tests.support.routes import text_of
 
 SPEC_OPERATIONS = {
     *("getIndex", "getDocs", "getOpenAPI", "getHealth", "listUsers", "getProfile", "listCatalogTypes"),

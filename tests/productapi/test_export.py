@@ -6,9 +6,9 @@ import pytest
 
 from productapi.formats.tables import as_csv
 from productapi.queries import samples, workouts
-from tests import factories as f
-from tests.factories import HOUR, T0
-from tests.productapi.routes import RANGE, text_of
+from tests.support import factories as f
+from tests.support.factories import HOUR, T0
+from tests.support.routes import RANGE, text_of
 
 
 def export(reader, dataset, format="csv", **params):

@@ -9,9 +9,9 @@ from jsonschema import validate
 
 from accounts import tokens
 from accounts.models import Token
-from tests import factories as f
-from tests.clients import Phone, Reader
-from tests.factories import DAY, HOUR, T0
+from tests.support import factories as f
+from tests.support.clients import Phone, Reader
+from tests.support.factories import DAY, HOUR, T0
 
 JUNE = {"start_date": "2024-06-01", "end_date": "2024-06-10"}
 

@@ -1,8 +1,8 @@
 import pytest
 
-from tests import factories as f
-from tests.clients import Phone, Reader
-from tests.factories import DAY, HOUR, MINUTE, PHONE, T0, WATCH
+from tests.support import factories as f
+from tests.support.clients import Phone, Reader
+from tests.support.factories import DAY, HOUR, MINUTE, PHONE, T0, WATCH
 
 
 def daily(reader, type=f.STEPS, start=T0 - 200 * DAY, end=T0 + 200 * DAY):

@@ -2,8 +2,8 @@ from uuid import UUID
 
 import pytest
 
-from tests import factories as f
-from tests.productapi.routes import RANGE, every_route, text_of
+from tests.support import factories as f
+from tests.support.routes import RANGE, every_route, text_of
 
 SAMPLES = {"type": f.STEPS, **RANGE}
 

@@ -1,7 +1,7 @@
 import pytest
 
-from tests import factories as f
-from tests.clients import Reader, ndjson
+from tests.support import factories as f
+from tests.support.clients import Reader, ndjson
 
 
 def test_users_counts_probes_but_not_replays(person, phone, reader):

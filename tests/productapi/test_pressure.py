@@ -1,8 +1,8 @@
 import pytest
 
 from productapi.queries import journal, pressure
-from tests import factories as f
-from tests.factories import HOUR, T0
+from tests.support import factories as f
+from tests.support.factories import HOUR, T0
 
 
 @pytest.mark.parametrize("size", [1, 2, 1000])

@@ -4,10 +4,9 @@ import sqlite3
 import sys
 from contextlib import chdir, closing
 
-from tests import factories as f
-from tests.clients import ndjson, upload
-from tests.conftest import any_engine
-from tests.server.test_connect import example, run
+from tests.support import factories as f
+from tests.support.clients import ndjson, upload
+from tests.support.commands import example, run
 
 
 def test_the_mirror_keeps_types_of_any_name_until_their_last_sample_is_deleted(server):
@@ -23,7 +22,6 @@ def test_the_mirror_keeps_types_of_any_name_until_their_last_sample_is_deleted(s
     assert mirrored(f.deletion(lines[0])) == [("Made, up", 2)]
 
 
-@any_engine
 def test_pandas_and_duckdb_give_local_times_in_winter_and_summer(server):
     zone, times = "Europe/Paris", ["2024-01-15 00:30:00", "2024-07-15 00:30:00"]
     lines = [f.quantity(1, f.ms(time, zone)) for time in times]

@@ -1,5 +1,5 @@
-from tests import factories as f
-from tests.factories import DAY, HOUR, T0
+from tests.support import factories as f
+from tests.support.factories import DAY, HOUR, T0
 
 
 def common(sample):

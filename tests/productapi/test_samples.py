@@ -1,6 +1,6 @@
-from tests import factories as f
-from tests.factories import DAY, HOUR, T0
-from tests.productapi.routes import RANGE
+from tests.support import factories as f
+from tests.support.factories import DAY, HOUR, T0
+from tests.support.routes import RANGE
 
 
 def test_samples_come_by_start_then_uuid_within_a_half_open_range(phone, reader):

@@ -1,7 +1,7 @@
 from itertools import pairwise
 
-from tests import factories as f
-from tests.factories import DAY, HOUR, MINUTE, T0
+from tests.support import factories as f
+from tests.support.factories import DAY, HOUR, MINUTE, T0
 
 IN_BED, ASLEEP, AWAKE, CORE, DEEP, REM = range(6)
 APP = {"sourceName": "A sleep app", "sourceBundleID": "example.sleep"}

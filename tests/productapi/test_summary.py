@@ -3,8 +3,8 @@ from datetime import UTC, datetime
 import pytest
 from django.utils import timezone
 
-from tests import factories as f
-from tests.factories import DAY, HOUR, T0
+from tests.support import factories as f
+from tests.support.factories import DAY, HOUR, T0
 
 
 @pytest.fixture(autouse=True)

@@ -2,8 +2,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tests import factories as f
-from tests.factories import DAY, HOUR, MINUTE, T0
+from tests.support import factories as f
+from tests.support.factories import DAY, HOUR, MINUTE, T0
 
 POWER = f"{f.Q}RunningPower"
 

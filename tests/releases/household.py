@@ -5,13 +5,12 @@ import re
 from urllib.parse import urlencode
 from uuid import UUID
 
-from benchmarks.measure import USER
-from benchmarks.server import PASSWORD, submit
-from tests import exports as x
-from tests import factories as f
-from tests.clients import ndjson, upload
-from tests.productapi.routes import every_route
-from tests.state import eventually
+from tests.support import exports as x
+from tests.support import factories as f
+from tests.support.clients import ndjson, upload
+from tests.support.routes import every_route
+from tests.support.server import PASSWORD, USER, submit
+from tests.support.state import eventually
 
 SECOND_USER = str(UUID(int=2))
 ENERGY = f"{f.Q}ActiveEnergyBurned"

@@ -12,14 +12,14 @@ from pathlib import Path
 
 import django
 
-from benchmarks.server import fresh_server
+from tests.support.server import fresh_server
 
 HERE = Path(__file__).parent
 
 
 def pin(commit, postgres_url):
-    from tests.clients import fetch
     from tests.releases import household
+    from tests.support.clients import fetch
 
     files = {}
     with fresh_server() as server, fresh_server(postgres_url) as on_postgres:

@@ -6,12 +6,12 @@ import sys
 
 import pytest
 
-from benchmarks.server import ROOT
-from tests import factories as f
-from tests.clients import fetch, ndjson, upload
-from tests.conftest import only_sqlite
-from tests.releases.pinned import FIRST, RELEASES, install_store, recorded, unpacked
-from tests.state import eventually
+from tests.support import factories as f
+from tests.support.clients import fetch, ndjson, upload
+from tests.support.engines import only_sqlite
+from tests.support.pinned import FIRST, RELEASES, install_store, recorded, unpacked
+from tests.support.server import ROOT
+from tests.support.state import eventually
 
 # Wrong results of a release, as text in its answers, and what the upgrade must make of them.
 CORRECTIONS = {

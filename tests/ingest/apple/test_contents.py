@@ -1,11 +1,12 @@
 import pytest
 
 from ingest.models import Sample
-from tests import exports as x
-from tests import factories as f
-from tests.factories import HOUR, MINUTE, T0, Q
-from tests.productapi.routes import RANGE
-from tests.state import days
+from tests.support import exports as x
+from tests.support import factories as f
+from tests.support.exports import ENGLISH_ECG
+from tests.support.factories import HOUR, MINUTE, T0, Q
+from tests.support.routes import RANGE
+from tests.support.state import days
 
 
 def test_the_offset_fixes_the_instant_and_not_the_day(person, load):
@@ -190,16 +191,13 @@ def test_rings_and_profile(load, reader):
     assert (profile["dateOfBirth"], profile["biologicalSex"]) == (f.ms("1990-01-15"), "female")
 
 
-ENGLISH = """Name,Made Up\nDate of Birth,"Jan 15, 1990"\nRecorded Date,2024-06-10 11:00:00 +0200
-Classification,Sinus Rhythm\nSymptoms,\nSoftware Version,1.90\nDevice,"Watch6,2"\nSample Rate,512.844 hertz\n
-,\nLead,Lead I\nUnit,µV\n\n-1.5\n20.25\n3\n"""
-GERMAN = """\ufeffName,Made Up\r\nGeburtstag,15.01.1990\r\nAufzeichnungsdatum,2024-06-10 11:00:00 +0200\r
+GERMAN_ECG = """\ufeffName,Made Up\r\nGeburtstag,15.01.1990\r\nAufzeichnungsdatum,2024-06-10 11:00:00 +0200\r
 Klassifizierung,Sinusrhythmus\r\nSymptome,\r\nSoftwareversion,1.90\r\nGerät,"Watch6,2"\r
 Messrate,512,844 Hertz\r
 \r\nAbleitung,Ableitung I\r\nEinheit,µV\r\n\r\n−1,5\r\n"20,25"\r\n3\r\n"""
 
 
-@pytest.mark.parametrize("text", [ENGLISH, GERMAN], ids=["English", "German"])
+@pytest.mark.parametrize("text", [ENGLISH_ECG, GERMAN_ECG], ids=["English", "German"])
 def test_an_ecg(load, reader, text):
     files = {"electrocardiograms/ecg.csv": text, "electrocardiograms/empty.csv": "Name,Made Up"}
     assert x.outcome(load(files=files)) == {"ECG": (1, 0, 1)}
@@ -230,7 +228,7 @@ def test_an_ecg(load, reader, text):
     ],
 )
 def test_ecg_verdicts_and_symptoms(load, reader, verdict, symptoms, expected):
-    text = ENGLISH.replace("Sinus Rhythm", verdict).replace("Symptoms,", f"Symptoms,{symptoms}")
+    text = ENGLISH_ECG.replace("Sinus Rhythm", verdict).replace("Symptoms,", f"Symptoms,{symptoms}")
     load(files={"electrocardiograms/ecg.csv": text})
     (found,) = reader.json("/v1/ecg")["ecgs"]
     assert (found["classification"], found["symptomsStatus"]) == expected

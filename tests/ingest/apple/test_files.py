@@ -7,10 +7,10 @@ from accounts.models import Person
 from ingest.apple import archive, elements
 from ingest.importing import runner, slices
 from ingest.models import Import, RoutePoint, Sample, Source
-from tests import exports as x
-from tests import factories as f
-from tests.conftest import any_engine
-from tests.state import days
+from tests.support import exports as x
+from tests.support import factories as f
+from tests.support.engines import any_engine
+from tests.support.state import days
 
 THREE = [x.record(n, f.T0 + n * f.MINUTE, sourceName="Zoë の 時計") for n in (1, 2, 3)]
 WHOLE = x.xml(*THREE)

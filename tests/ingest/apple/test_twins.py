@@ -6,12 +6,12 @@ from hypothesis import strategies as st
 from ingest.importing import slices
 from ingest.models import RingDay, RoutePoint, Sample
 from ingest.store import undo
-from tests import exports as x
-from tests import factories as f
-from tests.clients import Phone
-from tests.factories import HOUR, MINUTE, T0
-from tests.productapi.routes import RANGE
-from tests.state import assert_equals_rebuild, days, row_counts
+from tests.support import exports as x
+from tests.support import factories as f
+from tests.support.clients import Phone
+from tests.support.factories import HOUR, MINUTE, T0
+from tests.support.routes import RANGE
+from tests.support.state import assert_equals_rebuild, days, row_counts
 
 GPX = {"workout-routes/run.gpx": x.gpx(1, 2, 3)}
 

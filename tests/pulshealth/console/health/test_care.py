@@ -1,0 +1,147 @@
+"""Someone who looks after a parent opens Home, a day and the report."""
+
+import re
+from datetime import timedelta
+
+import pytest
+from django.test import Client
+from django.utils import timezone
+
+from accounts.models import TargetRange
+from ingest import catalog
+from tests.support import factories as f
+from tests.support.console import charts_in, type_path, words
+from tests.support.factories import DAY, HOUR, MINUTE, T0
+
+JUNE = {"from": "2024-06-01", "to": "2024-06-30"}
+
+
+def in_order(page, *parts):
+    position = 0
+    for part in parts:
+        assert part in page[position:], (part, page[position:])
+        position = page.index(part, position) + len(part)
+
+
+def test_home_and_the_overview_lead_with_vitals_then_events_then_activity(console, person, phone):
+    day = f.ms(str(timezone.now().date() - timedelta(3)))
+    phone.send(*f.a_worrying_day(day), *f.pressure(120, 80, day - 7 * DAY), f.quantity(9, day))
+    for path in ("/admin/", f"/admin/people/{person.pk}/"):
+        in_order(
+            words(console.get(path)),
+            "Blood Pressure 150/95 mmHg",
+            "days ago",
+            "Systolic 122 to 192, diastolic 79 to 118. Up from 120/80 mmHg",
+            "Lowest 48 mg/dL, highest 245 mg/dL. 2 readings out of range",
+            "Blood Oxygen 96 %",
+            "Body Temperature 38.5 °C",
+            "(2 in the last 30 days)",
+            "ECG: Atrial fibrillation",
+            "3 doses skipped in the last 7 days, 1 taken",
+            "Steps today",
+        )
+
+
+def test_the_evening_before_yesterday_is_not_called_one_day_ago(console, phone):
+    phone.send(f.quantity(70, timezone.now().timestamp() * 1000 - 41.5 * HOUR, type=f.WEIGHT))
+    assert "70 kg 41 hours ago" in words(console.get("/admin/"))
+
+
+def test_a_pinned_type_comes_first_for_that_login_only(console, person, phone):
+    water = f"{f.Q}DietaryWater"
+    phone.send(*f.a_worrying_day(), f.quantity(500, type=water))
+    other = Client()
+    other.force_login(f.LoginFactory(is_superuser=True))
+    for _ in range(2):
+        console.post(type_path(person, water), {"pin": "yes"})
+    in_order(words(console.get("/admin/")), "Water", "Blood Pressure")
+    assert "Water" not in words(other.get("/admin/"))
+    console.post(type_path(person, water), {"pin": "no"})
+    assert "Water" not in words(console.get("/admin/"))
+
+
+def test_a_day_in_the_persons_zone(console, person, phone):
+    start = f.ms("2024-06-10", "Asia/Tokyo")
+    phone.send(
+        *f.a_worrying_day(start),
+        *(f.quantity(pulse, start + n * HOUR, type=f.PULSE) for n, pulse in ((-1, 200), (1, 55), (2, 90))),
+        f.quantity(300, start + 8.5 * HOUR, HOUR),
+        f.sleep(3, start - HOUR, start + 2 * HOUR),
+        f.sleep(4, start + 2 * HOUR, start + 3 * HOUR),
+        f.workout(start + 17 * HOUR),
+        timeZoneID="Asia/Tokyo",
+    )
+    response = console.get(f"/admin/people/{person.pk}/days/2024-06-10/")
+    drawn = charts_in(response)
+    assert (drawn["Heart Rate"]["headline"], drawn["Heart Rate"]["times"]) == ("55 bpm to 90 bpm", [60, 120])
+    assert drawn["Steps"]["series"][0]["values"][7:11] == [None, 150, 150, None]
+    # Core is the first three quarters of the night, and deep the rest.
+    assert re.findall(r'x="([\d.]+)"[^>]* width="([\d.]+)"', response.text)[-2:] == [
+        ("0.00", "75.00"),
+        ("75.00", "25.00"),
+    ]
+    in_order(
+        words(response),
+        "4 h 00 min asleep",
+        "14:00 Fall",
+        "09:00 192/118 mmHg",
+        "12:00 245 mg/dL ▲ above range",
+        "06:00 48 mg/dL ▼ below range",
+        "Made-up pill Skipped",
+        "Running 17:00",
+    )
+
+
+@pytest.mark.parametrize(("day", "status"), [("0001-01-01", 200), ("9999-12-31", 200), ("2024-02-30", 404)])
+def test_odd_days(console, person, phone, day, status):
+    phone.send(*f.one_of_everything())
+    assert console.get(f"/admin/people/{person.pk}/days/{day}/").status_code == status
+    assert console.get(f"/admin/people/{person.pk}/report/", {"from": day, "to": day}).status_code == 200
+
+
+def test_a_report_has_each_sections_figures_and_the_readings_out_of_range(console, person, phone):
+    TargetRange.objects.create(person=person, identifier=catalog.SYSTOLIC, high=160)
+    phone.send(
+        *f.a_worrying_day(),
+        *f.pressure(250, 150, T0 + 21 * DAY),
+        f.quantity(70, type=f.WEIGHT, sourceName="Made-up scale"),
+        f.quantity(4000),
+        f.quantity(6000, T0 + DAY),
+        f.sleep(3, T0, T0 + 7 * HOUR + 5 * MINUTE),
+        {"profile": {"name": "Made-up Elder", "dateOfBirth": f.ms("1946-01-15")}},
+    )
+    page = words(console.get(f"/admin/people/{person.pk}/report/", JUNE))
+    in_order(
+        page,
+        "Made-up Elder Date of birth: 15 Jan 1946 1 Jun 2024 to 30 Jun 2024",
+        "(Systolic) on 1 day 122 mmHg 192 mmHg 154.7 mmHg",
+        "192/118 mmHg ▲ above range",
+        "48 mg/dL 245 mg/dL 131 mg/dL",
+        "245 mg/dL ▲ above range",
+        "48 mg/dL ▼ below range",
+        "70 kg 70 kg 70 kg",
+        "1 night 7 h 05 min",
+        "2 whole days 4,000 6,000 5,000",
+        "Made-up pill 1 3",
+        "14:00 Fall",
+        "Atrial fibrillation",
+        "Made-up scale",
+        "gives no diagnosis",
+    )
+    assert "150/95" not in page and "250" not in page
+
+
+def test_a_report_has_only_the_chosen_sections_and_explains_a_bad_range(console, person, phone):
+    phone.send(*f.a_worrying_day())
+    path = f"/admin/people/{person.pk}/report/"
+    page = words(console.get(path, JUNE | {"sections": "glucose"}))
+    assert "245 mg/dL" in page and "mmHg" not in page
+    assert "before the first day" in words(console.get(path, {"from": "2024-06-02", "to": "2024-06-01"}))
+    assert "ten years at most" in words(console.get(path, {"from": "2000-01-01", "to": "2024-06-01"}))
+
+
+def test_blood_pressure_with_a_target_says_how_many_readings_were_outside(console, person, phone):
+    TargetRange.objects.create(person=person, identifier=catalog.DIASTOLIC, high=90)
+    phone.send(*f.pressure(120, 80), *f.pressure(130, 99, timezone.now().timestamp() * 1000 - HOUR))
+    assert "1 reading out of range" in words(console.get("/admin/"))
+    assert "No reading was out of range" in words(console.get(f"/admin/people/{person.pk}/report/", JUNE))

@@ -1,0 +1,49 @@
+"""What surrounds every page: the sidebar, a person's tabs, and error pages."""
+
+import re
+
+from accounts.models import Person
+from tests.support import factories as f
+
+BROWSER = {"Accept": "text/html,application/xhtml+xml,*/*;q=0.8"}
+
+
+def sidebar(client):
+    """The titles of the links above Stored rows, and of those under it."""
+    parts = client.get("/admin/").text.split('class="ph-side-group"')
+    return [re.findall(r"([^>]+)</a></li>", part) for part in parts]
+
+
+def test_a_members_sidebar_leads_with_their_own_pages(client, person):
+    Person.objects.update(login=(login := f.LoginFactory()))
+    client.force_login(login)
+    first, stored = sidebar(client)
+    assert first == ["Home", "My charts", "Alerts", "Pair a phone", "Tokens", "Units and formats"]
+    assert "Batches" in stored
+    assert f'<li><a href="/admin/people/{person.pk}/">' in client.get("/admin/").text
+
+
+def test_an_admins_sidebar_has_the_sync_logs_and_the_units(console):
+    first, stored = sidebar(console)
+    assert {"Batches", "Units and formats"} <= set(first) and "Batches" not in stored
+
+
+def test_settings_keeps_the_persons_tabs(console, person):
+    page = console.get(f"/admin/accounts/person/{person.pk}/change/").text
+    assert 'aria-current="page">Settings</a>' in page
+    assert f'<a href="/admin/people/{person.pk}/report/">Report</a>' in page
+    assert "ph-tabs" not in console.get("/admin/accounts/person/add/").text
+
+
+def test_a_missing_console_page_is_a_page(console):
+    for path in ("/admin/nothing/", "/admin/people/999/"):
+        response = console.get(path)
+        assert response.status_code == 404 and "<h1>Page not found</h1>" in response.text
+
+
+def test_a_browser_gets_a_page_without_the_database_and_a_program_gets_json(client):
+    page = client.get("/nothing", headers=BROWSER)
+    assert page.status_code == 404 and "console/frame.css" in page.text
+    for path, headers in [("/nothing", {"Accept": "*/*"}), ("/v1/nothing", BROWSER)]:
+        response = client.get(path, headers=headers)
+        assert (response.status_code, response["Content-Type"]) == (404, "application/json")

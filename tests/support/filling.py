@@ -1,0 +1,23 @@
+"""Gives a person a row in every table."""
+
+from accounts.models import Token
+from ingest import jobs
+from ingest.store.deliveries import store_by_hand
+from pulshealth.console.health.reading_form import ReadingForm
+from tests.support import exports as x
+from tests.support import factories as f
+from tests.support.clients import Phone
+
+
+def fill(person, word, tmp_path):
+    phone = Phone(person)
+    Token.objects.filter(person=person).update(label=f"{word} phone")
+    phone.send(
+        f.quantity(1, type=f"{word}Type"), *f.one_of_everything(f"{word} source"), deviceID=f"{word} device"
+    )
+    phone.post(b"refused")
+    form = ReadingForm(person, f.WEIGHT, {"value": 70, "time": "2024-06-10T08:00"})
+    store_by_hand(person.pk, form.record() if form.is_valid() else [])
+    path = x.export_zip(tmp_path, x.xml(x.record(9, sourceName=word), x.ring_day(1, "2024-06-01")))
+    x.import_path(person, path)
+    jobs.enqueue("undo", person, x.import_path(person, path.rename(tmp_path / f"{word}.zip")))

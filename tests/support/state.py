@@ -1,0 +1,52 @@
+"""Ways to look at what is stored."""
+
+import time
+
+from django.apps import apps
+
+from ingest.models import DailyValue, DayCount, SampleType
+from ingest.store import rebuild
+from tests.support.factories import STEPS
+
+
+def days(person, type=STEPS):
+    found = DailyValue.objects.filter(person=person, type__identifier=type)
+    return {str(day.date): day.value for day in found}
+
+
+def derived(person):
+    counts = [
+        f"{o}_{part}" for o in ("synced", "imported", "aggregate") for part in ("rows", "first", "last")
+    ]
+    return (
+        set(
+            DailyValue.objects.filter(person=person).values_list(
+                "type", "date", "value", "low", "high", "origin"
+            )
+        ),
+        set(DayCount.objects.filter(person=person).values_list("type", "source", "start_us", "samples")),
+        set(SampleType.objects.filter(person=person).values_list("id", *counts)),
+    )
+
+
+def assert_equals_rebuild(person):
+    before = derived(person)
+    DailyValue.objects.filter(person=person).update(value=-1)
+    DayCount.objects.filter(person=person).delete()
+    SampleType.objects.filter(person=person).update(synced_rows=7, imported_first=1, aggregate_last=1)
+    rebuild.recount(person.pk)
+    rebuild.recalculate_days(person.pk)
+    assert derived(person) == before
+
+
+def row_counts():
+    models = apps.get_app_config("ingest").get_models()
+    return {model.__name__: count for model in models if (count := model.objects.count())}
+
+
+def eventually(check, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := check()):
+        assert time.monotonic() < deadline, "it never came true"
+        time.sleep(0.1)
+    return result

@@ -1,0 +1,22 @@
+"""Tests share code only through tests/support, so that any test file can be moved or deleted."""
+
+import ast
+import re
+
+from tests.support.server import ROOT
+
+FORBIDDEN = re.compile(r"benchmarks\b|tests\.(?!support\.)|\.")
+
+
+def imported_names(path):
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from (f"{'.' * node.level}{node.module or ''}.{alias.name}" for alias in node.names)
+
+
+def test_no_test_imports_a_test_a_conftest_or_a_benchmark():
+    files = [path for path in (ROOT / "tests").rglob("*.py") if path != ROOT / "tests/releases/pin.py"]
+    assert len(files) > 100
+    assert [(path, name) for path in files for name in imported_names(path) if FORBIDDEN.match(name)] == []

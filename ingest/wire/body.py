@@ -1,8 +1,10 @@
 """From a request's bytes to its lines, in bounded memory."""
 
+import gzip
+import io
 import zlib
 from collections.abc import Iterable, Iterator
-from typing import Protocol
+from typing import Any, Protocol
 
 from gunicorn.http.errors import ParseException
 
@@ -14,7 +16,6 @@ MAX_INFLATED_BYTES = 128 * MIB
 MAX_LINE_BYTES = 4 * MIB
 _READ_BYTES = 64 * 1024
 _INFLATE_BYTES = 64 * 1024
-_GZIP = 16 + zlib.MAX_WBITS
 
 
 class Readable(Protocol):
@@ -47,19 +48,38 @@ def _read(stream: Readable, size: int) -> bytes:
         raise Refusal(503, "the upload stalled or broke off; try again", retry_after=5) from None
 
 
+class _BlockFile(io.RawIOBase):
+    """Blocks of bytes as the file that `gzip` wants to read."""
+
+    def __init__(self, blocks: Iterable[bytes]) -> None:
+        self.blocks, self.rest = iter(blocks), b""
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        block = self.rest or next(self.blocks, b"")
+        size = min(len(block), len(buffer))
+        buffer[:size], self.rest = block[:size], block[size:]
+        return size
+
+
 def inflate(blocks: Iterable[bytes]) -> Iterator[bytes]:
-    inflater = zlib.decompressobj(_GZIP)
+    packed = io.BufferedReader(_BlockFile(blocks), _READ_BYTES)
     try:
-        for block in blocks:
-            while block:
-                if inflater.eof:
-                    inflater = zlib.decompressobj(_GZIP)
-                yield inflater.decompress(block, _INFLATE_BYTES)
-                block = inflater.unused_data if inflater.eof else inflater.unconsumed_tail
+        # gzip would take an empty body for a valid file.
+        if not packed.peek(1):
+            raise EOFError
+        with gzip.GzipFile(fileobj=packed) as file:
+            while block := file.read1(_INFLATE_BYTES):
+                yield block
+    except EOFError:
+        raise Refusal(400, "bad gzip: the data ends before its trailer") from None
+    except gzip.BadGzipFile:
+        # gzip's own message quotes bytes of the body, which must not reach the log.
+        raise Refusal(400, "bad gzip: incorrect header or data check") from None
     except zlib.error as error:
         raise Refusal(400, f"bad gzip: {str(error).rpartition(': ')[2]}") from None
-    if not inflater.eof:
-        raise Refusal(400, "bad gzip: the data ends before its trailer")
 
 
 def split_lines(blocks: Iterable[bytes]) -> Iterator[tuple[int, bytes]]:

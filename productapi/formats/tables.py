@@ -1,5 +1,7 @@
 """Rows as CSV or JSON lines, a slice at a time."""
 
+import csv
+import io
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
@@ -14,13 +16,10 @@ _has_formula = re.compile(f"\0(?:{_FORMULA_START})").search
 
 
 def as_csv(columns: Sequence[str], slices: Iterable[Rows]) -> Iterator[bytes]:
-    """Converts a column at a time, since most need no quoting.
-
-    The csv module is slower even without the guard against formulas: see benchmarks/csv_writing.py.
-    """
     for rows in chain([[columns]], slices):
-        lines = map(",".join, zip(*map(_cells, zip(*rows, strict=True)), strict=True))
-        yield "\r\n".join([*lines, ""]).encode()
+        text = io.StringIO()
+        csv.writer(text).writerows(zip(*map(_cells, zip(*rows, strict=True)), strict=True))
+        yield text.getvalue().encode()
 
 
 def as_jsonl(columns: Sequence[str], slices: Iterable[Rows]) -> Iterator[bytes]:
@@ -33,11 +32,12 @@ FORMATS = {"csv": (as_csv, "text/csv; charset=utf-8"), "jsonl": (as_jsonl, "appl
 
 
 def _cells(column: Sequence[Any]) -> Iterable[str]:
+    """One column's values as text. Most columns hold one type and need no guard, which is checked once."""
     kinds = set(map(type, column))
     if kinds == {str}:
         distinct = set(column)
         joined = "\0" + "\0".join(distinct)
-        if joined.count("\0") == len(distinct) and not _needs_quotes(joined) and not _has_formula(joined):
+        if joined.count("\0") == len(distinct) and not _has_formula(joined):
             return column
     if len(kinds) == 1:
         return map(_CONVERTERS.get(kinds.pop(), str), column)
@@ -48,12 +48,7 @@ def _text(text: str) -> str:
     # Many CSV readers stop at NUL, which version 1.0 stored in the labels of a state of mind.
     text = text.replace("\0", "\ufffd")
     # A spreadsheet must not run a source's name as a formula.
-    text = f"'{text}" if _is_formula(text) else text
-    return '"' + text.replace('"', '""') + '"' if _needs_quotes(text) else text
-
-
-def _needs_quotes(text: str) -> bool:
-    return any(mark in text for mark in ',"\r\n')
+    return f"'{text}" if _is_formula(text) else text
 
 
 _CONVERTERS: dict[type, Callable[[Any], str]] = {

@@ -60,7 +60,7 @@ def for_language(accept_language: str, login_id: int | None = None) -> Preferenc
     )
 
 
-def pattern(template: str, preferences: Preferences | None = None) -> str:
+def pattern(template: str) -> str:
     """A format for Django's `date` filter. The template may use the names in the tables above, as {date}."""
-    chosen = preferences or current()
+    chosen = current()
     return template.format(**_DATE_FORMATS[chosen.date_order], **_TIME_FORMATS[chosen.clock])

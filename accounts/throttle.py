@@ -9,7 +9,7 @@ from django.db.models import F
 from django.http import HttpRequest
 
 from accounts.models import FailureBudget
-from database.bulk import select
+from database.bulk import execute
 
 BURST = 10
 SECONDS_PER_TRY = 6
@@ -24,7 +24,7 @@ def client_address(request: HttpRequest) -> str:
 
 def wait_for(client: str) -> int:
     """Seconds until the client may try again; 0 if it may now."""
-    found = select("SELECT full_at FROM accounts_failurebudget WHERE client = %s", [client])
+    found = execute("SELECT full_at FROM accounts_failurebudget WHERE client = %s", [client])
     owed = found[0][0] - time.time() if found else 0
     return max(0, math.ceil(owed - (BURST - 1) * SECONDS_PER_TRY))
 

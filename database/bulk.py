@@ -32,10 +32,6 @@ def execute(sql: str, params: Sequence[Any] = ()) -> list[Row]:
         return raw.fetchall() if raw.rownumber is not None else []
 
 
-def select(sql: str, params: Sequence[Any] = ()) -> list[Row]:
-    return execute(sql, params)
-
-
 def select_in(sql: str, params: Sequence[Any], keys: Sequence[Any]) -> list[Row]:
     """Run a query whose text ends with a column name, for the rows where that column is one of `keys`."""
     return _execute_in(sql, params, keys)

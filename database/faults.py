@@ -3,9 +3,10 @@
 import mmap
 import shutil
 import time
-from pathlib import Path
 
-from django.db import InterfaceError, OperationalError, connection
+from django.db import InterfaceError, OperationalError
+
+from database.location import store_file
 
 TRANSIENT = (OperationalError, InterfaceError)
 MIN_FREE_BYTES = 8 * 1024 * 1024
@@ -37,6 +38,5 @@ def note_write_succeeded() -> None:
 def disk_is_full() -> bool:
     if time.time() - _last_full[0] < REMEMBER_SECONDS:
         return True
-    if connection.vendor != "sqlite":
-        return False
-    return shutil.disk_usage(Path(connection.settings_dict["NAME"]).parent).free < MIN_FREE_BYTES
+    file = store_file()
+    return file is not None and shutil.disk_usage(file.parent).free < MIN_FREE_BYTES

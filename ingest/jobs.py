@@ -1,4 +1,4 @@
-"""Queues background jobs. The worker that runs them is in `pulshealth.jobs`."""
+"""Queues background jobs. The worker that runs them is in `pulshealth.server.job_worker`."""
 
 from contextlib import AbstractContextManager
 

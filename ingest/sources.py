@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from database.bulk import select, select_in
+from database.bulk import execute, select_in
 
 # Name and bundle ID.
 Identity = tuple[str, str]
@@ -22,7 +22,7 @@ def identities(person_id: int, source_ids: Collection[int] | None = None) -> dic
     sql = "SELECT id, name, bundle_id, imported FROM ingest_source WHERE person_id = %s"
     rows = select_in(f"{sql} AND id", [person_id], list(source_ids or ()))
     if source_ids is None or any(imported for *_, imported in rows):
-        rows = select(f"{sql} ORDER BY imported, id", [person_id])
+        rows = execute(f"{sql} ORDER BY imported, id", [person_id])
     synced: dict[str, Identity] = {}
     found = {}
     for source_id, name, bundle_id, imported in rows:

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from productapi.views import analysis, days, discovery, export, people, records, samples, workouts
+from productapi.views import analysis, days, discovery, export, heart_and_doses, people, samples, workouts
 
 urlpatterns = [
     path("", discovery.index),
@@ -24,10 +24,10 @@ urlpatterns = [
     path("v1/samples", samples.sample_page),
     path("v1/aggregates", samples.aggregate_page),
     path("v1/state-of-mind", days.state_of_mind),
-    path("v1/ecg", records.ecgs),
-    path("v1/ecg/<str:uuid>", records.ecg),
-    path("v1/heartbeats", records.heartbeats),
-    path("v1/medications", records.medications),
+    path("v1/ecg", heart_and_doses.ecgs),
+    path("v1/ecg/<str:uuid>", heart_and_doses.ecg),
+    path("v1/heartbeats", heart_and_doses.heartbeats),
+    path("v1/medications", heart_and_doses.medications),
     path("v1/summary", people.recent_summary),
     path("v1/export", export.export),
 ]

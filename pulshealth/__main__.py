@@ -35,7 +35,7 @@ def main() -> None:
         return
     try:
         django.setup()
-        from pulshealth import upgrade
+        from pulshealth.server import upgrade
 
         wants_help = {"-h", "--help"} & set(sys.argv)
         if command in NEED_TABLES and not wants_help:

@@ -4,17 +4,14 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.contrib import admin
-from django.contrib.admin.models import CHANGE, LogEntry
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
 
 from accounts import history
-from accounts.admin.scope import AdminsOnly, require_admin, wrapped
+from accounts.admin.scope import AdminsOnly, wrapped
 from accounts.models import HistoryEntry
 
 
-def record(request: HttpRequest, subjects: Iterable[Any], message: str, action: int = CHANGE) -> None:
-    """`action` is ignored."""
+def record(request: HttpRequest, subjects: Iterable[Any], message: str) -> None:
     for subject in subjects:
         history.add(request.user.get_username(), subject, message)
 
@@ -35,18 +32,3 @@ class HistoryEntryAdmin(AdminsOnly):
 
     def action(self, entry: HistoryEntry) -> str:
         return wrapped(entry.what)
-
-
-@admin.register(LogEntry)
-class OldHistoryAdmin(AdminsOnly):
-    """Django's own log is not used: it needs a login for each entry. Its address leads to ours."""
-
-    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        require_admin(request)
-        return redirect("admin:accounts_historyentry_changelist")
-
-    def subject(self, entry: LogEntry) -> str:
-        return entry.object_repr
-
-    def what(self, entry: LogEntry) -> str:
-        return entry.get_change_message() or entry.get_action_flag_display()

@@ -7,8 +7,8 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path, PurePosixPath
 
-from ingest.apple.members import HEAD_BYTES, READ_ERRORS, ROOT, Member, route_key, unreadable
-from ingest.apple.reading import Reader
+from ingest.apple.members import HEAD_BYTES, READ_ERRORS, ROOT, ExportFiles, Member, route_key, unreadable
+from ingest.apple.parser import ExportParser
 from ingest.importing.errors import BadExport
 
 MAX_XML_BYTES = 64 * 10**9
@@ -27,12 +27,11 @@ _TAKEOUT = (
 
 
 class Export:
-    """An ImportFile."""
+    """Implements `slices.ImportFile` for an Apple Health export."""
 
     def __init__(self, main: Member, others: list[Member]) -> None:
         if main.size > MAX_XML_BYTES:
             raise BadExport(f"{main.path.name} is larger than the limit of {MAX_XML_BYTES // 10**9} GB.")
-        self.main = main
         own = [
             member
             for member in sorted(others, key=lambda member: member.path)
@@ -40,15 +39,16 @@ class Export:
             and _FOLDERS.get(member.path.parent.name) == member.path.suffix.lower()
             and not member.path.name.startswith(".")
         ]
-        self.routes = {route_key(m.path.name): m for m in own if m.path.parent.name == "workout-routes"}
-        self.ecgs = [member for member in own if member.path.parent.name == "electrocardiograms"]
+        routes = {route_key(m.path.name): m for m in own if m.path.parent.name == "workout-routes"}
+        ecgs = [member for member in own if member.path.parent.name == "electrocardiograms"]
+        self.files = ExportFiles(main, routes, ecgs)
 
     @property
     def size(self) -> int:
-        return self.main.size
+        return self.files.main.size
 
-    def parser(self, zone: str, stored_units: dict[str, str | None]) -> Reader:
-        return Reader(self, zone, stored_units)
+    def parser(self, zone: str, stored_units: dict[str, str | None]) -> ExportParser:
+        return ExportParser(self.files, zone, stored_units)
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""One file of an export, and the errors that reading it can raise."""
+"""The files inside an export, and the errors that reading one can raise."""
 
 import re
 import zipfile
@@ -21,6 +21,13 @@ class Member(NamedTuple):
     path: PurePosixPath
     size: int
     open: Callable[[], IO[bytes]]
+
+
+class ExportFiles(NamedTuple):
+    main: Member
+    # The GPX files, by `route_key`.
+    routes: dict[str, Member]
+    ecgs: list[Member]
 
 
 def route_key(reference: str) -> str:

@@ -18,7 +18,8 @@ from ingest.metadata import entered_by_hand
 from ingest.models import Kind
 from ingest.models.fields import json_text
 
-Reading = Callable[[Any], float]
+# Turns a record's `value` attribute into the number to store.
+ValueParser = Callable[[Any], float]
 _DEVICE_NAME = re.compile(
     r"\bname:(.*?)(?:, (?:manufacturer|model|hardware|software|firmware|localIdentifier)\b|>?$)"
 )
@@ -26,12 +27,12 @@ _REMEMBERED = 5_000
 _PREFIX = "HKCategoryValue"
 
 
-class Records:
+class RecordParser:
     def __init__(self, stored_units: dict[str, str | None], report: Report) -> None:
         # For types outside the catalog: the unit of the stored rows, or else the first unit in the file.
         self.stored_units = stored_units
         self.report = report
-        self.known: dict[tuple[Any, ...], tuple[Traits, Reading]] = {}
+        self.known: dict[tuple[Any, ...], tuple[Traits, ValueParser]] = {}
         # An export has no UUIDs, so make some up. They count up from the time of this import (version 8), so
         # that their index or keys touch few pages.
         first = time.time_ns() // 1_000_000 << 80 | 8 << 76 | secrets.randbits(12) << 64 | 2 << 62
@@ -80,14 +81,14 @@ class Records:
             return None, None, False
         return tuple(metadata), json_text([*metadata.values()]), entered_by_hand(metadata)
 
-    def _new_traits_and_reader(self, shared: tuple[Any, ...], element: Element) -> tuple[Traits, Reading]:
+    def _new_traits_and_reader(self, shared: tuple[Any, ...], element: Element) -> tuple[Traits, ValueParser]:
         identifier, unit, *_, keys, by_hand = shared
         if not identifier:
             raise Skip("it has no type")
         entry = catalog.entries().get(identifier)
         if entry and entry.kind not in ("quantity", "category"):
             raise Skip("this type is not expected in a Record")
-        read: Reading
+        read: ValueParser
         if identifier.startswith(catalog.CATEGORY):
             kind, canonical, read = Kind.CATEGORY, None, partial(_category, identifier)
         else:

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from xml.etree.ElementTree import Element
 
 from ingest import catalog
-from ingest.apple.records import Records
+from ingest.apple.records import RecordParser
 from ingest.apple.routes import Routes
 from ingest.apple.values import instant, number
 from ingest.errors import Skip
@@ -21,7 +21,7 @@ _PARTS = "Parts of workouts"
 
 
 class Workouts:
-    def __init__(self, records: Records, routes: Routes) -> None:
+    def __init__(self, records: RecordParser, routes: Routes) -> None:
         self.records, self.routes = records, routes
 
     def workout(self, element: Element) -> WorkoutSample:

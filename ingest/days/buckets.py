@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from database.bulk import select
+from database.bulk import execute as select
 from ingest import sent
 from ingest.days import rules, sums
 from ingest.days.rules import Interval, Reading

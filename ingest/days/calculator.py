@@ -6,7 +6,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from accounts.models import Person
-from database.bulk import Row, select
+from database.bulk import Row
+from database.bulk import execute as select
 from ingest import catalog, sent
 from ingest.days import buckets, nights, rules, sums
 from ingest.days.totals import Totals

@@ -6,7 +6,8 @@ from itertools import pairwise
 from operator import itemgetter
 from typing import NamedTuple
 
-from database.bulk import Row, select
+from database.bulk import Row
+from database.bulk import execute as select
 from ingest import sent, sources
 from ingest.catalog import AWAKE, CORE, DEEP, IN_BED, REM, UNSPECIFIED
 from ingest.days import buckets

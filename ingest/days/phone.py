@@ -1,7 +1,7 @@
 """The phone's own value for a day: a one-day aggregate that runs from local midnight to the next."""
 
 from accounts.zones import zone_names
-from database.bulk import select
+from database.bulk import execute as select
 from ingest.instants import DAY, LAST_DAY, SECOND, local_day, midnight, utc_day, utc_midnight
 from ingest.models import SampleType
 

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
-from database.bulk import select, select_in
+from database.bulk import execute as select
+from database.bulk import select_in
 from ingest import sent, sources
 from ingest.batch import IMPORT_PREFIX_BYTES
 from ingest.days import buckets, sums

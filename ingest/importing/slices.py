@@ -25,8 +25,6 @@ class Slice:
     # unless they were repeated.
     nested: list[NewSample] = field(default_factory=list)
     ring_days: list[NewRingDay] = field(default_factory=list)
-    # The raw attributes of Apple's Me element. Only released programs read this: see `profile`.
-    me: dict[str, str] | None = None
     exported_us: int | None = None
     # Rows that were left out, by type and reason.
     skipped: Counter[tuple[str, str]] = field(default_factory=Counter)

@@ -10,7 +10,8 @@ from msgspec.structs import asdict
 
 from accounts.models import Person, Token
 from accounts.people import adopt_zone
-from database.bulk import insert, select
+from database.bulk import execute as select
+from database.bulk import insert
 from ingest.batch import Contents, Counts, Envelope
 from ingest.instants import from_datetime
 from ingest.models import Batch

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 from django.db.models import QuerySet
 
-from database.bulk import select, upsert
+from database.bulk import execute as select
+from database.bulk import upsert
 from ingest import catalog
 from ingest.instants import DAY, utc_midnight
 from ingest.models import Aggregate, ChangedDay, DailyValue, DayCount, RingDay, SampleType

@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.models import Token
-from database.bulk import select
+from database.bulk import execute as select
 from database.transactions import bulk_write
 from ingest.batch import NewSample
 from ingest.days.sums import Cover

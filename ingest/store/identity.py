@@ -25,7 +25,8 @@ from django.db import IntegrityError, connection
 from msgspec.json import decode, encode
 
 from database import bulk
-from database.bulk import Row, execute, select, select_in
+from database.bulk import Row, execute, select_in
+from database.bulk import execute as select
 from database.transactions import sqlite_connection
 from ingest.models import Sample
 

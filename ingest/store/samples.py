@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from django.db import IntegrityError
 
-from database.bulk import Row, delete_in, select, select_in, upsert
+from database.bulk import Row, delete_in, select_in, upsert
+from database.bulk import execute as select
 from ingest import models, sent
 from ingest.batch import NewSample, Traits
 from ingest.days.rules import Interval, merged

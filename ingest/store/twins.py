@@ -11,7 +11,8 @@ from functools import cache
 from math import inf
 from typing import TypeVar
 
-from database.bulk import select, select_in
+from database.bulk import execute as select
+from database.bulk import select_in
 from ingest.batch import NewSample
 from ingest.instants import SECOND
 from ingest.models import Kind, SampleType

@@ -9,7 +9,8 @@ from typing import Any
 from django.db.models import Count, Max, Min, QuerySet
 
 from accounts.models import Person
-from database.bulk import delete_in, select, upsert
+from database.bulk import delete_in, upsert
+from database.bulk import execute as select
 from database.transactions import bulk_write, writer_priority
 from ingest.days import refresh
 from ingest.days.sums import LONGEST_SPREAD

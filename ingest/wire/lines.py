@@ -139,6 +139,7 @@ class Sample(Line):
     # Our own additions, in a takeout. Of any type, since the protocol ignores fields that it does not know.
     imported: Any = None
     distinct_from: Any = None
+    restored: Any = None
     # A sample carries none of the wrapper keys.
     deleted: None = None
     route: None = None
@@ -146,8 +147,6 @@ class Sample(Line):
     aggregate: None = None
     activity_summary: None = None
     profile: None = None
-    # A takeout's mark too. It is last because the order of the fields is released.
-    restored: Any = None
 
 
 class Deletion(Line):

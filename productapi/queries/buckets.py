@@ -13,7 +13,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta
 
 from accounts.models import Person
-from database.bulk import Row, select
+from database.bulk import Row, execute
 from ingest.days import rules
 from ingest.days.calculator import Calculator
 from ingest.instants import HOUR, LAST_DAY, midnight
@@ -55,8 +55,8 @@ def buckets(person: Person, type_info: TypeInfo, span: Span, every: Every) -> li
         return _hours(person, type_info, span)
     days = span.days(person.zone)
     if type_info.daily in rules.CUMULATIVE:
-        return totals(select(_DAILY.format("value"), [type_info.id, *days]), days, person.zone, every)
-    rows = select(_DAILY.format("value, low, high"), [type_info.id, *days])
+        return totals(execute(_DAILY.format("value"), [type_info.id, *days]), days, person.zone, every)
+    rows = execute(_DAILY.format("value, low, high"), [type_info.id, *days])
     values, lows, highs = (list(map(itemgetter(column), rows)) for column in (1, 2, 3))
     # An upgrade fills in the days' lowest and highest readings. Until then, those of a bucket are unknown.
     unknown = None in lows and _is_upgrading(person)

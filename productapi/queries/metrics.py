@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from accounts.models import Person
-from database.bulk import select, select_in
+from database.bulk import execute, select_in
 from ingest.days import rules
 from ingest.models import Kind
 from ingest.store.lookups import digest_of
@@ -61,7 +61,7 @@ def daily(
     """Of quantity types. The page counts days, across the types."""
     left, to_skip = page
     for type_info in types.stored(person, identifiers):
-        rows = [] if type_info.daily in rules.CATEGORY else select(_DAILY, [type_info.id, *days])
+        rows = [] if type_info.daily in rules.CATEGORY else execute(_DAILY, [type_info.id, *days])
         if shown := rows[to_skip : to_skip + left]:
             yield DailyMetric(type_info.identifier, type_info.unit, list(starmap(Day, shown)))
         left, to_skip = left - len(shown), max(to_skip - len(rows), 0)

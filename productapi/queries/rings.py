@@ -5,7 +5,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from accounts.models import Person
-from database.bulk import select
+from database.bulk import execute
 from productapi.queries.ranges import Days
 from productapi.queries.shapes import Shape
 
@@ -30,7 +30,7 @@ class ActivityDay(Shape):
 
 
 def ring_days(person: Person, days: Days) -> list[ActivityDay]:
-    return list(starmap(ActivityDay, select(_DAYS, [person.pk, *days])))
+    return list(starmap(ActivityDay, execute(_DAYS, [person.pk, *days])))
 
 
 def goals(day: ActivityDay) -> list[tuple[float | None, float | None]]:

@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from msgspec import UNSET, Meta, UnsetType
 
 from accounts.models import Person
-from database.bulk import Row, select, select_in
+from database.bulk import Row, execute, select_in
 from ingest import catalog, models
 from ingest.days import buckets
 from ingest.instants import DAY
@@ -66,7 +66,7 @@ def page_of(
     """The samples, and the position of the last."""
     after_start, after_uuid = after if after and after.start >= span.start else (span.start, b"")
     sql = f"SELECT {', '.join(_WITH_EXTRAS if include else _COLUMNS)} {_PAGE}"
-    rows = select(sql, [type_info.id, after_start, span.end, after_start, after_uuid, *page])
+    rows = execute(sql, [type_info.id, after_start, span.end, after_start, after_uuid, *page])
     if not rows:
         return [], after
     names, labels = _lookup(person, Source, "name", rows, "source_id"), catalog.labels(type_info.identifier)
@@ -118,7 +118,7 @@ def newest_first(type_id: int, span: Span) -> QuerySet[models.Sample]:
 def counts_between(type_id: int, edges: Sequence[int]) -> list[int]:
     """How many samples start between each two neighbouring instants."""
     spans = ", ".join(f"({first:d}, {following:d})" for first, following in pairwise(edges))
-    return [count for _, count in select(_COUNTS.format(spans), [type_id])]
+    return [count for _, count in execute(_COUNTS.format(spans), [type_id])]
 
 
 def source_names(person: Person, type_ids: Collection[int], span: Span) -> list[str]:

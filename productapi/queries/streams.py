@@ -7,7 +7,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from database.bulk import Row, select
+from database.bulk import Row, execute
 from ingest import catalog
 from ingest.days.rules import average
 from ingest.instants import DAY
@@ -46,7 +46,7 @@ def series(workout: Workout, wanted: Collection[str] | None, maximum: int) -> li
     found = []
     for pk, identifier, unit in streams.values_list("pk", "type__identifier", "type__unit"):
         if wanted is None or identifier in wanted:
-            points = select(_SERIES_POINTS, [pk])
+            points = execute(_SERIES_POINTS, [pk])
             shown = [(time // 1000, value) for time, value in downsampled(points, maximum)]
             found.append(WorkoutSeries(identifier, unit, len(points), shown))
     return sorted(found, key=lambda stream: stream.type)
@@ -80,5 +80,5 @@ def downsampled(points: list[Row], maximum: int) -> list[Row]:
 
 def route(workout: Workout) -> list[RoutePoint]:
     routes = Route.objects.filter(person=workout.person_id, workout_uuid=workout.sample.uuid)
-    rows = [row for pk in routes.values_list("pk", flat=True) for row in select(_ROUTE_POINTS, [pk])]
+    rows = [row for pk in routes.values_list("pk", flat=True) for row in execute(_ROUTE_POINTS, [pk])]
     return list(starmap(RoutePoint, ((time // 1000, *rest) for time, *rest in rows)))

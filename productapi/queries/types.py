@@ -87,3 +87,8 @@ def find(person: Person, identifier: str) -> TypeInfo | None:
         return found[0]
     entry = catalog.entries().get(identifier)
     return TypeInfo(0, identifier, entry.kind, entry.unit) if entry else None
+
+
+def types_with_rows(person: Person) -> list[SampleType]:
+    """The types as model rows, for the console. `with_data` gives them in the API's shape."""
+    return [sample_type for sample_type in SampleType.objects.filter(person=person) if sample_type.rows]

@@ -8,7 +8,7 @@ from msgspec.json import encode
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from productapi import health
+from productapi import health_check
 from productapi.endpoint import open_endpoint
 from productapi.queries.shapes import Shape
 from productapi.schema import document, with_examples
@@ -77,5 +77,5 @@ def healthz(request: Request) -> Health | Response:
 
     The database is asked at most every two seconds.
     """
-    state = Health(**health.health())
+    state = Health(**health_check.health())
     return state if state.ok else Response(state, status=503)

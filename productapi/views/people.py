@@ -8,12 +8,12 @@ from productapi.access import NOBODY
 from productapi.endpoint import endpoint
 from productapi.formats.markdown import summary_page
 from productapi.parameters import Choice, Query
-from productapi.queries import people, summary
+from productapi.queries import profiles, summary
 from productapi.queries.shapes import Shape, Uuid
 
 
 class Users(Shape):
-    users: list[people.User]
+    users: list[profiles.User]
     default: Annotated[Uuid, Meta(description="Whose data a request without `user` gets.")]
     multi_user: Annotated[bool, Meta(description="Whether `user` may name anyone else.")]
     time_zone: Annotated[str, Meta(description="The zone of `user`, or else of the default user.")]
@@ -26,12 +26,12 @@ def users(query: Query) -> Users:
     Everyone whom this token may read, its default user first.
     """
     assert query.access
-    found = [people.user(person) for person in query.access.people()]
+    found = [profiles.user(person) for person in query.access.people()]
     return Users(found, found[0].user_id, query.access.multi_user, query.person.zone)
 
 
 @endpoint("getProfile", "Users")
-def profile(query: Query) -> people.Profile:
+def profile(query: Query) -> profiles.Profile:
     """Get a profile.
 
     What the phone last sent of its owner, and the zone of their days.
@@ -39,7 +39,7 @@ def profile(query: Query) -> people.Profile:
     assert query.access
     if query.person.pk == NOBODY and query.person.uuid != query.access.default:
         raise Refusal(404, "user not found")
-    return people.profile(query.person)
+    return profiles.profile(query.person)
 
 
 @endpoint(

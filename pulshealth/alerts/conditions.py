@@ -4,7 +4,7 @@ from django.urls import reverse
 
 from accounts.models import Person, Token
 from ingest.models import SampleType
-from pulshealth.alerts import phones, readings, server
+from pulshealth.alerts import phones, readings, server_notices
 from pulshealth.alerts.notices import Notice
 from pulshealth.models import Alert, Delivery, Rule
 
@@ -14,8 +14,14 @@ def of_person(person: Person) -> list[Notice]:
 
 
 def of_server() -> list[Notice]:
-    backups = server.backup_notices() if SampleType.objects.exclude(kind="").exists() else ()
-    return [*server.restores(), *phones.refusals(None), *server.disks(), *server.failing_channels(), *backups]
+    backups = server_notices.backup_notices() if SampleType.objects.exclude(kind="").exists() else ()
+    return [
+        *server_notices.restores(),
+        *phones.refusals(None),
+        *server_notices.disks(),
+        *server_notices.failing_channels(),
+        *backups,
+    ]
 
 
 def outcome(alert: Alert) -> str:

@@ -11,10 +11,12 @@ from django.db import Error, connection, transaction
 from django.utils import timezone
 
 from accounts.pairing import is_this_machine
+from database import snapshots
 from database.faults import explain
+from database.location import store_bytes, store_file
 from database.sqlite.base import LOG_CAP_BYTES
 from ingest.progress import Progress, ignore_progress, part
-from pulshealth.backups import encryption, engines, file, inventory
+from pulshealth.backups import encryption, file, inventory
 from pulshealth.backups.file import BackupFailed
 from pulshealth.models import BackupEvent
 
@@ -40,7 +42,7 @@ def back_up(path: Path, progress: Progress = ignore_progress) -> None:
                 )
         with file.draft_beside(workplace / path.name) as draft:
             made = timezone.now()
-            engines.snapshot(draft, part(watched, 0, 0.6))
+            snapshots.take(draft, part(watched, 0, 0.6))
             file.seal(draft, made, part(progress, 0.8, 0.9))
             if not settings.PULS_BACKUP_RECIPIENT:
                 return file.publish(draft, path)
@@ -69,7 +71,7 @@ def missing_bytes(folder: Path) -> int:
         folder != settings.PULS_DATA_DIR and folder.stat().st_dev == settings.PULS_DATA_DIR.stat().st_dev
     )
     copies = 2 if settings.PULS_BACKUP_RECIPIENT and shares_disk else 1
-    return max(copies * engines.store_bytes() - _spare_bytes(folder), 0)
+    return max(copies * store_bytes() - _spare_bytes(folder), 0)
 
 
 @transaction.atomic
@@ -78,8 +80,7 @@ def record(kind: str, path: Path) -> None:
     # or has a bare host name as in a compose file.
     host = connection.settings_dict["HOST"]
     local = host.startswith("/") or is_this_machine(host) or not ("." in host or ":" in host)
-    data = Path(connection.settings_dict["NAME"]) if connection.vendor == "sqlite" else settings.PULS_DATA_DIR
-    same_disk = local and data.stat().st_dev == path.stat().st_dev
+    same_disk = local and (store_file() or settings.PULS_DATA_DIR).stat().st_dev == path.stat().st_dev
     BackupEvent.objects.create(kind=kind, file=str(path), same_disk=same_disk, host=inventory.this_host())
 
 
@@ -89,6 +90,8 @@ def as_backup_failure(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise BackupFailed(f"{path}: {error.strerror}.") from None
+    except snapshots.CopyFailed as error:
+        raise BackupFailed(str(error)) from None
     except sqlite3.Error as error:
         raise BackupFailed(f"Copying failed: {error}.") from None
     except Error as error:

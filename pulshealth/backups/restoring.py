@@ -13,16 +13,18 @@ from django.db.models import Max
 from django.utils import timezone
 
 from accounts.models import FailureBudget, Invitation, Person, Token, new_epoch
+from database import snapshots
+from database.location import store_file
 from database.locks import holding
-from database.sqlite.space import give_back_free_pages
+from database.snapshots import DRAFT
+from database.upkeep import give_back_free_pages, prepare_to_replace
 from ingest.models import Deletion, Job, Sample
 from ingest.progress import Progress, part
 from ingest.store.identity import rebuild as rebuild_sample_keys
-from pulshealth import upgrade
-from pulshealth.backups import daily, encryption, engines, file, making
-from pulshealth.backups.engines import DRAFT
+from pulshealth.backups import daily, encryption, file, making
 from pulshealth.backups.file import BackupFailed
 from pulshealth.models import AlertCursor, BackupEvent, Delivery
+from pulshealth.server import upgrade
 
 _TOKEN_FIELDS = ("digest", "kind", "label", "prefix", "revoked_at")
 
@@ -37,29 +39,29 @@ class Restored(NamedTuple):
 
 def restore(path: Path, force: bool, progress: Progress, identity: Path | None = None) -> Restored:
     """`identity` is the key file for an encrypted backup."""
-    on_sqlite = connection.vendor == "sqlite"
-    store = Path(connection.settings_dict["NAME"]) if on_sqlite else settings.PULS_DATA_DIR / "store"
+    # A SQLite store is replaced as a file. On PostgreSQL this is None, and the rows are replaced.
+    store = store_file()
     with (
         making.as_backup_failure(path),
         holding("serving", wait=1) as alone,
-        file.draft_beside(store) as draft,
+        file.draft_beside(store or settings.PULS_DATA_DIR / "store") as draft,
     ):
         if not alone:
             raise BackupFailed("This store is in use. Stop the server, and any import, first.")
-        data_from = _open(path, identity, draft, part(progress, 0, 0.5 if on_sqlite else 0.1))
+        data_from = _open(path, identity, draft, part(progress, 0, 0.5 if store else 0.1))
         has_data, revoked = _look_at_store()
-        with engines.opened(draft) as database:
+        with snapshots.opened(draft) as database:
             _upgrade(database, path)
             if has_data and not force:
                 raise BackupFailed(
                     "This store has data. Add --force to replace it; the old data is saved as a backup."
                 )
             _prepare(revoked or [], path, data_from)
-            if on_sqlite:
-                # A backup of PostgreSQL has no keys.
+            if store:
+                # SQLite finds samples by UUID in a key table, which a backup of PostgreSQL lacks.
                 rebuild_sample_keys(database.connection)
                 give_back_free_pages(database.connection)
-        if on_sqlite:
+        if store:
             aside = _replace_file(draft, store, has_data, part(progress, 0.5, 1))
         else:
             aside = _replace_tables(draft, has_data, part(progress, 0.1, 1))
@@ -81,7 +83,7 @@ def _look_at_store() -> tuple[bool, list[dict[str, Any]] | None]:
         revoked = Token.objects.exclude(revoked_at=None).values(*_TOKEN_FIELDS)
         return upgrade.has_data(), [dict(row) for row in revoked]
     except DatabaseError:
-        if connection.vendor != "sqlite":
+        if not store_file():
             raise
         return True, None
 
@@ -128,26 +130,21 @@ def _drop_old_news() -> None:
 def _skip_used_ids() -> None:
     """Later samples must get higher ids than deleted ones. A backup of PostgreSQL lacks its sequences."""
     used = Deletion.objects.using(DRAFT).aggregate(last=Max("after_id"))["last"]
-    engines.skip_ids(Sample, used or 0)
+    snapshots.skip_ids(Sample, used or 0)
 
 
 def _replace_file(draft: Path, store: Path, has_data: bool, progress: Progress) -> Path | None:
-    aside, log = None, Path(f"{store}-wal")
+    aside = None
     if has_data:
         with suppress(BackupFailed):
             aside = _back_up_aside(progress)
     connection.close()
-    if has_data and not aside:
-        # It is damaged, or there is no room for a copy.
-        aside = store.with_name(f"before-restore-{timezone.now():%Y%m%d-%H%M%S-%f}.sqlite3")
-        aside.hardlink_to(store)
-        if log.exists():
-            log.rename(f"{aside}-wal")
-    # SQLite would apply the old store's log to the new file.
-    for leftover in (log, Path(f"{store}-shm")):
-        leftover.unlink(missing_ok=True)
+    # If the old store is damaged, or there is no room for a backup of it, keep the file itself.
+    name = f"before-restore-{timezone.now():%Y%m%d-%H%M%S-%f}.sqlite3"
+    kept = store.with_name(name) if has_data and not aside else None
+    prepare_to_replace(store, keep_as=kept)
     file.publish(draft, store)
-    return aside
+    return aside or kept
 
 
 def _replace_tables(draft: Path, has_data: bool, progress: Progress) -> Path | None:
@@ -155,7 +152,7 @@ def _replace_tables(draft: Path, has_data: bool, progress: Progress) -> Path | N
     if newer := upgrade.unknown_migration(MigrationExecutor(connection)):
         raise BackupFailed(f"This store was written by a newer version ({newer}). Upgrade the server.")
     upgrade.apply_migrations()
-    engines.into_postgres(draft, part(progress, 0.4 if aside else 0, 1))
+    snapshots.into_postgres(draft, part(progress, 0.4 if aside else 0, 1))
     return aside
 
 

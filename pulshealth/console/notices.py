@@ -1,7 +1,7 @@
 """The warnings that a login sees, and dismissing one."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
@@ -9,6 +9,9 @@ from django.shortcuts import redirect
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
+from accounts.access import Access, manages_anyone, may
+from accounts.models import Person
+from pulshealth.alerts import conditions, server_notices
 from pulshealth.alerts.notices import Notice
 from pulshealth.models import Dismissal
 
@@ -19,9 +22,22 @@ def undismissed(request: HttpRequest, notices: Iterable[Notice]) -> list[Notice]
     return [notice for notice in found if notice.key not in hidden]
 
 
+def notices_about(request: HttpRequest, person: Person) -> list[Notice]:
+    """A person's notices are about their tokens and alerts, so a viewer gets none."""
+    manages = may(request.user, Access.MANAGE, person)
+    return undismissed(request, conditions.of_person(person)) if manages else []
+
+
+def restore_notices(request: HttpRequest) -> Iterator[Notice]:
+    """Members see the notice of a restore too, since their phones must sync again."""
+    for notice in server_notices.restores():
+        if manages_anyone(request.user):
+            yield notice if request.user.is_superuser else notice._replace(link="")
+
+
 @require_POST
 def dismiss(request: HttpRequest) -> HttpResponse:
-    """The watcher removes a dismissal whose key is that of no present condition."""
+    """Hide a notice from this login. The alert watcher removes the dismissal once the condition ends."""
     key, back = request.POST.get("key", ""), request.POST.get("next", "")
     if re.fullmatch(r"[a-z0-9:-]{1,100}", key):
         with transaction.atomic():

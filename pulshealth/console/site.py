@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, NoReturn
 
+from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
@@ -40,6 +41,9 @@ class Console(UnfoldAdminSite):
         from pulshealth.console.urls import patterns
 
         return patterns(self.admin_view)
+
+    def each_context(self, request: HttpRequest) -> dict[str, Any]:
+        return {**super().each_context(request), "server_version": settings.VERSION}
 
     def has_permission(self, request: HttpRequest) -> bool:
         """Every page but those of logging in passes through here, so no path skips the second factor."""

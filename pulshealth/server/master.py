@@ -28,7 +28,7 @@ class Application(BaseApplication):
             "bind": bind,
             "workers": settings.PULS_WORKERS,
             "threads": THREADS,
-            "worker_class": "pulshealth.server.worker.Worker",
+            "worker_class": "pulshealth.server.web_worker.Worker",
             "preload_app": True,
             "graceful_timeout": STOP_SECONDS,
             "timeout": 120,

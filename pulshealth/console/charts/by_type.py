@@ -64,7 +64,7 @@ def goals(day: rings.ActivityDay) -> list[tuple[str, str, float | None, float | 
 
 
 def _links(person: Person, sample_type: SampleType, period: Period) -> list[str]:
-    """A day leads to its page, and a longer bucket to the chart of its days."""
+    """Where a click on each point leads: a day to its page, a longer bucket to the chart of its days."""
     if period.bucket == "day":
         days = reverse("admin:day", args=[person.pk, "DAY"])
         return [days.replace("DAY", str(start)) for start in period.starts]
@@ -76,7 +76,7 @@ def _links(person: Person, sample_type: SampleType, period: Period) -> list[str]
 def _buckets(
     person: Person, info: types.TypeInfo, period: Period, days: Days
 ) -> list[buckets.MetricBucket | None]:
-    """One for each bucket of the period."""
+    """The type's values for each bucket of the period, with None where it has no data."""
     found = buckets.buckets(person, info, days.span(person.zone), period.bucket)
     by_start = {period.start_of(local_date(bucket.start * 1000, person.zone)): bucket for bucket in found}
     return [by_start.get(start) for start in period.starts]

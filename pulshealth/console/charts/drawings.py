@@ -17,7 +17,7 @@ MAX_MICROVOLTS = 6_000
 
 
 def route_map(points: Sequence[RoutePoint]) -> dict[str, Any] | None:
-    """North is up, and both axes have the same scale."""
+    """The route as an SVG line. North is up, and both axes have the same scale."""
     on_earth = [point for point in points if abs(point.lat) <= 90 and abs(point.lon) <= 180]
     if not on_earth:
         return None

@@ -24,7 +24,7 @@ class Headline(NamedTuple):
 
 
 def chart_kind(sample_type: SampleType) -> str:
-    """One of those that fixtures/catalog.toml describes, or "" if the type cannot be drawn."""
+    """The type's kind of chart (see fixtures/catalog.toml), or "" if the type cannot be drawn."""
     entry = catalog.entries().get(sample_type.identifier)
     if entry and entry.chart:
         return entry.chart
@@ -34,7 +34,7 @@ def chart_kind(sample_type: SampleType) -> str:
 
 
 def scale_of(sample_type: SampleType) -> units.Scale:
-    """For its daily values."""
+    """The scale in which the type's daily values are shown."""
     return display.scale(sample_type.identifier, buckets.unit_of(types.info(sample_type)))
 
 
@@ -55,7 +55,7 @@ def compared(person: Person, sample_type: SampleType, period: Period) -> tuple[H
 
 
 def finished(person: Person, days: Days) -> Days:
-    """Without today, whose total is still growing."""
+    """The days that are over. Today is left out, since its total is still growing."""
     return Days(days.first, min(days.last, today(person) - timedelta(1)))
 
 

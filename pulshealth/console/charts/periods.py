@@ -68,7 +68,7 @@ class Period:
 
 
 def chosen_period(request: HttpRequest, person: Person, types: list[SampleType]) -> Period:
-    """By default the last month, or the month of the newest data if that is older."""
+    """The period that the URL asks for. The default is the last month, or that of the newest data."""
     now = today(person)
     # One row with a wrong clock's date must not squeeze all the others into a single bar.
     plausible = Days(now - PLAUSIBLE_HISTORY, now + timedelta(1)).span(person.zone)
@@ -94,5 +94,5 @@ def chosen_period(request: HttpRequest, person: Person, types: list[SampleType])
 
 
 def drawable(day: date) -> date:
-    """Far enough from the ends of the calendar that a period around it fits."""
+    """The nearest day that is far enough from the ends of the calendar for a period to fit around it."""
     return min(max(day, _EARLIEST), _LATEST)

@@ -34,7 +34,7 @@ def plain(
     scale: Scale,
     text: Callable[[float], str] | None = None,
 ) -> Series:
-    """None is drawn as a gap."""
+    """A series with one value for each point. A value of None is drawn as a gap."""
     shown = [_shown(value, scale) for value in values]
     texts = [
         "" if value is None or drawn is None else (text or scale.text)(value)

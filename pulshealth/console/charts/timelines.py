@@ -67,7 +67,7 @@ def curve(
 
 
 def hypnogram(person: Person, night: nights.Night) -> dict[str, Any]:
-    """Places are percentages of the night's length."""
+    """A night's sleep stages as bars. Positions and widths are percentages of the night's length."""
     length, stages = max(night.end - night.start, 1), nights.exclusive(night.intervals)
     looks = [(*by_type.STAGES[name], stages[stage]) for stage, name in _HYPNOGRAM_ROWS.items()]
     if not night.asleep:

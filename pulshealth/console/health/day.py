@@ -12,12 +12,14 @@ from ingest.models import SampleType
 from ingest.models.fields import json_text
 from productapi.queries import buckets, care, events, rings, samples, sleep, targets, types
 from productapi.queries.ranges import Days, Page, Span
+from productapi.queries.types import types_with_rows
 from pulshealth.console import wording
+from pulshealth.console.access import of_viewed_person, person_page
 from pulshealth.console.charts import by_type, headlines, series, timelines
 from pulshealth.console.charts.periods import drawable, today
 from pulshealth.console.health import glance
-from pulshealth.console.health.lists import Lists, Row, Table, value_text
-from pulshealth.console.health.person import of_viewed_person, person_page, types_with_data
+from pulshealth.console.health.lists import Lists, value_text
+from pulshealth.console.tables import Row, Table
 
 CURVES = (catalog.HEART_RATE, catalog.GLUCOSE)
 MAX_ROWS = 200
@@ -33,7 +35,7 @@ def day_page(request: HttpRequest, person: Person, day: str) -> HttpResponse:
     except ValueError:
         raise Http404 from None
     days = Days(chosen, chosen)
-    span, own = days.span(person.zone), {one.identifier: one for one in types_with_data(person)}
+    span, own = days.span(person.zone), {one.identifier: one for one in types_with_rows(person)}
     ranges, lists = targets.of(person), Lists(person, span, Page(MAX_ROWS), "{time}")
     drawn = [_curve(person, own[name], span, ranges[name]) for name in CURVES if name in own]
     drawn += [_by_hour(person, own[catalog.STEPS], days)] if catalog.STEPS in own else []

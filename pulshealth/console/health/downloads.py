@@ -20,9 +20,10 @@ from productapi.formats.tables import FORMATS
 from productapi.parameters import Query
 from productapi.queries.ranges import Days
 from productapi.queries.samples import KINDS
+from productapi.queries.types import types_with_rows
 from productapi.transfers import long_transfer
+from pulshealth.console.access import of_person, of_viewed_person, person_page
 from pulshealth.console.charts.periods import today
-from pulshealth.console.health.person import of_person, of_viewed_person, person_page, types_with_data
 from pulshealth.console.health.spreadsheets import Spreadsheet
 
 DATASETS = {
@@ -89,7 +90,7 @@ class DownloadForm(forms.Form):
 
 
 def _choices(types: list[SampleType]) -> list[tuple[str, list[tuple[str, str]]]]:
-    """Only what this person has data for."""
+    """The datasets to offer: only those in which this person has data."""
     filled = {_DATASET_OF.get(one.identifier) for one in types if one.raw_rows}
     daily = [(one.identifier, str(one)) for one in types if one.kind == "quantity" and one.daily]
     every = [(one.identifier, str(one)) for one in types if one.kind in KINDS and one.raw_rows]
@@ -108,7 +109,7 @@ def _choices(types: list[SampleType]) -> list[tuple[str, list[tuple[str, str]]]]
 @of_viewed_person
 def table(request: HttpRequest, person: Person) -> HttpResponseBase:
     """Download a dataset. Unlike the API, the console allows a range of any length."""
-    types = types_with_data(person)
+    types = types_with_rows(person)
     form = DownloadForm(request, person, types)
     if form.is_valid():
         try:

@@ -38,7 +38,7 @@ class Happening(NamedTuple):
 
 
 def leading(types: list[SampleType], login_id: Any, usual: tuple[str, ...]) -> list[SampleType]:
-    """Of one person's types, those that the login has pinned and then the `usual` ones."""
+    """The types to show first: those that the login has pinned, then the `usual` ones."""
     if not types:
         return []
     pins = Pin.objects.filter(login=login_id, person=types[0].person_id).values_list("type_id", flat=True)

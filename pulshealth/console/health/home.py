@@ -8,18 +8,17 @@ from accounts.access import Access, allowed_people, may
 from accounts.admin.scope import page
 from accounts.models import Person
 from ingest.models import Job, SampleType
+from productapi.queries.types import types_with_rows
 from pulshealth.alerts import conditions
+from pulshealth.console.banners import shown_jobs
 from pulshealth.console.health import glance
-from pulshealth.console.health.person import notices_about, types_with_data
-from pulshealth.console.jobs import shown_jobs
-from pulshealth.console.manage import backups
-from pulshealth.console.notices import undismissed
+from pulshealth.console.notices import notices_about, restore_notices, undismissed
 
 
 def home(request: HttpRequest) -> HttpResponse:
     jobs = list(shown_jobs(request))
     cards = [_card(request, person) for person in allowed_people(request.user, Access.VIEW)]
-    found = conditions.of_server() if request.user.is_superuser else backups.restore_notices(request)
+    found = conditions.of_server() if request.user.is_superuser else restore_notices(request)
     notices = undismissed(request, found)
     managed = [card["person"] for card in cards if not card["only_views"]]
     has_data = SampleType.objects.filter(person__in=managed).exclude(kind="").exists()
@@ -43,7 +42,7 @@ def job_progress(request: HttpRequest) -> HttpResponse:
 def _card(request: HttpRequest, person: Person) -> dict[str, Any]:
     return {
         "person": person,
-        "glance": glance.of(person, types_with_data(person), request.user.pk),
+        "glance": glance.of(person, types_with_rows(person), request.user.pk),
         "notices": notices_about(request, person),
         "only_views": not may(request.user, Access.MANAGE, person),
     }

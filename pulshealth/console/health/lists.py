@@ -1,9 +1,8 @@
-"""Tables of a person's entries, each in the words that suit its kind. parts/table.html draws them."""
+"""Tables of a person's entries, each in the words that suit its kind."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from itertools import compress
-from typing import Any, NamedTuple
+from typing import Any
 
 from django.urls import reverse
 from msgspec.json import decode
@@ -16,24 +15,7 @@ from productapi.queries import details, events, journal, pressure, samples, targ
 from productapi.queries.ranges import Page, Span
 from pulshealth.console import wording
 from pulshealth.console.charts import headlines
-
-
-class Row(NamedTuple):
-    # The first cell is a link.
-    link: str
-    cells: list[str]
-    # Whether it deserves attention. Its cells say why, so that colour is not the only sign.
-    marked: bool = False
-
-
-class Table(NamedTuple):
-    headings: list[str]
-    rows: list[Row]
-
-    def without_empty_columns(self) -> "Table":
-        kept = [any(row.cells[n] != "–" for row in self.rows) for n in range(len(self.headings))]
-        rows = [row._replace(cells=list(compress(row.cells, kept))) for row in self.rows]
-        return Table(list(compress(self.headings, kept)), rows)
+from pulshealth.console.tables import Row, Table
 
 
 @dataclass

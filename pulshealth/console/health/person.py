@@ -1,19 +1,16 @@
 """A person's pages: their overview, and any one type."""
 
-from collections.abc import Callable
-from functools import wraps
 from typing import Any
 from urllib.parse import urlencode
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 
-from accounts.access import Access, allowed_people, may
+from accounts.access import Access, may
 from accounts.admin.history import record
-from accounts.admin.scope import page
 from accounts.models import Person, Pin
 from ingest import catalog
 from ingest.instants import local_date
@@ -21,15 +18,15 @@ from ingest.models import SampleType
 from ingest.sync.caller import json_response
 from productapi.queries import pressure
 from productapi.queries.ranges import Page
-from pulshealth.alerts import conditions
-from pulshealth.alerts.notices import Notice
+from productapi.queries.types import types_with_rows
+from pulshealth.console.access import of_viewed_person, person_page, with_person
 from pulshealth.console.charts import by_type, headlines
 from pulshealth.console.charts.periods import CHOICES, Period, chosen_period, today
 from pulshealth.console.health import glance
 from pulshealth.console.health.lists import Lists
 from pulshealth.console.health.target_form import TargetForm
-from pulshealth.console.jobs import with_banners
-from pulshealth.console.notices import undismissed
+from pulshealth.console.notices import notices_about
+from pulshealth.console.tables import page_number
 
 # The charts of the overview, after those that are pinned.
 MAIN = (
@@ -45,48 +42,9 @@ MAIN = (
 LISTED = 25
 
 
-def _scoped(
-    view: Callable[..., HttpResponseBase], access: Access = Access.VIEW
-) -> Callable[..., HttpResponseBase]:
-    """Turns the URL's key into a person to whom the login has this access."""
-
-    @wraps(view)
-    def scoped(request: HttpRequest, pk: int, **path: Any) -> HttpResponseBase:
-        return view(request, get_object_or_404(allowed_people(request.user, access), pk=pk), **path)
-
-    return scoped
-
-
-def of_person(
-    view: Callable[..., HttpResponseBase], access: Access = Access.MANAGE
-) -> Callable[..., HttpResponseBase]:
-    """For a page about a person whom the login manages. It gets the banners of their jobs."""
-    return with_banners(_scoped(view, access))
-
-
-def of_viewed_person(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
-    """Like `of_person`, for a page that viewers get too."""
-    return of_person(view, Access.VIEW)
-
-
-def person_page(request: HttpRequest, person: Person, template: str, **context: Any) -> HttpResponse:
-    context["only_views"] = not may(request.user, Access.MANAGE, person)
-    return page(request, template, str(person), person=person, tab=template, **context)
-
-
-def notices_about(request: HttpRequest, person: Person) -> list[Notice]:
-    """They are about tokens and alerts, so a viewer gets none."""
-    manages = may(request.user, Access.MANAGE, person)
-    return undismissed(request, conditions.of_person(person)) if manages else []
-
-
-def types_with_data(person: Person) -> list[SampleType]:
-    return [sample_type for sample_type in SampleType.objects.filter(person=person) if sample_type.rows]
-
-
 @of_viewed_person
 def overview(request: HttpRequest, person: Person) -> HttpResponse:
-    types = types_with_data(person)
+    types = types_with_rows(person)
     main = _main(request, types)
     period = chosen_period(request, person, _drawn_in(main, types) or types)
     return person_page(
@@ -156,7 +114,7 @@ def type_page(request: HttpRequest, person: Person, type_pk: int) -> HttpRespons
     )
 
 
-@_scoped
+@with_person
 def chart(request: HttpRequest, person: Person, type_pk: int) -> HttpResponse:
     types = list(SampleType.objects.filter(person=person))
     for sample_type in types:
@@ -166,11 +124,6 @@ def chart(request: HttpRequest, person: Person, type_pk: int) -> HttpResponse:
             period = chosen_period(request, person, _drawn_in(beside or [sample_type], types))
             return json_response(by_type.chart(person, sample_type, period))
     raise Http404
-
-
-def page_number(request: HttpRequest) -> int:
-    text = request.GET.get("page", "")
-    return max(int(text), 1) if text.isascii() and text.isdecimal() and len(text) < 10 else 1
 
 
 def _main(request: HttpRequest, types: list[SampleType]) -> list[SampleType]:

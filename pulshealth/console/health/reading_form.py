@@ -126,7 +126,7 @@ class ReadingForm(forms.Form):
             self.initial.update(value=f"{stone:g}", pounds=f"{round(pounds, 2):g}")
 
     def _values(self) -> dict[str, float]:
-        """By identifier, in canonical units."""
+        """The typed values in canonical units, by type identifier."""
         typed = {identifier: self.cleaned_data[name] for name, identifier in self.identifiers.items()}
         pounds = self.cleaned_data.get("pounds") or 0
         return {

@@ -14,13 +14,15 @@ from ingest.instants import from_datetime, to_datetime
 from ingest.models import SampleType
 from ingest.models.fields import json_text
 from productapi.formats.markdown import hours_and_minutes
-from productapi.queries import buckets, care, events, people, pressure, samples, targets, types
+from productapi.queries import buckets, care, events, pressure, profiles, samples, targets, types
 from productapi.queries.ranges import Days, Page
+from productapi.queries.types import types_with_rows
 from pulshealth.console import wording
+from pulshealth.console.access import of_viewed_person, person_page
 from pulshealth.console.charts import by_type, headlines
 from pulshealth.console.charts.periods import Period, drawable, today
-from pulshealth.console.health.lists import Lists, Row, Table
-from pulshealth.console.health.person import of_viewed_person, person_page, types_with_data
+from pulshealth.console.health.lists import Lists
+from pulshealth.console.tables import Row, Table
 
 # Each section's title, and its types.
 SECTIONS = {
@@ -72,7 +74,7 @@ class ReportForm(forms.Form):
 
 @of_viewed_person
 def report(request: HttpRequest, person: Person) -> HttpResponse:
-    own = {one.identifier: one for one in types_with_data(person)}
+    own = {one.identifier: one for one in types_with_rows(person)}
     by_section = {name: [own[one] for one in wanted if one in own] for name, (_, wanted) in SECTIONS.items()}
     form = ReportForm(request, person, [name for name, found in by_section.items() if found])
     if not form.is_valid():
@@ -80,7 +82,7 @@ def report(request: HttpRequest, person: Person) -> HttpResponse:
     days = Days(drawable(form.cleaned_data["from"]), drawable(form.cleaned_data["to"]))
     chosen = {name: found for name, found in by_section.items() if name in form.cleaned_data["sections"]}
     born, type_ids = (
-        people.profile(person).date_of_birth,
+        profiles.profile(person).date_of_birth,
         [one.pk for found in chosen.values() for one in found],
     )
     lists = Lists(person, days.span(person.zone), Page(MAX_ROWS + 1), "{date}, {time}")
@@ -103,7 +105,7 @@ def report(request: HttpRequest, person: Person) -> HttpResponse:
 
 
 def _blocks(section: str, found: list[SampleType], lists: Lists, days: Days) -> Iterator[dict[str, Any]]:
-    """Each is a chart or a table."""
+    """The charts and tables of one section of the report."""
     if section in ("events", "ecgs"):
         for sample_type in found:
             yield from _drawn(lists.person, [sample_type], days)

@@ -21,7 +21,7 @@ Sheet = tuple[list[str], Iterable[Rows]]
 
 
 class Spreadsheet:
-    """It takes the login's preferences now, since rows are written after the view has returned."""
+    """Reads the login's preferences at once, since the rows are written after the view has returned."""
 
     def __init__(self, person: Person, days: Days, identifiers: list[str]) -> None:
         self.person, self.days, self.span = person, days, days.span(person.zone)
@@ -33,7 +33,7 @@ class Spreadsheet:
         )
 
     def chunks(self, dataset: str) -> Iterator[bytes] | None:
-        """None if there are no rows."""
+        """The dataset as a CSV file in pieces, or None if it has no rows."""
         read: Callable[[], Sheet] = getattr(self, f"_{dataset}")
         columns, slices = read()
         rest = filter(None, slices)
@@ -174,7 +174,7 @@ class Spreadsheet:
 
 
 def _number(value: float | None, scale: units.Scale) -> float | None:
-    """Without the long tail of digits that a conversion leaves."""
+    """The value in the login's unit, without the long tail of digits that a conversion leaves."""
     return None if value is None else float(f"{scale.shown(value):.7g}")
 
 

@@ -15,7 +15,7 @@ _LIMIT = 1e9
 
 
 class TargetForm(forms.Form):
-    """Blood pressure has a range for each half."""
+    """Sets a type's target range. Blood pressure has two, for systolic and diastolic."""
 
     def __init__(self, person: Person, sample_type: SampleType, data: Any = None) -> None:
         super().__init__(data)

@@ -13,10 +13,10 @@ from ingest import catalog, display
 from ingest.store.deliveries import store_by_hand
 from productapi.queries import sent
 from productapi.queries.pressure import HALVES
+from pulshealth.console.access import of_person, person_page
 from pulshealth.console.health import reading_form
-from pulshealth.console.health.lists import Row, Table
-from pulshealth.console.health.person import of_person, person_page
 from pulshealth.console.health.reading_form import ReadingForm
+from pulshealth.console.tables import Row, Table
 
 LISTED = 25
 

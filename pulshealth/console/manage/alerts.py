@@ -16,16 +16,16 @@ from accounts.people import common_zone
 from ingest import display
 from ingest.instants import from_datetime
 from pulshealth.alerts import raising, rules
-from pulshealth.console.health.lists import Row, Table
-from pulshealth.console.health.person import of_person, page_number, person_page
+from pulshealth.console.access import of_person, person_page
 from pulshealth.console.manage.rule_forms import NewRuleForm, RulesForm
+from pulshealth.console.tables import Row, Table, page_number
 from pulshealth.models import Alert, Delivery
 
 LISTED = 50
 
 
 def alerts(request: HttpRequest) -> HttpResponse:
-    """A POST changes the rules about the server."""
+    """The Alerts page. A POST changes the rules about the server."""
     require_manager(request)
     channels, people = rules.channels(), allowed_people(request.user)
     form = RulesForm(None, channels, request.POST or None)

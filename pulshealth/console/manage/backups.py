@@ -1,6 +1,5 @@
 """The Backups page, and what the console says after a restore."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -11,14 +10,13 @@ from django.db import transaction
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 
-from accounts.access import manages_anyone
 from accounts.admin.history import record
 from accounts.admin.scope import page, require_admin
 from accounts.models import Token
 from productapi.transfers import long_transfer
-from pulshealth.alerts import server
-from pulshealth.alerts.notices import Notice
+from pulshealth.alerts import server_notices
 from pulshealth.backups import copying, daily, encryption, inventory, making
+from pulshealth.console.notices import restore_notices
 from pulshealth.models import BackupEvent
 
 LISTED = 20
@@ -49,7 +47,7 @@ def overview(request: HttpRequest) -> HttpResponse:
         request,
         "backups",
         "Backups",
-        notices=[notice._replace(link="", key="") for notice in server.backup_notices()],
+        notices=[notice._replace(link="", key="") for notice in server_notices.backup_notices()],
         rows=list(map(_listed, listed)),
         listed=listed,
         waiting=waiting,
@@ -83,19 +81,12 @@ def _listed(event: BackupEvent) -> Listed:
     return Listed(event, None, False, elsewhere)
 
 
-def restore_notices(request: HttpRequest) -> Iterator[Notice]:
-    """For members too, whose phones must sync again."""
-    for notice in server.restores():
-        if manages_anyone(request.user):
-            yield notice if request.user.is_superuser else notice._replace(link="")
-
-
 def review(request: HttpRequest) -> HttpResponse:
     require_admin(request)
     if request.method == "POST":
         with transaction.atomic():
-            record(request, list(server.unreviewed_restores.all()), "Reviewed the restore.")
-            server.unreviewed_restores.update(reviewed=True)
+            record(request, list(server_notices.unreviewed_restores.all()), "Reviewed the restore.")
+            server_notices.unreviewed_restores.update(reviewed=True)
         return redirect("admin:index")
     notices = [notice._replace(link="", key="") for notice in restore_notices(request)]
     tokens = Token.objects.live().select_related("person")

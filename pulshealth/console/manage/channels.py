@@ -29,7 +29,7 @@ def _text(label: str, help_text: str = "", secret: bool = False, **options: Any)
 
 
 class ChannelForm(forms.ModelForm):
-    """What can be changed later. The URL cannot, since it is never shown again."""
+    """Edits a channel. Its URL cannot be changed, since it is never shown again."""
 
     class Meta:
         model = Channel

@@ -12,7 +12,8 @@ from ingest import catalog
 from ingest.models import Route, Workout
 from ingest.sources import plain_name
 from ingest.store import erase
-from pulshealth.console.health.person import of_person, types_with_data
+from productapi.queries.types import types_with_rows
+from pulshealth.console.access import of_person
 
 
 @of_person
@@ -25,7 +26,7 @@ def delete(request: HttpRequest, person: Person) -> HttpResponse:
             erase.begin(person, request.user.get_username())
         messages.success(request, f"The tokens of {person} are revoked, and their data is being deleted.")
         return redirect("admin:index")
-    types = types_with_data(person)
+    types = types_with_rows(person)
     counts = {
         "Samples": sum(
             sample_type.raw_rows for sample_type in types if sample_type.identifier != catalog.RINGS

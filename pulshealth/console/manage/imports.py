@@ -6,7 +6,6 @@ from typing import Any
 
 from django import forms
 from django.conf import settings
-from django.contrib.admin.models import ADDITION
 from django.core.files.uploadhandler import TemporaryFileUploadHandler
 from django.core.paginator import Paginator
 from django.db import transaction
@@ -28,7 +27,7 @@ from ingest.sent import Sender
 from ingest.store import undo
 from productapi.queries import sent
 from productapi.transfers import long_transfer
-from pulshealth.console.health.person import of_person, person_page
+from pulshealth.console.access import of_person, person_page
 
 MAX_UPLOAD_BYTES = 16 * 10**9
 SPARE_BYTES = 200 * 10**6
@@ -86,7 +85,7 @@ def _receive(request: HttpRequest, person: Person) -> HttpResponse:
         if zone := form.cleaned_data.get("time_zone"):
             Person.objects.filter(pk=person.pk).update(time_zone=zone)
         run = uploads.accept(person, upload.name, Path(upload.temporary_file_path()))
-        record(request, [run], f"Uploaded for {person}.", ADDITION)
+        record(request, [run], f"Uploaded for {person}.")
     return redirect("admin:import_report", person.pk, run.pk)
 
 

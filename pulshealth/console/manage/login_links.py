@@ -16,7 +16,7 @@ from accounts.admin.history import record
 from accounts.admin.issuing import suggested_address
 from accounts.admin.scope import page, require_admin
 from accounts.models import Invitation, Person
-from pulshealth.console.health.person import of_person
+from pulshealth.console.access import of_person
 
 
 @of_person
@@ -48,7 +48,7 @@ def reset_link(request: HttpRequest, login_pk: int) -> HttpResponse:
 def link_page(
     request: HttpRequest, title: str, recipient: object, make: Callable[[], str], **context: Any
 ) -> HttpResponse:
-    """A POST makes the link, and shows it."""
+    """The page that offers a one-use link. A POST makes the link and shows it."""
     link, address = None, settings.PULS_CONSOLE_URL or suggested_address(request)
     if request.method == "POST":
         link = urljoin(address, make())
@@ -69,7 +69,7 @@ def open_links(request: HttpRequest) -> HttpResponse:
 
 @transaction.atomic
 def cancel(request: HttpRequest, links: list[Invitation]) -> None:
-    """Cancel the one of these that the form names."""
+    """Cancel the selected link."""
     for link in links:
         if request.POST.get("cancel") == str(link.pk):
             record(request, [link], "Cancelled the link.")

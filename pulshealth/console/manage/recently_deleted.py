@@ -12,7 +12,7 @@ from ingest import display
 from ingest.instants import local_date
 from ingest.store import deletions, undeleting
 from productapi.queries import deleted
-from pulshealth.console.health.person import of_person, person_page
+from pulshealth.console.access import of_person, person_page
 
 LISTED = 50
 _RESTORING = "The samples are being restored. They leave this page when they are back."
@@ -35,7 +35,7 @@ def recently_deleted(request: HttpRequest, person: Person) -> HttpResponse:
 
 
 def _act(request: HttpRequest, person: Person, groups: list[deleted.Group]) -> None:
-    """A button names its group by the last deletion that the page showed. Later ones are not purged."""
+    """Restore or purge a group. The button names the last deletion shown, so later ones are not purged."""
     recent = deletions.recent(person.pk).filter(restoring=False)
     if request.POST.get("restore") == "all":
         undeleting.begin(person, recent)

@@ -22,7 +22,7 @@ def _destinations(channels: list[Channel]) -> list[tuple[str, str]]:
 
 
 def _scales(person: Person | None) -> dict[str, Scale]:
-    """By identifier, the quantities that the person has or that the catalog knows."""
+    """The display scale of each quantity that the person has or the catalog knows, by identifier."""
     known = {name: entry.unit for name, entry in catalog.entries().items() if entry.kind == "quantity"}
     own = SampleType.objects.filter(person=person, kind="quantity").values_list("identifier", "unit")
     return {name: display.scale(name, unit) for name, unit in (known | dict(own)).items()}

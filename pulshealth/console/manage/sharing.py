@@ -15,7 +15,7 @@ from accounts import invitations
 from accounts.admin.history import record
 from accounts.admin.scope import require_admin
 from accounts.models import Grant, Invitation, Person, Token
-from pulshealth.console.health.person import of_person, person_page
+from pulshealth.console.access import of_person, person_page
 from pulshealth.console.manage import login_links
 
 

@@ -12,7 +12,7 @@ from django.core.management import BaseCommand
 from django.db import connections
 
 from pulshealth.alerts.watcher import Watcher
-from pulshealth.jobs import work_forever
+from pulshealth.server.job_worker import work_forever
 
 
 class Command(BaseCommand):

@@ -4,13 +4,13 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError
-from django.db import connection
 from django.urls import reverse
 
 from accounts import invitations, pairing
+from database import location
 from database.locks import holding
-from pulshealth import config, upgrade
-from pulshealth.server import master
+from pulshealth import config
+from pulshealth.server import master, upgrade
 
 
 class Command(BaseCommand):
@@ -49,13 +49,10 @@ def greeting(bind: str) -> str:
     phones = pairing.default_base_url(bind)
     here = "http://" + bind.replace("0.0.0.0:", "127.0.0.1:").replace("[::]:", "[::1]:")
     origin = settings.CSRF_TRUSTED_ORIGINS[0] if settings.PULS_CONSOLE_URL else here
-    data = str(settings.PULS_DATA_DIR)
-    if connection.vendor == "postgresql":
-        data += f" and the PostgreSQL database {connection.settings_dict['NAME']}"
     lines = [
         f"PulsHealth server {settings.VERSION}, listening on {bind}",
         f"  Console: {origin}{reverse('admin:index')}",
-        f"  Data:    {data}",
+        f"  Data:    {location.describe()}",
         f"  Phones:  {pairing.address_problem(phones) or phones}",
     ]
     if not invitations.admin_exists():

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from django.conf import settings
 from django.contrib.humanize.templatetags.humanize import naturaltime
-from django.db import connection
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.timesince import timesince
 
 from accounts.models import Person
+from database.location import store_folder
 from pulshealth.alerts.notices import Notice
 from pulshealth.backups import inventory
 from pulshealth.backups.restoring import restore_advice
@@ -70,10 +70,8 @@ def restores() -> Iterator[Notice]:
 
 
 def disks() -> Iterator[Notice]:
-    on_sqlite = connection.vendor == "sqlite"
-    data = Path(connection.settings_dict["NAME"]).parent if on_sqlite else settings.PULS_DATA_DIR
     by_device: dict[int, tuple[str, Path]] = {}
-    for name, folder in (("data", data), ("backup", settings.PULS_BACKUP_DIR)):
+    for name, folder in (("data", store_folder()), ("backup", settings.PULS_BACKUP_DIR)):
         with suppress(OSError):
             by_device.setdefault(folder.stat().st_dev, (name, folder))
     for name, folder in by_device.values():
@@ -92,7 +90,7 @@ def disks() -> Iterator[Notice]:
 
 
 def failing_channels() -> Iterator[Notice]:
-    """Those with a message that has failed since they last sent one, or a test."""
+    """A notice for each channel on which a message has failed since its last sent message or test."""
     for channel in Channel.objects.all():
         own = Delivery.objects.filter(channel=channel)
         tried = own.filter(attempts__gt=0)

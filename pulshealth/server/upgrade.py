@@ -3,7 +3,7 @@
 import logging
 import math
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 
 from django.contrib.auth.models import User
 from django.core.management import CommandError, call_command
@@ -12,8 +12,7 @@ from django.db.migrations.executor import MigrationExecutor
 
 from accounts.models import Person, Token
 from database.locks import holding
-from database.sqlite.space import give_back_free_pages
-from database.transactions import sqlite_connection
+from database.upkeep import migrating
 from pulshealth.backups.daily import back_up_before_upgrade
 from pulshealth.backups.file import BackupFailed
 
@@ -53,13 +52,8 @@ def upgrading() -> Iterator[bool]:
                 )
             if has_data():
                 _back_up(len(executor.loader.applied_migrations))
-            sqlite = sqlite_connection()
-            with sqlite.sorting_on_disk() if sqlite else nullcontext():
+            with migrating():
                 yield True
-            if sqlite:
-                # Again, since the migrate command closes its connection.
-                with sqlite.sorting_on_disk():
-                    give_back_free_pages(sqlite.connection)
 
 
 def unknown_migration(executor: MigrationExecutor) -> str | None:
@@ -68,7 +62,7 @@ def unknown_migration(executor: MigrationExecutor) -> str | None:
 
 
 def has_data() -> bool:
-    """It reads no column that an older store may lack."""
+    """Whether the store has a person, token or login. Reads no column that an older store may lack."""
     tables = connection.introspection.table_names()
     return any(model._meta.db_table in tables and model.objects.exists() for model in (Person, Token, User))
 

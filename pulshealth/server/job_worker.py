@@ -13,7 +13,8 @@ from django.db import connection, transaction
 from accounts import throttle
 from database.faults import TRANSIENT, explain
 from database.locks import holding
-from database.transactions import best_effort, sqlite_connection
+from database.transactions import best_effort
+from database.upkeep import tidy_when_idle
 from ingest import corrections, jobs
 from ingest.apple.archive import open_export
 from ingest.importing import uploads
@@ -60,12 +61,11 @@ _resting: dict[int, tuple[float, float]] = {}
 def work_forever() -> None:
     while True:
         try:
-            # Taken again after a fault, since a restart of PostgreSQL ends every lock.
+            # The lock is taken again after a fault, since a restart of PostgreSQL ends every lock.
             with holding("serving", shared=True):
                 while True:
                     work_once()
-                    if sqlite := sqlite_connection():
-                        sqlite.empty_idle_log()
+                    tidy_when_idle()
                     time.sleep(POLL_SECONDS)
         except TRANSIENT as error:
             log.warning("jobs paused: %s", explain(error))

@@ -1,4 +1,4 @@
-"""Copying the store into a SQLite file, and from one into PostgreSQL."""
+"""Copies the store into a temporary SQLite file, the draft, and a draft's rows into PostgreSQL."""
 
 import json
 import sqlite3
@@ -14,14 +14,14 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 from django.db.utils import ConnectionHandler
 
-from database.bulk import execute, select
-from ingest.progress import Progress
-from pulshealth.backups.file import BackupFailed
+from database.bulk import execute
 
+# Is called with the share of the work that is done, from 0 to 1.
+Progress = Callable[[float], None]
 DRAFT = "draft"
 _PAGES_IN_A_STEP = 2_000
 _ROWS_IN_A_STEP = 500
-# As Django writes these types on SQLite. PostgreSQL reads each of them back as it is.
+# Converts values to the text that Django stores on SQLite, which PostgreSQL can also read back.
 _FOR_SQLITE: dict[str, Callable[[Any], str]] = {
     "DateTimeField": lambda moment: str(moment.replace(tzinfo=None)),
     "DateField": str,
@@ -30,9 +30,13 @@ _FOR_SQLITE: dict[str, Callable[[Any], str]] = {
 }
 
 
+class CopyFailed(Exception):
+    """The message is for the user."""
+
+
 @contextmanager
 def opened(draft: Path) -> Iterator[DatabaseWrapper]:
-    """Open the draft as the Django database `DRAFT`. It is not synced to disk until it is published."""
+    """Open the draft as the Django database `DRAFT`. The caller must sync the file to disk afterwards."""
     options = {
         "ENGINE": "django.db.backends.sqlite3",
         "NAME": str(draft),
@@ -48,14 +52,8 @@ def opened(draft: Path) -> Iterator[DatabaseWrapper]:
         del connections[DRAFT]
 
 
-def store_bytes() -> int:
-    """An upper bound for the size of a backup."""
-    if connection.vendor == "postgresql":
-        return select("SELECT pg_database_size(current_database())")[0][0]
-    return select("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")[0][0]
-
-
-def snapshot(draft: Path, progress: Progress) -> None:
+def take(draft: Path, progress: Progress) -> None:
+    """Copy the store as it is at one moment, while phones keep writing."""
     (_from_postgres if connection.vendor == "postgresql" else _from_sqlite)(draft, progress)
 
 
@@ -70,11 +68,11 @@ def _from_sqlite(draft: Path, progress: Progress) -> None:
 
 def _from_postgres(draft: Path, progress: Progress) -> None:
     with opened(draft) as database:
-        # The tables as the store has them, even if this version has migrations waiting.
+        # Give the draft the tables that the store has now, even if this version has migrations waiting.
         loader = MigrationLoader(connection)
         applied = set(loader.applied_migrations)
         if not applied <= set(loader.graph.nodes):
-            raise BackupFailed("This store was written by a newer version. Back it up with that one.")
+            raise CopyFailed("This store was written by a newer version. Back it up with that one.")
         leaves = [
             key
             for key in applied
@@ -90,7 +88,7 @@ def _from_postgres(draft: Path, progress: Progress) -> None:
             _copy_tables(counts, lambda model: _to_sqlite(model, copy), progress)
         for model, rows in counts.items():
             if model._base_manager.using(DRAFT).count() != rows:
-                raise BackupFailed(f"The copy of {model._meta.db_table} has the wrong number of rows.")
+                raise CopyFailed(f"The copy of {model._meta.db_table} has the wrong number of rows.")
 
 
 def _to_sqlite(model: Any, copy: sqlite3.Connection) -> Iterator[int]:
@@ -103,7 +101,7 @@ def _to_sqlite(model: Any, copy: sqlite3.Connection) -> Iterator[int]:
     copy.execute("BEGIN")
     for name, _ in indexes:
         copy.execute(f'DROP INDEX "{name}"')
-    # In binary, which needs no parsing. Django's cursors ask for text.
+    # Fetch in binary, which needs no parsing. Django's cursors ask for text.
     with connection.wrap_database_errors, connection.connection.cursor("backup", binary=True) as cursor:
         cursor.execute(_everything(model))
         while rows := cursor.fetchmany(_ROWS_IN_A_STEP):

@@ -1,15 +1,14 @@
-"""Reads a whole export into slices. It does not use the database."""
+"""Parses a whole export into slices, without using the database."""
 
 from collections import Counter
 from collections.abc import Callable, Generator, Iterator
-from typing import TYPE_CHECKING
 from xml.etree.ElementTree import Element
 
 from ingest import catalog
 from ingest.apple import ecgs, person
 from ingest.apple.elements import Elements
-from ingest.apple.members import READ_ERRORS, unreadable
-from ingest.apple.records import Records
+from ingest.apple.members import READ_ERRORS, ExportFiles, unreadable
+from ingest.apple.records import RecordParser
 from ingest.apple.routes import Routes
 from ingest.apple.values import instant
 from ingest.apple.workouts import Workouts
@@ -19,24 +18,21 @@ from ingest.importing.errors import BadExport
 from ingest.importing.report import Report
 from ingest.importing.slices import Slice
 
-if TYPE_CHECKING:
-    from ingest.apple.archive import Export
-
 # A workout or a ring day takes as long to store as this many plain rows.
 HEAVY_ROW = 10
 # This much XML counts as one more row, so that a slice of huge records stays small in memory.
 BYTES_IN_A_ROW = 4_000
 
 
-class Reader:
-    """The Parser of an Apple Health export."""
+class ExportParser:
+    """Implements `slices.Parser` for an Apple Health export."""
 
-    def __init__(self, export: "Export", zone: str, stored_units: dict[str, str | None]) -> None:
-        self.export, self.zone = export, zone
+    def __init__(self, files: ExportFiles, zone: str, stored_units: dict[str, str | None]) -> None:
+        self.files, self.zone = files, zone
         self.report, self.slice, self.done = Report(), Slice(), 0.0
-        self.records = Records(stored_units, self.report)
+        self.records = RecordParser(stored_units, self.report)
         self.uuid_prefix = self.records.uuid_prefix
-        self.routes = Routes(export.routes, self.report)
+        self.routes = Routes(files.routes, self.report)
         self.workouts = Workouts(self.records, self.routes)
         self.others: dict[str, tuple[str, Callable[[Element], None]]] = {
             "Correlation": ("Correlation", self._correlation),
@@ -54,7 +50,7 @@ class Reader:
             yield self._take_slice()
             raise
         self.routes.report_unused()
-        for member in self.export.ecgs:
+        for member in self.files.ecgs:
             try:
                 self.slice.samples.append(ecgs.ecg(member, self.records.new_uuid()))
             except Skip as reason:
@@ -64,7 +60,7 @@ class Reader:
 
     def _xml_slices(self) -> Iterator[Slice]:
         try:
-            stream = self.export.main.open()
+            stream = self.files.main.open()
         except READ_ERRORS as error:
             raise unreadable(error) from None
         with stream:
@@ -79,7 +75,7 @@ class Reader:
                             yield self._take_slice()
                 self.slice.extra_rows += (elements.bytes_read - read_before) / BYTES_IN_A_ROW
                 read_before = elements.bytes_read
-                self.done = read_before / max(self.export.main.size, 1)
+                self.done = read_before / max(self.files.main.size, 1)
                 self.report.check_size()
                 if self.slice.is_full():
                     yield self._take_slice()
@@ -120,7 +116,7 @@ class Reader:
         self.slice.exported_us = instant(element.get("value"))
 
     def _me(self, element: Element) -> None:
-        self.slice.me, self.slice.profile = element.attrib, person.profile(element.attrib)
+        self.slice.profile = person.profile(element.attrib)
 
 
 def _no_counterpart(element: Element) -> None:

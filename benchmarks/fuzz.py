@@ -29,7 +29,7 @@ from accounts.models import Person
 from accounts.refusals import Refusal
 from ingest.importing.errors import BadExport
 from ingest.models import Import
-from pulshealth.upgrade import migrate
+from pulshealth.server.upgrade import migrate
 from tests.support import bodies, fuzzing
 from tests.support.clients import Phone
 

@@ -25,7 +25,7 @@ settings.load_profile("seeded")
 def no_leftovers_of_other_jobs(settings, monkeypatch, tmp_path_factory):
     """Uploads and retries go by row ids, which the next test uses again."""
     settings.FILE_UPLOAD_TEMP_DIR = tmp_path_factory.mktemp("uploads")
-    monkeypatch.setattr("pulshealth.jobs._resting", {})
+    monkeypatch.setattr("pulshealth.server.job_worker._resting", {})
 
 
 @pytest.fixture

@@ -6,6 +6,8 @@ import re
 from tests.support.server import ROOT
 
 FORBIDDEN = re.compile(r"benchmarks\b|tests\.(?!support\.)|\.")
+# These are the program behind `make pin-release`, and no tests.
+PINNING = {ROOT / "tests/releases" / name for name in ("pin.py", "household.py")}
 
 
 def imported_names(path):
@@ -17,6 +19,6 @@ def imported_names(path):
 
 
 def test_no_test_imports_a_test_a_conftest_or_a_benchmark():
-    files = [path for path in (ROOT / "tests").rglob("*.py") if path != ROOT / "tests/releases/pin.py"]
+    files = [path for path in (ROOT / "tests").rglob("*.py") if path not in PINNING]
     assert len(files) > 100
     assert [(path, name) for path in files for name in imported_names(path) if FORBIDDEN.match(name)] == []

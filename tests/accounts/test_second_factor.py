@@ -1,7 +1,4 @@
-import base64
-import hmac
 import re
-import time
 
 import pytest
 from django.core.management import CommandError, call_command
@@ -10,17 +7,10 @@ from django_otp.plugins.otp_totp.models import TOTPDevice
 
 from accounts import invitations
 from tests.support import factories as f
-from tests.support.console import console_routes, words
+from tests.support.console import console_routes, totp_code, words
 
 PASSWORD = "made-up pass phrase"
 SETTINGS, STEP = "/admin/second-factor/", "/admin/login/code/"
-
-
-def code(key, steps_ahead=0):
-    """RFC 6238, without the library under test."""
-    counter = int(time.time()) // 30 + steps_ahead
-    mac = hmac.digest(base64.b32decode(key.replace(" ", "")), counter.to_bytes(8), "sha1")
-    return f"{int.from_bytes(mac[mac[-1] & 15 :][:4]) % 2**31 % 10**6:06}"
 
 
 def with_password():
@@ -35,7 +25,7 @@ def is_in(client):
 
 def enrol(client, path=SETTINGS):
     key = re.search(r'id="key">([^<]+)', client.get(path).text)[1]
-    return key, re.search(r'id="codes">([^<]+)', client.post(path, {"code": code(key)}).text)[1].split()
+    return key, re.search(r'id="codes">([^<]+)', client.post(path, {"code": totp_code(key)}).text)[1].split()
 
 
 @pytest.fixture
@@ -51,7 +41,7 @@ def test_a_code_is_needed_and_works_once(login):
     key, _ = enrol(own)
     assert is_in(own) and not is_in(earlier)
     asked = earlier.get("/admin/links/", follow=True).redirect_chain[-1][0]
-    fresh = code(key, 1)
+    fresh = totp_code(key, 1)
     assert earlier.post(asked, {"code": f"{fresh[:3]} {fresh[3:]}"}).url == "/admin/links/" and is_in(earlier)
     assert "was used already" in words((again := with_password()).post(STEP, {"code": fresh}))
     assert not is_in(again)
@@ -101,14 +91,14 @@ def test_wrong_codes_and_wrong_passwords_share_one_limit(login):
     for _ in range(5):
         Client().post("/admin/login/", {"username": "owner", "password": "wrong"})
         assert client.post(STEP, {"code": "x"}).status_code == 200
-    assert client.post(STEP, {"code": code(key, 1)}).status_code == 429
+    assert client.post(STEP, {"code": totp_code(key, 1)}).status_code == 429
 
 
 def test_guesses_from_many_addresses_wait_ever_longer(login):
     key, _ = enrol(with_password())
-    (client := with_password()).post(STEP, {"code": code(key, 9)})
+    (client := with_password()).post(STEP, {"code": totp_code(key, 9)})
     TOTPDevice.objects.update(throttling_failure_count=11)
-    page = words(client.post(STEP, {"code": code(key, 1)}, REMOTE_ADDR="10.0.0.9"))
+    page = words(client.post(STEP, {"code": totp_code(key, 1)}, REMOTE_ADDR="10.0.0.9"))
     assert re.search(r"Try again in 10[12]\d s", page) and not is_in(client)
 
 
@@ -119,7 +109,7 @@ def test_when_it_is_required_a_new_login_enrols_first(person, settings):
     assert "Set up a second factor" in words(page) and not is_in(client)
     key, _ = enrol(client, STEP)
     assert is_in(client)
-    client.post(SETTINGS, {"remove": "", "code": code(key, 1)})
+    client.post(SETTINGS, {"remove": "", "code": totp_code(key, 1)})
     assert not is_in(client)
 
 
@@ -140,7 +130,7 @@ def test_turning_it_off_takes_a_code_or_the_command(login):
 def test_enrolling_can_be_finished_after_a_login_elsewhere(login):
     key = re.search(r'id="key">([^<]+)', (phone := with_password()).get(SETTINGS).text)[1]
     with_password().get(SETTINGS)
-    assert "Your recovery codes" in words(phone.post(SETTINGS, {"code": code(key)}))
+    assert "Your recovery codes" in words(phone.post(SETTINGS, {"code": totp_code(key)}))
 
 
 def test_a_session_that_passed_with_an_old_app_is_asked_again(login):
@@ -158,4 +148,4 @@ def test_wrong_codes_on_the_settings_page_are_limited_too(login):
 @pytest.mark.parametrize("target", ["https://elsewhere.example/", "//elsewhere.example/"])
 def test_the_code_leads_to_no_other_site(login, target):
     key, _ = enrol(with_password())
-    assert with_password().post(f"{STEP}?next={target}", {"code": code(key, 1)}).url == "/admin/"
+    assert with_password().post(f"{STEP}?next={target}", {"code": totp_code(key, 1)}).url == "/admin/"

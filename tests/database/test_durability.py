@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from django.db import OperationalError, connection
 
-from database.bulk import select
+from database.bulk import execute
 from database.sqlite import base
 from database.waiting import FileLock
 from ingest.store import writing
@@ -27,7 +27,7 @@ def test_connection_that_writes_a_batch_is_durable(monkeypatch):
 
     def look(write):
         assert connection.in_atomic_block
-        seen.update({query: select(query)[0][0] for query in expected})
+        seen.update({query: execute(query)[0][0] for query in expected})
         finish(write)
 
     monkeypatch.setattr(writing.Write, "finish", look)
@@ -55,7 +55,7 @@ def test_busy_database_gives_503_while_reads_go_on(outsider, monkeypatch):
 @only_sqlite
 def test_log_stops_growing_at_its_cap_during_a_long_read(outsider, monkeypatch):
     phone = Phone(f.PersonFactory())
-    select("PRAGMA wal_checkpoint(TRUNCATE)")
+    execute("PRAGMA wal_checkpoint(TRUNCATE)")
     monkeypatch.setattr(base, "CHECKPOINT_BYTES", 200_000)
     monkeypatch.setattr(base, "LOG_CAP_BYTES", 400_000)
     monkeypatch.setattr(base, "READER_WAIT_SECONDS", 0)

@@ -6,7 +6,7 @@ from django.test import Client
 
 from accounts import tokens
 from accounts.models import Token
-from database.bulk import select
+from database.bulk import execute
 from productapi.queries import types
 from productapi.urls import urlpatterns
 from tests.support import factories as f
@@ -105,7 +105,7 @@ def test_a_fault_leaks_nothing(reader, monkeypatch, fault, status):
 @pytest.mark.django_db(transaction=True)
 def test_an_endless_query_is_cancelled(reader, monkeypatch, settings):
     endless = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT COUNT(*) FROM n"
-    monkeypatch.setattr(types, "with_data", lambda person: select(endless))
+    monkeypatch.setattr(types, "with_data", lambda person: execute(endless))
     settings.READ_DEADLINE_SECONDS = 0.2
     response = reader.get("/v1/catalog/types")
     assert (response.status_code, response.json()) == (

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from ingest import jobs
 from ingest.models import DailyValue, SampleType
-from pulshealth.jobs import work_once
+from pulshealth.server.job_worker import work_once
 from tests.support import factories as f
 from tests.support.clients import Phone
 from tests.support.factories import DAY, HOUR, MINUTE, T0, ms

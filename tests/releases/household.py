@@ -5,12 +5,13 @@ import re
 from urllib.parse import urlencode
 from uuid import UUID
 
+from tests.releases import every_feed
 from tests.support import exports as x
 from tests.support import factories as f
 from tests.support.clients import ndjson, upload
 from tests.support.routes import every_route
-from tests.support.server import PASSWORD, USER, submit
-from tests.support.state import eventually
+from tests.support.server import PASSWORD, USER, post_form, submit
+from tests.support.state import eventually, wait_for_jobs
 
 SECOND_USER = str(UUID(int=2))
 ENERGY = f"{f.Q}ActiveEnergyBurned"
@@ -22,7 +23,7 @@ ECG_FILE = (
 
 
 def fill(server):
-    """Returns the tokens by role, the first batch, and the requests to record as [role, path]."""
+    """Returns the tokens by role, the requests to record as [role, path], and what else the tests need."""
     admin = server.start().admin_session()
     tokens = {
         "phone": server.token("device", USER),
@@ -42,30 +43,25 @@ def fill(server):
     assert upload(server, tokens["phone"], b"not a batch").status_code == 400
     _fill_second_person(server, tokens["second phone"])
     _upload_and_undo_an_export(server, admin)
-    _post(admin, f"{server.url}/admin/people/1/invite/")
-    return tokens, batch.decode(), list(_requests(lines))
+    post_form(admin, f"{server.url}/admin/people/1/invite/")
+    more_tokens, more_requests, facts = every_feed.fill(server, admin)
+    return tokens | more_tokens, [*_requests(lines), *more_requests], {"batch": batch.decode(), **facts}
 
 
 def _issue(server, *arguments):
     return json.loads(server.command("token", "issue", "--json", *arguments).stdout)
 
 
-def _post(session, url, **options):
-    page = session.post(url, {"csrfmiddlewaretoken": session.cookies["csrftoken"]}, **options)
-    page.raise_for_status()
-    return page
-
-
 def _upload_and_undo_an_export(server, admin):
     export = x.export_zip(server.folder, x.xml(x.record(999, f.T0 - f.DAY)))
-    report = _post(admin, f"{server.url}/admin/people/1/import/", files={"file": export.read_bytes()}).url
+    report = post_form(admin, f"{server.url}/admin/people/1/import/", files={"file": export.read_bytes()}).url
     eventually(lambda: "1 added" in admin.get(report).text)
-    _post(admin, report)
-    eventually(lambda: not server.query("SELECT 1 FROM ingest_job WHERE state <> 'done'"))
+    post_form(admin, report)
+    wait_for_jobs(server)
 
 
 def _give_member_login(server, admin):
-    page = _post(admin, f"{server.url}/admin/people/2/invite/")
+    page = post_form(admin, f"{server.url}/admin/people/2/invite/")
     link = re.search(r'id="secret">([^<]+)', page.text)[1]
     submit(link, username="member", password1=PASSWORD, password2=PASSWORD)
 

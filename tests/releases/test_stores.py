@@ -1,17 +1,34 @@
 """What a release stored opens whole, and gives the answers that it gave then."""
 
+import gzip
 import json
 import signal
 import sys
+import time
+from base64 import b32decode
 
 import pytest
+import requests
 
 from tests.support import factories as f
 from tests.support.clients import fetch, ndjson, upload
+from tests.support.commands import refusal
 from tests.support.engines import only_sqlite
-from tests.support.pinned import FIRST, RELEASES, install_store, recorded, unpacked
-from tests.support.server import ROOT
-from tests.support.state import eventually
+from tests.support.pinned import (
+    FIRST,
+    RELEASES,
+    SECOND,
+    THIRD_PAGES,
+    THIRD_USER,
+    configure,
+    install_store,
+    june,
+    recorded,
+    unpacked,
+)
+from tests.support.server import ROOT, post_form
+from tests.support.state import eventually, wait_for_jobs
+from tests.support.takeouts import batches
 
 # Wrong results of a release, as text in its answers, and what the upgrade must make of them.
 CORRECTIONS = {
@@ -35,38 +52,158 @@ main()
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
 
 
-def test_the_first_release_is_pinned():
-    assert FIRST in RELEASES
+def test_the_releases_are_pinned():
+    assert {FIRST, SECOND} <= set(RELEASES)
 
 
 @each_release
 def test_the_store_is_upgraded(release, new_server):
-    install_store(release, new_server)
-    assert_works_as_before(release, new_server)
+    assert_works_as_before(release, install_store(release, new_server), new_server)
 
 
 @only_sqlite
 def test_an_upgrade_that_is_killed_starts_again(new_server):
-    install_store(FIRST, new_server)
+    before = install_store(FIRST, new_server)
     program, new_server.program = new_server.program, [sys.executable, "-c", KILLED_AFTER_COPYING_THE_SAMPLES]
     new_server.env["PYTHONPATH"] = str(ROOT)
     assert new_server.command("migrate", check=False).returncode == -signal.SIGKILL
     new_server.program = program
-    assert_works_as_before(FIRST, new_server)
+    assert_works_as_before(FIRST, before, new_server)
 
 
 @each_release
 def test_the_backup_is_restored(release, new_server, tmp_path):
     (backup := tmp_path / "store.backup").write_bytes(unpacked(release, "store.backup"))
+    configure(new_server)
     new_server.command("restore", backup)
-    assert_works_as_before(release, new_server)
+    assert_works_as_before(release, recorded(release), new_server)
 
 
-def assert_works_as_before(release, server):
-    before = recorded(release)
-    tokens = before["tokens"]
+def test_the_encrypted_backup_opens_with_its_key_and_keeps_deletions_and_undo(new_server):
+    configure(new_server)
+    backup = SECOND / "store.backup.age"
+    assert "--identity" in refusal(new_server, "restore", backup)
+    new_server.command("restore", backup, "--identity", SECOND / "made-up-backup-key.txt")
+    assert_works_as_before(SECOND, before := recorded(SECOND), new_server)
+    assert_undelete_restores(before, new_server)
+    assert_undo_keeps_shared_rows(before, new_server, undone_first=0)
+
+
+def test_the_takeout_gives_a_new_store_the_same_answers(server):
     server.start()
-    eventually(lambda: not server.query("SELECT 1 FROM ingest_job WHERE state <> 'done'"))
+    for batch in batches((SECOND / "takeout.zip").read_bytes()):
+        upload(server, "shared-sync", gzip.decompress(batch)).raise_for_status()
+    wait_for_jobs(server)
+    routes = ("/v1/samples", "/v1/metrics/daily", "/v1/workouts", "/v1/sleep", "/v1/blood-pressure")
+    answers = corrected(SECOND, recorded(SECOND)["answers"])
+    asked = [one for one in answers if one["as"] == "third reader" and one["get"].startswith(routes)]
+    assert len(asked) >= 25
+    for then in asked:
+        now, expected = fetch(server, "shared-read", then["get"]).json(), json.loads(then["body"])
+        assert without_additions(now, expected) == expected, then["get"]
+
+
+def test_undelete_restores_what_was_deleted_before_the_upgrade(new_server):
+    assert_undelete_restores(install_store(SECOND, new_server), new_server.start())
+
+
+@pytest.mark.parametrize("undone_first", [0, 1])
+def test_undoing_one_of_two_imports_keeps_the_rows_that_they_share(new_server, undone_first):
+    assert_undo_keeps_shared_rows(install_store(SECOND, new_server), new_server.start(), undone_first)
+
+
+def test_a_viewers_session_grant_and_second_factor_outlast_the_upgrade(new_server):
+    viewer = install_store(SECOND, new_server)["viewer"]
+    new_server.start()
+
+    def status(session, path):
+        return session.get(new_server.url + path, allow_redirects=False).status_code
+
+    (earlier := requests.Session()).cookies["puls_session"] = viewer["session"]
+    assert (status(earlier, THIRD_PAGES), status(earlier, "/admin/people/1/")) == (200, 404)
+    new = new_server.log_in("viewer")
+    assert status(new, THIRD_PAGES) == 302
+    post_form(new, f"{new_server.url}/admin/login/code/", code=viewer["recovery codes"][0])
+    assert status(new, THIRD_PAGES) == 200
+    assert new_server.query("SELECT key FROM otp_totp_totpdevice") == [(b32decode(viewer["key"]).hex(),)]
+
+
+def test_alerts_rules_targets_and_cursors_outlast_the_upgrade(new_server, hook):
+    before = install_store(SECOND, new_server)
+    # The listener that it names is gone, and its port may be anybody's now.
+    new_server.query(f"UPDATE pulshealth_channel SET url = '{hook.url}' WHERE url = '{before['channel']}'")
+    # Otherwise the next message could wait to be gathered with the pinned one.
+    new_server.query(
+        "UPDATE pulshealth_delivery SET sent_at = '2020-01-01 00:00:00', due_at = '2020-01-01 00:00:00'"
+    )
+    wait_for_jobs(new_server.start())
+    rules = new_server.log_in().get(f"{new_server.url}{THIRD_PAGES}alerts/").text
+    assert "300 mg/dL" in rules and "To Carer: sent" in rules
+    assert new_server.query("SELECT low, high FROM accounts_targetrange") == [(75, 165)]
+
+    glucose = f.quantity(280, int(time.time()) * 1000, type=f"{f.Q}BloodGlucose")
+    upload(new_server, before["tokens"]["third phone"], ndjson(glucose)).raise_for_status()
+    assert "Glucose" in eventually(hook.subjects)[0]
+    (changes,) = (
+        one for one in before["answers"] if (one["as"], one["get"]) == ("third reader", "/v1/changes?")
+    )
+    since = read(before, new_server, "changes", cursor=json.loads(changes["body"])["nextCursor"])
+    assert glucose["type"] in {change["type"] for change in since["changes"]}
+
+
+def read(before, server, route, **query):
+    answer = fetch(server, before["tokens"]["third reader"], f"/v1/{route}", **query)
+    assert answer.status_code == 200, answer.text
+    return answer.json()
+
+
+def values(before, server, type, day):
+    found = read(before, server, "samples", type=type, start=june(day), end=june(day + 1))
+    return [sample["value"] for sample in found["samples"]]
+
+
+def assert_undelete_restores(before, server):
+    wait_for_jobs(server)
+    assert values(before, server, f.STEPS, 5) == [7]
+    assert (
+        "Restored 3 samples"
+        in server.command("undelete", "--user", THIRD_USER, "--since", "2020-01-01").stdout
+    )
+    assert values(before, server, f.STEPS, 5) == [500, 7]
+    assert len(read(before, server, "ecg", start=june(5), end=june(6))["ecgs"]) == 1
+    workout = f"workouts/{before['deleted workout']}"
+    assert len(read(before, server, f"{workout}/route")["points"]) == 2
+    assert len(read(before, server, f"{workout}/series")["series"][0]["points"]) == 2
+    # What was replaced does not count twice, and what was deleted for good stays away.
+    assert values(before, server, f.WEIGHT, 6) == [81]
+    assert values(before, server, f"{f.Q}ActiveEnergyBurned", 6) == [30]
+    assert values(before, server, f.WEIGHT, 3) == []
+
+
+def assert_undo_keeps_shared_rows(before, server, undone_first):
+    """Both imports have 22 and 33 steps, the weight and the workout. The phone has the 33 too."""
+
+    def undo(index):
+        post_form(admin, f"{server.url}{THIRD_PAGES}imports/{before['imports'][index]}/")
+        wait_for_jobs(server)
+        return values(before, server, f.STEPS, 1), values(before, server, f.WEIGHT, 1)
+
+    def workouts():
+        return read(before, server, "workouts", start=june(10), end=june(11))["workouts"]
+
+    wait_for_jobs(server)
+    admin = server.log_in()
+    assert values(before, server, f.STEPS, 1) == [11, 22, 33, 44]
+    assert undo(undone_first) == ([[22, 33, 44], [11, 22, 33]][undone_first], [80])
+    (workout,) = workouts()
+    assert len(read(before, server, f"workouts/{workout['uuid']}/route")["points"]) == 3
+    assert undo(1 - undone_first) == ([33], [])
+    assert workouts() == []
+
+
+def assert_works_as_before(release, before, server):
+    tokens = before["tokens"]
+    wait_for_jobs(server.start())
 
     assert len(before["answers"]) >= 49
     for then in corrected(release, before["answers"]):
@@ -74,6 +211,9 @@ def assert_works_as_before(release, server):
         assert now.status_code == then["status"], then["get"]
         if now.headers["Content-Type"] == "application/json":
             expected = json.loads(then["body"])
+            if then["get"].startswith("/v1/changes"):
+                # A cursor is opaque, and a restore changes it.
+                del expected["nextCursor"]
             assert without_additions(now.json(), expected) == expected, then["get"]
         else:
             assert now.text == then["body"], then["get"]
@@ -82,7 +222,8 @@ def assert_works_as_before(release, server):
     assert (replay["accepted"], replay["deleted"]) == (0, 0)
     assert upload(server, tokens["phone"], ndjson(f.quantity(1, sourceName="New"))).json()["accepted"] == 1
     assert server.query("SELECT COUNT(*) FROM django_admin_log") == [(0,)]
-    assert "Made a login link." in server.log_in().get(f"{server.url}/admin/admin/logentry/").text
+    history = server.log_in().get(f"{server.url}/admin/accounts/historyentry/").text
+    assert ("Made a login link." if release == FIRST else "Restored 1 deleted samples.") in history
     for login, status in {"admin": 200, "member": 404}.items():
         session = server.log_in(login)
         assert session.get(f"{server.url}/admin/people/1/", allow_redirects=False).status_code == status

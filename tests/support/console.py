@@ -1,8 +1,11 @@
 """Finds the console's pages, and reads and uses them as a person would."""
 
+import base64
+import hmac
 import html
 import json
 import re
+import time
 
 from django.urls import get_resolver
 
@@ -12,6 +15,13 @@ from ingest.models import SampleType
 def words(response):
     assert response.status_code == 200
     return " ".join(html.unescape(re.sub(r"<[^>]+>", " ", response.text)).split())
+
+
+def totp_code(key, steps_ahead=0):
+    """RFC 6238, without the library under test."""
+    counter = int(time.time()) // 30 + steps_ahead
+    mac = hmac.digest(base64.b32decode(key.replace(" ", "")), counter.to_bytes(8), "sha1")
+    return f"{int.from_bytes(mac[mac[-1] & 15 :][:4]) % 2**31 % 10**6:06}"
 
 
 def type_path(person, identifier):

@@ -1,68 +1,24 @@
-"""Describes what programs can rely on: modules, names, parameters, commands, routes and settings.
+"""Describes what programs can rely on: commands, routes, query parameters, settings and MCP tools.
 
 Run as a script it prints the description as JSON. It imports nothing from `tests`, so that it can
-describe another commit's code.
+describe another commit's code. MCP tools are described from a server's answer instead.
 """
 
 import ast
-import inspect
 import json
+import re
 from importlib import import_module
 from pathlib import Path
 
 import django
-from django.conf import settings
 from django.core.management import get_commands, load_command_class
 from django.urls import URLResolver, get_resolver
 
 PACKAGES = ("database", "accounts", "ingest", "productapi", "pulshealth")
-
-
-def parameters(target):
-    """As in a signature, with `=` after each optional one. None if the target has no signature."""
-    try:
-        found = inspect.signature(target).parameters.values()
-    except (TypeError, ValueError):
-        return None
-    marks = {inspect.Parameter.VAR_POSITIONAL: "*", inspect.Parameter.VAR_KEYWORD: "**"}
-    keyword_only = {inspect.Parameter.KEYWORD_ONLY: ":"}
-    return [
-        (marks | keyword_only).get(p.kind, "") + p.name + ("" if p.default is p.empty else "=") for p in found
-    ]
-
-
-def _public_names(statements):
-    for node in statements:
-        if isinstance(node, ast.FunctionDef | ast.ClassDef):
-            names = [node.name]
-        elif isinstance(node, ast.Assign | ast.AnnAssign):
-            targets = node.targets if isinstance(node, ast.Assign) else [node.target]
-            names = [part.id for target in targets for part in ast.walk(target) if isinstance(part, ast.Name)]
-        else:
-            continue
-        yield from ((name, node) for name in names if not name.startswith("_"))
-
-
-def _members(owner, statements):
-    found = {}
-    for name, node in _public_names(statements):
-        if hasattr(owner, name):
-            is_defined = isinstance(node, ast.FunctionDef | ast.ClassDef)
-            found[name] = parameters(getattr(owner, name)) if is_defined else None
-            if isinstance(node, ast.ClassDef):
-                inner = _members(getattr(owner, name), node.body)
-                found |= {f"{name}.{member}": value for member, value in inner.items()}
-    return found
-
-
-def modules():
-    found = {}
-    for package in PACKAGES:
-        for path in sorted((settings.BASE_DIR / package).rglob("*.py")):
-            parts = path.relative_to(settings.BASE_DIR).with_suffix("").parts
-            name = ".".join(parts).removesuffix(".__init__")
-            found[name] = _members(import_module(name), ast.parse(path.read_text()).body)
-    return found
+# The only addresses in the console that the manual shows.
+DOCUMENTED_PAGES = {"admin/", "admin/people/<>/report/"}
+LIST_TOOLS = {"jsonrpc": "2.0", "id": 1, "method": "tools/list", "params": {}}
+MCP_HEADERS = {"MCP-Protocol-Version": "2025-06-18", "Accept": "application/json, text/event-stream"}
 
 
 def options(parser):
@@ -89,6 +45,31 @@ def routes(patterns=None, prefix=""):
             yield prefix + str(entry.pattern)
 
 
+def promised(patterns):
+    """The documented ones among these routes, without the Python names of their variable parts."""
+    plain = {re.sub(r"<[^>]*>", "<>", pattern) for pattern in patterns}
+    return {route for route in plain if not route.startswith("admin/") or route in DOCUMENTED_PAGES}
+
+
+def mcp_tools(answer):
+    """From the answer to LIST_TOOLS."""
+    return {
+        tool["name"]: {
+            "parameters": sorted(tool["inputSchema"].get("properties", ())),
+            "required": sorted(tool["inputSchema"].get("required", ())),
+            "fields": sorted(set(_field_names(tool["outputSchema"]))),
+        }
+        for tool in answer["result"]["tools"]
+    }
+
+
+def _field_names(schema):
+    if isinstance(schema, dict):
+        yield from schema.get("properties", ())
+    for part in schema.values() if isinstance(schema, dict) else schema if isinstance(schema, list) else ():
+        yield from _field_names(part)
+
+
 def api_parameters():
     paths = import_module("productapi.schema").document()["paths"]
     return {
@@ -107,9 +88,8 @@ def setting_names():
 if __name__ == "__main__":
     django.setup()
     description = {
-        "modules": modules(),
         "commands": commands(),
-        "routes": sorted(set(routes())),
+        "routes": sorted(promised(routes())),
         "api_parameters": api_parameters(),
         "settings": setting_names(),
     }

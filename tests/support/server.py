@@ -168,6 +168,13 @@ def submit(url: str, **form: str) -> requests.Session:
     return session
 
 
+def post_form(session: requests.Session, url: str, files: Any = None, **form: object) -> requests.Response:
+    """Post a form in a session that has opened a page before."""
+    page = session.post(url, {**form, "csrfmiddlewaretoken": session.cookies["csrftoken"]}, files=files)
+    page.raise_for_status()
+    return page
+
+
 @contextmanager
 def fresh_database(postgres_url: str, template_url: str = "") -> Iterator[str]:
     """The URL of a new database beside the one named, or "" for SQLite."""

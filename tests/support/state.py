@@ -50,3 +50,7 @@ def eventually(check, seconds=60):
         assert time.monotonic() < deadline, "it never came true"
         time.sleep(0.1)
     return result
+
+
+def wait_for_jobs(server):
+    eventually(lambda: not server.query("SELECT 1 FROM ingest_job WHERE state <> 'done'"))

@@ -3,7 +3,7 @@ from django.core.management import call_command
 
 from accounts.models import Person
 from ingest.models import DailyValue, Job, SampleType
-from pulshealth.jobs import work_once
+from pulshealth.server.job_worker import work_once
 from tests.support import factories as f
 from tests.support.clients import Phone
 from tests.support.factories import DAY, HOUR, MINUTE, PHONE, PULSE, T0, WATCH, bucket, ms, quantity

@@ -10,7 +10,7 @@ from ingest.importing.errors import BadExport
 from ingest.models import HeldRange, Import, RoutePoint, Sample
 from ingest.store import undo
 from ingest.takeout.archive import takeout
-from pulshealth.jobs import work_once
+from pulshealth.server.job_worker import work_once
 from tests.support import exports as x
 from tests.support import factories as f
 from tests.support.clients import Phone

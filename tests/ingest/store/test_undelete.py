@@ -12,7 +12,7 @@ from ingest import catalog
 from ingest.models import Deletion, Sample
 from ingest.store import deletions, erase, undeleting, undo
 from ingest.takeout.archive import takeout
-from pulshealth import jobs
+from pulshealth.server import job_worker
 from tests.support import exports as x
 from tests.support import factories as f
 from tests.support.alerts import watch
@@ -187,7 +187,7 @@ def test_the_job_worker_counts_what_a_batch_leaves(phone, console, monkeypatch):
     wipe(phone, lines)
     phone.send(*lines)
     assert WARNING in words(console.get("/admin/"))
-    jobs.work_once()
+    job_worker.work_once()
     assert WARNING not in words(console.get("/admin/"))
     assert not Deletion.objects.filter(missing__gt=0).exists()
 
@@ -207,7 +207,7 @@ def test_what_is_being_restored_does_not_expire(phone, person, later):
     undeleting.begin(person, Deletion.objects.all())
     later(days=31)
     deletions.purge_expired()
-    jobs.work_once()
+    job_worker.work_once()
     assert days(person) == {"2024-06-10": 1}
 
 
@@ -256,11 +256,11 @@ def test_an_imported_sample_goes_back_to_its_import(phone, person, load, undone)
 def test_they_expire_and_with_no_days_none_are_kept(phone, person, settings, later):
     phone.send(line := f.quantity(1), f.deletion(line))
     later(days=29, hours=23)
-    jobs.work_once()
+    job_worker.work_once()
     assert Deletion.objects.count() == 1
     later(hours=2)
     undelete(person)
-    jobs.work_once()
+    job_worker.work_once()
     settings.PULS_DELETED_KEEP_DAYS = 0
     phone.send(line := f.quantity(1), f.deletion(line))
     assert row_counts().keys().isdisjoint({"Deletion", "Sample"}) and row_counts()["Tombstone"] == 2
@@ -288,10 +288,10 @@ def test_the_page_groups_restores_and_deletes_for_good(phone, person, console):
     console.post(f"/admin/people/{f.PersonFactory().pk}/deleted/", {"purge": steps})
     for form in ({"restore": steps}, {"purge": steps}, {"purge": weight}):
         console.post(path, form)
-    jobs.work_once()
+    job_worker.work_once()
     assert days(person) == {"2024-06-10": 3}
     console.post(path, {"restore": "all"})
-    jobs.work_once()
+    job_worker.work_once()
     assert (days(person), days(person, f.WEIGHT)) == ({"2024-06-10": 7}, {})
     assert "Nothing is waiting here" in words(console.get(path))
 

@@ -6,8 +6,9 @@ from django.db import connection
 from django.db.models import F
 from django.utils import timezone
 
-from pulshealth.alerts.server import backup_notices
-from pulshealth.backups import daily, engines, file, making
+from database.location import store_bytes
+from pulshealth.alerts.server_notices import backup_notices
+from pulshealth.backups import daily, file, making
 from pulshealth.models import BackupEvent
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -59,9 +60,7 @@ def test_without_room_it_fails_visibly_and_keeps_the_last_good_one(folder, monke
     made_earlier(good, damaged)
     usage = shutil.disk_usage(folder)
     # Removing the damaged one would be enough, if this disk's free space ever changed.
-    monkeypatch.setattr(
-        shutil, "disk_usage", lambda path: usage._replace(total=0, free=engines.store_bytes() - 1000)
-    )
+    monkeypatch.setattr(shutil, "disk_usage", lambda path: usage._replace(total=0, free=store_bytes() - 1000))
     daily.back_up_if_due()
     assert list(folder.iterdir()) == [good]
     assert "The daily backup failed" in notices() and "more room" in notices()

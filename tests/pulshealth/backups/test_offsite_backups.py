@@ -15,7 +15,7 @@ from django.core.management import call_command
 from django.db.models import F
 
 from pulshealth import config
-from pulshealth.alerts.server import backup_notices
+from pulshealth.alerts.server_notices import backup_notices
 from pulshealth.backups import copying, daily, encryption, file, making
 from pulshealth.backups.file import BackupFailed
 from pulshealth.models import BackupEvent

@@ -77,7 +77,6 @@ _TABLES = {
     "auth_user": dict.fromkeys(["changelist", "change", "add", "delete", "history"], ADMIN),
     "accounts_historyentry": _ADMINS_READ,
     "pulshealth_backupevent": _ADMINS_READ,
-    "admin_logentry": _ADMINS_READ | {"change": NOBODY},
     **{
         model._meta.db_table: _NO_PAGES | {"changelist": (MEMBERS, NOBODY), "change": (MANAGERS, NOBODY)}
         for model in admin.site._registry

@@ -47,3 +47,9 @@ def test_a_browser_gets_a_page_without_the_database_and_a_program_gets_json(clie
     for path, headers in [("/nothing", {"Accept": "*/*"}), ("/v1/nothing", BROWSER)]:
         response = client.get(path, headers=headers)
         assert (response.status_code, response["Content-Type"]) == (404, "application/json")
+
+
+def test_the_version_is_shown_only_behind_the_login(console, settings):
+    assert f"Version {settings.VERSION}" in console.get("/admin/").text
+    console.logout()
+    assert f"Version {settings.VERSION}" not in console.get("/admin/login/").text

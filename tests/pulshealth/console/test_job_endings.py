@@ -7,8 +7,8 @@ from django.db import connection
 
 from ingest.catalog import WEIGHT
 from pulshealth.backups import daily
-from pulshealth.jobs import work_once
 from pulshealth.models import BackupEvent
+from pulshealth.server.job_worker import work_once
 from tests.support import exports as x
 from tests.support import factories as f
 from tests.support.console import upload

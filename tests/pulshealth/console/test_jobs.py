@@ -14,8 +14,8 @@ from ingest import models
 from ingest.apple import elements
 from ingest.importing import slices, uploads
 from ingest.store import erase
-from pulshealth import jobs
-from pulshealth.jobs import work_once
+from pulshealth.server import job_worker
+from pulshealth.server.job_worker import work_once
 from tests.support import exports as x
 from tests.support import factories as f
 from tests.support.clients import Phone, Reader, ndjson
@@ -96,8 +96,8 @@ def test_a_job_that_keeps_failing_lets_the_others_run(person, phone, monkeypatch
     def fail(job, progress):
         raise OperationalError
 
-    monkeypatch.setitem(jobs.WORK, "undo", fail)
-    monkeypatch.setattr(jobs, "time", SimpleNamespace(monotonic=count(1).__next__))
+    monkeypatch.setitem(job_worker.WORK, "undo", fail)
+    monkeypatch.setattr(job_worker, "time", SimpleNamespace(monotonic=count(1).__next__))
     stuck, behind = (models.Job.objects.create(kind=kind, person=person) for kind in ("undo", "recut"))
     for _ in range(3):
         with suppress(OperationalError):
@@ -137,7 +137,7 @@ def test_a_failed_job_is_retried(console, person, monkeypatch, kind):
         if error := outcomes.pop():
             raise error
 
-    monkeypatch.setitem(jobs.WORK, kind, work)
+    monkeypatch.setitem(job_worker.WORK, kind, work)
     job = models.Job.objects.create(kind=kind, person=person)
     work_once()
     models.Job.objects.update(created_at=job.created_at - timedelta(30))
@@ -158,7 +158,7 @@ def test_undo_stops_an_import_that_is_running(console, person, tmp_path, monkeyp
         if most_stored[-1] == 3:
             console.post(report)
 
-    monkeypatch.setattr(jobs, "_reporter", lambda job: press_undo)
+    monkeypatch.setattr(job_worker, "_reporter", lambda job: press_undo)
     work_once()
     work_once()
     assert (max(most_stored), models.Sample.objects.count()) == (3, 0)

@@ -5,7 +5,7 @@ import time
 import pytest
 from django.test import Client
 
-from database.bulk import select
+from database.bulk import execute
 from database.deadline import TookTooLong
 from ingest import models
 from productapi.queries import heart, samples, sleep, workouts
@@ -39,7 +39,7 @@ def impatient(transactional_db, phone, settings):
 )
 def test_a_page_with_an_endless_query_gets_504(impatient, monkeypatch, module, function, path):
     keys = {"workout": models.Workout.objects.get().pk, "ecg": models.Ecg.objects.get().pk}
-    monkeypatch.setattr(module, function, lambda *args: select(ENDLESS))
+    monkeypatch.setattr(module, function, lambda *args: execute(ENDLESS))
     assert impatient.get(f"/admin/{path.format(**keys)}").status_code == 504
 
 
@@ -48,7 +48,7 @@ def test_a_download_limits_each_query_and_not_its_own_length(impatient, reader, 
         def slices(*args):
             for sql in queries:
                 time.sleep(0.3)
-                select(sql)
+                execute(sql)
             yield []
 
         monkeypatch.setattr(samples, "slices", slices)

@@ -100,7 +100,8 @@ def test_a_full_disk(server):
 def test_more_stalled_clients_than_threads(server):
     """With shorter limits and fewer threads than the real ones."""
     patch = (
-        f"import sys; sys.path.insert(0, {str(ROOT)!r}); from pulshealth.server import master, worker as w;"
+        f"import sys; sys.path.insert(0, {str(ROOT)!r});"
+        "from pulshealth.server import master, web_worker as w;"
         "master.THREADS = 2; w.HEADER_SECONDS = w.SILENT_SENDER_SECONDS = w.SILENT_READER_SECONDS = 2;"
         "from pulshealth.__main__ import main; main()"
     )

@@ -27,8 +27,8 @@ def test_a_download_outlasts_the_limit_that_ends_an_upload(server):
     fill_for_export(server)
     server.stop()
     patch = (
-        f"import sys; sys.path.insert(0, {str(ROOT)!r}); from pulshealth.server import worker;"
-        "worker.REQUEST_SECONDS = 1; from pulshealth.__main__ import main; main()"
+        f"import sys; sys.path.insert(0, {str(ROOT)!r}); from pulshealth.server import web_worker as w;"
+        "w.REQUEST_SECONDS = 1; from pulshealth.__main__ import main; main()"
     )
     server.program = [sys.executable, "-c", patch]
     connection, download = begin_export(server.start())

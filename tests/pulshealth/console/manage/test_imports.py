@@ -8,8 +8,8 @@ from accounts.models import Person
 from ingest import jobs
 from ingest.models import Import, Job
 from ingest.takeout.archive import takeout
-from pulshealth.console.jobs import shown_jobs
-from pulshealth.jobs import work_once
+from pulshealth.console.banners import shown_jobs
+from pulshealth.server.job_worker import work_once
 from tests.support import exports as x
 from tests.support import factories as f
 from tests.support.console import upload

@@ -191,7 +191,7 @@ def test_deleting_a_person_frees_the_user_name_and_records_the_revocations(conso
     erase.erase(person.pk)
     assert not User.objects.filter(username="mother").exists()
     entry = f"Blue ({token.prefix}…), of {person} Revoked, since its person was deleted."
-    assert f"{User.objects.get()} {entry}" in words(console.get("/admin/admin/logentry/", follow=True))
+    assert f"{User.objects.get()} {entry}" in words(console.get("/admin/accounts/historyentry/"))
 
 
 def test_a_deleted_persons_login_stays_if_it_views_somebody(person, own_login):

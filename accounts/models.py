@@ -32,6 +32,12 @@ class Person(models.Model):
     # Profile field -> the import that filled it, for undoing that import.
     imported_fields = models.JSONField(default=dict, blank=True)
 
+    # Names of sources: those that come first where sources overlap, and those that do not count at all.
+    source_order = models.JSONField(default=list, blank=True)
+    sources_left_out = models.JSONField(default=list, blank=True)
+    # Rises when unused sources are deleted, so that no process goes on using their ids.
+    sources_removed = models.IntegerField(default=0)
+
     # The zone that the stored daily values were calculated in. If it is not the person's zone, a job
     # recalculates them. Empty means that they are partly out of date.
     days_zone = models.CharField(max_length=100, blank=True)

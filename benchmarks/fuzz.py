@@ -19,7 +19,7 @@ with atheris.instrument_imports(include=["ingest"]):
     django.setup()
     from ingest.apple.archive import open_export
     from ingest.importing.runner import import_export
-    from ingest.store.batches import Delivery, store_batch
+    from ingest.store.batches import Arrival, store_batch
     from ingest.sync import senders  # noqa: F401
     from ingest.wire.reader import read_batch
 
@@ -45,7 +45,7 @@ def one_input(data: bytes) -> None:
         person = Person.objects.create()
         with suppress(Refusal, BadExport):
             if name == "batch":
-                store_batch(person.pk, *read_batch([content]), Delivery())
+                store_batch(person.pk, *read_batch([content]), Arrival())
             elif name in bodies.EVERYTHING:
                 bodies.post(Phone(person), name, content)
             else:

@@ -43,6 +43,11 @@ def delete_in(model: type[Model], column: str, keys: Sequence[Any], **equal: Any
     _execute_in(f"DELETE FROM {model._meta.db_table} WHERE {conditions}{column}", list(equal.values()), keys)
 
 
+def update_in(model: type[Model], ids: Sequence[int], **values: Any) -> None:
+    changes = ", ".join(f"{name} = %s" for name in values)
+    _execute_in(f"UPDATE {model._meta.db_table} SET {changes} WHERE id", list(values.values()), ids)
+
+
 def _execute_in(sql: str, params: Sequence[Any], keys: Sequence[Any]) -> list[Row]:
     if len(keys) > _FEW_KEYS and connection.vendor == "postgresql":
         # The subquery hides the keys from the planner, which would spend longer on estimates for each key

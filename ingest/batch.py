@@ -8,10 +8,7 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct
 
-from ingest import sent
 from ingest.models import Kind
-
-IMPORT_PREFIX_BYTES = 11
 
 
 class Context(NamedTuple):
@@ -42,6 +39,7 @@ class Traits:
     user_entered: bool = False
     imported: bool = False
     restored: bool = False
+    delivery: int | None = None
 
 
 class NewSample(Struct, gc=False):
@@ -53,17 +51,12 @@ class NewSample(Struct, gc=False):
     metadata_values: str | None = None
     # The fields of the kind's detail model.
     detail: dict[str, Any] | None = None
-    # Set by a takeout: UUIDs of samples that look like twins of this one, but are not.
+    # Set by a takeout: UUIDs of other exports' samples that are equal to this one, but are not the same.
     distinct_from: frozenset[bytes] = frozenset()
 
 
-def import_prefix(uuid: bytes) -> bytes:
-    """The UUIDs from one import, or from one sender, all start alike. Such rows are never twins."""
-    return uuid[: sent.PREFIX_BYTES if sent.is_sent(uuid) else IMPORT_PREFIX_BYTES]
-
-
 class SentSample(NewSample):
-    """A sample from one of `sent.Sender`. It replaces what that sender said before."""
+    """A sample from one of `feeds.SENDERS`. It replaces the one that has its UUID."""
 
     # It may cover only a part of its interval, so it must not lower what is stored.
     maybe_partial: bool = False
@@ -119,6 +112,7 @@ class NewAggregate(NamedTuple):
     unit: str | None = None
     start_context: Context | None = None
     end_context: Context | None = None
+    partial: bool = False
 
 
 class NewRingDay(NamedTuple):
@@ -139,7 +133,7 @@ class Profile(NamedTuple):
 
 @dataclass
 class Contents:
-    """Everything in a batch but its header."""
+    """Everything in a batch that is stored as the person's."""
 
     samples: list[NewSample] = field(default_factory=list)
     deletions: list[bytes] = field(default_factory=list)
@@ -148,6 +142,9 @@ class Contents:
     aggregates: list[NewAggregate] = field(default_factory=list)
     ring_days: list[NewRingDay] = field(default_factory=list)
     profile: Profile | None = None
+    # Set by a takeout. See the fields of Person.
+    source_order: list[str] = field(default_factory=list)
+    sources_left_out: list[str] = field(default_factory=list)
 
 
 class Envelope(NamedTuple):

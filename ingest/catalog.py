@@ -48,6 +48,7 @@ class Entry:
     daily: str = ""
     chart: str = ""
     plausible: list[float] | None = None
+    movement: bool = False
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,11 @@ def enumerations() -> dict[str, Enumeration]:
 @cache
 def aliases() -> dict[str, list[str]]:
     return _load("aliases.toml")
+
+
+def is_movement(identifier: str) -> bool:
+    """Whether a watch and a phone both record it at once, as they do steps but not insulin."""
+    return identifier in entries() and entries()[identifier].movement
 
 
 def absent_values(identifier: str) -> set[int]:

@@ -12,10 +12,10 @@ from django.db.models import QuerySet
 from ingest import catalog
 from ingest.apple import ecg_words
 from ingest.metadata import join_metadata
-from ingest.models import Aggregate, Ecg, SampleType, Workout
+from ingest.models import Aggregate, Deletion, Ecg, SampleType, Workout
 from ingest.models.fields import unpack
 from ingest.progress import Progress, ignore_progress, part
-from ingest.store import rebuild
+from ingest.store import deletions, rebuild
 from ingest.store.types import convert_aggregates
 from ingest.store.writing import writing
 from ingest.units import usable
@@ -30,6 +30,7 @@ def correct(person_id: int, progress: Progress = ignore_progress) -> None:
     _workouts(person_id)
     _ecgs(person_id)
     _units(person_id)
+    _large_deletions(person_id)
     rebuild.recalculate_days(person_id, part(progress, 0.05, 1))
 
 
@@ -81,3 +82,13 @@ def _units(person_id: int) -> None:
                     aggregates.filter(unit=unit).update(unit=None)
             convert_aggregates(sample_type)
             write.changes.add(sample_type.pk, aggregates.values_list("start_us", flat=True))
+
+
+def _large_deletions(person_id: int) -> None:
+    unmarked = Deletion.objects.filter(person=person_id, large=False, unexplained__gt=0).order_by(
+        "-deleted_us"
+    )
+    for pk, instant in list(unmarked.values_list("pk", "deleted_us")):
+        with writing(person_id) as write:
+            if unmarked.filter(pk=pk).exists():
+                deletions.mark_large(write, instant)

@@ -2,11 +2,12 @@
 
 from collections.abc import Collection
 
+from accounts.models import Person
 from database.bulk import execute, select_in
 
 # Name and bundle ID.
 Identity = tuple[str, str]
-BY_HAND, WATCH, PHONE, OTHER = range(4)
+WATCH, PHONE, OTHER = range(3)
 
 
 def plain_name(name: str | None) -> str:
@@ -34,9 +35,26 @@ def identities(person_id: int, source_ids: Collection[int] | None = None) -> dic
     return found
 
 
-def tier(device: str | None, source_name: str, by_hand: bool) -> int:
-    if by_hand:
-        return BY_HAND
+def names_in(label: str | None) -> list[str]:
+    """Health Auto Export labels a bucket with all of its sources, as in "Watch|iPhone"."""
+    return [plain_name(name) for name in (label or "").split("|")]
+
+
+def left_out_ids(person: Person) -> set[int]:
+    if not person.sources_left_out:
+        return set()
+    rows = execute("SELECT id, name FROM ingest_source WHERE person_id = %s", [person.pk])
+    return {pk for pk, name in rows if not set(names_in(name)).isdisjoint(person.sources_left_out)}
+
+
+def rank(source: Identity, device: str | None, by_hand: bool, order: list[str]) -> tuple[int | str, ...]:
+    """Sorts the best first: entries by hand, the person's own order, watches, iPhones, the rest by name."""
+    name = plain_name(source[0])
+    place = order.index(name) if name in order else len(order)
+    return (not by_hand, place, 0 if by_hand else _tier(device, name), name, *source)
+
+
+def _tier(device: str | None, source_name: str) -> int:
     for text in ((device or "").lower(), source_name.lower()):
         if "watch" in text:
             return WATCH

@@ -53,7 +53,17 @@ def _samples(person: Person, query: Query) -> Iterable[Rows]:
     type_info = query.known_type(samples.KINDS)
     return (
         [
-            (type_info.identifier, type_info.unit, s.uuid, s.start, s.end, s.value, s.label, s.source)
+            (
+                type_info.identifier,
+                type_info.unit,
+                s.uuid,
+                s.start,
+                s.end,
+                s.value,
+                s.label,
+                s.source,
+                s.bucket,
+            )
             for s in found
         ]
         for found in samples.slices(person, type_info, query.span)
@@ -77,6 +87,7 @@ def _all_samples(person: Person, query: Query) -> Iterable[Rows]:
                 s.label,
                 s.source,
                 local_iso(s.start, person.zone),
+                s.bucket,
             )
             for s in found
         ]
@@ -96,7 +107,7 @@ def _in_slices(
 
 DATASETS: dict[str, Dataset] = {
     "daily_metrics": Dataset(["identifier", "unit", "date", "value"], _daily_metrics),
-    "samples": Dataset(_SAMPLE_COLUMNS, _samples, SAMPLE_DAYS),
+    "samples": Dataset([*_SAMPLE_COLUMNS, "bucket"], _samples, SAMPLE_DAYS),
     "workouts": _in_slices(
         "uuid activityType start end durationS distanceM energyKcal hasRoute availableMetrics",
         lambda person, query: workouts.slices(person, query.span, query["activityType"]),
@@ -115,9 +126,11 @@ DATASETS: dict[str, Dataset] = {
     "state_of_mind": _by_day(
         "uuid date timestamp kind valence valenceClassification labels associations", journal.states_of_mind
     ),
-    "all_samples": Dataset([*_SAMPLE_COLUMNS, "local_start"], _all_samples, None),
+    "all_samples": Dataset([*_SAMPLE_COLUMNS, "local_start", "bucket"], _all_samples, None),
     "blood_pressure": _in_slices(
-        "time systolic diastolic source", lambda person, query: pressure.slices(person, query.span), None
+        "time systolic diastolic source bucket",
+        lambda person, query: pressure.slices(person, query.span),
+        None,
     ),
     "medications": _in_slices(
         "uuid start end medication medicationID status scheduledAt doseQuantity doseUnit source",

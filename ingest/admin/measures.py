@@ -3,9 +3,8 @@
 from typing import Any
 
 from ingest import catalog, display, units
-from ingest.days import rules
-from ingest.models import Aggregate, DailyValue, SampleType, SeriesPoint
-from ingest.models.samples import Reading
+from ingest.merge import rules
+from ingest.models import Aggregate, DailyValue, Sample, SampleType, SeriesPoint
 
 # The columns with a unit of their own: a type that is shown in the same way, and the stored unit.
 _FIXED = {
@@ -40,7 +39,7 @@ def text(row: Any, name: str, value: Any) -> str | None:
         return {0: "Active energy", 1: "Move time"}.get(value)
     if name == "duration_s":
         return units.Scale("min", 1 / 60).text(value)
-    if name in _OF_THE_TYPE and isinstance(row, Reading) and row.type.kind == "category":
+    if name in _OF_THE_TYPE and isinstance(row, Sample) and row.type.kind == "category":
         return _label(row.type, value)
     if measure := _measure(row, name):
         try:

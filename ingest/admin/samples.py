@@ -27,7 +27,7 @@ class BySampleAdmin(RowAdmin):
 
 
 class SampleAdmin(BySampleAdmin):
-    columns = ["type", "start_us", "end_us", "value", "source", "uuid"]
+    columns = ["type", "start_us", "end_us", "value", "source", "verdict", "uuid"]
     type_path, source_path, uuid_path = "type", "source", "uuid"
 
     def narrow(self, rows: QuerySet[Any], selection: Selection) -> QuerySet[Any]:

@@ -82,14 +82,9 @@ table(
 table(models.HeartbeatSeries, DetailAdmin, "start_us beats sample")
 table(models.StateOfMind, DetailAdmin, "start_us kind valence labels associations sample")
 table(models.MedicationDose, DetailAdmin, "start_us medication status dose_quantity dose_unit sample")
+table(models.Tombstone, RowAdmin, "type start_us end_us", keys=("pk", "pk"), type_path="type")
 table(
-    models.Tombstone,
-    RowAdmin,
-    "type start_us value source uuid",
-    keys=("pk", "pk"),
-    type_path="type",
-    source_path="source",
-    uuid_path="uuid",
+    models.Overwritten, RowAdmin, "type start_us overwritten_us values", keys=("pk", "pk"), type_path="type"
 )
 
 table(models.Route, StreamAdmin, "workout_uuid first_us last_us imported_by")
@@ -125,11 +120,15 @@ table(
 table(models.ImportedRingDay, DatedAdmin, "date move_kcal exercise_min stand_hours imported_by")
 table(models.DailyValue, DatedAdmin, "type date value low high origin", type_path="type")
 table(models.ChangedDay, UndatedAdmin, "type start_us version", type_path="type")
-table(models.DayCount, RowAdmin, "type start_us source samples", type_path="type", source_path="source")
-
 table(
-    models.SampleType, UndatedAdmin, "identifier kind unit synced_rows imported_rows aggregate_rows batches"
+    models.DayCount,
+    RowAdmin,
+    "type start_us source feed samples hidden",
+    type_path="type",
+    source_path="source",
 )
+
+table(models.SampleType, UndatedAdmin, "identifier kind unit synced_rows shown_rows aggregate_rows batches")
 table(models.Source, UndatedAdmin, "name bundle_id imported")
 table(models.Device, UndatedAdmin, "name source_version")
 table(models.TimeContext, UndatedAdmin, "time_zone utc_offset_s source confidence tzdb_version")
@@ -142,6 +141,6 @@ table(
 )
 table(models.RefusedBatch, LogAdmin, "received_us status reason token address")
 table(models.Import, CreatedAdmin, "created_at file_name state error")
-table(models.Deletion, UndatedAdmin, "deleted_us type token samples missing", type_path="type")
+table(models.Deletion, UndatedAdmin, "deleted_us type token samples missing restored large", type_path="type")
 table(models.HeldRange, UndatedAdmin, "held_by table first_id last_id")
 table(models.Job, CreatedAdmin, "created_at kind state percent error")

@@ -11,8 +11,9 @@ from xml.etree.ElementTree import Element
 
 from ingest import catalog, units
 from ingest.apple.values import instant, number
-from ingest.batch import NewSample, Traits, import_prefix
+from ingest.batch import NewSample, Traits
 from ingest.errors import Skip
+from ingest.feeds import lane_of
 from ingest.importing.report import Report
 from ingest.metadata import entered_by_hand
 from ingest.models import Kind
@@ -38,7 +39,7 @@ class RecordParser:
         first = time.time_ns() // 1_000_000 << 80 | 8 << 76 | secrets.randbits(12) << 64 | 2 << 62
         first |= secrets.randbits(22) << 40
         self.numbers = count(first)
-        self.uuid_prefix = import_prefix(first.to_bytes(16))
+        self.uuid_prefix = lane_of(first.to_bytes(16))
 
     def new_uuid(self) -> bytes:
         return next(self.numbers).to_bytes(16)

@@ -6,14 +6,13 @@ from itertools import pairwise
 from operator import itemgetter
 from typing import NamedTuple
 
-from database.bulk import Row
-from database.bulk import execute as select
-from ingest import sent, sources
+from accounts.models import Person
+from database.bulk import Row, execute
+from ingest import feeds, sources
 from ingest.catalog import AWAKE, CORE, DEEP, IN_BED, REM, UNSPECIFIED
-from ingest.days import buckets
-from ingest.days.rules import Interval, merged
-from ingest.days.sums import Cover
+from ingest.days import stored
 from ingest.instants import DAY, HOUR, MINUTE, local_day, midnight
+from ingest.merge.intervals import Cover, Interval, merged
 from ingest.models import Kind
 
 # Where one source's stages overlap, the one that comes first in this list counts.
@@ -22,11 +21,11 @@ PRECEDENCE = (DEEP, REM, CORE, AWAKE, UNSPECIFIED)
 GAP = 3 * HOUR
 # A night includes samples that start up to this long before the day on which it ends.
 MARGIN = 36 * HOUR
-_KEYS = list(enumerate(sent.SLEEP_MINUTES))
+_KEYS = list(enumerate(feeds.SLEEP_MINUTES))
 _SAMPLES = f"""SELECT start_us, end_us, value, source_id FROM ingest_sample
     WHERE type_id = %s AND start_us >= %s AND start_us < %s
         AND kind = {Kind.CATEGORY} AND value BETWEEN {IN_BED} AND {REM}
-        AND end_us - start_us BETWEEN 0 AND {DAY} AND NOT {buckets.IS_BUCKET}
+        AND end_us - start_us BETWEEN 0 AND {DAY} AND {stored.IS_PLAIN}
     ORDER BY start_us"""
 
 
@@ -47,17 +46,14 @@ class Night(NamedTuple):
         return _asleep_and_staged(self.stage_lengths)[0]
 
 
-def ending_between(
-    person_id: int, type_id: int, start: int, end: int, zone: str, has_buckets: bool = False
-) -> list[Night]:
-    span = start - MARGIN, end + MARGIN
-    rows = select(_SAMPLES, [type_id, *span, sent.BUCKET_MARK])
+def ending_between(person: Person, sleep: stored.Type, start: int, end: int) -> list[Night]:
+    span, zone = (start - MARGIN, end + MARGIN), person.zone
+    rows = execute(_SAMPLES, [sleep.id, *span, feeds.BUCKET_MARK])
     # After the rows, since a batch that arrives in between may bring a new source.
-    identities = sources.identities(person_id, {source_id for *_, source_id in rows})
-    if has_buckets:
+    identities = sources.identities(person.pk, {source_id for *_, source_id in rows})
+    if totals := [one for one in stored.counted_around(sleep, *span, zone) if 0 <= one.length <= DAY]:
         # Totals take part in forming nights, as rows without a stage.
-        totals = [(one.start, one.end, None, one.figures) for one in buckets.starting_between(type_id, *span)]
-        rows = sorted(rows + [row for row in totals if 0 <= row[1] - row[0] <= DAY], key=itemgetter(0))
+        rows = sorted(rows + [(*one.span, None, one.figures) for one in totals], key=itemgetter(0))
     return [
         _night(samples, last, zone, identities) for samples, last in _sessions(rows) if start <= last < end
     ]
@@ -69,7 +65,7 @@ def exclusive(by_stage: list[list[Interval]]) -> dict[int, list[Interval]]:
     covers = {stage: Cover(by_stage[stage]) for stage in PRECEDENCE}
     pieces: dict[int, list[Interval]] = {stage: [] for stage in PRECEDENCE}
     for start, end in pairwise(edges):
-        present = [stage for stage, cover in covers.items() if cover.before(end) > cover.before(start)]
+        present = [stage for stage, cover in covers.items() if cover.within(start, end)]
         if present:
             pieces[present[0]].append((start, end))
     return {stage: merged(intervals) for stage, intervals in pieces.items()}

@@ -1,14 +1,17 @@
 """The phone's own value for a day: a one-day aggregate that runs from local midnight to the next."""
 
+from typing import NamedTuple
+
 from accounts.zones import zone_names
-from database.bulk import execute as select
+from database.bulk import execute
 from ingest.instants import DAY, LAST_DAY, SECOND, local_day, midnight, utc_day, utc_midnight
-from ingest.models import SampleType
+from ingest.models import Sample, SampleType
+from ingest.verdicts import LAST_COUNTED
 
 # Interval value, interval unit, device filter.
 DAILY_SERIES = (1, "day", "all")
 
-_BUCKETS = """SELECT a.start_us, a.end_us, a.value, a.written,
+_BUCKETS = """SELECT a.start_us, a.end_us, a.value, a.partial, a.written,
         s.utc_offset_s, s.time_zone, e.utc_offset_s, e.time_zone
     FROM ingest_aggregate a
     LEFT JOIN ingest_timecontext s ON s.id = a.start_context_id
@@ -17,26 +20,45 @@ _BUCKETS = """SELECT a.start_us, a.end_us, a.value, a.written,
         AND a.device_filter = %s AND a.start_us >= %s AND a.start_us < %s"""
 
 
+class Figure(NamedTuple):
+    value: float
+    # The phone lacked some of the day's samples. See `Aggregate.partial`.
+    partial: bool
+
+
 def possible_days(start: int) -> range:
     """The days that an aggregate with this start could be for, in any time zone."""
     return range(max(utc_day(start) - 1, 1), min(utc_day(start) + 1, LAST_DAY) + 1)
 
 
-def daily_values(sample_type: SampleType, first: int, last: int, zone: str) -> dict[int, float]:
-    if not sample_type.aggregate_rows:
+def daily_values(sample_type: SampleType, first: int, last: int, zone: str) -> dict[int, Figure]:
+    if not sample_type.aggregate_rows or sample_type.ignores_totals:
         return {}
     func = "sum" if sample_type.daily == "sum" else "average"
     span = utc_midnight(first) - DAY, utc_midnight(last) + 2 * DAY
     candidates = []
-    for start, end, value, written, *contexts in select(
+    for start, end, value, partial, written, *contexts in execute(
         _BUCKETS, [sample_type.pk, func, *DAILY_SERIES, *span]
     ):
         day = _day_starting(start, contexts[0], contexts[1], zone)
         if day in possible_days(start) and _day_starting(end, contexts[2], contexts[3], zone) == day + 1:
             matches_person_zone = (start, end) == (midnight(day, zone), midnight(day + 1, zone))
-            candidates.append((matches_person_zone, written, day, value))
-    winners = {day: value for _, _, day, value in sorted(candidates)}
-    return {day: value for day, value in winners.items() if value is not None and first <= day <= last}
+            candidates.append((matches_person_zone, written, day, value, bool(partial)))
+    winners = {day: figure for _, _, day, *figure in sorted(candidates)}
+    return {
+        day: Figure(value, partial or (value == 0 and _lacks_samples(sample_type, day, zone)))
+        for day, (value, partial) in winners.items()
+        if value is not None and first <= day <= last
+    }
+
+
+def _lacks_samples(sample_type: SampleType, day: int, zone: str) -> bool:
+    """Whether rows that the phone lacks count that day. A wiped or new phone reports 0 for it."""
+    if not sample_type.is_mixed:
+        return False
+    span = midnight(day, zone), midnight(day + 1, zone) - 1
+    rows = Sample.objects.filter(type=sample_type, start_us__range=span, verdict__lte=LAST_COUNTED)
+    return rows.exclude(imported_by=None, restored=None).exists()
 
 
 def _day_starting(instant: int, offset_s: int | None, context_zone: str | None, zone: str) -> int:

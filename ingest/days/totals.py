@@ -1,91 +1,129 @@
-"""Reads a cumulative type's samples and ranks their sources, to total them by day or by hour."""
+"""Reads a cumulative type's rows and ranks their sources, to total them by day or by hour."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from database.bulk import execute as select
-from database.bulk import select_in
-from ingest import sent, sources
-from ingest.batch import IMPORT_PREFIX_BYTES
-from ingest.days import buckets, sums
-from ingest.days.rules import Reading
-from ingest.instants import SECOND
+from accounts.models import Person
+from database.bulk import execute, select_in
+from ingest import catalog, feeds, sources
+from ingest.days import stored
+from ingest.feeds import Feed, Form
+from ingest.instants import MINUTE
+from ingest.merge import overlaps, rules, sums
+from ingest.merge.buckets import finest_first
+from ingest.merge.intervals import Interval
+from ingest.merge.rows import Row, grouped
+from ingest.merge.rules import Reading
 from ingest.models import Kind, SampleType
+from ingest.verdicts import LAST_COUNTED, Verdict
 
-_SAMPLES = f"""SELECT start_us, end_us, value, source_id, device_id, CAST(user_entered AS INTEGER),
-        CASE WHEN imported_by_id IS NULL THEN NULL
-            WHEN substr(uuid, 1, {sent.MARK_BYTES}) = %s THEN substr(uuid, 1, {sent.PREFIX_BYTES})
-            ELSE substr(uuid, 1, {IMPORT_PREFIX_BYTES}) END
-    FROM ingest_sample WHERE type_id = %s AND start_us >= %s AND start_us < %s
-        AND kind = {Kind.QUANTITY} AND value IS NOT NULL AND NOT {buckets.IS_BUCKET}"""
+_SAMPLES = f"""SELECT start_us, end_us, value, source_id, device_id, CAST(user_entered AS INTEGER), {{}}
+    FROM ingest_sample WHERE {stored.IN_RANGE} AND kind = {Kind.QUANTITY} AND value IS NOT NULL
+        AND {stored.IS_PLAIN}"""
+# The UUID's start, which holds the lane. Parts of a longer sample get one byte, for a lane of their own.
+_LANE = f"""CASE WHEN imported_by_id IS NOT NULL THEN substr(uuid, 1, {feeds.IMPORT_LANE_BYTES})
+    WHEN verdict = {Verdict.PART} THEN substr(uuid, 1, 1) END"""
+_PARTS = b"parts"
+_TYPED = feeds.sender_lane(Feed.BY_HAND, Form.SAMPLE)
+# How long a point of movement is taken to last. A phone records steps in pieces of about this.
+_POINT_LENGTH = 10 * MINUTE
 
 
 class _Recorder(NamedTuple):
     source_id: int
     device_id: int | None
     by_hand: bool
-    # None if synced, else its `import_prefix`, which unlike an import's id survives a takeout.
-    way: bytes | None
+    lane: bytes
 
 
 class Totals:
     """For one person, within one transaction or request. It remembers the sources that it has looked up."""
 
-    def __init__(self, person_id: int) -> None:
-        self.person_id = person_id
+    def __init__(self, person: Person) -> None:
+        self.person = person
         self.identities: dict[int, sources.Identity] = {}
         self.devices: dict[int | None, str | None] = {None: None}
 
     def between(self, sample_type: SampleType, edges: Sequence[int]) -> dict[int, float]:
         """The total between each two neighbouring instants, keyed by the index of the first."""
-        # A second more on each side, for the tolerance of sums.Containers.
-        span = edges[0] - sample_type.longest_us - SECOND, edges[-1] + SECOND
-        grouped = defaultdict(list)
-        rows = select(_SAMPLES, [sent.SAMPLE_MARK, sample_type.pk, *span, sent.BUCKET_MARK])
-        for start, end, value, source, device, by_hand, way in rows:
-            grouped[source, device, by_hand, way].append((start, end, value))
-        by_recorder = {_Recorder(*key): readings for key, readings in grouped.items()}
-        by_interval = buckets.by_interval(sample_type, edges)
-        self._look_up(list(by_recorder))
-        found = sums.daily_sums(self._ranked(by_recorder), edges)
-        if by_interval:
-            rivals = self._ranked(
-                {key: own for key, own in by_recorder.items() if key.way != sent.TYPED_HERE}
-            )
-            for index, own in by_interval.items():
-                more = buckets.surplus(own, rivals, (edges[index], edges[index + 1]))
-                found[index] = found.get(index, 0) + more
-        return found
+        by_recorder = self._read(sample_type, edges)
+        typed = [by_recorder.pop(key) for key in list(by_recorder) if key.lane == _TYPED]
+        pieces = sums.shares(self._ranked(by_recorder, edges), edges)
+        sent = stored.sent_around(sample_type, edges[0], edges[-1], self.person.zone)
+        for index, rows in stored.by_interval(sent, edges).items():
+            span = edges[index], edges[index + 1]
+            pieces[index] = _with_sent(pieces.get(index, []), rows, span, sample_type)
+        # What was typed into the console is in no app's buckets, so it comes on top.
+        for index, own in sums.shares(typed, edges).items():
+            pieces[index] = pieces.get(index, []) + own
+        return {index: rules.total([piece[2] for piece in own]) for index, own in pieces.items() if own}
 
-    def _ranked(self, by_recorder: dict[_Recorder, list[Reading]]) -> list[list[Reading]]:
+    def _read(self, sample_type: SampleType, edges: Sequence[int]) -> dict[_Recorder, list[Reading]]:
+        span = edges[0] - sample_type.longest_us, edges[-1]
+        sql = _SAMPLES.format(_LANE if sample_type.is_mixed else "NULL")
+        found = defaultdict(list)
+        rows = execute(sql, [sample_type.pk, *span, feeds.BUCKET_MARK])
+        for start, end, value, source_id, device_id, by_hand, mark in rows:
+            found[source_id, device_id, by_hand, mark].append((start, end, value))
+        by_recorder: dict[_Recorder, list[Reading]] = defaultdict(list)
+        for (source_id, device_id, by_hand, mark), readings in found.items():
+            lane = _PARTS if mark and len(mark) == 1 else feeds.lane_of(mark or feeds.PHONE_LANE)
+            by_recorder[_Recorder(source_id, device_id, by_hand, lane)] += readings
+        return by_recorder
+
+    def _ranked(
+        self, by_recorder: dict[_Recorder, list[Reading]], edges: Sequence[int]
+    ) -> list[list[Reading]]:
         """The readings of each source, best source first."""
-        containers = self._containers(by_recorder)
-        by_rank: dict[tuple[int, str, str, str], list[Reading]] = defaultdict(list)
+        self._look_up(list(by_recorder))
+        by_rank: dict[Any, dict[bytes, list[Reading]]] = defaultdict(lambda: defaultdict(list))
         for recorder, readings in by_recorder.items():
-            name, bundle_id = identity = self.identities[recorder.source_id]
-            if longer := containers.get(identity):
-                readings = [reading for reading in readings if not longer.contain(reading, recorder.way)]
-            tier = sources.tier(self.devices[recorder.device_id], name, recorder.by_hand)
-            by_rank[tier, sources.plain_name(name), name, bundle_id] += readings
-        return [by_rank[rank] for rank in sorted(by_rank)]
+            source, device = self.identities[recorder.source_id], self.devices[recorder.device_id]
+            rank = sources.rank(source, device, recorder.by_hand, self.person.source_order)
+            by_rank[rank][recorder.lane] += readings
+        return [_one_source(list(by_rank[rank].values()), edges) for rank in sorted(by_rank)]
 
     def _look_up(self, recorders: list[_Recorder]) -> None:
         if source_ids := {recorder.source_id for recorder in recorders} - self.identities.keys():
-            self.identities |= sources.identities(self.person_id, source_ids)
+            self.identities |= sources.identities(self.person.pk, source_ids)
         device_ids = list({recorder.device_id for recorder in recorders} - self.devices.keys())
         sql = "SELECT id, name FROM ingest_device WHERE person_id = %s AND id"
-        self.devices.update(select_in(sql, [self.person_id], device_ids))
+        self.devices.update(select_in(sql, [self.person.pk], device_ids))
 
-    def _containers(
-        self, by_recorder: dict[_Recorder, list[Reading]]
-    ) -> dict[sources.Identity, sums.Containers]:
-        """For the sources whose samples came in more than one way."""
-        if len({recorder.way for recorder in by_recorder}) < 2:
-            return {}
-        by_source: dict[sources.Identity, dict[Hashable, list[Reading]]] = defaultdict(
-            lambda: defaultdict(list)
-        )
-        for recorder, readings in by_recorder.items():
-            by_source[self.identities[recorder.source_id]][recorder.way] += readings
-        return {source: sums.Containers(by_way) for source, by_way in by_source.items() if len(by_way) > 1}
+
+def _one_source(lanes: list[list[Reading]], edges: Sequence[int]) -> list[Reading]:
+    """HealthKit condenses a workout's samples later, so two lanes can hold them in different pieces."""
+    if len(lanes) == 1:
+        return lanes[0]
+    found = [one for lane in lanes for one in lane if not sums.is_spread(one)]
+    # Cut at the edges first, so that a day's total depends on no other day's rows.
+    cut = [sums.shares([list(filter(sums.is_spread, lane))], edges) for lane in lanes]
+    for index in {index for lane in cut for index in lane}:
+        rivals = [sorted(lane[index]) for lane in cut if index in lane]
+        found += overlaps.largest(sorted(rivals, key=lambda own: (max(e - s for s, e, _ in own), own)))
+    return found
+
+
+def _with_sent(
+    pieces: list[Reading], rows: list[Row], span: Interval, sample_type: SampleType
+) -> list[Reading]:
+    """Weigh a sender's points and buckets against the samples of one day or hour."""
+    is_movement = catalog.is_movement(sample_type.identifier)
+
+    def lane(row: Row) -> Hashable:
+        return row.lane, row.length, None if row.is_bucket else row.source_id
+
+    def reading(row: Row) -> Reading:
+        end = row.end if row.is_bucket else row.start + _POINT_LENGTH
+        return overlaps.whole(max(row.start, span[0]), min(end, span[1]), row.value or 0)
+
+    rivals = []
+    for row in sorted(rows, key=finest_first):
+        if not row.is_bucket and not is_movement:
+            pieces += [(row.start, row.start, row.value or 0)] if row.is_shown else []
+        # A lane of points keeps its copies, or it would lose against samples that it holds too.
+        elif row.verdict <= LAST_COUNTED or row.verdict == Verdict.COPY:
+            rivals.append(row)
+    lanes = [list(map(reading, own)) for own in grouped(rivals, lane).values()]
+    return overlaps.largest([pieces, *lanes])

@@ -9,10 +9,10 @@ from django.db import Error, transaction
 
 from ingest import catalog
 from ingest.importing.errors import BadExport, ImportUndone
-from ingest.importing.merge import Merge, Stage, importing
 from ingest.importing.pipeline import read_ahead
 from ingest.importing.report import ADDED, PRESENT, Report
 from ingest.importing.slices import ImportFile, Slice
+from ingest.importing.storing import SliceWriter, importing
 from ingest.models import Import, SampleType
 from ingest.progress import Progress, ignore_progress
 from ingest.store import profiles, rings
@@ -54,20 +54,20 @@ def _store_all(
         run.person.zone,
         {sample_type.identifier: sample_type.unit for sample_type in stored if sample_type.rows},
     )
-    merge = Merge(run, parser.uuid_prefix, report, scratch_file)
+    writer = SliceWriter(run, parser.uuid_prefix, report, scratch_file)
     slices = read_ahead(parser.slices()) if export.size > PARALLEL_BYTES else parser.slices()
     try:
         with closing(slices):
             for part in slices:
-                _store(part, run, merge, report)
+                _store(part, run, writer, report)
                 progress(0.97 * part.done)
     except BadExport:
-        merge.finish()
+        writer.finish()
         raise
-    merge.finish()
+    writer.finish()
 
 
-def _store(part: Slice, run: Import, merge: Merge, report: Report) -> None:
+def _store(part: Slice, run: Import, writer: SliceWriter, report: Report) -> None:
     if part.profile or part.exported_us or part.ring_days:
         with importing(run) as write:
             if part.profile:
@@ -79,7 +79,7 @@ def _store(part: Slice, run: Import, merge: Merge, report: Report) -> None:
         report.count(catalog.RINGS, ADDED, added)
         report.count(catalog.RINGS, PRESENT, len(part.ring_days) - added)
     if part.samples:
-        merge.store(part.samples)
-    merge.defer(part.nested, Stage.NESTED)
+        writer.store(part.samples)
+    writer.defer_nested(part.nested)
     report.counts += part.skipped
     report.check_size()

@@ -42,7 +42,7 @@ class Slice:
 class Parser(Protocol):
     """Must not use the database, since it may run in another process."""
 
-    # Every UUID that this parser gives a sample starts with these bytes. See `batch.import_prefix`.
+    # Every UUID that this parser gives a sample starts with these bytes. See `feeds.lane_of`.
     uuid_prefix: bytes
 
     def slices(self) -> Generator[Slice, None, None]:

@@ -1,14 +1,17 @@
+from ingest.models.deletions import Deletion, Overwritten, Tombstone
 from ingest.models.derived import ChangedDay, DailyValue, DayCount
 from ingest.models.details import Detail, Ecg, HeartbeatSeries, MedicationDose, StateOfMind, Workout
 from ingest.models.imports import HeldRange, Import, ImportedRingDay
 from ingest.models.jobs import Job
 from ingest.models.logs import Batch, RefusedBatch
 from ingest.models.lookups import Device, MetadataKeys, SampleType, Source, TimeContext
-from ingest.models.samples import Deletion, Kind, Sample, Tombstone
+from ingest.models.samples import ON_THE_PHONE, SHOWN, Kind, Sample
 from ingest.models.streams import Route, RoutePoint, Series, SeriesPoint
 from ingest.models.summaries import Aggregate, RingDay
 
 __all__ = [
+    "ON_THE_PHONE",
+    "SHOWN",
     "Aggregate",
     "Batch",
     "ChangedDay",
@@ -26,6 +29,7 @@ __all__ = [
     "Kind",
     "MedicationDose",
     "MetadataKeys",
+    "Overwritten",
     "RefusedBatch",
     "RingDay",
     "Route",

@@ -3,6 +3,7 @@
 from django.db import models
 
 from accounts.models import Person
+from ingest.feeds import Feed
 from ingest.models.fields import InstantField, by_time, link
 from ingest.models.lookups import SampleType, Source
 
@@ -27,17 +28,20 @@ class DailyValue(models.Model):
 
 
 class DayCount(models.Model):
-    """Samples per type, source and UTC day. It shows where rows are, far more cheaply than more indexes."""
+    """Samples per type, source, feed and UTC day. It shows where rows are, more cheaply than an index."""
 
     person = link(Person)
     type = link(SampleType)
     source = link(Source)
     start_us = InstantField("UTC day")
+    feed = models.SmallIntegerField(choices=Feed, default=Feed.PHONE.value)
+    # All that are stored, and those of them that are not shown.
     samples = models.IntegerField()
+    hidden = models.IntegerField(default=0)
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["type", "start_us", "source"], name="daycount_identity")
+            models.UniqueConstraint(fields=["type", "start_us", "source", "feed"], name="daycount_identity")
         ]
         indexes = [
             *by_time("daycount"),

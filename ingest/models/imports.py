@@ -1,8 +1,8 @@
 from django.db import models
 
 from accounts.models import Person
+from ingest.feeds import Feed
 from ingest.models.fields import InstantField, link
-from ingest.sent import Sender
 
 
 class Import(models.Model):
@@ -21,7 +21,7 @@ class Import(models.Model):
     file_name = models.CharField("file", max_length=255)
     # True for the import that owns the rows which a takeout marks as imported.
     from_takeout = models.BooleanField(default=False)
-    sender = models.SmallIntegerField(choices=Sender, null=True)
+    sender = models.SmallIntegerField(choices=Feed, null=True)
     state = models.CharField(max_length=10, choices=State, default=State.UNFINISHED)
     exported_us = InstantField("exported", default=0)
     created_at = models.DateTimeField("started", auto_now_add=True)
@@ -31,6 +31,9 @@ class Import(models.Model):
     profile = models.JSONField(default=dict)
     # False for an import made by version 1.0, which wrote no HeldRange rows.
     holds_recorded = models.BooleanField(default=True)
+    # How many rows its undo removed, and left to another import. Null if an older version undid it.
+    removed = models.BigIntegerField(null=True)
+    stayed = models.BigIntegerField(null=True)
 
     def __str__(self) -> str:
         return self.file_name

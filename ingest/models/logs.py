@@ -1,8 +1,8 @@
 from django.db import models
 
 from accounts.models import Person, Token
+from ingest.feeds import Feed
 from ingest.models.fields import InstantField, JSONTextField, RawUUIDField, by_time, link, uuid_text
-from ingest.sent import Sender
 
 
 class Batch(models.Model):
@@ -29,7 +29,7 @@ class Batch(models.Model):
     activity_summaries = models.IntegerField("ring days")
     duration_ms = models.IntegerField("duration (ms)")
     # These three are null for a batch of the sync protocol.
-    sender = models.SmallIntegerField(choices=Sender, null=True)
+    sender = models.SmallIntegerField(choices=Feed, null=True)
     replaced = models.IntegerField(null=True)
     # See `batch.Skipped.lines`.
     skipped = JSONTextField(null=True)

@@ -26,14 +26,14 @@ class SampleType(Lookup):
     unit = models.TextField(null=True)
     daily = models.CharField("daily rule", max_length=10, blank=True)
 
+    # What the phone has, which is what the sync routes report.
     synced_rows = models.BigIntegerField(default=0)
     synced_first = InstantField(null=True)
     synced_last = InstantField(null=True)
-    # Those of the synced rows that are marked as restored.
-    restored_rows = models.BigIntegerField(default=0, db_default=0)
-    imported_rows = models.BigIntegerField(default=0)
-    imported_first = InstantField(null=True)
-    imported_last = InstantField(null=True)
+    # What readers see, from all feeds.
+    shown_rows = models.BigIntegerField(default=0)
+    shown_first = InstantField(null=True)
+    shown_last = InstantField(null=True)
     aggregate_rows = models.BigIntegerField(default=0)
     aggregate_first = InstantField(null=True)
     aggregate_last = InstantField(null=True)
@@ -43,8 +43,12 @@ class SampleType(Lookup):
     aggregate_writes = models.BigIntegerField(default=0)
     # The longest sample. To calculate a day, samples that start up to this long before it are read.
     longest_us = models.BigIntegerField("longest sample (µs)", default=0)
-    # Whether a sender's bucket was ever among its samples: see `ingest.sent`. It saves looking for them.
+    # Whether a sender's bucket was ever among its samples: see `ingest.feeds`. It saves looking for them.
     has_buckets = models.BooleanField(default=False, db_default=False)
+    # Whether it ever had a sample that is hidden or is not on the phone. If not, there is nothing to merge.
+    is_mixed = models.BooleanField(default=False, db_default=False)
+    # A source that is left out has samples of it, so the phone's own totals do not count.
+    ignores_totals = models.BooleanField(default=False, db_default=False)
 
     class Meta(Lookup.Meta):
         verbose_name = "type"
@@ -53,18 +57,14 @@ class SampleType(Lookup):
         return catalog.display_name(self.identifier)
 
     @property
-    def raw_rows(self) -> int:
-        return self.synced_rows + self.imported_rows
-
-    @property
     def rows(self) -> int:
-        return self.raw_rows + self.aggregate_rows
+        return self.shown_rows + self.aggregate_rows
 
     @property
     def span(self) -> tuple[int, int] | None:
-        """The starts of the oldest and the newest row of any origin."""
-        firsts = [t for t in (self.synced_first, self.imported_first, self.aggregate_first) if t is not None]
-        lasts = [t for t in (self.synced_last, self.imported_last, self.aggregate_last) if t is not None]
+        """The starts of the oldest and the newest row that is shown."""
+        firsts = [t for t in (self.shown_first, self.aggregate_first) if t is not None]
+        lasts = [t for t in (self.shown_last, self.aggregate_last) if t is not None]
         return (min(firsts), max(lasts)) if firsts else None
 
 

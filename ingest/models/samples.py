@@ -1,18 +1,19 @@
 from django.db import models
+from django.db.models import Q
 
-from accounts.models import Person, Token
+from accounts.models import Person
 from database.constraints import UniqueOnPostgres
+from ingest import feeds
 from ingest.models.fields import (
-    BytesField,
     InstantField,
     JSONTextField,
     RawUUIDField,
-    by_time,
     link,
     uuid_text,
 )
 from ingest.models.imports import Import
 from ingest.models.lookups import Device, MetadataKeys, SampleType, Source, TimeContext
+from ingest.verdicts import LAST_SHOWN, Verdict
 
 
 class Kind(models.IntegerChoices):
@@ -27,8 +28,8 @@ class Kind(models.IntegerChoices):
     MEDICATION_DOSE = 6, "medicationDose"
 
 
-class Reading(models.Model):
-    """The fields that a sample and its tombstone share, which are enough to recognise a twin."""
+class Sample(models.Model):
+    """One record as its feed sent it. Readers want `Sample.objects.filter(SHOWN)`."""
 
     person = link(Person)
     type = link(SampleType)
@@ -37,19 +38,6 @@ class Reading(models.Model):
     end_us = InstantField("end")
     value = models.FloatField(null=True)
     source = link(Source)
-
-    class Meta:
-        abstract = True
-        # Neither index starts with the person (a type already belongs to one). If both did, PostgreSQL would
-        # pick the wrong one while its statistics are stale, and scan the person's whole history.
-        constraints = [models.UniqueConstraint(fields=["uuid", "person"], name="%(class)s_identity")]
-        indexes = [models.Index(fields=["type", "start_us"], name="%(class)s_by_type")]
-
-    def __str__(self) -> str:
-        return uuid_text(self.uuid)
-
-
-class Sample(Reading):
     kind = models.SmallIntegerField(choices=Kind)
     device = link(Device, null=True)
     start_context = link(TimeContext, null=True)
@@ -60,56 +48,33 @@ class Sample(Reading):
     imported_by = link(Import, null=True)
     # True if it was brought back after the phone deleted it, and the phone has not sent it since. Else null.
     restored = models.BooleanField(null=True)
-
-    class Meta(Reading.Meta):
-        # See `store.identity`, through which every look-up by UUID must go.
-        constraints = [UniqueOnPostgres(fields=["uuid", "person"], name="sample_identity")]
-        indexes = [
-            *Reading.Meta.indexes,
-            models.Index(
-                fields=["imported_by"], name="sample_by_import", condition=models.Q(imported_by__isnull=False)
-            ),
-        ]
-
-
-class Tombstone(Reading):
-    """A sample that the phone deleted, so that an import does not bring it back."""
-
-    class Meta(Reading.Meta):
-        verbose_name = "deleted sample"
-
-
-class Deletion(models.Model):
-    """Samples of one type that one batch deleted, kept whole for PULS_DELETED_KEEP_DAYS."""
-
-    person = link(Person)
-    type = link(SampleType)
-    token = link(Token, null=True)
-    deleted_us = InstantField("deleted")
-    # The time that the samples cover.
-    first_us = InstantField("from")
-    last_us = InstantField("to")
-    # The highest id of any sample before that batch.
-    after_id = models.BigIntegerField()
-    samples = models.IntegerField()
-    # Those that the phone has neither sent again nor replaced.
-    missing = models.IntegerField()
-    # The missing ones that are not within a workout, where HealthKit replaces samples all the time.
-    unexplained = models.IntegerField()
-    # Samples have arrived since those two were counted.
-    recount = models.BooleanField(default=False)
-    restoring = models.BooleanField(default=False)
-    # The ids of those that the phone has replaced.
-    replaced = models.JSONField(default=list)
-    # See `store.keeping.Kept`.
-    contents = BytesField()
+    verdict = models.SmallIntegerField(choices=Verdict, db_default=Verdict.SHOWN.value)
+    # The deletion that took it. A restored sample keeps this.
+    deletion = link("Deletion", null=True)
+    # For a sender's sample, when the request that brought it arrived.
+    delivery = InstantField("delivered", null=True)
 
     class Meta:
-        verbose_name_plural = "recent deletions"
+        # See `store.identity`, through which every look-up by UUID must go.
+        constraints = [UniqueOnPostgres(fields=["uuid", "person"], name="sample_identity")]
+        # No index starts with the person (a type already belongs to one). If two did, PostgreSQL would pick
+        # the wrong one while its statistics are stale, and scan the person's whole history.
         indexes = [
-            *by_time("deletion", "deleted_us"),
-            models.Index(fields=["type", "last_us"], name="deletion_by_type"),
+            models.Index(fields=["type", "start_us"], name="sample_by_type"),
+            models.Index(
+                fields=["imported_by"], name="sample_by_import", condition=Q(imported_by__isnull=False)
+            ),
+            models.Index(fields=["deletion"], name="sample_by_deletion", condition=Q(deletion__isnull=False)),
         ]
 
     def __str__(self) -> str:
-        return f"{self.samples:,} deleted"
+        return uuid_text(self.uuid)
+
+    @property
+    def is_bucket(self) -> bool:
+        return bool(self.imported_by_id) and feeds.is_bucket(bytes(self.uuid), self.verdict)
+
+
+SHOWN = Q(verdict__lte=LAST_SHOWN)
+# What the phone has, as far as this server knows.
+ON_THE_PHONE = Q(imported_by=None, deletion=None, restored=None)

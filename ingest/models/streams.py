@@ -3,6 +3,7 @@
 from django.db import models
 
 from accounts.models import Person
+from ingest.models.deletions import Deletion
 from ingest.models.fields import InstantField, RawUUIDField, link, uuid_text
 from ingest.models.imports import Import
 from ingest.models.lookups import SampleType, TimeContext
@@ -15,6 +16,8 @@ class Stream(models.Model):
     # So that points can be found by date without an index of their own. Null only until the batch adds them.
     first_us = InstantField("first point", null=True)
     last_us = InstantField("last point", null=True)
+    # Set while its workout is deleted. `workout_uuid` then has a suffix: see `store.streams.set_aside`.
+    deletion = link(Deletion, null=True)
 
     class Meta:
         abstract = True

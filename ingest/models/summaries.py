@@ -23,6 +23,8 @@ class Aggregate(models.Model):
     end_context = link(TimeContext, null=True)
     # A sequence number within the type. Of two buckets for one date, the higher number wins.
     written = models.BigIntegerField()
+    # True if the phone lacked samples of its time, after a large deletion or a restored one. Else null.
+    partial = models.BooleanField(null=True)
 
     IDENTITY = ("type_id", "func", "interval_value", "interval_unit", "device_filter", "start_us")
 

@@ -6,21 +6,19 @@ from functools import partial
 from typing import Any
 
 from accounts.zones import zone_names
-from ingest import catalog, sent, units
+from ingest import catalog, feeds, units
 from ingest.batch import Record, SentSample
 from ingest.catalog import IN_BED, UNSPECIFIED
 from ingest.errors import Skip
+from ingest.feeds import Form
 from ingest.instants import DAY, HOUR, MINUTE, SECOND, local_day, midnight
 from ingest.senders import fields
 from ingest.senders.activities import activity
 from ingest.senders.fields import Item
 from ingest.senders.records import MAX_POINTS, Records, category_value
-from ingest.sent import Form
 from ingest.wire import lines
 from ingest.wire.samples import workout_detail
 
-# How many of a body's earlier workouts a workout is compared with.
-_WORKOUTS_COMPARED = 50
 # All the readings of one such record have its id.
 _SERIES = (catalog.HEART_RATE, "HealthConnectSkinTemperatureChange")
 
@@ -51,7 +49,7 @@ def translate(body: Item, records: Records) -> Iterator[Record]:
         elif name == "sleep":
             yield from records.each(body, name, partial(_sleep, records))
         elif name == "exercise":
-            yield from records.each(body, name, partial(_workout, records, []))
+            yield from records.each(body, name, partial(_workout, records))
         elif fields.is_array(items):
             reason = "deletions are not applied" if name == "deleted" else "this kind of data is not stored"
             records.skip_all(name, items, reason)
@@ -100,7 +98,7 @@ def _oldest_in_doubt(
             oldest = min(filter(None, (oldest, start)), default=None)
     for record in records.each(body, name, translate_one):
         for sample in record:
-            sample.maybe_partial = sample.start == oldest and sent.is_bucket(sample.uuid)
+            sample.maybe_partial = sample.start == oldest and feeds.is_bucket(sample.uuid)
         yield record
 
 
@@ -121,7 +119,7 @@ def _quantities(records: Records, name: str, item: Item, form: Form = Form.SAMPL
         mean = convert(fields.number(item, f"avg{suffix}"))
         low, high = (fields.optional_number(item, end + suffix) for end in ("min", "max"))
         extremes = (
-            {sent.LOWEST: convert(low), sent.HIGHEST: convert(high)}
+            {feeds.LOWEST: convert(low), feeds.HIGHEST: convert(high)}
             if low is not None and high is not None
             else None
         )
@@ -154,13 +152,15 @@ def _sample(
 ) -> SentSample:
     about, app = fields.inner(item, "metadata"), _app(item)
     if form == Form.INTERVAL:
-        return records.sample(identifier, span, value, span[0], form=form, source=app, metadata=metadata)
+        # The end of today's total moves with each delivery.
+        name = span if span[1] - span[0] <= HOUR else span[0]
+        return records.sample(identifier, span, value, name, form=form, source=app, metadata=metadata)
     by_hand = {"HKWasUserEntered": True} if about.get("recording_method") == "manual_entry" else None
     key = records.numbered(identifier, span[0], app)
     sample = records.sample(identifier, span, value, key, source=app, metadata=by_hand)
     if own_id := fields.text(about, "id"):
         key = identifier, own_id, span[0] if identifier in _SERIES else None
-        sample.former_uuid, sample.uuid = sample.uuid, sent.uuid_for(records.sender, Form.SAMPLE, key)
+        sample.former_uuid, sample.uuid = sample.uuid, feeds.uuid_for(records.sender, Form.SAMPLE, key)
     return sample
 
 
@@ -184,7 +184,7 @@ def _sleep(records: Records, item: Item) -> Record:
     return [sample((end - round(seconds * SECOND), end), IN_BED if stages else UNSPECIFIED), *stages]
 
 
-def _workout(records: Records, earlier: list[tuple[int, int]], item: Item) -> Record:
+def _workout(records: Records, item: Item) -> Record:
     start, end = span = _span(records, item)
     written = fields.text(item, "type") or f"{fields.number(item, 'type'):g}"
     steps = fields.optional_number(item, "steps")
@@ -194,17 +194,12 @@ def _workout(records: Records, earlier: list[tuple[int, int]], item: Item) -> Re
         total_distance_meters=fields.optional_number(item, "distance_meters") or None,
         statistics_detail={catalog.STEPS: lines.Statistics(sum=steps)} if steps else None,
     )
-    if any(
-        first <= (start + end) // 2 < last or start <= (first + last) // 2 < end for first, last in earlier
-    ):
-        raise Skip("another app recorded a workout at the same time")
-    earlier[:] = [*earlier[-_WORKOUTS_COMPARED:], span]
     return [
         records.sample(
             catalog.WORKOUT,
             span,
             None,
-            start,
+            (start, _app(item), line.activity_type),
             form=Form.SESSION,
             source=_app(item),
             metadata={"Name": fields.text(item, "title")} if fields.text(item, "title") else None,

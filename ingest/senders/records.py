@@ -5,16 +5,16 @@ from collections.abc import Callable, Hashable, Iterator
 from functools import lru_cache
 from typing import Any, TypeVar
 
-from ingest import catalog, sent
+from ingest import catalog, feeds
 from ingest.batch import SentSample, Skipped, Traits
 from ingest.errors import Skip
+from ingest.feeds import Feed, Form
 from ingest.instants import DAY, from_datetime
 from ingest.metadata import entered_by_hand
 from ingest.models import Kind
 from ingest.models.fields import json_text
 from ingest.senders import fields
 from ingest.senders.fields import Item
-from ingest.sent import Form, Sender
 from ingest.wire.samples import KINDS
 
 T = TypeVar("T")
@@ -26,7 +26,7 @@ _REMEMBERED_KEYS = 100_000
 class Records:
     """For one body."""
 
-    def __init__(self, sender: Sender, zone: str, skipped: Skipped) -> None:
+    def __init__(self, sender: Feed, zone: str, skipped: Skipped) -> None:
         self.sender, self.zone, self.skipped = sender, zone, skipped
         self.traits = lru_cache(maxsize=1000)(self._traits)
         self.seen: Counter[Hashable] = Counter()
@@ -95,7 +95,7 @@ class Records:
             raise Skip("a total of more than two days cannot be divided among its days")
         keys, by_hand = tuple(metadata or ()), bool(metadata and entered_by_hand(metadata))
         return SentSample(
-            sent.uuid_for(self.sender, form, (identifier, key)),
+            feeds.uuid_for(self.sender, form, (identifier, key)),
             *span,
             value,
             self.traits(identifier, unit, source[:500], keys, by_hand),

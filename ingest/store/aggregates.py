@@ -2,27 +2,44 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from operator import itemgetter
+from typing import Any
 
-from database.bulk import select_in, upsert
+from django.db.models import Q
+from django.utils import timezone
+
+from database.bulk import Row, select_in, upsert
 from ingest.batch import NewAggregate
 from ingest.days.phone import DAILY_SERIES, possible_days
-from ingest.models import Aggregate
+from ingest.instants import DAY, from_datetime
+from ingest.merge.rows import grouped
+from ingest.models import Aggregate, Deletion
+from ingest.store import overwritten
 from ingest.store.conversion import converter
 from ingest.store.lookups import context_ids
 from ingest.store.types import learn_from_aggregate
-from ingest.store.writing import Write, count_rows
+from ingest.store.write import Write, count_rows
 from ingest.units import usable
 
-_COLUMNS = ("end_us", "value", "unit", "start_context_id", "end_context_id", "written", "person_id")
-_KNOWN = """SELECT start_us FROM ingest_aggregate WHERE type_id = %s AND func = %s
-    AND interval_value = %s AND interval_unit = %s AND device_filter = %s AND start_us"""
+_COLUMNS = (
+    "end_us",
+    "value",
+    "unit",
+    "start_context_id",
+    "end_context_id",
+    "written",
+    "partial",
+    "person_id",
+)
+_KNOWN = """SELECT start_us, id, end_us, value, written, partial FROM ingest_aggregate WHERE type_id = %s
+    AND func = %s AND interval_value = %s AND interval_unit = %s AND device_filter = %s AND start_us"""
 
 
 def put(write: Write, lines: Sequence[NewAggregate]) -> int:
     """Store the buckets, and return how many distinct ones there were."""
     write.types.load(line.type for line in lines)
     contexts = context_ids(write.person.pk, (c for a in lines for c in (a.start_context, a.end_context)))
-    series: dict[tuple[int, str, int, str, str], dict[int, tuple[object, ...]]] = defaultdict(dict)
+    series: dict[tuple[int, str, int, str, str], dict[int, tuple[Any, ...]]] = defaultdict(dict)
     learned = set()
     for a in lines:
         sample_type = write.types[a.type]
@@ -43,16 +60,38 @@ def put(write: Write, lines: Sequence[NewAggregate]) -> int:
             unit,
             *context_pair,
             sample_type.aggregate_writes,
+            a.partial or None,
             write.person.pk,
         )
 
     for key, buckets in series.items():
-        known = {start for (start,) in select_in(_KNOWN, key, list(buckets))}
-        if new := list(buckets.keys() - known):
+        known = select_in(_KNOWN, key, list(buckets))
+        _keep_lowered(write, key[0], key[1], known, buckets)
+        if new := list(buckets.keys() - {start for start, *_ in known}):
             count_rows(write.types.by_id[key[0]], "aggregate", new)
         write.changes.add(key[0], buckets)
         if key[1] in ("sum", "average") and key[2:] == DAILY_SERIES:
             write.days[key[0]].update(day for start in buckets for day in possible_days(start))
-    rows = [(*key, start, *rest) for key, buckets in series.items() for start, rest in buckets.items()]
+    rows: list[Row] = [
+        (*key, start, *rest) for key, buckets in series.items() for start, rest in buckets.items()
+    ]
     upsert(Aggregate, Aggregate.IDENTITY, _COLUMNS, rows)
+    lacking = Deletion.objects.filter(Q(large=True, missing__gt=0) | Q(restored__gt=0))
+    for type_id, own in grouped(rows, itemgetter(0)).items():
+        if write.types.by_id[type_id].is_mixed:
+            first, last = min(row[5] for row in own), max(row[6] for row in own)
+            for deletion in lacking.filter(type=type_id, last_us__gte=first, first_us__lt=last):
+                overwritten.doubt_aggregates(write, deletion)
     return len(rows)
+
+
+def _keep_lowered(write: Write, type_id: int, func: str, known: list[Row], new: dict[int, Row]) -> None:
+    """A total rises all day, and a mean moves both ways. Only other changes can be a deletion's."""
+    lowered, recently = [], from_datetime(timezone.now()) - DAY
+    for start, pk, end, value, written, partial in known:
+        if value is None or (now := new[start][1]) == value:
+            continue
+        is_odd = end < recently or write.types.by_id[type_id].is_mixed
+        if now is None or (now < value if func in ("sum", "duration") else is_odd):
+            lowered.append((pk, start, end, {"value": value, "written": written, "partial": partial}))
+    overwritten.keep(write, type_id, lowered)

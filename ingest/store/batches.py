@@ -1,29 +1,31 @@
 """Stores one batch of the sync protocol, whole or not at all."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 from uuid import UUID
 
+from django.conf import settings
 from django.utils import timezone
 from msgspec.structs import asdict
 
 from accounts.models import Person, Token
 from accounts.people import adopt_zone
-from database.bulk import execute as select
-from database.bulk import insert
+from database.bulk import execute, insert
 from ingest.batch import Contents, Counts, Envelope
 from ingest.instants import from_datetime
-from ingest.models import Batch
-from ingest.store import aggregates, deletions, identity, origins, rings, samples, streams, undeleting
-from ingest.store.writing import Write, writing
+from ingest.models import Batch, Deletion
+from ingest.store import aggregates, deletions, identity, purging, rings, samples, streams, takeouts
+from ingest.store.write import Write
+from ingest.store.writing import writing
 
 # The header's type in the empty batch that the app sends to test its connection. It is no health type.
 PROBE = "probe"
 
 
 @dataclass
-class Delivery:
+class Arrival:
     """Facts about the request that brought a batch, for the batch log."""
 
     token: Token | None = None
@@ -35,41 +37,46 @@ class Delivery:
         return round((time.monotonic() - self.started) * 1000)
 
 
-def store_batch(person_id: int, envelope: Envelope, contents: Contents, delivery: Delivery) -> Counts:
+def store_batch(person_id: int, envelope: Envelope, contents: Contents, arrival: Arrival) -> Counts:
     uuids = [sample.uuid for sample in contents.samples]
     with identity.looking_ahead(person_id, uuids), writing(person_id) as write:
-        if select(
+        if execute(
             "SELECT 1 FROM ingest_batch WHERE uuid = %s AND person_id = %s", [envelope.uuid, person_id]
         ):
             # An old retry must not undo newer aggregates or deletions.
             return Counts(duplicates=len(contents.samples))
         update_person(write.person, envelope, contents, len(contents.samples))
-        counts = _apply(write, contents, delivery.token)
+        counts = _apply(write, contents, arrival.token)
         if envelope.label != PROBE:
             labelled = write.types[envelope.label]
             labelled.batches += 1
             labelled.last_batch_us = from_datetime(timezone.now())
-        log(write, envelope, counts, delivery)
+        log(write, envelope, counts, arrival)
     return counts
 
 
 def _apply(write: Write, contents: Contents, token: Token | None) -> Counts:
-    after_id = samples.last_id()
-    contents, imported_rows = origins.split(contents)
+    after_id = samples.last_id() if contents.deletions else 0
+    takeouts.adopt_source_choices(write, contents)
+    contents, imported_rows = takeouts.split(contents)
     fresh = samples.add(write, contents.samples)
-    origins.replace_imported(write, fresh)
-    undeleting.give_back_to_phone(write, contents.samples, token, after_id)
-    deletions.note_arrivals(write, fresh)
-    counts = origins.add_from_takeout(write, imported_rows)
+    counts = takeouts.add_imported(write, imported_rows)
     counts.accepted += len(fresh)
     counts.duplicates += len(contents.samples) - len(fresh)
     counts.route_points += streams.add_routes(write, contents.routes)
     counts.series_points = streams.add_series(write, contents.series)
+    # After the samples and streams, so that a batch that both adds and deletes a UUID ends without it.
+    counts.deleted = delete(write, contents.deletions, token, after_id)
     counts.aggregate_samples = aggregates.put(write, contents.aggregates)
     counts.activity_summaries += rings.put(write, contents.ring_days)
-    # Last, so that a batch that both adds and deletes a UUID ends without it.
-    counts.deleted = deletions.delete(write, contents.deletions, token, after_id)
     return counts
+
+
+def delete(write: Write, uuids: Sequence[bytes], token: Token | None, after_id: int) -> int:
+    made = deletions.delete(write, uuids, token, after_id) if uuids else []
+    if made and not settings.PULS_DELETED_KEEP_DAYS:
+        purging.expire(write, Deletion.objects.filter(pk__in=[deletion.pk for deletion in made]))
+    return sum(deletion.samples for deletion in made)
 
 
 def update_person(person: Person, envelope: Envelope, contents: Contents, uploaded: int) -> None:
@@ -86,16 +93,15 @@ def update_person(person: Person, envelope: Envelope, contents: Contents, upload
     person.save(update_fields=list(changes))
 
 
-def log(write: Write, envelope: Envelope, counts: Counts, delivery: Delivery, **more: Any) -> None:
+def log(write: Write, envelope: Envelope, counts: Counts, arrival: Arrival, **more: Any) -> None:
     insert(
         Batch,
         person_id=write.person.pk,
-        token_id=delivery.token.pk if delivery.token else None,
-        received_us=from_datetime(timezone.now()),
-        wake_id=delivery.wake_id.bytes if delivery.wake_id else None,
-        wake_trigger=delivery.wake_trigger,
-        duration_ms=delivery.elapsed_ms(),
+        token_id=arrival.token.pk if arrival.token else None,
+        wake_id=arrival.wake_id.bytes if arrival.wake_id else None,
+        wake_trigger=arrival.wake_trigger,
+        duration_ms=arrival.elapsed_ms(),
         **envelope._asdict(),
         **asdict(counts),
-        **more,
+        **{"received_us": from_datetime(timezone.now())} | more,
     )

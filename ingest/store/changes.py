@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable
 
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 
-from database.bulk import execute as select
-from database.bulk import upsert
+from database.bulk import execute, upsert
 from ingest import catalog
 from ingest.instants import DAY, utc_midnight
 from ingest.models import Aggregate, ChangedDay, DailyValue, DayCount, RingDay, SampleType
@@ -35,14 +34,16 @@ class Changes:
 
 def latest_version(person_id: int) -> int:
     sql = "SELECT version FROM ingest_changedday WHERE person_id = %s ORDER BY version DESC LIMIT 1"
-    return next((version for (version,) in select(sql, [person_id])), 0)
+    return next((version for (version,) in execute(sql, [person_id])), 0)
 
 
 def days_with_data(sample_type: SampleType) -> set[int]:
     """The starts of the UTC days on which the type has rows. Rings and daily values count by date."""
     if sample_type.identifier == catalog.RINGS:
         return _utc_days(RingDay.objects.filter(person=sample_type.person_id))
-    days = set(DayCount.objects.filter(type=sample_type).values_list("start_us", flat=True))
+    days = set(
+        DayCount.objects.filter(type=sample_type, samples__gt=F("hidden")).values_list("start_us", flat=True)
+    )
     # A sample that crosses midnight gives a value to a date on which no sample starts.
     days |= _utc_days(DailyValue.objects.filter(type=sample_type))
     starts = Aggregate.objects.filter(type=sample_type).values_list("start_us", flat=True)

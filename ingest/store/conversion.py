@@ -12,7 +12,7 @@ from ingest import units
 from ingest.batch import NewSample, Traits
 from ingest.models import Kind, SampleType
 from ingest.store.types import learn_from_line
-from ingest.store.writing import Write
+from ingest.store.write import Write
 
 
 def convert_samples(write: Write, samples: Sequence[NewSample]) -> dict[Traits, str]:

@@ -1,30 +1,36 @@
-"""Stores what one of `sent.Sender` delivers. Its rows count as imported, so the phone never sees them."""
+"""Stores what one of `feeds.SENDERS` delivers. Its rows count as imported, so the phone never sees them."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from hashlib import blake2b
 from uuid import uuid4
 
 from django.utils import timezone
+from msgspec.json import decode
 
 from accounts.people import adopt_zone
-from ingest import catalog, sent
+from database.bulk import select_in, update_in
+from ingest import catalog, feeds
 from ingest.batch import Contents, Counts, Envelope, NewRoute, NewSeries, Record, SentSample, Skipped
+from ingest.feeds import Feed, Form
 from ingest.instants import DAY, from_datetime
-from ingest.models import Batch, Import, Kind
+from ingest.merge.rows import Row
+from ingest.models import Batch, Import, Sample
 from ingest.models.fields import json_text
-from ingest.sent import Form, Sender
-from ingest.store import batches, replacing, samples, streams
-from ingest.store.batches import Delivery
+from ingest.store import batches, holds, samples, streams
+from ingest.store.batches import Arrival
 from ingest.store.conversion import convert_samples
-from ingest.store.origins import ImportWriter, standing_import
-from ingest.store.writing import Write, writing
+from ingest.store.exports import import_for
+from ingest.store.write import Write
+from ingest.store.writing import settle, writing
+from ingest.verdicts import Verdict
 
 # The `reason` in the batch log.
 SENT, TEST = "sent", "test"
-# One transaction has at most this many samples and points. It also has few days, since each day's bucket may
-# replace a bucket for every minute.
+# One transaction has at most this many samples and points, and this many days to recalculate.
 SLICE, SLICE_DAYS = 10_000, 100
+_EXTREMES = json_text([feeds.LOWEST, feeds.HIGHEST])
 
 
 @dataclass
@@ -32,8 +38,9 @@ class Receipt:
     """What became of a delivery so far. All but `skipped` count samples."""
 
     accepted: int = 0
-    # Stored earlier, and now removed in favour of accepted ones.
+    # Stored earlier, and now corrected or revised by accepted ones.
     replaced: int = 0
+    # Stored already, or stored now as the hidden copy of another feed's sample.
     duplicates: int = 0
     route_points: int = 0
     series_points: int = 0
@@ -44,95 +51,156 @@ class Receipt:
 class Parcel:
     """A sender's body, translated."""
 
-    sender: Sender
+    sender: Feed
     records: Iterable[Record]
     receipt: Receipt
-    # A hash of the body, if the same body again is to be taken for a replay.
+    # A hash of the body, if the same body again must not undo what came after it.
     digest: bytes | None = None
     time_zone: str | None = None
     is_test: bool = False
+    # When it first arrived. Of two versions of a night, the later one counts.
+    delivery: int = 0
+    is_repeat: bool = False
 
 
-def store_whole(person_id: int, parcel: Parcel, delivery: Delivery) -> None:
+def store_whole(person_id: int, parcel: Parcel, arrival: Arrival) -> None:
     incoming = [sample for record in parcel.records for sample in record]
     with writing(person_id) as write:
-        put(write, parcel.sender, incoming, parcel.receipt)
-        _log(write, parcel, uuid4().bytes, delivery)
+        parcel.delivery = _next_delivery(write)
+        _put(write, parcel, incoming)
+        _log(write, parcel, uuid4().bytes, arrival)
 
 
-def store_in_slices(person_id: int, parcel: Parcel, delivery: Delivery) -> None:
+def store_in_slices(person_id: int, parcel: Parcel, arrival: Arrival) -> None:
     """The delivery is logged last, so that after a failure the same body is stored again in full."""
-    if parcel.is_test:
-        with writing(person_id) as write:
-            return _log(write, parcel, uuid4().bytes, delivery)
     with writing(person_id) as write:
+        parcel.delivery = _next_delivery(write)
+        if parcel.is_test:
+            return _log(write, parcel, uuid4().bytes, arrival)
         adopt_zone(write.person, parcel.time_zone)
-        # With the import's id, so that a body is no replay once its rows have been undone.
-        identity = (parcel.digest or uuid4().bytes) + standing_import(write, parcel.sender).pk.to_bytes(8)
-    batch_id, receipt = blake2b(identity, digest_size=16).digest(), parcel.receipt
+        # With the import's id, so that a body is new again once its rows have been undone.
+        identity = (parcel.digest or uuid4().bytes) + import_for(write, parcel.sender).pk.to_bytes(8)
+    batch_id = blake2b(identity, digest_size=16).digest()
     logged = Batch.objects.filter(person=person_id, uuid=batch_id)
-    if logged.exists():
-        # An old retry must not undo newer totals.
-        receipt.duplicates = sum(map(len, parcel.records))
-        return None
+    if first := logged.first():
+        parcel.delivery, parcel.is_repeat = first.received_us, True
     for incoming in _slices(parcel.records):
         with writing(person_id) as write:
-            put(write, parcel.sender, incoming, receipt)
+            _put(write, parcel, incoming)
     with writing(person_id) as write:
         if not logged.exists():
-            _log(write, parcel, batch_id, delivery)
+            _log(write, parcel, batch_id, arrival)
     return None
 
 
-def store_by_hand(person_id: int, record: Record, instead_of: Sequence[bytes] = ()) -> None:
+def store_by_hand(person_id: int, record: Record, instead_of: Sequence[bytes] = ()) -> Receipt:
     """Add a reading that was typed into the console, correct one, or with an empty record delete one."""
     with writing(person_id) as write:
-        earlier = samples.find(write, instead_of)
-        samples.remove(write, [row for row in earlier if sent.sender_of(row.uuid) == Sender.BY_HAND])
-        put(write, Sender.BY_HAND, record, Receipt())
+        earlier = [row for row in samples.find(write, instead_of) if row.feed == Feed.BY_HAND]
+        # Before version 1.2, an import held a typed reading instead of storing its own copy.
+        handed_over = holds.hand_over(write, Sample, [row.id for row in earlier])
+        samples.remove(write, [row for row in earlier if row.id not in handed_over])
+        parcel = Parcel(Feed.BY_HAND, [record], Receipt(), delivery=_next_delivery(write))
+        _put(write, parcel, record)
+    return parcel.receipt
 
 
-def put(write: Write, sender: Sender, incoming: Sequence[SentSample], receipt: Receipt) -> None:
-    run = standing_import(write, sender)
+def _next_delivery(write: Write) -> int:
+    """Now, unless the clock has been set back since the last one."""
+    earlier = Batch.objects.filter(person=write.person).order_by("-received_us")
+    return max(
+        from_datetime(timezone.now()), (earlier.values_list("received_us", flat=True).first() or 0) + 1
+    )
+
+
+def _put(write: Write, parcel: Parcel, incoming: Sequence[SentSample]) -> None:
+    run, receipt = import_for(write, parcel.sender), parcel.receipt
     unconvertible = convert_samples(write, incoming)
     usable = [sample for sample in incoming if sample.traits not in unconvertible]
     for sample in incoming if unconvertible else ():
         if reason := unconvertible.get(sample.traits):
             receipt.skipped.add(catalog.display_name(sample.traits.type), reason)
-    distinct = list({sample.uuid: sample for sample in usable}.values())
+    by_uuid = {sample.uuid: sample for sample in usable}
+    renamed = {sample.former_uuid: sample for sample in usable if sample.former_uuid}
+    earlier = samples.find(write, list(by_uuid))
+    former = [row for row in samples.find(write, list(renamed)) if row.start == renamed[row.uuid].start]
 
-    plan = replacing.plan(write, run, distinct)
-    samples.remove(write, plan.remove)
-    result = ImportWriter(run, {sent.prefix(sender, Form.SAMPLE)}).add(write, plan.add)
-    gone = {row.uuid for row in plan.remove if row.kind == Kind.WORKOUT} - {one.uuid for one in result.added}
-    streams.remove(write, list(gone))
-    twin_of = {sample.uuid: None if twin.is_deleted else twin.uuid for sample, twin in result.pairs}
-    _add_streams(write, run, distinct, twin_of, receipt)
-    receipt.accepted += len(result.added)
-    receipt.replaced += len(plan.remove)
-    receipt.duplicates += len(usable) - len(result.added)
-
-
-def _add_streams(
-    write: Write,
-    run: Import,
-    incoming: list[SentSample],
-    twin_of: dict[bytes, bytes | None],
-    receipt: Receipt,
-) -> None:
-    """A workout's twin gets the route if it has none. Heart rate is for the sender's own workouts."""
-    routes = [
-        NewRoute(workout, list(sample.route), True)
-        for sample in incoming
-        if sample.route and (workout := twin_of.get(sample.uuid, sample.uuid))
-    ]
+    if parcel.is_repeat:
+        outdated, present = [], {row.uuid for row in earlier} | {renamed[row.uuid].uuid for row in former}
+    else:
+        outdated = _changed(write, earlier, by_uuid) + [row for row in former if row.uuid not in by_uuid]
+        present = {row.uuid for row in earlier} - {row.uuid for row in outdated}
+        samples.remove_for_replacing(write, outdated)
+        _confirm(write, [row for row in earlier if row.uuid in present], parcel.delivery)
+    new = [sample for uuid, sample in by_uuid.items() if uuid not in present]
+    stamped = {traits: replace(traits, delivery=parcel.delivery) for traits in {one.traits for one in new}}
+    for sample in new:
+        sample.traits = stamped[sample.traits]
+    samples.add(write, new, run.pk)
+    routes = [NewRoute(one.uuid, list(one.route), True) for one in usable if one.route]
     series = [
-        NewSeries(sample.uuid, catalog.HEART_RATE, None, list(sample.heart_rate))
-        for sample in incoming
-        if sample.heart_rate and sample.uuid not in twin_of
+        NewSeries(one.uuid, catalog.HEART_RATE, None, list(one.heart_rate))
+        for one in usable
+        if one.heart_rate
     ]
     receipt.route_points += streams.add_routes(write, routes, run.pk)
     receipt.series_points += streams.add_series(write, series)
+
+    settle(write)
+    verdicts = Counter(write.verdicts.get(sample.uuid) for sample in new)
+    accepted = len(new) - verdicts[Verdict.COPY] - verdicts[Verdict.DELETED_COPY] - verdicts[Verdict.REVISED]
+    receipt.accepted += accepted
+    receipt.duplicates += len(usable) - accepted
+    receipt.replaced += len(outdated) + list(write.verdicts.values()).count(Verdict.REVISED)
+    receipt.replaced -= verdicts[Verdict.REVISED]
+
+
+def _changed(write: Write, earlier: list[Row], new: dict[bytes, SentSample]) -> list[Row]:
+    """A bucket's list of sources changes as devices join in, which alone is no change."""
+    if not earlier:
+        return []
+    sql = "SELECT id, metadata_values FROM ingest_sample WHERE id"
+    metadata: dict[int, str | None] = dict(select_in(sql, [], [row.id for row in earlier]))
+    undoing = Import.objects.filter(person=write.person, state=Import.State.UNDOING)
+    about_to_go = set(undoing.values_list("pk", flat=True))
+
+    def is_same(row: Row, sample: SentSample) -> bool:
+        if row.is_deleted or row.imported_by_id in about_to_go:
+            return False
+        if sample.maybe_partial:
+            if write.types[sample.traits.type].daily == "sum" and (sample.value or 0) < (row.value or 0):
+                return True
+            sample.metadata_values = _wider_extremes(metadata[row.id], sample)
+        return (
+            (sample.undated or row.span == (sample.start, sample.end))
+            and (row.value, metadata[row.id]) == (sample.value, sample.metadata_values)
+            and (
+                not sample.detail
+                or samples.DETAILS[row.kind].objects.filter(pk=row.id, **sample.detail).exists()
+            )
+        )
+
+    return [row for row in earlier if not is_same(row, new[row.uuid])]
+
+
+def _wider_extremes(stored: str | None, sample: SentSample) -> str | None:
+    if not (stored and sample.metadata_values and sample.traits.metadata_keys == _EXTREMES):
+        return sample.metadata_values
+    both = [value for value in decode(stored) + decode(sample.metadata_values) if type(value) is float]
+    return json_text([min(both), max(both)])
+
+
+def _confirm(write: Write, unchanged: list[Row], delivery: int) -> None:
+    """The unchanged stages of a night belong to its new version too."""
+    sleep = write.types.by_name.get(catalog.SLEEP)
+    rows = [
+        row
+        for row in unchanged
+        if row.form == Form.SESSION or row.verdict == Verdict.REVISED or (sleep and row.type_id == sleep.pk)
+    ]
+    update_in(Sample, [row.id for row in rows], delivery=delivery)
+    for row in rows:
+        write.judge_again(row.type_id, [row.start])
 
 
 def _slices(records: Iterable[Record]) -> Iterator[list[SentSample]]:
@@ -151,11 +219,13 @@ def _slices(records: Iterable[Record]) -> Iterator[list[SentSample]]:
         yield incoming
 
 
-def _log(write: Write, parcel: Parcel, batch_id: bytes, delivery: Delivery) -> None:
+def _log(write: Write, parcel: Parcel, batch_id: bytes, arrival: Arrival) -> None:
     receipt, reason, now = parcel.receipt, TEST if parcel.is_test else SENT, from_datetime(timezone.now())
     envelope = Envelope(batch_id, parcel.sender.label, "", reason, now, time_zone=parcel.time_zone)
     if not parcel.is_test:
         batches.update_person(write.person, envelope, Contents(), receipt.accepted + receipt.duplicates)
     counts = Counts(receipt.accepted, 0, receipt.duplicates, receipt.route_points, receipt.series_points)
     outcome = {"replaced": receipt.replaced, "skipped": json_text(receipt.skipped.lines())}
-    batches.log(write, envelope, counts, delivery, sender=parcel.sender.value, **outcome)
+    batches.log(
+        write, envelope, counts, arrival, sender=parcel.sender.value, received_us=parcel.delivery, **outcome
+    )

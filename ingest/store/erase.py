@@ -17,6 +17,7 @@ SLICE = 2_000
 _FOUND_THROUGH: dict[type[Model], tuple[str, type[Model]]] = {
     models.Sample: ("type_id", models.SampleType),
     models.Tombstone: ("type_id", models.SampleType),
+    models.Overwritten: ("type_id", models.SampleType),
     models.RoutePoint: ("route_id", models.Route),
     models.SeriesPoint: ("series_id", models.Series),
 }

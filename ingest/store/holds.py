@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from itertools import groupby
 
 from ingest.models import HeldRange, Import, Route, Sample
-from ingest.store.writing import Write
+from ingest.store.write import Write
 
 _TABLES = {Sample: HeldRange.Table.SAMPLE, Route: HeldRange.Table.ROUTE}
 

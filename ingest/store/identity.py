@@ -26,7 +26,6 @@ from msgspec.json import decode, encode
 
 from database import bulk
 from database.bulk import Row, execute, select_in
-from database.bulk import execute as select
 from database.transactions import sqlite_connection
 from ingest.models import Sample
 
@@ -72,7 +71,7 @@ class _Tail:
         # In parts, since a process that has just started reads some hundred thousand.
         for after in range(first, state.last_id, 20_000):
             span = [after, min(after + 20_000, state.last_id)]
-            rows = select("SELECT uuid, id FROM ingest_sample WHERE id > %s AND id <= %s", span)
+            rows = execute("SELECT uuid, id FROM ingest_sample WHERE id > %s AND id <= %s", span)
             self._add([(int.from_bytes(uuid) % _PRIME, pk) for uuid, pk in rows])
             self.last_id = span[1]
         self.last_id = state.last_id
@@ -146,7 +145,7 @@ def ids_of(person_id: int, uuids: Sequence[bytes]) -> dict[bytes, int]:
     )
     if last_id < _state().last_id:
         wanted = encode([uuid.hex() for uuid in uuids]).decode().upper()
-        found.update(select(_AMONG_NEWEST, [person_id, last_id, wanted]))
+        found.update(execute(_AMONG_NEWEST, [person_id, last_id, wanted]))
     return found
 
 
@@ -192,7 +191,7 @@ def rebuild(database: sqlite3.Connection) -> None:
 
 
 def _state() -> _State:
-    ((generation, merged, last_id),) = select(_STATE)
+    ((generation, merged, last_id),) = execute(_STATE)
     return _State(generation, decode(merged), last_id or 0)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ingest.models import Import
-from ingest.store.writing import Write
+from ingest.store.write import Write
 
 
 def fill_missing(write: Write, fields: Mapping[str, Any], import_id: int) -> None:

@@ -1,42 +1,45 @@
-"""Recalculates a person's counts and daily values from their rows, in slices."""
+"""Makes a person's verdicts, counts and daily values anew from their rows, in slices."""
 
-from django.db.models import Count, F
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from accounts.models import Person
-from ingest import catalog
+from database.bulk import execute
+from ingest import catalog, feeds, sources
 from ingest.days.refresh import days_with_rows
-from ingest.instants import BEFORE_ALL, DAY
-from ingest.models import Aggregate, DayCount, Sample, SampleType
+from ingest.feeds import Feed
+from ingest.instants import AFTER_ALL, BEFORE_ALL, DAY
+from ingest.models import ON_THE_PHONE, SHOWN, Aggregate, DayCount, Sample, SampleType
 from ingest.progress import Progress, ignore_progress
 from ingest.store import rings
-from ingest.store.writing import recount_rows, writing
+from ingest.store.write import Write, has_rows_from, recount_rows
+from ingest.store.writing import writing
+from ingest.verdicts import LAST_SHOWN
 
 SLICE_DAYS = 30
 # Division rounds toward zero on both engines, so instants are first shifted by whole days to be positive.
-_UTC_DAY = (F("start_us") - BEFORE_ALL) / DAY * DAY + BEFORE_ALL
+_DAY_COUNTS = f"""SELECT (start_us - ({BEFORE_ALL})) / {DAY} * {DAY} + ({BEFORE_ALL}), source_id,
+        CASE WHEN imported_by_id IS NOT NULL THEN substr(uuid, 1, {feeds.SENDER_LANE_BYTES}) END,
+        COUNT(*), COUNT(CASE WHEN verdict > {LAST_SHOWN} THEN 1 END)
+    FROM ingest_sample WHERE type_id = %s AND start_us >= %s AND start_us < %s GROUP BY 1, 2, 3"""
+
+
+class _ChoicesChanged(Exception):
+    pass
 
 
 def recalculate_days(person_id: int, progress: Progress = ignore_progress) -> None:
-    """Recalculate all daily values. If the zone changes meanwhile, stop and leave them to the next job."""
+    """If the zone or the choice of sources changes meanwhile, stop and leave the work to the next job."""
     with writing(person_id) as write:
-        zone = write.person.zone
+        person = write.person
         Person.objects.filter(pk=person_id).update(days_zone="")
-    types = list(SampleType.objects.filter(person=person_id))
-    for number, sample_type in enumerate(types):
-        with writing(person_id) as write:
-            # Loading a type gives it the rule that this version has for it.
-            has_rule = write.types[sample_type.identifier].daily
-        days = sorted(days_with_rows(sample_type, zone)) if has_rule else []
-        for position in range(0, len(days), SLICE_DAYS):
-            with writing(person_id) as write:
-                if write.person.zone != zone:
-                    return
-                write.types.load_ids([sample_type.pk])
-                write.days[sample_type.pk].update(days[position : position + SLICE_DAYS])
-            progress((number + position / len(days)) / len(types))
-    with writing(person_id) as write:
-        if write.person.zone == zone:
-            write.person.days_zone = zone
+    types = list(SampleType.objects.filter(person=person_id).values_list("identifier", flat=True))
+    with suppress(_ChoicesChanged):
+        for number, identifier in enumerate(types):
+            for done in _recalculate_type(person, identifier):
+                progress((number + done) / len(types))
+        with _writing_for(person) as write:
+            write.person.days_zone = person.zone
             write.person.save(update_fields=["days_zone"])
 
 
@@ -44,17 +47,55 @@ def recount(person_id: int) -> None:
     """Recalculate each type's row counts and day counts, in one transaction per type."""
     for type_id, identifier in SampleType.objects.filter(person=person_id).values_list("id", "identifier"):
         with writing(person_id) as write:
-            sample_type = write.types[identifier]
-            samples = Sample.objects.filter(type=type_id)
-            for origin, rows in (
-                ("synced", samples.filter(imported_by=None)),
-                ("imported", samples.exclude(imported_by=None)),
-                ("aggregate", Aggregate.objects.filter(type=type_id)),
-            ):
-                recount_rows(sample_type, origin, rows)
-            sample_type.restored_rows = samples.filter(restored=True).count()
+            sample_type, samples = write.types[identifier], Sample.objects.filter(type=type_id)
+            recount_rows(sample_type, "synced", samples.filter(ON_THE_PHONE))
+            recount_rows(sample_type, "shown", samples.filter(SHOWN))
+            recount_rows(sample_type, "aggregate", Aggregate.objects.filter(type=type_id))
+            sample_type.is_mixed = samples.exclude(ON_THE_PHONE & SHOWN).exists()
             if identifier == catalog.RINGS:
                 rings.recount(write)
-            DayCount.objects.filter(type=type_id).delete()
-            for start, source_id, count in samples.values_list(_UTC_DAY, "source").annotate(rows=Count("*")):
-                write.day_counts[type_id, start, source_id] = count
+            _count_days(write, type_id, BEFORE_ALL, AFTER_ALL)
+
+
+def _recalculate_type(person: Person, identifier: str) -> Iterator[float]:
+    """Yields how much of it is done."""
+    with _writing_for(person) as write:
+        # Loading a type gives it the rule that this version has for it.
+        sample_type = write.types[identifier]
+    with _writing_for(person):
+        # Apart from the loaded type, which would recalculate all its days in one transaction.
+        has_left_out = has_rows_from(sample_type.pk, sources.left_out_ids(person))
+        SampleType.objects.filter(pk=sample_type.pk).update(ignores_totals=has_left_out)
+    counted = DayCount.objects.filter(type=sample_type).values_list("start_us", flat=True)
+    starts = sorted(set(counted)) if sample_type.is_mixed or has_left_out else []
+    days = sorted(days_with_rows(sample_type, person.zone)) if sample_type.daily else []
+    for position in range(0, len(starts), SLICE_DAYS):
+        with _writing_for(person) as write:
+            part = starts[position : position + SLICE_DAYS]
+            _count_days(write, write.types[identifier].pk, part[0], part[-1] + DAY)
+            write.judge_again(sample_type.pk, part)
+        yield position / (len(starts) + len(days))
+    for position in range(0, len(days), SLICE_DAYS):
+        with _writing_for(person) as write:
+            write.days[write.types[identifier].pk].update(days[position : position + SLICE_DAYS])
+        yield (len(starts) + position) / (len(starts) + len(days))
+
+
+@contextmanager
+def _writing_for(person: Person) -> Iterator[Write]:
+    with writing(person.pk) as write:
+        if _choices(write.person) != _choices(person):
+            raise _ChoicesChanged
+        yield write
+
+
+def _choices(person: Person) -> tuple[object, ...]:
+    return person.zone, person.source_order, person.sources_left_out
+
+
+def _count_days(write: Write, type_id: int, start: int, end: int) -> None:
+    DayCount.objects.filter(type=type_id, start_us__gte=start, start_us__lt=end).delete()
+    for day, source_id, lane, samples, hidden in execute(_DAY_COUNTS, [type_id, start, end]):
+        key = type_id, day, source_id, (feeds.feed_of(lane) if lane else Feed.PHONE).value
+        write.day_counts[key] += samples
+        write.hidden_counts[key] += hidden

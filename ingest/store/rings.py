@@ -7,8 +7,9 @@ from database.bulk import delete_in, upsert
 from ingest import catalog
 from ingest.batch import NewRingDay
 from ingest.models import ImportedRingDay, RingDay
+from ingest.store import overwritten
 from ingest.store.lookups import context_ids
-from ingest.store.writing import Write, recount_rows
+from ingest.store.write import Write, recount_rows
 
 _COLUMNS = ("start_us", *RingDay.VALUES, "context_id", "imported_by_id")
 
@@ -18,6 +19,7 @@ def put(write: Write, lines: Sequence[NewRingDay]) -> int:
     days = {line.date: line for line in lines}
     if not days:
         return 0
+    overwritten.keep_ring_days(write, days)
     contexts = context_ids(write.person.pk, (day.context for day in days.values()))
     rows = [(write.person.pk, d.date, d.start, *d.values, contexts[d.context], None) for d in days.values()]
     upsert(RingDay, ["person_id", "date"], _COLUMNS, rows)
@@ -68,6 +70,6 @@ def _note_changed(write: Write, dates: Iterable[date]) -> None:
 def recount(write: Write) -> None:
     """Count all ring days again, which is cheap with only one row a day."""
     sample_type = write.types[catalog.RINGS]
-    for origin in ("synced", "imported"):
-        days = RingDay.objects.filter(person=write.person, imported_by__isnull=origin == "synced")
-        recount_rows(sample_type, origin, days)
+    days = RingDay.objects.filter(person=write.person)
+    recount_rows(sample_type, "synced", days.filter(imported_by=None))
+    recount_rows(sample_type, "shown", days)

@@ -9,16 +9,17 @@ from typing import Any, NamedTuple
 
 from database.bulk import Row, delete_in, insert_new, select_in, upsert
 from ingest.batch import NewRoute, NewSeries
-from ingest.models import Route, RoutePoint, Series, SeriesPoint
+from ingest.models import Deletion, Route, RoutePoint, Sample, Series, SeriesPoint
 from ingest.store import conversion, holds, identity
 from ingest.store.lookups import context_ids
 from ingest.store.types import learn_from_line
-from ingest.store.writing import Write
+from ingest.store.write import Write
+from ingest.verdicts import Verdict
 
 # What identifies a stream for one person: its workout's UUID and, for a series, its type's id.
 Key = tuple[Any, ...]
 _KEY_COLUMNS = {Route: ["workout_uuid"], Series: ["workout_uuid", "type_id"]}
-_POINTS = {Route: RoutePoint, Series: SeriesPoint}
+_POINTS: dict[Any, Any] = {Route: RoutePoint, Series: SeriesPoint}
 
 
 class _Stored(NamedTuple):
@@ -49,14 +50,6 @@ def add_routes(write: Write, routes: Sequence[NewRoute], import_id: int | None =
     return _add_points(write, Route, points, imported_by_id=import_id)
 
 
-def hand_over_route(write: Write, imported: bytes, synced: bytes) -> None:
-    """A synced workout keeps its imported twin's route until it has its own."""
-    routes = Route.objects.filter(person=write.person)
-    if not routes.filter(workout_uuid=synced).exists():
-        routes.filter(workout_uuid=imported).update(workout_uuid=synced)
-    remove(write, [imported])
-
-
 def add_series(write: Write, lines: Sequence[NewSeries]) -> int:
     write.types.load(line.type for line in lines)
     points: dict[Key, list[Row]] = defaultdict(list)
@@ -81,6 +74,46 @@ def remove(write: Write, workouts: Sequence[bytes]) -> None:
     for name in ("route", "series"):
         sql = f"SELECT id FROM ingest_{name} WHERE person_id = %s AND workout_uuid"
         remove_by_id(name, [pk for (pk,) in select_in(sql, [write.person.pk], workouts)])
+
+
+def set_aside(write: Write, workouts: Sequence[bytes], deletion: Deletion) -> None:
+    """A deleted workout's streams get a longer key, so that the phone can send new ones under its UUID."""
+    for model in _POINTS:
+        for stream in model.objects.filter(person=write.person, workout_uuid__in=workouts):
+            stream.workout_uuid, stream.deletion = stream.workout_uuid + deletion.pk.to_bytes(8), deletion
+            stream.save()
+
+
+def bring_back(write: Write, deletion: Deletion) -> None:
+    """The streams of the workouts that are restored, or that the phone has sent again."""
+    for model, point_model in _POINTS.items():
+        for aside in model.objects.filter(person=write.person, deletion=deletion):
+            aside.workout_uuid, aside.deletion = aside.workout_uuid[:16], None
+            ids = identity.ids_of(write.person.pk, [aside.workout_uuid]).values()
+            if not Sample.objects.filter(pk__in=ids, verdict__lt=Verdict.DELETED).exists():
+                continue
+            name, key = (
+                model.__name__.lower(),
+                {column: getattr(aside, column) for column in _KEY_COLUMNS[model]},
+            )
+            if newer := model.objects.filter(person=write.person, **key).first():
+                own = point_model.objects.filter(**{name: newer.pk}).values("time_us")
+                point_model.objects.filter(**{name: aside.pk}).exclude(time_us__in=own).update(
+                    **{name: newer.pk}
+                )
+                newer.first_us, newer.last_us = (
+                    min(newer.first_us, aside.first_us),
+                    max(newer.last_us, aside.last_us),
+                )
+                remove_by_id(name, [aside.pk])
+            (newer or aside).save()
+            note_changed(write, [aside.workout_uuid])
+
+
+def remove_aside(write: Write, deletion: Deletion) -> None:
+    for model in _POINTS:
+        ids = model.objects.filter(person=write.person, deletion=deletion).values_list("pk", flat=True)
+        remove_by_id(model.__name__.lower(), list(ids))
 
 
 def remove_by_id(name: str, ids: Sequence[int]) -> None:

@@ -10,7 +10,7 @@ from django.db import transaction
 from ingest.batch import Traits
 from ingest.models import Device, MetadataKeys, Source
 from ingest.store.lookups import context_ids, ids_for
-from ingest.store.writing import Write
+from ingest.store.write import Write
 
 
 class SharedColumns(NamedTuple):
@@ -24,11 +24,12 @@ class SharedColumns(NamedTuple):
     metadata_keys_id: int | None
     user_entered: bool
     imported_by_id: int | None
-    restored: bool | None = None
+    restored: bool | None
+    delivery: int | None
 
 
 # The cache is filled only after a commit, so that it never holds the id of a row that was rolled back. It
-# leaves out imported samples, whose sources an undo may delete.
+# leaves out imported samples, whose import and delivery vary.
 _cache: dict[tuple[Any, ...], SharedColumns] = {}
 _MAX_ENTRIES = 2_000
 _MAX_KEY_CHARS = 2_000
@@ -39,7 +40,8 @@ def shared_columns(
     write: Write, distinct: list[Traits], import_id: int | None
 ) -> dict[Traits, SharedColumns]:
     write.types.load(traits.type for traits in distinct)
-    keys = {traits: (write.person.pk, write.person.created_at, *_values(traits)) for traits in distinct}
+    owner = write.person.pk, write.person.created_at, write.person.sources_removed
+    keys = {traits: (*owner, *_values(traits)) for traits in distinct}
     known = {traits: shared for traits, key in keys.items() if (shared := _cache.get(key))}
     if unknown := [traits for traits in distinct if traits not in known]:
         found = _look_up(write, unknown, import_id)
@@ -79,7 +81,8 @@ def _look_up(write: Write, distinct: list[Traits], import_id: int | None) -> dic
             metadata_keys_id=key,
             user_entered=t.user_entered,
             imported_by_id=import_id if t.imported else None,
-            restored=(t.restored and not t.imported) or None,
+            restored=t.restored or None,
+            delivery=t.delivery,
         )
         for t, source, device, key in zip(distinct, sources, devices, keys, strict=True)
     }

@@ -10,7 +10,7 @@ from django.db.models.functions import Abs
 
 from database.bulk import select_in, upsert
 from ingest import catalog
-from ingest.models import Aggregate, Sample, SampleType, Series, Tombstone
+from ingest.models import Aggregate, Sample, SampleType, Series
 from ingest.store.lookups import digest_of
 from ingest.units import DECIBELS, Conversion, UnitError, conversion, conversion_for, usable
 
@@ -26,8 +26,8 @@ class Types:
         self.by_id: dict[int, SampleType] = {}
         self.by_name: dict[str, SampleType] = {}
         self.created: set[int] = set()
-        # The daily rule and the unit that each type had when it was loaded.
-        self.rules_before: dict[int, tuple[str, str | None]] = {}
+        # What decided each type's daily values when it was loaded.
+        self.rules_before: dict[int, tuple[str, str | None, bool]] = {}
 
     def __getitem__(self, identifier: str) -> SampleType:
         if identifier not in self.by_name:
@@ -47,6 +47,11 @@ class Types:
             self.created.add(created.pk)
             self._keep(created)
 
+    def if_stored(self, identifier: str) -> SampleType | None:
+        if identifier not in self.by_name:
+            self._fetch("digest", [digest_of([identifier])])
+        return self.by_name.get(identifier)
+
     def load_ids(self, ids: Iterable[int]) -> None:
         self._fetch("id", list(set(ids) - self.by_id.keys()))
 
@@ -57,7 +62,9 @@ class Types:
     def with_new_rule(self) -> list[SampleType]:
         """The types whose earlier days must all be recalculated."""
         older = (t for t in self.by_id.values() if t.pk not in self.created)
-        return [t for t in older if t.daily and (t.daily, t.unit) != self.rules_before[t.pk]]
+        return [
+            t for t in older if t.daily and (t.daily, t.unit, t.ignores_totals) != self.rules_before[t.pk]
+        ]
 
     def with_new_unit(self) -> list[SampleType]:
         return [
@@ -72,7 +79,7 @@ class Types:
 
     def _keep(self, sample_type: SampleType) -> None:
         self.by_id[sample_type.pk] = self.by_name[sample_type.identifier] = sample_type
-        self.rules_before[sample_type.pk] = sample_type.daily, sample_type.unit
+        self.rules_before[sample_type.pk] = sample_type.daily, sample_type.unit, sample_type.ignores_totals
         if entry := catalog.entries().get(sample_type.identifier):
             sample_type.kind, sample_type.unit, sample_type.daily = entry.kind, entry.unit, entry.daily
         _complete_rule(sample_type)
@@ -86,7 +93,7 @@ def learn_from_line(sample_type: SampleType, kind: str, unit: str | None, import
     """
     if sample_type.identifier in catalog.entries():
         return
-    if not sample_type.raw_rows:
+    if not _has_samples(sample_type):
         sample_type.kind = kind
     if kind == "quantity" and usable(unit) not in (None, sample_type.unit):
         if not sample_type.unit:
@@ -104,7 +111,9 @@ def learn_from_aggregate(sample_type: SampleType, func: str, unit: str | None) -
     if func != "duration" and usable(unit) not in (None, sample_type.unit):
         if not sample_type.unit:
             sample_type.unit = unit
-        elif sample_type.rows == sample_type.imported_rows > 0 and not _has_series(sample_type):
+        elif _has_samples(sample_type) and not (
+            sample_type.synced_rows or sample_type.aggregate_rows or _has_series(sample_type)
+        ):
             _change_unit(sample_type, unit)
     if func == "sum" or (func == "average" and not sample_type.daily):
         sample_type.daily = "sum" if func == "sum" else "mean"
@@ -121,6 +130,10 @@ def convert_aggregates(sample_type: SampleType) -> None:
                 rows.filter(unit=unit).update(unit=sample_type.unit)
 
 
+def _has_samples(sample_type: SampleType) -> bool:
+    return bool(sample_type.shown_rows) or Sample.objects.filter(type=sample_type).exists()
+
+
 def _has_series(sample_type: SampleType) -> bool:
     return Series.objects.filter(person=sample_type.person_id, type=sample_type).exists()
 
@@ -130,12 +143,11 @@ def _change_unit(sample_type: SampleType, unit: str | None) -> None:
     try:
         convert = conversion(sample_type.unit, unit)
     except UnitError:
-        if sample_type.raw_rows:
+        if _has_samples(sample_type):
             return
         convert = None
     if convert:
-        for model in (Sample, Tombstone):
-            _convert_rows(model.objects.filter(type=sample_type), convert)
+        _convert_rows(Sample.objects.filter(type=sample_type), convert)
         unlabelled = Aggregate.objects.filter(type=sample_type, unit=None).exclude(func="duration")
         _convert_rows(unlabelled, convert)
     sample_type.unit = unit

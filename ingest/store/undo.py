@@ -1,24 +1,15 @@
 """Undoes an import, in slices. Rows that another import also holds pass to that import instead."""
 
 from django.db import transaction
+from django.db.models import F
 
+from database.bulk import execute
 from ingest import jobs
-from ingest.models import (
-    DayCount,
-    HeldRange,
-    Import,
-    ImportedRingDay,
-    Job,
-    Kind,
-    Route,
-    Sample,
-    SampleType,
-    Source,
-    Tombstone,
-)
+from ingest.days import stored
+from ingest.merge.intervals import merged
+from ingest.models import HeldRange, Import, ImportedRingDay, Job, Kind, Route, Sample
 from ingest.progress import Progress, ignore_progress
-from ingest.store import holds, profiles, rings, samples, streams
-from ingest.store.samples import StoredSample
+from ingest.store import holds, profiles, purging, rings, samples, streams
 from ingest.store.writing import writing
 
 SLICE = 2_000
@@ -34,10 +25,8 @@ def begin(run: Import) -> None:
 
 
 def undo(run: Import, progress: Progress = ignore_progress) -> None:
-    with writing(run.person_id):
-        HeldRange.objects.filter(person=run.person_id, held_by=run).delete()
-    expected = sum(SampleType.objects.filter(person=run.person_id).values_list("imported_rows", flat=True))
-    done = 0
+    _release_holds(run)
+    expected, done = Sample.objects.filter(imported_by=run).count(), 0
     while count := _remove_some_samples(run):
         done += count
         progress(min(done / max(expected, 1), 0.99))
@@ -45,25 +34,40 @@ def undo(run: Import, progress: Progress = ignore_progress) -> None:
         pass
     with writing(run.person_id) as write:
         Import.objects.filter(pk=run.pk).update(state=Import.State.UNDONE, profile={})
-        versions = ImportedRingDay.objects.filter(imported_by=run)
-        dates = set(versions.values_list("date", flat=True))
-        versions.delete()
+        versions = ImportedRingDay.objects.filter(person=run.person_id)
+        dates = set(versions.filter(imported_by=run).values_list("date", flat=True))
+        versions.filter(imported_by=run).delete()
+        staying = dates.intersection(versions.values_list("date", flat=True))
+        _count(run, len(dates - staying), len(staying))
         rings.apply_newest_imported(write, dates)
         profiles.clear_imported(write, run.pk)
-        in_use = DayCount.objects.filter(person=write.person, source__imported=True).values("source")
-        unused = Source.objects.filter(person=write.person, imported=True).exclude(pk__in=in_use)
-        unused.exclude(pk__in=Tombstone.objects.filter(person=write.person).values("source")).delete()
+    purging.remove_unused_sources(run.person_id)
+
+
+def _release_holds(run: Import) -> None:
+    """The rows that it found already present stay with the imports that added them."""
+    held = HeldRange.objects.filter(person=run.person_id, held_by=run)
+    ranges = held.filter(table=HeldRange.Table.SAMPLE).values_list("first_id", "last_id")
+    of_others = Sample.objects.exclude(imported_by=run)
+    staying = sum(of_others.filter(pk__range=ids).count() for ids in merged(ranges))
+    with writing(run.person_id):
+        held.delete()
+        _count(run, 0, staying)
+
+
+def _count(run: Import, removed: int, stayed: int) -> None:
+    same = Import.objects.filter(pk=run.pk)
+    same.filter(removed=None).update(removed=0, stayed=0)
+    same.update(removed=F("removed") + removed, stayed=F("stayed") + stayed)
 
 
 def _remove_some_samples(run: Import) -> int:
     with writing(run.person_id) as write:
-        own = Sample.objects.filter(person=run.person_id, imported_by=run)
-        rows = list(map(StoredSample._make, own.values_list(*StoredSample._fields)[:SLICE]))
+        rows = stored.as_rows(execute(f"{stored.SELECT} WHERE imported_by_id = %s LIMIT {SLICE}", [run.pk]))
         rows = [row for row in rows if row.kind == Kind.WORKOUT][:WORKOUT_SLICE] or rows
         handed_over = holds.hand_over(write, Sample, [row.id for row in rows])
-        removed = [row for row in rows if row.id not in handed_over]
-        samples.remove(write, removed)
-        streams.remove(write, [row.uuid for row in removed if row.kind == Kind.WORKOUT])
+        samples.remove(write, [row for row in rows if row.id not in handed_over])
+        _count(run, len(rows) - len(handed_over), len(handed_over))
     return len(rows)
 
 

@@ -1,4 +1,4 @@
-"""The protocol's read routes. They hide imported and restored rows: the phone deletes what it lacks."""
+"""The protocol's read routes. They see only the phone's own rows, since it deletes what it lacks."""
 
 import re
 from calendar import monthrange
@@ -12,8 +12,8 @@ from django.http import HttpRequest
 
 from accounts.models import Person
 from accounts.refusals import Refusal
-from ingest.instants import AFTER_ALL, BEFORE_ALL, DAY, MAX_MS, MIN_MS, to_ms, utc_day, utc_midnight
-from ingest.models import Sample, SampleType
+from ingest.instants import DAY, MAX_MS, MIN_MS, to_ms, utc_day, utc_midnight
+from ingest.models import ON_THE_PHONE, Sample, SampleType
 from ingest.models.fields import uuid_text
 from ingest.store.lookups import digest_of
 from ingest.sync.caller import read_route
@@ -50,8 +50,9 @@ def stats(request: HttpRequest, person: Person | None) -> list[dict[str, Any]]:
     return [
         {
             "type": sample_type.identifier,
-            "rows": sample_type.synced_rows - sample_type.restored_rows,
-            **dict(zip(("earliest", "latest"), map(to_ms, _span(sample_type)), strict=True)),
+            "rows": sample_type.synced_rows,
+            "earliest": to_ms(sample_type.synced_first),
+            "latest": to_ms(sample_type.synced_last),
             "lastBatchAt": to_ms(sample_type.last_batch_us),
             "batches": sample_type.batches,
         }
@@ -84,23 +85,8 @@ def uuids(request: HttpRequest, person: Person | None) -> dict[str, list[str]]:
     return {"uuids": list(map(uuid_text, found))}
 
 
-def _span(sample_type: SampleType) -> tuple[int | None, int | None]:
-    if not sample_type.restored_rows:
-        return sample_type.synced_first, sample_type.synced_last
-    starts = (
-        _synced(sample_type.pk, BEFORE_ALL, AFTER_ALL).order_by("start_us").values_list("start_us", flat=True)
-    )
-    return (
-        (starts.first(), starts.last())
-        if sample_type.synced_rows > sample_type.restored_rows
-        else (None, None)
-    )
-
-
 def _synced(type_id: int, start: int, end: int) -> QuerySet[Sample]:
-    return Sample.objects.filter(
-        type=type_id, start_us__gte=start, start_us__lt=end, imported_by=None, restored=None
-    )
+    return Sample.objects.filter(ON_THE_PHONE, type=type_id, start_us__gte=start, start_us__lt=end)
 
 
 def _months(type_id: int, start: int, end: int) -> Iterator[tuple[int, list[Any]]]:

@@ -11,10 +11,10 @@ from django.conf import settings
 from accounts.people import person_for
 from accounts.refusals import Refusal, unavailable
 from database.faults import TRANSIENT
+from ingest.feeds import Feed
 from ingest.senders import auto_export, document, fields, health_connect, readings
 from ingest.senders.records import Records
-from ingest.sent import Sender
-from ingest.store.batches import Delivery
+from ingest.store.batches import Arrival
 from ingest.store.deliveries import Parcel, Receipt, store_in_slices, store_whole
 from ingest.sync.receiving import Upload, upload_route, upload_slot
 from ingest.wire.body import MIB
@@ -36,7 +36,7 @@ def health_auto_export(upload: Upload) -> dict[str, Any]:
         parcel.records = auto_export.translate(body, records, aggregation)
         parcel.digest = (parcel.digest or b"") + aggregation.encode()
 
-    return _receive(upload, Sender.AUTO_EXPORT, translate, store_in_slices)
+    return _receive(upload, Feed.AUTO_EXPORT, translate, store_in_slices)
 
 
 @upload_route
@@ -48,7 +48,7 @@ def from_health_connect(upload: Upload) -> dict[str, Any]:
         parcel.is_test = body.get("test") is True
         parcel.time_zone = fields.text(body, "timezone")[:100] or None
 
-    return _receive(upload, Sender.HEALTH_CONNECT, translate, store_in_slices)
+    return _receive(upload, Feed.HEALTH_CONNECT, translate, store_in_slices)
 
 
 @upload_route
@@ -56,17 +56,17 @@ def plain_readings(upload: Upload) -> dict[str, Any]:
     def translate(body: Any, records: Records, parcel: Parcel) -> None:
         parcel.records = readings.translate(body, records)
 
-    return _receive(upload, Sender.READINGS, translate, store_whole)
+    return _receive(upload, Feed.READINGS, translate, store_whole)
 
 
 def _receive(
     upload: Upload,
-    sender: Sender,
+    sender: Feed,
     translate: Callable[[Any, Records, Parcel], None],
-    store: Callable[[int, Parcel, Delivery], None],
+    store: Callable[[int, Parcel, Arrival], None],
 ) -> dict[str, Any]:
     user = upload.caller.identify(upload.request)
-    delivery, receipt, digest = Delivery(upload.caller.token), Receipt(), blake2b()
+    arrival, receipt, digest = Arrival(upload.caller.token), Receipt(), blake2b()
     if (upload.length or 0) > MAX_BODY_BYTES:
         raise _too_large()
     try:
@@ -78,7 +78,7 @@ def _receive(
             person = upload.caller.person() or person_for(user)
             parcel = Parcel(sender, (), receipt, digest.digest())
             translate(body, Records(sender, person.zone, receipt.skipped), parcel)
-            store(person.pk, parcel, delivery)
+            store(person.pk, parcel, arrival)
     except OSError:
         raise Refusal(503, "the server's disk is full or failing; try again", retry_after=60) from None
     except TRANSIENT as error:
@@ -87,7 +87,7 @@ def _receive(
         raise refusal from None
     counts = {name: getattr(receipt, name) for name in ("accepted", "replaced", "duplicates")}
     counts["skipped"] = receipt.skipped.total()
-    log.info("delivery from %s user=%s %s %dms", sender.name.lower(), user, counts, delivery.elapsed_ms())
+    log.info("delivery from %s user=%s %s %dms", sender.name.lower(), user, counts, arrival.elapsed_ms())
     return counts | {"reasons": receipt.skipped.lines()} | ({"test": True} if parcel.is_test else {})
 
 

@@ -11,7 +11,7 @@ from accounts.people import person_for
 from database.waiting import FileLock, wait_until
 from ingest.batch import Counts
 from ingest.models.fields import uuid_text
-from ingest.store.batches import Delivery, store_batch
+from ingest.store.batches import Arrival, store_batch
 from ingest.sync.caller import uuid_header
 from ingest.sync.receiving import Upload, busy, upload_route, upload_slot
 from ingest.wire import body
@@ -28,20 +28,18 @@ LARGE_WAIT_SECONDS = 30
 def batches(upload: Upload) -> Counts:
     request, caller = upload.request, upload.caller
     user = caller.identify(request)
-    delivery = Delivery(
-        caller.token, uuid_header(request, "X-Wake-ID"), request.headers.get("X-Wake-Trigger")
-    )
+    arrival = Arrival(caller.token, uuid_header(request, "X-Wake-ID"), request.headers.get("X-Wake-Trigger"))
     with upload_slot(), ExitStack() as stack:
         envelope, contents = read_batch(_one_large_at_a_time(upload.blocks(), stack))
         person = caller.person() or person_for(user)
-        counts = store_batch(person.pk, envelope, contents, delivery)
+        counts = store_batch(person.pk, envelope, contents, arrival)
     log.info(
         "batch %s user=%s %s %s %dms",
         uuid_text(envelope.uuid),
         user,
         envelope.reason,
         counts,
-        delivery.elapsed_ms(),
+        arrival.elapsed_ms(),
     )
     return counts
 

@@ -50,6 +50,8 @@ def takeout(person: Person) -> Iterator[bytes]:
         "deviceID": DEVICE_ID,
         "clientVersion": f"takeout {settings.VERSION}",
         "timeZoneID": person.zone,
+        "sourceOrder": person.source_order,
+        "sourcesLeftOut": person.sources_left_out,
     }
     # zipfile tests its file for truth, and would treat an empty list as a closed file.
     sink.append(b"")

@@ -16,22 +16,12 @@ SLICE = 1_000
 
 
 def everything(person: Person) -> Iterator[tuple[str, Iterator[Line]]]:
-    """Lines by the label of their batches.
-
-    Synced samples come before imported ones, which a receiver would otherwise take for their twins.
-    """
+    """Lines by the label of their batches."""
     lookups = Lookups(person)
     types = list(models.SampleType.objects.filter(person=person).order_by("id"))
     yield catalog.RINGS, _profile(person)
-    for imported in (False, True):
-        for sample_type in types:
-            if sample_type.imported_rows if imported else sample_type.synced_rows:
-                yield sample_type.identifier, sample_lines(sample_type, imported, lookups)
-    # A phone that synced meanwhile may have replaced imported rows with twins that were missed above.
-    imported_rows = {sample_type.pk: sample_type.imported_rows for sample_type in types}
-    for sample_type in models.SampleType.objects.filter(person=person).order_by("id"):
-        if sample_type.imported_rows < imported_rows.get(sample_type.pk, 0):
-            yield sample_type.identifier, sample_lines(sample_type, False, lookups)
+    for sample_type in types:
+        yield sample_type.identifier, sample_lines(sample_type, lookups)
     yield catalog.WORKOUT, _routes(person, lookups)
     yield catalog.WORKOUT, _series(person, lookups)
     for sample_type in types:
@@ -53,14 +43,16 @@ def _profile(person: Person) -> Iterator[Line]:
 
 
 def _routes(person: Person, lookups: Lookups) -> Iterator[Line]:
-    for route in models.Route.objects.filter(person=person).order_by("id"):
+    for route in models.Route.objects.filter(person=person, deletion=None).order_by("id"):
         for points in _points(models.RoutePoint.objects.filter(route=route), lines.RoutePoint, lookups):
             marked = True if route.imported_by_id else None
             yield {"route": lines.Route(uuid_text(route.workout_uuid), points, marked)}
 
 
 def _series(person: Person, lookups: Lookups) -> Iterator[Line]:
-    for series in models.Series.objects.filter(person=person).select_related("type").order_by("id"):
+    for series in (
+        models.Series.objects.filter(person=person, deletion=None).select_related("type").order_by("id")
+    ):
         for points in _points(models.SeriesPoint.objects.filter(series=series), lines.SeriesPoint, lookups):
             yield {
                 "series": lines.Series(
@@ -93,7 +85,7 @@ def _aggregates(sample_type: models.SampleType, lookups: Lookups) -> Iterator[Li
             line = dict(
                 zip(
                     lines.Aggregate.__struct_encode_fields__,
-                    (*series, *span, a.value, a.unit, *contexts),
+                    (*series, *span, a.value, a.unit, *contexts, a.partial),
                     strict=True,
                 )
             )

@@ -40,6 +40,9 @@ class Header(Line, kw_only=True):
     aggregate_count: Count | None = None
     activity_summary_count: Count | None = None
     profile_count: Count | None = None
+    # Our own additions, in a takeout.
+    source_order: Any = None
+    sources_left_out: Any = None
 
 
 class Context(Struct, rename="camel", omit_defaults=True, gc=False, frozen=True, cache_hash=True):
@@ -140,6 +143,7 @@ class Sample(Line):
     imported: Any = None
     distinct_from: Any = None
     restored: Any = None
+    delivery: Any = None
     # A sample carries none of the wrapper keys.
     deleted: None = None
     route: None = None
@@ -197,6 +201,7 @@ class Aggregate(Line, omit_defaults=False):
     unit: str | None = None
     bucket_start_context: Context | None = None
     bucket_end_context: Context | None = None
+    partial: Any = None
 
 
 class ActivitySummary(Line):

@@ -24,6 +24,7 @@ Numbered = Iterator[tuple[int, bytes]]
 
 MAX_COUNT = 100_000
 MAX_TOTAL_COUNT = 200_000
+MAX_SOURCE_NAMES = 1_000
 # Each count of the header, and the key that marks its lines.
 MARKS = {
     "sampleCount": "uuid",
@@ -43,7 +44,7 @@ _FAULTS = (msgspec.MsgspecError, BadField, UnicodeDecodeError, RecursionError)
 
 def read_batch(blocks: Iterable[bytes]) -> tuple[Envelope, Contents]:
     numbered = split_lines(blocks)
-    envelope, counts = _read_header(numbered)
+    header, envelope, counts = _read_header(numbered)
 
     def section(name: str, convert: Callable[[bytes], T]) -> list[T]:
         return _read_section(numbered, name, counts[name], convert)
@@ -57,6 +58,8 @@ def read_batch(blocks: Iterable[bytes]) -> tuple[Envelope, Contents]:
         aggregates=section("aggregateCount", wrapped.aggregate),
         ring_days=section("activitySummaryCount", wrapped.ring_day),
         profile=next(iter(section("profileCount", wrapped.profile)), None),
+        source_order=_names(header.source_order),
+        sources_left_out=_names(header.sources_left_out),
     )
     # Reading to the end is also what checks the gzip trailer and the length.
     for number, _ in numbered:
@@ -64,7 +67,7 @@ def read_batch(blocks: Iterable[bytes]) -> tuple[Envelope, Contents]:
     return envelope, contents
 
 
-def _read_header(numbered: Numbered) -> tuple[Envelope, dict[str, int]]:
+def _read_header(numbered: Numbered) -> tuple[lines.Header, Envelope, dict[str, int]]:
     number, text = next(numbered, (0, b""))
     if not text:
         raise Refusal(400, "line 1: the header is missing; the body is empty")
@@ -74,7 +77,7 @@ def _read_header(numbered: Numbered) -> tuple[Envelope, dict[str, int]]:
         if version is not None and (type(version) is not int or version != PROTOCOL_VERSION):
             raise UnsupportedVersion
         header = _decoded(Decoder(lines.Header).decode, text)
-        return _envelope(header), _counts(header)
+        return header, _envelope(header), _counts(header)
     except _FAULTS as error:
         raise _refusal(f"line {number} (header)", error) from None
 
@@ -89,6 +92,11 @@ def _envelope(header: lines.Header) -> Envelope:
         client_version=storable(header.client_version),
         time_zone=storable(header.time_zone_id),
     )
+
+
+def _names(sources: object) -> list[str]:
+    listed = sources[:MAX_SOURCE_NAMES] if type(sources) is list else []
+    return [storable(name[:500]) for name in listed if type(name) is str]
 
 
 def _counts(header: lines.Header) -> dict[str, int]:

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from typing import Any
 from uuid import UUID
 
+from django.utils import timezone
 from msgspec.json import Decoder
 
 from ingest.batch import NewSample, Traits
-from ingest.instants import from_ms
+from ingest.instants import from_datetime, from_ms
 from ingest.metadata import entered_by_hand
 from ingest.models import Kind
 from ingest.models.fields import json_text, pack
@@ -50,6 +51,7 @@ class SampleReader:
             by_hand,
             line.imported is True,
             line.restored is True,
+            _delivery(line) if line.imported else None,
         )
         traits = self.traits.get(shared) or self.traits.setdefault(shared, _traits(line, by_hand))
         start = required_time(line.start, "start")
@@ -79,7 +81,14 @@ def _traits(line: lines.Sample, by_hand: bool) -> Traits:
         user_entered=by_hand,
         imported=line.imported is True,
         restored=line.restored is True,
+        delivery=_delivery(line),
     )
+
+
+def _delivery(line: lines.Sample) -> int | None:
+    """A time in the future would outrank every later version."""
+    is_usable = line.imported is True and type(line.delivery) is int and line.delivery > 0
+    return min(line.delivery, from_datetime(timezone.now())) if is_usable else None
 
 
 def _add_detail(sample: NewSample, line: lines.Sample) -> None:

@@ -64,6 +64,7 @@ class WrappedReader:
             storable(line.unit),
             self.context(line.bucket_start_context),
             self.context(line.bucket_end_context),
+            line.partial is True,
         )
 
     def ring_day(self, text: bytes) -> NewRingDay:

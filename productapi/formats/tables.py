@@ -4,28 +4,34 @@ import csv
 import io
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
+from msgspec import UNSET
 from msgspec.json import Encoder
 
 Rows = Sequence[Sequence[Any]]
+# This column comes last, and a line has it only where it is true. The specification fixes those of CSV.
+ONLY_IN_JSON = "bucket"
 _FORMULA_START = r"[\t\r\n]|\s*[=+\-@＝＋－＠]"
 _is_formula = re.compile(_FORMULA_START).match
 _has_formula = re.compile(f"\0(?:{_FORMULA_START})").search
 
 
 def as_csv(columns: Sequence[str], slices: Iterable[Rows]) -> Iterator[bytes]:
+    width = len([name for name in columns if name != ONLY_IN_JSON])
     for rows in chain([[columns]], slices):
         text = io.StringIO()
-        csv.writer(text).writerows(zip(*map(_cells, zip(*rows, strict=True)), strict=True))
+        csv.writer(text).writerows(zip(*map(_cells, islice(zip(*rows, strict=True), width)), strict=True))
         yield text.getvalue().encode()
 
 
 def as_jsonl(columns: Sequence[str], slices: Iterable[Rows]) -> Iterator[bytes]:
     encoder = Encoder()
     for rows in slices:
-        yield encoder.encode_lines([dict(zip(columns, row, strict=False)) for row in rows])
+        yield encoder.encode_lines(
+            [dict(zip(columns, row[:-1] if row[-1] is UNSET else row, strict=False)) for row in rows]
+        )
 
 
 FORMATS = {"csv": (as_csv, "text/csv; charset=utf-8"), "jsonl": (as_jsonl, "application/x-ndjson")}

@@ -37,6 +37,7 @@ class SampleItem(Item):
     value: float | str | None = None
     end: Time | None = None
     source: Quoted | None = None
+    bucket: bool = False
 
 
 class Samples(DatedAnswer):
@@ -64,7 +65,7 @@ class Nights(DatedAnswer):
 @tool
 def get_samples(access: Access, call: SamplesCall) -> Samples:
     """List the single readings of one type, oldest first, from every device. Do not add them up, since
-    devices overlap: get_metrics gives totals.
+    devices overlap: get_metrics gives totals. A bucket is an interval's total or mean.
     """
     person = person_for(access, call)
     info, *other_half = types_for(person, call.type)
@@ -79,6 +80,7 @@ def get_samples(access: Access, call: SamplesCall) -> Samples:
             None if row.label == _NO_VALUE else row.label or number(row.value, factor),
             None if row.end == row.start else local_iso(row.end, person.zone),
             quoted(row.source),
+            bool(row.bucket),
         )
         for row in rows
     )

@@ -8,8 +8,8 @@ from msgspec import Meta
 
 from accounts.models import Person
 from ingest import catalog, units
-from ingest.days import rules
 from ingest.instants import local_date, local_iso
+from ingest.merge import rules
 from productapi.access import Access
 from productapi.mcp.answers import (
     DatedAnswer,

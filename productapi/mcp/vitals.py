@@ -60,7 +60,10 @@ def get_vitals_and_events(access: Access, call: DatedCall) -> VitalsAndEvents:
         (event.start_us // 1000, event.name + (f" ({event.times} times)" if event.times > 1 else ""))
         for event in events.between(person, span)
     ]
-    happened += [(one.time, f"Blood pressure {_pair(one)} mmHg") for one in pressure.readings(person, span)]
+    happened += [
+        (one.time, f"Blood pressure {_pair(one)} mmHg" + (" (a mean)" if one.bucket else ""))
+        for one in pressure.readings(person, span)
+    ]
     newest_first = sorted(happened, reverse=True)[call.offset :]
     shown, more = fitted(
         (Entry(local_iso(time, person.zone), what) for time, what in newest_first), call.offset

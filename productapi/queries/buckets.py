@@ -14,9 +14,9 @@ from msgspec import Meta
 
 from accounts.models import Person
 from database.bulk import Row, execute
-from ingest.days import rules
 from ingest.days.calculator import Calculator
 from ingest.instants import HOUR, LAST_DAY, midnight
+from ingest.merge import rules
 from ingest.models import Job, SampleType
 from productapi.queries.ranges import Days, Span
 from productapi.queries.shapes import Ms, Shape

@@ -1,6 +1,5 @@
 """What a person's phones have recently deleted, in groups. No other query reads it."""
 
-from collections import Counter
 from dataclasses import dataclass, field
 
 from accounts.models import Person, Token
@@ -8,9 +7,6 @@ from ingest import catalog
 from ingest.instants import DAY, HOUR
 from ingest.models import Deletion, SampleType
 from ingest.store import deletions
-
-# A deletion is large if within a day it takes this many samples, or half of a type and at least the second.
-LARGE, LARGE_FOR_A_TYPE = 500, 20
 
 
 @dataclass
@@ -28,6 +24,10 @@ class Group:
     @property
     def missing(self) -> int:
         return sum(part.missing for part in self.parts)
+
+    @property
+    def is_large(self) -> bool:
+        return any(part.large and part.missing for part in self.parts)
 
     @property
     def last(self) -> Deletion:
@@ -63,13 +63,4 @@ def large_ones(person: Person) -> list[list[Deletion]]:
         if not days or deletion.deleted_us - days[-1][0].deleted_us > DAY:
             days.append([])
         days[-1].append(deletion)
-    return list(filter(_is_large, days))
-
-
-def _is_large(day: list[Deletion]) -> bool:
-    by_type: Counter[SampleType] = Counter()
-    for deletion in day:
-        by_type[deletion.type] += deletion.unexplained
-    return by_type.total() >= LARGE or any(
-        count >= max(LARGE_FOR_A_TYPE, sample_type.synced_rows) for sample_type, count in by_type.items()
-    )
+    return list(filter(deletions.large_among, days))

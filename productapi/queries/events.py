@@ -4,7 +4,10 @@ from typing import NamedTuple
 
 from accounts.models import Person
 from ingest import catalog
-from ingest.models import Ecg, Sample
+from ingest.days import stored
+from ingest.merge.buckets import finest_first
+from ingest.models import SHOWN, Ecg, Sample, Source
+from ingest.verdicts import Verdict
 from productapi.queries import details, types
 from productapi.queries.ranges import Span
 
@@ -50,17 +53,37 @@ def verdict(classification: str | None) -> str:
 
 def between(person: Person, span: Span) -> list[Event]:
     """Oldest first."""
-    names = {info.id: info.identifier for info in types.stored(person, list(NAMES))}
+    infos = types.stored(person, list(NAMES))
+    names = {info.id: info.identifier for info in infos}
     samples = Sample.objects.filter(type__in=names, start_us__gte=span.start, start_us__lt=span.end)
-    found = []
-    for start, pk, type_id, source, value in samples.values_list(
-        "start_us", "pk", "type", "source__name", "value"
-    ):
+    found, columns = [], ("start_us", "pk", "type", "source__name", "value")
+    for start, pk, type_id, source, value in samples.filter(SHOWN).values_list(*columns):
         times = round(1 if value is None or names[type_id] != catalog.FALLS else value)
         if times > 0:
             found.append(Event(start, pk, names[type_id], source, times))
+    for info in infos:
+        if info.identifier == catalog.FALLS and info.has_buckets:
+            found += _further_falls(person, info, span, [one for one in found if one.type == catalog.FALLS])
     ecgs = details.newest_first(Ecg, person, span).values_list(
         "start_us", "pk", "sample__source__name", "classification"
     )
     found += [Event(start, pk, catalog.ECG, source, 1, result) for start, pk, source, result in ecgs]
     return sorted(found, key=lambda event: (event.start_us, event.sample_id))
+
+
+def _further_falls(person: Person, info: types.TypeInfo, span: Span, listed: list[Event]) -> list[Event]:
+    """A bucket may count more falls than are listed within its time."""
+    covered = [row for row in stored.sent_around(info, *span, person.zone) if row.verdict == Verdict.COVERED]
+    sources = dict(Source.objects.filter(pk__in={row.source_id for row in covered}).values_list("pk", "name"))
+    found: list[Event] = []
+    for row in sorted(covered, key=finest_first):
+        if span.start <= row.start < span.end:
+            known = listed if row.end <= span.end else between(person, Span(span.end, row.end)) + listed
+            inside = (
+                one
+                for one in known + found
+                if one.type == catalog.FALLS and row.start <= one.start_us < row.end
+            )
+            if (more := round(row.value or 0) - sum(one.times for one in inside)) > 0:
+                found.append(Event(row.start, row.id, catalog.FALLS, sources[row.source_id], more))
+    return found

@@ -9,18 +9,17 @@ from msgspec import Meta
 
 from accounts.models import Person
 from database.bulk import execute, select_in
-from ingest.days import rules
+from ingest.merge import rules
 from ingest.models import Kind
 from ingest.store.lookups import digest_of
+from ingest.verdicts import LAST_SHOWN
 from productapi.queries import types
 from productapi.queries.ranges import EVERYTHING, Days, Page
 from productapi.queries.shapes import Ms, Shape, Unit
 
 _LATEST = f"""SELECT s.start_us, s.uuid, t.identifier, t.unit, s.value FROM ingest_sampletype t
-    JOIN ingest_sample s ON s.type_id = t.id AND s.start_us = CASE
-        WHEN t.synced_last IS NULL OR t.imported_last > t.synced_last THEN t.imported_last
-        ELSE t.synced_last END
-    WHERE s.kind = {Kind.QUANTITY} AND t.person_id = %s AND t.digest"""
+    JOIN ingest_sample s ON s.type_id = t.id AND s.start_us = t.shown_last
+    WHERE s.kind = {Kind.QUANTITY} AND s.verdict <= {LAST_SHOWN} AND t.person_id = %s AND t.digest"""
 _DAILY = """SELECT date, value, origin FROM ingest_dailyvalue
     WHERE type_id = %s AND date BETWEEN %s AND %s ORDER BY date"""
 

@@ -4,11 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import chain, islice, zip_longest
 
+from msgspec import UNSET
+
 from accounts.models import Person
-from ingest import catalog, sent, sources
+from ingest import catalog, feeds, sources
+from ingest.feeds import Feed
+from ingest.verdicts import Verdict
 from productapi.queries import samples, types
 from productapi.queries.ranges import EVERYTHING, Page, Span
-from productapi.queries.shapes import Ms, Shape
+from productapi.queries.shapes import IsBucket, Ms, Shape
 
 HALVES = (catalog.SYSTOLIC, catalog.DIASTOLIC)
 SLICE = 2_000
@@ -23,6 +27,7 @@ class BloodPressure(Shape):
     systolic: float | None
     diastolic: float | None
     source: str | None
+    bucket: IsBucket = UNSET
 
 
 def readings(person: Person, span: Span, page: Page = EVERYTHING) -> list[BloodPressure]:
@@ -61,18 +66,21 @@ def _halves(person: Person) -> dict[int, int]:
 
 
 def _paired(person: Person, halves: dict[int, int], span: Span) -> list[BloodPressure]:
-    """By source and instant. Where several share both, they pair in the order they were stored."""
-    columns = ("start_us", "pk", "source", "type", "value", "uuid")
+    """By instant, source and feed. Where several share those, they pair in the order they were stored."""
+    columns = ("start_us", "pk", "source", "type", "value", "uuid", "imported_by", "verdict")
     rows = sorted(row for pk in halves for row in samples.readings(pk, span).values_list(*columns))
     identities = sources.identities(person.pk, {row[2] for row in rows})
-    groups: dict[tuple[int, sources.Identity, bool], tuple[list[float], list[float]]] = defaultdict(
+    groups: dict[tuple[int, sources.Identity, Feed, bool], tuple[list[float], list[float]]] = defaultdict(
         lambda: ([], [])
     )
-    for start, _, source, type_id, value, uuid in rows:
-        groups[start, identities[source], sent.is_bucket(bytes(uuid))][halves[type_id]].append(value)
+    singles = {(row[0], row[2]) for row in rows if row[-1] == Verdict.SINGLE}
+    for start, _, source, type_id, value, uuid, imported, _ in rows:
+        feed = feeds.feed_of(uuid) if imported else Feed.PHONE
+        is_bucket = bool(imported) and feeds.is_bucket(uuid) and (start, source) not in singles
+        groups[start, identities[source], feed, is_bucket][halves[type_id]].append(value)
     return [
-        BloodPressure(start // 1000, systolic, diastolic, name or None)
-        for (start, (name, _), is_bucket), both in groups.items()
-        # A sender's bucket lacks a half only if that repeats stored readings, which then stand for it.
+        BloodPressure(start // 1000, systolic, diastolic, name or None, is_bucket or UNSET)
+        for (start, (name, _), _, is_bucket), both in sorted(groups.items())
+        # A bucket lacks a half only if that is hidden by single readings, which then stand for it.
         for systolic, diastolic in (zip(*both, strict=False) if is_bucket else zip_longest(*both))
     ]

@@ -1,39 +1,41 @@
-"""Quantity and category samples as they were stored, by start and then UUID."""
+"""The quantity and category samples that are shown, by start and then UUID."""
 
 from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import Annotated, Any, NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from msgspec import UNSET, Meta, UnsetType
 
 from accounts.models import Person
 from database.bulk import Row, execute, select_in
-from ingest import catalog, models
-from ingest.days import buckets
+from ingest import catalog, feeds, models
+from ingest.days import stored
 from ingest.instants import DAY
 from ingest.metadata import join_metadata
-from ingest.models import DayCount, Device, Kind, MetadataKeys, Source
+from ingest.models import SHOWN, DayCount, Device, Kind, MetadataKeys, Source
 from ingest.models.fields import uuid_text
 from ingest.models.lookups import Lookup
 from ingest.sources import plain_name
+from ingest.verdicts import LAST_COUNTED, LAST_SHOWN, Verdict
 from productapi.queries.ranges import Page, Span
-from productapi.queries.shapes import Ms, Shape, Uuid
+from productapi.queries.shapes import IsBucket, Ms, Shape, Uuid
 from productapi.queries.types import TypeInfo
 
 KINDS = ("quantity", "category")
 EXTRAS = ("device", "metadata")
 SLICE = 5_000
-_COLUMNS = ("uuid", "start_us", "end_us", "value", "source_id", "kind")
+# Null for a synced sample, which is never a bucket.
+_MARK = "CASE WHEN imported_by_id IS NOT NULL THEN verdict END"
+_COLUMNS = ("uuid", "start_us", "end_us", "value", "source_id", "kind", _MARK)
 _WITH_EXTRAS = (*_COLUMNS, "device_id", "metadata_keys_id", "metadata_values")
 _PAGE = f"""FROM ingest_sample WHERE type_id = %s AND start_us >= %s AND start_us < %s
     AND kind IN ({Kind.QUANTITY}, {Kind.CATEGORY}) AND (start_us > %s OR uuid > %s)
-    ORDER BY start_us, uuid LIMIT %s OFFSET %s"""
+    AND verdict <= {LAST_SHOWN} ORDER BY start_us, uuid LIMIT %s OFFSET %s"""
 
-# Counted in the index alone.
 _COUNTS = """SELECT column1, (SELECT COUNT(*) FROM ingest_sample
-        WHERE type_id = %s AND start_us >= column1 AND start_us < column2)
+        WHERE type_id = %s AND start_us >= column1 AND start_us < column2 {})
     FROM (VALUES {}) AS spans ORDER BY column1"""
 
 
@@ -44,6 +46,7 @@ class Sample(Shape):
     value: Annotated[float | None, Meta(description="In the page's unit, or a category's number.")]
     label: Annotated[str | None, Meta(description="The name of a category's value.")]
     source: str | None
+    bucket: IsBucket = UNSET
     device: Annotated[str | None, Meta(description="With `include=device`.")] | UnsetType = UNSET
     metadata: Annotated[dict[str, Any], Meta(description="With `include=metadata`.")] | UnsetType = UNSET
 
@@ -75,8 +78,12 @@ def page_of(
         Sample(uuid_text(uuid), start // 1000, end // 1000, int(value), labels.get(value), names.get(source))
         if kind == category
         else Sample(uuid_text(uuid), start // 1000, end // 1000, value, None, names.get(source))
-        for uuid, start, end, value, source, kind in ([r[: len(_COLUMNS)] for r in rows] if include else rows)
+        for uuid, start, end, value, source, kind, _ in (
+            [r[: len(_COLUMNS)] for r in rows] if include else rows
+        )
     ]
+    if type_info.has_buckets:
+        _mark_buckets(found, rows)
     if include:
         _add_extras(person, found, rows, include)
     last_uuid, last_start, *_ = rows[-1]
@@ -105,27 +112,37 @@ def points(type_id: int, span: Span) -> list[tuple[int, Any]]:
 
 def bucket_extremes(type_info: TypeInfo, span: Span) -> list[tuple[int, float]]:
     """The lowest and the highest reading of each of a sender's buckets, with its start. Oldest first."""
-    found = buckets.starting_between(type_info.id, *span) if type_info.has_buckets else []
-    return [(bucket.start, extreme) for bucket in found for extreme in bucket.extremes]
+    found = sorted(stored.marked(type_info, *span), key=attrgetter("start"))
+    return [(row.start, extreme) for row in found if row.verdict <= LAST_COUNTED for extreme in row.extremes]
 
 
 def newest_first(type_id: int, span: Span) -> QuerySet[models.Sample]:
     """Of any kind."""
-    rows = models.Sample.objects.filter(type=type_id, start_us__gte=span.start, start_us__lt=span.end)
+    rows = models.Sample.objects.filter(SHOWN, type=type_id, start_us__gte=span.start, start_us__lt=span.end)
     return rows.order_by("-start_us", "-uuid")
 
 
-def counts_between(type_id: int, edges: Sequence[int]) -> list[int]:
+def counts_between(sample_type: models.SampleType, edges: Sequence[int]) -> list[int]:
     """How many samples start between each two neighbouring instants."""
     spans = ", ".join(f"({first:d}, {following:d})" for first, following in pairwise(edges))
-    return [count for _, count in execute(_COUNTS.format(spans), [type_id])]
+    # Without this condition, they are counted in the index alone.
+    shown = f"AND verdict <= {LAST_SHOWN}" if sample_type.is_mixed else ""
+    return [count for _, count in execute(_COUNTS.format(shown, spans), [sample_type.pk])]
 
 
 def source_names(person: Person, type_ids: Collection[int], span: Span) -> list[str]:
     """The sources that have samples of these types on the UTC days that the span touches."""
     days = DayCount.objects.filter(type__in=type_ids, start_us__gt=span.start - DAY, start_us__lt=span.end)
-    used = Source.objects.filter(person=person, pk__in=days.values("source"))
+    used = Source.objects.filter(person=person, pk__in=days.filter(samples__gt=F("hidden")).values("source"))
     return sorted({plain_name(str(source)) for source in used})
+
+
+def _mark_buckets(found: list[Sample], rows: list[Row]) -> None:
+    for sample, (uuid, *_, verdict) in zip(found, (row[: len(_COLUMNS)] for row in rows), strict=True):
+        if verdict == Verdict.SINGLE:
+            sample.end = sample.start
+        elif verdict is not None and feeds.is_bucket(uuid):
+            sample.bucket = True
 
 
 def _add_extras(person: Person, found: list[Sample], rows: list[Row], include: Collection[str]) -> None:

@@ -7,8 +7,9 @@ from django.db.models import QuerySet
 from msgspec.json import decode
 
 from accounts.models import Person
+from ingest.feeds import Feed, feed_of
 from ingest.models import Batch, Import, Sample
-from ingest.sent import Sender, sender_of
+from ingest.verdicts import Verdict
 from productapi.queries.pressure import HALVES
 
 
@@ -24,10 +25,14 @@ class HandReading(NamedTuple):
 
 def by_hand(person: Person) -> list[HandReading]:
     """Newest first. They were typed one by one, so there are few."""
-    owners = Import.objects.filter(person=person, sender=Sender.BY_HAND, state=Import.State.FINISHED)
-    rows = Sample.objects.filter(imported_by__in=list(owners)).select_related("type").order_by("pk")
+    owners = Import.objects.filter(person=person, sender=Feed.BY_HAND, state=Import.State.FINISHED)
+    rows = (
+        Sample.objects.filter(imported_by__in=list(owners), verdict__lt=Verdict.DELETED)
+        .select_related("type")
+        .order_by("pk")
+    )
     found: dict[int, list[dict[str, Sample]]] = defaultdict(list)
-    for sample in (row for row in rows if sender_of(bytes(row.uuid)) == Sender.BY_HAND):
+    for sample in (row for row in rows if feed_of(bytes(row.uuid)) == Feed.BY_HAND):
         alike = found[sample.start_us]
         halves = (own for own in alike if _is_other_half(own, sample.type.identifier))
         if (reading := next(halves, None)) is None:

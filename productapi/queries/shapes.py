@@ -2,11 +2,14 @@
 
 from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, UnsetType
 
 Ms = Annotated[int, Meta(description="Epoch milliseconds (UTC).", extra_json_schema={"format": "int64"})]
 Uuid = Annotated[str, Meta(extra_json_schema={"format": "uuid"})]
 Unit = Annotated[str | None, Meta(description="The type's canonical unit. `%` is a fraction of 1.")]
+IsBucket = (
+    Annotated[bool, Meta(description="True for another app's total or mean of an interval.")] | UnsetType
+)
 NextOffset = Annotated[int, Meta(description="The next page's `offset`. A short page is the last.")]
 
 

@@ -42,9 +42,7 @@ def with_intervals(person: Person, days: Days) -> list[Night]:
     return [
         night
         for type_info in types.stored(person, [catalog.SLEEP])
-        for night in ending_between(
-            person.pk, type_info.id, *days.span(person.zone), person.zone, type_info.has_buckets
-        )
+        for night in ending_between(person, type_info, *days.span(person.zone))
     ]
 
 

@@ -1,21 +1,24 @@
 """A workout's curves and its route."""
 
 import sys
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from itertools import pairwise, starmap
 from typing import Annotated
 
 from msgspec import Meta
 
-from database.bulk import Row, execute
+from database.bulk import Row, execute, select_in
 from ingest import catalog
-from ingest.days.rules import average
-from ingest.instants import DAY
-from ingest.models import Route, Series, Workout
+from ingest.instants import DAY, SECOND
+from ingest.merge.rows import grouped
+from ingest.merge.rules import average
+from ingest.models import Series, Workout
+from ingest.verdicts import Verdict
 from productapi.queries import samples, types
 from productapi.queries.ranges import Span
 from productapi.queries.shapes import Ms, Shape, Unit
 
+_ROUTES = "SELECT workout_uuid, id FROM ingest_route WHERE person_id = %s AND workout_uuid"
 _SERIES_POINTS = "SELECT time_us, value FROM ingest_seriespoint WHERE series_id = %s ORDER BY time_us"
 _ROUTE_POINTS = """SELECT time_us, latitude, longitude, altitude, horizontal_accuracy, vertical_accuracy,
     speed, course FROM ingest_routepoint WHERE route_id = %s ORDER BY time_us"""
@@ -78,7 +81,32 @@ def downsampled(points: list[Row], maximum: int) -> list[Row]:
     return [points[0], *means, points[-1]]
 
 
+def route_ids(workouts: Sequence[Workout]) -> dict[int, int]:
+    """By the workout's id. One without a route has that of its hidden copy. All are one person's."""
+    if not workouts:
+        return {}
+    person, starts = workouts[0].person_id, [workout.start_us for workout in workouts]
+    near = Workout.objects.filter(person=person, start_us__range=(min(starts) - SECOND, max(starts) + SECOND))
+    copies = near.filter(sample__verdict=Verdict.COPY).values_list(
+        "start_us", "sample__end_us", "sample__uuid"
+    )
+    by_second = grouped(copies.order_by("sample__uuid"), lambda copy: copy[0] // SECOND)
+    choices = {
+        workout.pk: [workout.sample.uuid]
+        + [
+            uuid
+            for step in (0, -1, 1)
+            for _, end, uuid in by_second.get(workout.start_us // SECOND + step, ())
+            if abs(end - workout.sample.end_us) <= SECOND
+        ]
+        for workout in workouts
+    }
+    routes: dict[bytes, int] = dict(
+        select_in(_ROUTES, [person], [uuid for uuids in choices.values() for uuid in uuids])
+    )
+    return {pk: routes[uuid] for pk, uuids in choices.items() for uuid in reversed(uuids) if uuid in routes}
+
+
 def route(workout: Workout) -> list[RoutePoint]:
-    routes = Route.objects.filter(person=workout.person_id, workout_uuid=workout.sample.uuid)
-    rows = [row for pk in routes.values_list("pk", flat=True) for row in execute(_ROUTE_POINTS, [pk])]
+    rows = [row for pk in route_ids([workout]).values() for row in execute(_ROUTE_POINTS, [pk])]
     return list(starmap(RoutePoint, ((time // 1000, *rest) for time, *rest in rows)))

@@ -9,8 +9,8 @@ from msgspec import UNSET, Meta, UnsetType, field
 
 from accounts.models import Person
 from ingest import catalog
-from ingest.days.rules import average, total
 from ingest.instants import datetime_ms, from_datetime, local_date
+from ingest.merge.rules import average, total
 from productapi.queries import care, metrics, rings, sleep, workouts
 from productapi.queries.ranges import Days
 from productapi.queries.shapes import Ms, Shape, Uuid

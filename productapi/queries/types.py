@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from accounts.models import Person
 from database.bulk import select_in
 from ingest import catalog
-from ingest.models import Aggregate, RingDay, Sample, SampleType
+from ingest.models import SHOWN, Aggregate, RingDay, Sample, SampleType
 from ingest.store.lookups import digest_of
 from productapi.queries.ranges import Span
 from productapi.queries.shapes import Ms, Shape, Unit
@@ -34,13 +34,14 @@ class TypeInfo(NamedTuple):
     # The daily rule. Empty while the type has no daily values.
     daily: str = ""
     has_buckets: bool = False
+    longest_us: int = 0
 
 
 def with_data(person: Person) -> list[CatalogType]:
     found = []
     for sample_type in SampleType.objects.filter(person=person):
         if span := sample_type.span:
-            counts = sample_type.rows, sample_type.raw_rows, sample_type.aggregate_rows
+            counts = sample_type.rows, sample_type.shown_rows, sample_type.aggregate_rows
             first, last = span[0] // 1000, span[1] // 1000
             found.append(
                 CatalogType(sample_type.identifier, sample_type.kind, sample_type.unit, *counts, first, last)
@@ -53,7 +54,10 @@ def starts_within(sample_type: SampleType, span: Span) -> tuple[int, ...]:
     edges = sample_type.span or ()
     if all(span.start <= edge < span.end for edge in edges):
         return edges
-    tables: list[QuerySet[Any]] = [model.objects.filter(type=sample_type) for model in (Sample, Aggregate)]
+    tables: list[QuerySet[Any]] = [
+        Sample.objects.filter(SHOWN, type=sample_type),
+        Aggregate.objects.filter(type=sample_type),
+    ]
     if sample_type.identifier == catalog.RINGS:
         tables = [RingDay.objects.filter(person=sample_type.person_id)]
     starts: list[int] = []

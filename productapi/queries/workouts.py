@@ -14,9 +14,9 @@ from ingest.models.fields import unpack
 from productapi.queries import details
 from productapi.queries.ranges import Page, Span
 from productapi.queries.shapes import Ms, Shape, Uuid
+from productapi.queries.streams import route_ids
 
 SLICE = 500
-_ROUTES = "SELECT workout_uuid FROM ingest_route WHERE person_id = %s AND workout_uuid"
 _STREAMS = """SELECT s.workout_uuid, t.identifier FROM ingest_series s
     JOIN ingest_sampletype t ON t.id = s.type_id WHERE s.person_id = %s AND s.workout_uuid"""
 
@@ -73,7 +73,7 @@ def detail(person: Person, workout: Workout) -> WorkoutDetail:
 
 def _summaries(person: Person, workouts: Sequence[Workout]) -> list[WorkoutSummary]:
     uuids = [workout.sample.uuid for workout in workouts]
-    with_route = {uuid for (uuid,) in select_in(_ROUTES, [person.pk], uuids)}
+    with_route = route_ids(workouts)
     streams = defaultdict(list)
     for uuid, identifier in sorted(select_in(_STREAMS, [person.pk], uuids)):
         streams[uuid].append(identifier)
@@ -84,7 +84,7 @@ def _summaries(person: Person, workouts: Sequence[Workout]) -> list[WorkoutSumma
             duration_s=workout.duration_s,
             distance_m=workout.distance_m,
             energy_kcal=workout.energy_kcal,
-            has_route=uuid in with_route,
+            has_route=workout.pk in with_route,
             available_metrics=streams[uuid],
         )
         for uuid, workout in zip(uuids, workouts, strict=True)

@@ -76,7 +76,8 @@ def _large_deletions(person: Person) -> Iterator[Notice]:
         day, until = (display.day(local_date(time, person.zone)) for time in (began, expiry))
         yield Notice(
             f"A phone deleted {sum(part.missing for part in parts):,} samples on {day}. "
-            f"They can be restored until {until}.",
+            f"They can be restored until {until}. Their copies from exports and other apps still count: "
+            "if the deletion was meant, choose Delete now to remove those too.",
             reverse("admin:deleted", args=[person.pk]),
             "See what was deleted",
             "bad",

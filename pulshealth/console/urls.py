@@ -18,6 +18,7 @@ from pulshealth.console.manage import (
     preferences,
     recently_deleted,
     sharing,
+    sources,
 )
 
 PAGES: dict[str, tuple[str, Callable[..., Any]]] = {
@@ -46,6 +47,7 @@ PAGES: dict[str, tuple[str, Callable[..., Any]]] = {
     "readings": ("people/<key:pk>/readings/", typed_readings.add),
     "reading": ("people/<key:pk>/readings/<key:reading_pk>/", typed_readings.edit),
     "deleted": ("people/<key:pk>/deleted/", recently_deleted.recently_deleted),
+    "sources": ("people/<key:pk>/sources/", sources.sources_page),
     "invite": ("people/<key:pk>/invite/", login_links.invite),
     "sharing": ("people/<key:pk>/sharing/", sharing.sharing),
     "delete_person": ("people/<key:pk>/delete/", delete_person.delete),

@@ -9,7 +9,7 @@ from accounts.models import Person, TargetRange, Token
 from accounts.people import next_user_id
 from ingest.instants import from_datetime, local_date
 from ingest.progress import Progress
-from ingest.store.batches import Delivery, store_batch
+from ingest.store.batches import Arrival, store_batch
 from ingest.wire.reader import read_batch
 from ingest.wire.writer import write_batch
 from pulshealth.demo.care import TARGETS, CaredForDay
@@ -43,6 +43,6 @@ def fill(days: int, progress: Progress) -> None:
             body = write_batch(
                 (line for day in week for line in day.lines()), deviceID=f"demo-{number}", type="demo"
             )
-            store_batch(person.pk, *read_batch([body]), Delivery(token))
+            store_batch(person.pk, *read_batch([body]), Arrival(token))
             progress((number + first / days) / len(HOUSEHOLD))
         tokens.mark_seen(token, wait=5)

@@ -22,7 +22,7 @@ from ingest.importing.errors import BadExport
 from ingest.importing.runner import import_export
 from ingest.models import Import, Job
 from ingest.progress import Progress
-from ingest.store import deletions, erase, rebuild, undeleting, undo
+from ingest.store import erase, purging, rebuild, undeleting, undo
 from ingest.store.writing import PersonGone
 from pulshealth.backups import copying, daily
 
@@ -83,8 +83,7 @@ def work_once() -> None:
             if claimed and Job.objects.filter(Job.PENDING, pk=job.pk).exists():
                 _run(job)
     uploads.sweep()
-    deletions.recount_waiting()
-    deletions.purge_expired()
+    purging.purge_expired()
     daily.back_up_if_asked()
     daily.back_up_if_due()
     copying.start_if_due()

@@ -11,7 +11,7 @@ from tests.support import exports as x
 from tests.support import factories as f
 from tests.support.factories import DAY, MINUTE, T0, Q
 from tests.support.routes import RANGE
-from tests.support.state import assert_equals_rebuild, days
+from tests.support.state import assert_equals_rebuild, days, shown
 
 ODD = f"{Q}DistanceMadeUp"
 
@@ -46,10 +46,10 @@ def test_a_duration_is_not_converted(phone):
     assert Aggregate.objects.values_list("value", "unit").get() == (120, "s")
 
 
-def test_a_converted_sample_replaces_its_imported_twin(phone, load):
+def test_a_converted_sample_hides_its_imported_copy(phone, load):
     load(x.record(68.039, type=f.WEIGHT, unit="kg"))
     phone.send(f.quantity(150, type=f.WEIGHT, unit="lb"))
-    assert Sample.objects.get().imported_by is None
+    assert shown().get().imported_by is None
 
 
 def test_a_type_outside_the_catalog_takes_the_unit_of_its_first_sample(person, phone, reader):

@@ -4,7 +4,7 @@ import time
 
 from django.apps import apps
 
-from ingest.models import DailyValue, DayCount, SampleType
+from ingest.models import SHOWN, DailyValue, DayCount, Sample, SampleType
 from ingest.store import rebuild
 from tests.support.factories import STEPS
 
@@ -14,17 +14,23 @@ def days(person, type=STEPS):
     return {str(day.date): day.value for day in found}
 
 
+def shown():
+    return Sample.objects.filter(SHOWN)
+
+
 def derived(person):
-    counts = [
-        f"{o}_{part}" for o in ("synced", "imported", "aggregate") for part in ("rows", "first", "last")
-    ]
+    counts = [f"{o}_{part}" for o in ("synced", "shown", "aggregate") for part in ("rows", "first", "last")]
     return (
         set(
             DailyValue.objects.filter(person=person).values_list(
                 "type", "date", "value", "low", "high", "origin"
             )
         ),
-        set(DayCount.objects.filter(person=person).values_list("type", "source", "start_us", "samples")),
+        set(
+            DayCount.objects.filter(person=person).values_list(
+                "type", "source", "start_us", "feed", "samples", "hidden"
+            )
+        ),
         set(SampleType.objects.filter(person=person).values_list("id", *counts)),
     )
 
@@ -33,7 +39,7 @@ def assert_equals_rebuild(person):
     before = derived(person)
     DailyValue.objects.filter(person=person).update(value=-1)
     DayCount.objects.filter(person=person).delete()
-    SampleType.objects.filter(person=person).update(synced_rows=7, imported_first=1, aggregate_last=1)
+    SampleType.objects.filter(person=person).update(synced_rows=7, shown_first=1, aggregate_last=1)
     rebuild.recount(person.pk)
     rebuild.recalculate_days(person.pk)
     assert derived(person) == before

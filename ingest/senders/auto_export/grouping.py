@@ -1,14 +1,15 @@
 """What time a metric's points cover. A point has only a start, and the body names no grouping."""
 
+from collections.abc import Hashable
 from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
 
 from ingest.errors import Skip
+from ingest.feeds import Form
 from ingest.instants import DAY, HOUR, MINUTE, SECOND, from_datetime, midnight
 from ingest.senders import fields
 from ingest.senders.document import Array
-from ingest.sent import Form
 
 _LENGTHS = {"second": SECOND, "minute": MINUTE, "hour": HOUR, "day": DAY}
 _TOO_LONG = ("week", "month", "year")
@@ -26,6 +27,10 @@ class Grouping(NamedTuple):
         if self.length == DAY:
             return midnight(start.toordinal(), zone), midnight(start.toordinal() + 1, zone)
         return from_datetime(start), from_datetime(start) + self.length
+
+    def key(self, start: datetime) -> Hashable:
+        """What names a bucket. A day is the same day after the person's zone has changed."""
+        return str(start.date()) if self.length == DAY else (from_datetime(start), self.length)
 
 
 SINGLE_SAMPLES, DAYS = Grouping(Form.POINT), Grouping(Form.INTERVAL, DAY)

@@ -4,16 +4,16 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
-from ingest import catalog, names, sent, units
+from ingest import catalog, feeds, names, units
 from ingest.batch import Record, SentSample
 from ingest.errors import Skip
+from ingest.feeds import Form
 from ingest.instants import HOUR, MINUTE, SECOND, from_datetime
 from ingest.senders import fields
 from ingest.senders.auto_export import grouping, sleep
 from ingest.senders.auto_export.entries import source_of
 from ingest.senders.fields import Item
 from ingest.senders.records import Records
-from ingest.sent import Form
 
 STAND = f"{catalog.CATEGORY}AppleStandHour"
 MINDFUL = f"{catalog.CATEGORY}MindfulSession"
@@ -77,7 +77,7 @@ class _Points:
         metadata: dict[str, Any] = {key: fields.text(point, key) for key in _NOTES if point.get(key)}
         if point.get("Min") is not None and point.get("Max") is not None:
             low, high = convert(fields.number(point, "Min")), convert(fields.number(point, "Max"))
-            metadata |= {sent.LOWEST: low, sent.HIGHEST: high} if low != high else {}
+            metadata |= {feeds.LOWEST: low, feeds.HIGHEST: high} if low != high else {}
         return [self._sample(self.identifier, point, value, metadata)]
 
     def pressure(self, convert: units.Conversion, point: Item) -> Record:
@@ -88,14 +88,14 @@ class _Points:
     def stand_hours(self, point: Item) -> Record:
         hours = fields.number(point, "qty")
         if self.grouped.length > HOUR:
-            return [self._sample(STAND, point, 0, {sent.AMOUNT: hours})]
+            return [self._sample(STAND, point, 0, {feeds.AMOUNT: hours})]
         start = fields.moment(point, "date", self.records.zone).replace(minute=0, second=0, microsecond=0)
         span = from_datetime(start), from_datetime(start) + HOUR
         return [self.records.sample(STAND, span, 0, span[0], source=source_of(point))] if hours > 0 else []
 
     def sexual_activity(self, point: Item) -> Record:
         times = sum(fields.optional_number(point, name) or 0.0 for name in _SEX_COUNTS)
-        return [self._sample(SEX, point, 0, {sent.AMOUNT: times})]
+        return [self._sample(SEX, point, 0, {feeds.AMOUNT: times})]
 
     def timed_event(self, to_seconds: units.Conversion, point: Item) -> Record:
         """Its `qty` is how long it took."""
@@ -109,15 +109,16 @@ class _Points:
         if self.identifier != MINDFUL and self.grouped.form == Form.INTERVAL and self.grouped.length > MINUTE:
             raise Skip("its total time does not say how often; set Time Grouping to minutes")
         amount = seconds / 60 if self.identifier == MINDFUL else 1.0
-        return [self._sample(self.identifier, point, 0, {sent.AMOUNT: amount})]
+        return [self._sample(self.identifier, point, 0, {feeds.AMOUNT: amount})]
 
     def _sample(
         self, identifier: str, point: Item, value: float, metadata: dict[str, Any] | None = None
     ) -> SentSample:
         records, form, source = self.records, self.grouped.form, source_of(point)
-        span = self.grouped.span(fields.moment(point, "date", records.zone), records.zone)
+        start = fields.moment(point, "date", records.zone)
+        span = self.grouped.span(start, records.zone)
         # An interval's list of sources changes, so that is no part of its key.
-        key = records.numbered(identifier, span[0], source) if form == Form.POINT else span[0]
+        key = records.numbered(identifier, span[0], source) if form == Form.POINT else self.grouped.key(start)
         if form == Form.POINT and point.get("start") and point.get("end") and not metadata:
             form, span = Form.SAMPLE, records.span(point)
         return records.sample(

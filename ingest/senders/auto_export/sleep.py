@@ -1,6 +1,6 @@
 """The points of `sleep_analysis`: one stage each, or a night's totals in any of three generations."""
 
-from ingest import catalog, sent, units
+from ingest import catalog, feeds, units
 from ingest.batch import Record
 from ingest.catalog import IN_BED
 from ingest.errors import Skip
@@ -10,7 +10,7 @@ from ingest.senders.auto_export.entries import source_of
 from ingest.senders.fields import Item
 from ingest.senders.records import Records, category_value
 
-# In the order of sent.SLEEP_MINUTES.
+# In the order of feeds.SLEEP_MINUTES.
 _TOTALS = ("inBed", "asleep", "awake", "core", "deep", "rem")
 
 
@@ -29,8 +29,8 @@ def _stage(records: Records, item: Item) -> Record:
     span = records.time(item, "startDate"), records.time(item, "endDate")
     if not 0 <= span[1] - span[0] <= DAY:
         raise Skip("endDate is before startDate, or over a day after it")
-    key = span[0], source, stage == IN_BED
-    return [records.sample(catalog.SLEEP, span, stage, key, form=sent.Form.SESSION, source=source)]
+    key = span, source, stage
+    return [records.sample(catalog.SLEEP, span, stage, key, form=feeds.Form.SESSION, source=source)]
 
 
 def _totals(records: Records, unit: str, item: Item) -> Record:
@@ -54,14 +54,15 @@ def _totals(records: Records, unit: str, item: Item) -> Record:
     span = min(start for start, _ in spans), max(end for _, end in spans)
     if not 0 < span[1] - span[0] <= DAY:
         raise Skip("the night ends before it starts, or over a day later")
+    source = source_of(item) or fields.text(item, "sleepSource")
     return [
         records.sample(
             catalog.SLEEP,
             span,
             IN_BED,
-            span[0],
-            form=sent.Form.INTERVAL,
-            source=source_of(item) or fields.text(item, "sleepSource"),
-            metadata=dict(zip(sent.SLEEP_MINUTES, map(minutes.get, _TOTALS), strict=True)),
+            (span, source),
+            form=feeds.Form.INTERVAL,
+            source=source,
+            metadata=dict(zip(feeds.SLEEP_MINUTES, map(minutes.get, _TOTALS), strict=True)),
         )
     ]

@@ -9,8 +9,8 @@ from django.urls import reverse
 
 from accounts.models import Person
 from ingest import units
-from ingest.days.rules import average
 from ingest.instants import local_date, midnight
+from ingest.merge.rules import average
 from ingest.models import SampleType
 from productapi.formats.markdown import hours_and_minutes
 from productapi.queries import buckets, care, pressure, rings, samples, sleep, targets, types
@@ -110,7 +110,7 @@ def _total(person: Person, sample_type: SampleType, period: Period) -> Chart:
 def _count(person: Person, sample_type: SampleType, period: Period) -> Chart:
     start, end = period.days.span(person.zone)
     edges = [start, *(midnight(day.toordinal(), person.zone) for day in period.starts[1:]), end]
-    counts = samples.counts_between(sample_type.pk, edges)
+    counts = samples.counts_between(sample_type, edges)
     return _bars(sample_type, [count or None for count in counts], _COUNT) | {
         "note": f"Entries each {period.bucket}"
     }

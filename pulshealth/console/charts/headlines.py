@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from accounts.models import Person
 from ingest import catalog, display, units
-from ingest.days import rules
+from ingest.merge import rules
 from ingest.models import SampleType
 from productapi.formats.markdown import hours_and_minutes
 from productapi.queries import buckets, care, pressure, rings, samples, sleep, types
@@ -130,7 +130,7 @@ def _doses(person: Person, sample_type: SampleType, days: Days) -> Headline | No
 
 
 def _count(person: Person, sample_type: SampleType, days: Days) -> Headline | None:
-    (entries,) = samples.counts_between(sample_type.pk, days.span(person.zone))
+    (entries,) = samples.counts_between(sample_type, days.span(person.zone))
     return Headline(f"{entries:,} in all", entries) if entries else None
 
 

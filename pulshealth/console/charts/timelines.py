@@ -8,8 +8,8 @@ from typing import Any
 from accounts.models import Person
 from ingest import catalog, display
 from ingest.days import nights
-from ingest.days.rules import merged
 from ingest.instants import HOUR, MINUTE
+from ingest.merge.intervals import merged
 from productapi.formats.markdown import hours_and_minutes
 from productapi.queries.ranges import Span
 from productapi.queries.targets import Target

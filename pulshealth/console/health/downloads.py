@@ -91,9 +91,9 @@ class DownloadForm(forms.Form):
 
 def _choices(types: list[SampleType]) -> list[tuple[str, list[tuple[str, str]]]]:
     """The datasets to offer: only those in which this person has data."""
-    filled = {_DATASET_OF.get(one.identifier) for one in types if one.raw_rows}
+    filled = {_DATASET_OF.get(one.identifier) for one in types if one.shown_rows}
     daily = [(one.identifier, str(one)) for one in types if one.kind == "quantity" and one.daily]
-    every = [(one.identifier, str(one)) for one in types if one.kind in KINDS and one.raw_rows]
+    every = [(one.identifier, str(one)) for one in types if one.kind in KINDS and one.shown_rows]
     groups = {
         "Tables": [(f"{name}:", title) for name, title in DATASETS.items() if name in filled],
         "Daily values": [

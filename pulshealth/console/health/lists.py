@@ -11,6 +11,7 @@ from accounts.models import Person
 from ingest import catalog, display, units
 from ingest.instants import local_date
 from ingest.models import Ecg, Kind, Sample, SampleType, StateOfMind, Workout
+from ingest.verdicts import Verdict
 from productapi.queries import details, events, journal, pressure, samples, targets, workouts
 from productapi.queries.ranges import Page, Span
 from pulshealth.console import wording
@@ -44,6 +45,7 @@ class Lists:
         rows = []
         for sample in found.prefetch_related("source")[self.page.slice]:
             seconds, side = (sample.end_us - sample.start_us) / 1e6, target.side(sample.value)
+            seconds = 0 if sample.verdict == Verdict.SINGLE else seconds
             value = wording.flagged(value_text(sample_type, sample), side)
             rows.append(
                 self._row(
@@ -65,7 +67,7 @@ class Lists:
             [
                 self._row(
                     one.time * 1000,
-                    f"{units.pair(one.systolic, one.diastolic)} mmHg {flag}".strip(),
+                    f"{pressure_text(one)} {flag}".strip(),
                     (one.source or "Unnamed source")[:100],
                     marked=bool(flag),
                 )
@@ -151,11 +153,18 @@ class Lists:
 
 def value_text(sample_type: SampleType, sample: Sample) -> str:
     if sample.kind == Kind.QUANTITY:
-        return display.scale(sample_type.identifier, sample_type.unit).text(sample.value)
+        text = display.scale(sample_type.identifier, sample_type.unit).text(sample.value)
+        if sample.is_bucket:
+            return f"{text} in all" if sample_type.daily == "sum" else f"{text} on average"
+        return text
     if sample.value is None:
         return "Recorded"
     label = catalog.labels(sample_type.identifier).get(int(sample.value))
     return wording.category(sample_type.identifier, label) if label else f"Value {sample.value:.0f}"
+
+
+def pressure_text(reading: pressure.BloodPressure) -> str:
+    return f"{units.pair(reading.systolic, reading.diastolic)} mmHg{' on average' if reading.bucket else ''}"
 
 
 def _phrases(names: Iterable[str]) -> str:

@@ -13,9 +13,9 @@ from accounts.admin.people import zone_choices
 from accounts.models import Person
 from ingest import catalog, display, units
 from ingest.batch import Record, Skipped
+from ingest.feeds import Feed
 from ingest.instants import MINUTE, from_datetime, to_datetime
 from ingest.senders.records import Records
-from ingest.sent import Sender
 from productapi.queries.pressure import HALVES
 from productapi.queries.sent import HandReading
 
@@ -105,7 +105,7 @@ class ReadingForm(forms.Form):
 
     def record(self) -> Record:
         records, time, values = (
-            Records(Sender.BY_HAND, self.person.zone, Skipped()),
+            Records(Feed.BY_HAND, self.person.zone, Skipped()),
             self._time(),
             self._values(),
         )

@@ -12,6 +12,7 @@ from accounts.admin.scope import page
 from ingest import catalog, display, units
 from ingest.models import Ecg, Workout
 from ingest.models.fields import json_text
+from ingest.verdicts import LAST_SHOWN
 from productapi.formats import gpx
 from productapi.queries import details, events, heart, streams, workouts
 from productapi.queries.ranges import Span
@@ -67,7 +68,9 @@ def ecg_page(request: HttpRequest, pk: int) -> HttpResponse:
 def _visible(
     request: HttpRequest, model: type[details.D], pk: int, access: Access = Access.VIEW
 ) -> details.D:
-    rows = model._default_manager.select_related("person", "sample__source")
+    rows = model._default_manager.filter(sample__verdict__lte=LAST_SHOWN).select_related(
+        "person", "sample__source"
+    )
     return get_object_or_404(rows, pk=pk, person__in=allowed_people(request.user, access))
 
 

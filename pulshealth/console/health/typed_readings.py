@@ -63,7 +63,9 @@ def _save(
     request: HttpRequest, person: Person, form: ReadingForm, verb: str, identifier: str
 ) -> HttpResponse:
     adopt_zone(person, form.cleaned_data.get("time_zone"))
-    store_by_hand(person.pk, form.record(), _uuids(form.earlier) if form.earlier else ())
+    receipt = store_by_hand(person.pk, form.record(), _uuids(form.earlier) if form.earlier else ())
+    if receipt.duplicates:
+        messages.info(request, "The same reading was there already for that time, so it counts once.")
     return _done(request, person, verb, identifier)
 
 

@@ -12,6 +12,7 @@ from ingest import catalog
 from ingest.models import Route, Workout
 from ingest.sources import plain_name
 from ingest.store import erase
+from ingest.verdicts import LAST_SHOWN
 from productapi.queries.types import types_with_rows
 from pulshealth.console.access import of_person
 
@@ -29,12 +30,12 @@ def delete(request: HttpRequest, person: Person) -> HttpResponse:
     types = types_with_rows(person)
     counts = {
         "Samples": sum(
-            sample_type.raw_rows for sample_type in types if sample_type.identifier != catalog.RINGS
+            sample_type.shown_rows for sample_type in types if sample_type.identifier != catalog.RINGS
         ),
-        "Workouts among them": Workout.objects.filter(person=person).count(),
-        "Routes": Route.objects.filter(person=person).count(),
+        "Workouts among them": Workout.objects.filter(person=person, sample__verdict__lte=LAST_SHOWN).count(),
+        "Routes": Route.objects.filter(person=person, deletion=None).count(),
         "Ring days": sum(
-            sample_type.raw_rows for sample_type in types if sample_type.identifier == catalog.RINGS
+            sample_type.shown_rows for sample_type in types if sample_type.identifier == catalog.RINGS
         ),
         "Aggregates": sum(sample_type.aggregate_rows for sample_type in types),
         "Live tokens": person.tokens.live().count(),

@@ -11,6 +11,7 @@ from django.core.paginator import Paginator
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.template.defaultfilters import pluralize
 from django.views.decorators.csrf import csrf_exempt, csrf_protect
 from unfold.widgets import UnfoldAdminFileFieldWidget, UnfoldAdminSelectWidget
 
@@ -20,10 +21,10 @@ from accounts.models import Person
 from ingest import display
 from ingest.admin.imports import FAILED, job_of, state_of
 from ingest.apple.archive import open_export
+from ingest.feeds import Feed
 from ingest.importing import report, uploads
 from ingest.importing.errors import BadExport
 from ingest.models import Import
-from ingest.sent import Sender
 from ingest.store import undo
 from productapi.queries import sent
 from productapi.transfers import long_transfer
@@ -107,16 +108,26 @@ def _page(request: HttpRequest, person: Person, form: UploadForm, problem: str =
         runs=runs,
         listed=listed,
         deliveries=deliveries,
-        senders=senders.exclude(sender=Sender.BY_HAND),
+        senders=senders.exclude(sender=Feed.BY_HAND),
     )
 
 
 def _outcome(run: Import) -> str:
     if run.state == Import.State.UNDONE:
-        return "Its rows were removed"
+        return _undo_outcome(run)
     if run.state == Import.State.UNDOING:
         return "Its rows are being removed"
     return report.totals(run.report) if run.report else ""
+
+
+def _undo_outcome(run: Import) -> str:
+    if run.removed is None:
+        return "Its rows were removed, except any that another import also has"
+    went = f"{run.removed:,} row{pluralize(run.removed, ' was,s were')} removed"
+    if not run.stayed:
+        return went
+    verb, them = ("stays", "it") if run.stayed == 1 else ("stay", "them")
+    return f"{went}, and {run.stayed:,} {verb} because another import has {them}"
 
 
 @of_person

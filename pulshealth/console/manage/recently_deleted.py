@@ -10,7 +10,7 @@ from accounts.admin.history import record
 from accounts.models import Person
 from ingest import display
 from ingest.instants import local_date
-from ingest.store import deletions, undeleting
+from ingest.store import deletions, purging, undeleting
 from productapi.queries import deleted
 from pulshealth.console.access import of_person, person_page
 
@@ -52,7 +52,7 @@ def _act(request: HttpRequest, person: Person, groups: list[deleted.Group]) -> N
             messages.success(request, _RESTORING)
         elif request.POST.get("purge") in keys:
             shown = [part for part in group.parts if part.pk <= int(request.POST["purge"])]
-            deletions.purge(chosen.filter(pk__lte=shown[-1].pk))
+            purging.delete_now(person.pk, chosen.filter(pk__lte=shown[-1].pk))
             count = sum(part.samples for part in shown)
             record(request, [person], f"Deleted {count:,} samples of {group.sample_type} for good.")
             messages.success(request, f"Those samples of {group.sample_type} can no longer be restored.")

@@ -73,7 +73,7 @@ class NewRuleForm(forms.Form):
     def __init__(self, person: Person, channels: list[Channel], data: Any = None) -> None:
         super().__init__(data)
         self.person, self.scales = person, _scales(person)
-        own = {one.identifier for one in SampleType.objects.filter(person=person) if one.raw_rows}
+        own = {one.identifier for one in SampleType.objects.filter(person=person) if one.shown_rows}
         groups = {"With data": own, "Without data so far": set(self.scales) - own}
         self.fields["identifier"].choices = [  # type: ignore[attr-defined]
             (

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ingest.days.sums import daily_sums
+from ingest.merge.sums import shares
 from ingest.store import undo
 from tests.support import exports as x
 from tests.support import factories as f
@@ -28,28 +28,26 @@ def total(person):
 
 
 @pytest.mark.parametrize("fraction", [0, 400, -400])
-def test_a_synced_long_sample_displaces_imported_short_ones_until_it_is_deleted(
-    person, phone, load, fraction
-):
+def test_a_larger_synced_long_sample_counts_until_it_is_deleted(person, phone, load, fraction):
     load(*minutes())
-    phone.send(long := f.quantity(290, START + fraction, 30 * MINUTE, **f.WATCH))
-    assert total(person) == 290
+    phone.send(long := f.quantity(310, START + fraction, 30 * MINUTE, **f.WATCH))
+    assert total(person) == 310
     phone.send(f.deletion(long))
     assert total(person) == 300
 
 
-def test_a_later_export_displaces_an_earlier_one_until_it_is_undone(person, load):
+def test_a_later_exports_larger_total_counts_until_it_is_undone(person, load):
     load(*minutes())
-    later = load(record(290, START, 30 * MINUTE))
-    assert total(person) == 290
+    later = load(record(310, START, 30 * MINUTE))
+    assert total(person) == 310
     undo.undo(later)
     assert total(person) == 300
 
 
-def test_an_imported_long_sample_displaces_synced_short_ones(person, phone, load):
+def test_a_smaller_imported_long_sample_lowers_nothing(person, phone, load):
     phone.send(*(f.quantity(10, START + n * MINUTE, MINUTE, **f.WATCH) for n in range(30)))
     load(record(290, START, 30 * MINUTE))
-    assert total(person) == 290
+    assert total(person) == 300
 
 
 def test_samples_that_came_the_same_way_add_up(person, load):
@@ -60,15 +58,15 @@ def test_samples_that_came_the_same_way_add_up(person, load):
 @pytest.mark.parametrize(
     ("start", "length", "expected"),
     [
-        (-1000, MINUTE, 310),
-        (29 * MINUTE + 1000, MINUTE, 310),
-        (0, 30 * MINUTE, 310),
+        (-MINUTE, MINUTE, 310),
+        (30 * MINUTE, MINUTE, 310),
+        (29 * MINUTE + 1000, MINUTE, 300),
         (MINUTE, 0, 310),
         (0, 1000, 300),
     ],
-    ids=["starts before", "ends after", "as long", "no length", "inside"],
+    ids=["before", "after", "overlapping", "no length", "inside"],
 )
-def test_only_a_shorter_sample_wholly_inside_is_left_out(person, phone, load, start, length, expected):
+def test_only_what_overlaps_is_weighed(person, phone, load, start, length, expected):
     load(record(10, START + start, length))
     phone.send(f.quantity(300, START, 30 * MINUTE, **f.WATCH))
     assert total(person) == pytest.approx(expected)
@@ -83,7 +81,7 @@ def test_a_longer_sample_of_another_source_displaces_nothing(person, phone, load
 def test_across_midnight(person, phone, load):
     phone.send(f.quantity(10, T0 - 500, MINUTE, **f.WATCH))
     load(record(300, T0, 30 * MINUTE))
-    assert days(person) == {"2024-06-10": 300}
+    assert days(person) == pytest.approx({"2024-06-09": 10 / 120, "2024-06-10": 300})
     assert_equals_rebuild(person)
 
 
@@ -95,5 +93,5 @@ def test_each_instant_counts_for_the_best_source_present(sources):
     for instant in range(20):
         present = (sum(start <= instant < start + length for start, length in source) for source in sources)
         expected[instant // 10] += next(filter(None, present), 0)
-    found = daily_sums([[(start, start + n, n) for start, n in source] for source in sources], [0, 10, 20])
-    assert [found.get(day, 0) for day in (0, 1)] == pytest.approx(expected)
+    found = shares([[(start, start + n, n) for start, n in source] for source in sources], [0, 10, 20])
+    assert [sum(value for *_, value in found.get(day, ())) for day in (0, 1)] == pytest.approx(expected)

@@ -73,10 +73,10 @@ def test_todays_total_grows_and_a_partial_oldest_day_lowers_nothing(phone, perso
     assert days(person)["2024-06-09"] == 8000
 
 
-def test_quarter_hours_replace_the_days_total(phone, person):
+def test_some_quarter_hours_do_not_lower_the_days_total(phone, person):
     connect(phone, steps=[total(4000, iso("00:00"), iso("15:00"))])
     connect(phone, steps=[total(10, iso("00:00"), iso("00:15")), total(3000, iso("09:00"), iso("09:15"))])
-    assert days(person) == {"2024-06-10": 3010}
+    assert days(person) == {"2024-06-10": 4000}
 
 
 @pytest.mark.parametrize("apps", [("a.watch", "b.app"), (None, None)])

@@ -86,15 +86,15 @@ def test_a_body_over_200_mb_is_refused_before_it_is_sent(server):
 
 
 def test_a_failure_says_how_far_it_got_and_the_same_body_then_adds_the_rest(phone, person, monkeypatch):
-    def failing(write, sender, incoming, receipt):
-        if receipt.accepted:
+    def failing(write, parcel, incoming):
+        if parcel.receipt.accepted:
             raise OperationalError
-        put(write, sender, incoming, receipt)
+        put(write, parcel, incoming)
 
-    put, body = deliveries.put, {"metrics": [b.steps({"10:01": 1, "10:02": 2, "10:03": 4})]}
+    put, body = deliveries._put, {"metrics": [b.steps({"10:01": 1, "10:02": 2, "10:03": 4})]}
     monkeypatch.setattr(deliveries, "SLICE", 2)
     with monkeypatch.context() as patch:
-        patch.setattr(deliveries, "put", failing)
+        patch.setattr(deliveries, "_put", failing)
         assert "(2 samples were stored first)" in b.post(phone, AUTO_EXPORT, body).json()["error"]
     assert b.deliver(phone, AUTO_EXPORT, body) == {"accepted": 1, "duplicates": 2}
     assert days(person) == {"2024-06-10": 7}

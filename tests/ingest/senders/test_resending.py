@@ -41,9 +41,9 @@ def test_a_growing_total_replaces_itself_and_a_replay_does_not_undo_that(phone, 
 @pytest.mark.parametrize(
     ("deliveries", "expected"),
     [
-        ([({"00:00": 9000}, "Days"), (HOURS, "Hours")], 3500),
-        ([(HOURS, "Hours"), ({"00:00": 3000}, "days")], 3000),
-        ([(HOURS, "Hours"), ({"09:01": 7, "09:59": 8}, "minutes")], 1515),
+        ([({"00:00": 9000}, "Days"), (HOURS, "Hours")], 9000),
+        ([(HOURS, "Hours"), ({"00:00": 3000}, "days")], 3500),
+        ([(HOURS, "Hours"), ({"09:01": 7, "09:59": 8}, "minutes")], 3500),
         ([({"09:01": 7, "10:01": 8}, "minutes"), ({"09:00": 20}, "Hours")], 28),
         # Without the header, or with one that says nothing.
         ([({"00:00": 195.9}, None), (HOURS, None)], 3500),
@@ -59,7 +59,7 @@ def test_a_growing_total_replaces_itself_and_a_replay_does_not_undo_that(phone, 
         ([({"09:00:07": 10, "09:20:31": 20}, None), ({"09:00": 35}, "Hours")], 35),
     ],
 )
-def test_the_later_delivery_counts(phone, person, deliveries, expected):
+def test_of_several_resolutions_the_largest_total_counts(phone, person, deliveries, expected):
     for values, grouping in deliveries:
         export(phone, steps(values), grouping=grouping)
     assert days(person) == {"2024-06-10": expected}

@@ -3,7 +3,7 @@
 import pytest
 
 from ingest import catalog
-from ingest.models import Import, Series
+from ingest.models import Import
 from ingest.store import undo
 from tests.support import bodies as b
 from tests.support import factories as f
@@ -112,19 +112,11 @@ def test_no_half_of_a_pressure_bucket_is_listed_alone(phone, reader):
     assert [(one["systolic"], one["diastolic"]) for one in listed] == [(120, 80)]
 
 
-@pytest.mark.parametrize(
-    ("sample", "total", "kept"),
-    [
-        (f.quantity(5000, f.T0 + 10 * f.HOUR, f.HOUR), 5000, [5000]),
-        (f.quantity(5000, f.T0 + 10 * f.HOUR, f.HOUR), 5002, [5000, 5002]),
-        (f.quantity(5000, f.T0 + 10 * f.HOUR, 2 * f.HOUR), 5000, [5000, 5000]),
-    ],
-    ids=["the same", "two steps more", "outlasting it"],
-)
-def test_a_total_is_dropped_only_beside_samples_that_make_exactly_it(phone, reader, sample, total, kept):
-    phone.send(sample)
+@pytest.mark.parametrize("total", [5000, 5002])
+def test_a_total_counts_but_is_not_listed_beside_its_samples(phone, person, reader, total):
+    phone.send(f.quantity(5000, f.T0 + 10 * f.HOUR, f.HOUR))
     export(phone, steps({"10:00": total}), grouping="Hours")
-    assert sorted(b.values(reader, f.STEPS)) == kept
+    assert (b.values(reader, f.STEPS), days(person)) == ([5000], {DAY: total})
 
 
 def test_what_is_sent_again_during_an_undo_stays(phone, person):
@@ -135,10 +127,10 @@ def test_what_is_sent_again_during_an_undo_stays(phone, person):
     assert days(person) == {DAY: 600}
 
 
-def test_a_workout_that_is_there_already_leaves_no_series_of_its_own(phone):
+def test_a_workout_that_is_there_already_is_listed_once_and_gets_the_route(phone, reader):
     phone.send(f.workout())
     export(phone, workouts=[b.RUN])
-    assert Series.objects.count() == 0
+    assert [one["hasRoute"] for one in reader.json("/v1/workouts")["workouts"]] == [True]
 
 
 @pytest.mark.parametrize(

@@ -10,11 +10,11 @@ from django.db import transaction
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ingest.models import Aggregate, Sample
+from ingest.models import Aggregate
 from tests.support import factories as f
 from tests.support.clients import Phone
 from tests.support.factories import HOUR
-from tests.support.state import assert_equals_rebuild, days
+from tests.support.state import assert_equals_rebuild, days, shown
 
 ZONES = ["Europe/Berlin", "America/New_York"]
 # Berlin's clocks go back two days later.
@@ -109,7 +109,7 @@ def test_store_agrees_with_the_model(db, history):
             assert answer == {name: count for name, count in expected.items() if count}
 
         for phone, model in zip(phones, models, strict=True):
-            stored = Sample.objects.filter(person=phone.person)
+            stored = shown().filter(person=phone.person)
             assert {str(s): (s.start_us // 1000, s.value) for s in stored} == {
                 uuid: (s["start"], s["value"]) for uuid, s in model.samples.items()
             }

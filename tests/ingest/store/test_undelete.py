@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from ingest import catalog
 from ingest.models import Deletion, Sample
-from ingest.store import deletions, erase, undeleting, undo
+from ingest.store import deletions, erase, purging, undeleting, undo
 from ingest.takeout.archive import takeout
 from pulshealth.server import job_worker
 from tests.support import exports as x
@@ -19,7 +19,7 @@ from tests.support.alerts import watch
 from tests.support.clients import Phone
 from tests.support.console import words
 from tests.support.routes import answers
-from tests.support.state import assert_equals_rebuild, days, row_counts
+from tests.support.state import assert_equals_rebuild, days, row_counts, shown
 from tests.support.takeouts import post_all
 
 ENERGY, RUN = catalog.ACTIVE_ENERGY, f.T0 + 8 * f.HOUR
@@ -58,11 +58,11 @@ def test_after_a_restore_every_answer_is_what_it_was(phone, reader, person, caps
     phone.send(*(lines := [*more, f.quantity(2, type="Other", unit="mi"), *everything]))
     before, rows = answers(reader, lines), row_counts()
     assert wipe(phone, lines) == {"deleted": 14}
-    assert Sample.objects.count() == 0 and reader.json("/v1/workouts")["workouts"] == []
+    assert shown().count() == 0 and reader.json("/v1/workouts")["workouts"] == []
     undelete(person)
     assert "Restored 14 samples." in capsys.readouterr().out
     assert answers(reader, lines) == before
-    assert row_counts() == rows | {"Batch": 2}
+    assert row_counts() == rows | {"Batch": 2, "Deletion": 11}
     assert_equals_rebuild(person)
 
 
@@ -100,7 +100,9 @@ def test_replaced_samples_do_not_count_twice(phone, person, order, successor):
     }
     for step in order.split():
         steps[step]()
-    assert days(person, ENERGY) == {"2024-06-10": 300} and Sample.objects.count() == len(new)
+    assert days(person, ENERGY) == {"2024-06-10": 300}
+    # What was restored before a long sample came is listed beside it, in case that one is forged.
+    assert shown().count() == (31 if (order, successor) == ("old restore new", "condensed") else len(new))
     assert_equals_rebuild(person)
 
 
@@ -111,7 +113,7 @@ def test_replaced_samples_stay_away_when_their_successor_is_deleted_and_restored
     phone.send(*(new := [condensed()] if successor == "condensed" else pieces()))
     wipe(phone, new)
     undelete(person)
-    assert days(person, ENERGY) == {"2024-06-10": 300} and Sample.objects.count() == len(new)
+    assert days(person, ENERGY) == {"2024-06-10": 300} and shown().count() == len(new)
 
 
 @pytest.mark.parametrize("order", ["new old restore", "old new restore", "old restore new"])
@@ -146,10 +148,12 @@ def test_replaced_samples_are_kept_in_case_the_replacement_is_forged(phone, pers
         undelete(person)
     phone.send(forged := condensed(9000))
     undelete(person)
-    assert [(one.samples, one.missing) for one in Deletion.objects.all()] == [(30, 0)]
+    assert [(one.samples, one.missing) for one in Deletion.objects.all()] == [
+        (0 if restored_first else 30, 0)
+    ]
     undelete(person, "2020-01-01", "--replaced-too")
-    assert {str(one).upper() for one in Sample.objects.all()} == {line["uuid"] for line in [*old, forged]}
-    assert not Deletion.objects.exists()
+    assert {str(one).upper() for one in shown()} == {line["uuid"] for line in [*old, forged]}
+    assert not deletions.recent(person.pk).exists()
 
 
 def test_ordinary_syncs_leave_restored_samples_alone(phone, person):
@@ -162,12 +166,13 @@ def test_ordinary_syncs_leave_restored_samples_alone(phone, person):
     assert Sample.objects.filter(restored=True).count() == 3
 
 
-def test_a_restored_workout_that_is_rewritten_goes_with_its_route(phone, person):
+def test_a_restored_workout_that_is_rewritten_lends_its_route(phone, person, reader):
     phone.send(run := f.workout(), f.route(run, RUN))
     wipe(phone, [run])
     undelete(person)
-    phone.send(f.workout())
-    assert (Sample.objects.get().restored, "Route" in row_counts()) == (None, False)
+    phone.send(new := f.workout())
+    (listed,) = reader.json("/v1/workouts")["workouts"]
+    assert (listed["uuid"].upper(), listed["hasRoute"]) == (new["uuid"], True)
 
 
 def test_a_workout_sent_again_without_its_route_and_series_gets_them_back(phone, reader, person):
@@ -181,13 +186,11 @@ def test_a_workout_sent_again_without_its_route_and_series_gets_them_back(phone,
     assert list(map(reader.json, paths)) == before
 
 
-def test_the_job_worker_counts_what_a_batch_leaves(phone, console, monkeypatch):
-    monkeypatch.setattr(deletions, "SLICE", 10)
+def test_the_warning_ends_when_the_samples_are_sent_again(phone, console):
     phone.send(*(lines := [f.quantity(1, f.T0 + n * f.HOUR) for n in range(600)]))
     wipe(phone, lines)
-    phone.send(*lines)
     assert WARNING in words(console.get("/admin/"))
-    job_worker.work_once()
+    phone.send(*lines)
     assert WARNING not in words(console.get("/admin/"))
     assert not Deletion.objects.filter(missing__gt=0).exists()
 
@@ -206,7 +209,7 @@ def test_what_is_being_restored_does_not_expire(phone, person, later):
     phone.send(line := f.quantity(1), f.deletion(line))
     undeleting.begin(person, Deletion.objects.all())
     later(days=31)
-    deletions.purge_expired()
+    purging.purge_expired()
     job_worker.work_once()
     assert days(person) == {"2024-06-10": 1}
 

@@ -8,7 +8,7 @@ from ingest.models.fields import unpack
 from tests.support import factories as f
 from tests.support.clients import Phone, ndjson
 from tests.support.factories import DAY, HOUR, T0
-from tests.support.state import assert_equals_rebuild, days, row_counts
+from tests.support.state import assert_equals_rebuild, days, row_counts, shown
 
 
 def test_every_line_type_is_counted_and_stored(phone):
@@ -22,7 +22,7 @@ def test_every_line_type_is_counted_and_stored(phone):
         "aggregateSamples": 1,
         "activitySummaries": 1,
     }
-    assert models.Sample.objects.count() == 8
+    assert shown().count() == 8
     assert unpack(models.Ecg.objects.get().voltages_uv) == [1.5, -2.25, 3]
     assert unpack(models.HeartbeatSeries.objects.get().beats) == [[0.5, False], [1.25, True]]
     assert models.StateOfMind.objects.get().labels == '["calm","sad"]'
@@ -73,7 +73,7 @@ def test_replay_cannot_undo_what_came_after_it(phone):
     phone.send(f.deletion(sample), f.bucket(200))
 
     assert phone.send(sample, f.bucket(100), batchID=batch_id.lower()) == {"duplicates": 1}
-    assert not models.Sample.objects.exists()
+    assert not shown().exists()
     assert days(phone.person) == {"2024-06-10": 200}
     assert Person.objects.get().batches == 2
 
@@ -89,7 +89,7 @@ def test_two_people_may_send_the_same_uuids(phone):
     for sender in (phone, other):
         assert sender.send(sample, batchID=batch_id) == {"accepted": 1}
     other.send(f.deletion(sample))
-    assert models.Sample.objects.get().person == phone.person
+    assert shown().get().person == phone.person
 
 
 def test_points_are_inserted_if_absent_and_need_no_workout(phone):
@@ -105,7 +105,8 @@ def test_points_are_inserted_if_absent_and_need_no_workout(phone):
     assert not {"Route", "RoutePoint", "Series", "SeriesPoint"} & row_counts().keys()
 
 
-def test_deleting_a_sample_removes_its_detail(phone):
+def test_a_deleted_sample_that_is_not_kept_leaves_no_detail(phone, settings):
+    settings.PULS_DELETED_KEEP_DAYS = 0
     samples = [line for line in f.one_of_everything() if "uuid" in line]
     phone.send(*samples)
     assert phone.send(*map(f.deletion, samples)) == {"deleted": 9}
@@ -249,4 +250,4 @@ def test_a_deletion_leaves_the_same_uuid_of_another_person(phone):
     phone.send(*lines)
     assert phone.send(f.deletion(run)) == {"deleted": 1}
     for model in (models.Sample, models.Route, models.Series):
-        assert model.objects.get().person == other
+        assert model.objects.get(deletion=None).person == other

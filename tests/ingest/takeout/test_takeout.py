@@ -3,13 +3,13 @@ import json
 
 from django.core.management import call_command
 
-from ingest.models import Sample
 from ingest.store import undo
 from ingest.takeout import archive, samples
 from tests.support import exports as x
 from tests.support import factories as f
 from tests.support.clients import Phone, Reader
 from tests.support.routes import answers
+from tests.support.state import shown
 from tests.support.takeouts import batches, post_all
 
 
@@ -37,19 +37,19 @@ def test_a_takeout_gives_the_same_api_and_keeps_imported_rows_marked(
         for path, text in answers(Reader(other), lines).items()
     }
     assert moved == answers(reader, lines)
-    assert Sample.objects.filter(person=other).exclude(imported_by=None).count() == 3
+    assert shown().filter(person=other).exclude(imported_by=None).count() == 3
     assert {row["type"]: row["rows"] for row in Phone(other).get("/v1/stats").json()} == {
         row["type"]: row["rows"] for row in phone.get("/v1/stats").json()
     }
 
 
-def test_a_receiver_that_has_the_synced_twin_keeps_one(person, load, tmp_path):
+def test_a_receiver_that_has_the_synced_copy_shows_one(person, load, tmp_path):
     load(x.record(5))
     call_command("takeout", tmp_path / "mine.zip")
     phone = Phone(other := f.PersonFactory())
     phone.send(f.quantity(5))
     post_all(phone, (tmp_path / "mine.zip").read_bytes())
-    assert Sample.objects.get(person=other).imported_by is None
+    assert shown().get(person=other).imported_by is None
 
 
 def test_long_streams_stay_within_the_protocols_limits(person, phone):
@@ -72,7 +72,7 @@ def test_a_twin_that_is_synced_during_the_takeout_is_in_it(person, phone, load):
     steps_have_passed = next(parts)
     phone.send(f.quantity(5))
     post_all(Phone(other := f.PersonFactory()), steps_have_passed + b"".join(parts))
-    assert sorted(Sample.objects.filter(person=other).values_list("value", flat=True)) == [1, 5, 60]
+    assert sorted(shown().filter(person=other).values_list("value", flat=True)) == [1, 5, 60]
 
 
 def test_a_second_takeout_adds_only_what_is_new(person, load, monkeypatch):
@@ -81,7 +81,7 @@ def test_a_second_takeout_adds_only_what_is_new(person, load, monkeypatch):
 
     def move():
         post_all(receiver, b"".join(archive.takeout(person)))
-        return Sample.objects.filter(person=receiver.person).count()
+        return shown().filter(person=receiver.person).count()
 
     first = load(x.record(5), x.record(5), x.record(7))
     assert move() == 3

@@ -53,6 +53,7 @@ EXPECTED = {
             "import_report",
             "sharing",
             "deleted",
+            "sources",
             "readings",
             "reading",
             "pairing_status",

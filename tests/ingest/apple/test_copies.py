@@ -4,20 +4,20 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ingest.importing import slices
-from ingest.models import RingDay, RoutePoint, Sample
+from ingest.models import RingDay
 from ingest.store import undo
 from tests.support import exports as x
 from tests.support import factories as f
 from tests.support.clients import Phone
 from tests.support.factories import HOUR, MINUTE, T0
 from tests.support.routes import RANGE
-from tests.support.state import assert_equals_rebuild, days, row_counts
+from tests.support.state import assert_equals_rebuild, days, row_counts, shown
 
 GPX = {"workout-routes/run.gpx": x.gpx(1, 2, 3)}
 
 
 def stored():
-    rows = Sample.objects.values_list("value", "source__name", "imported_by")
+    rows = shown().values_list("value", "source__name", "imported_by")
     return sorted((value, source, "imported" if by else "synced") for value, source, by in rows)
 
 
@@ -37,7 +37,7 @@ def test_alike_rows_are_all_kept_and_a_later_export_adds_only_the_new(load, monk
     assert x.outcome(load(*[x.record(5)] * 2)) == {"Steps": (2, 0, 0)}
     assert x.outcome(load(*[x.record(5)] * 2)) == {"Steps": (0, 2, 0)}
     assert x.outcome(load(*[x.record(5, sourceName="Renamed")] * 3, x.record(6))) == {"Steps": (2, 2, 0)}
-    assert Sample.objects.count() == 4
+    assert shown().count() == 4
 
 
 def test_other_display_units_are_the_same_samples(load):
@@ -45,7 +45,7 @@ def test_other_display_units_are_the_same_samples(load):
     assert x.outcome(load(x.record(155, type=f.WEIGHT, unit="lb"))) == {"Body Weight": (0, 1, 0)}
 
 
-def test_twins_count_once_and_the_synced_one_is_shown(both, person):
+def test_copies_count_once_and_the_synced_one_is_shown(both, person):
     both([f.quantity(1000.4, T0 + 999, MINUTE, sourceName="New name")], [x.record(1000, T0, MINUTE)])
     assert stored() == [(1000.4, "New name", "synced")]
     assert days(person) == {"2024-06-10": 1000.4}
@@ -54,7 +54,7 @@ def test_twins_count_once_and_the_synced_one_is_shown(both, person):
 @pytest.mark.parametrize(("value", "shift", "length"), [(1002, 0, 0), (1000, 1001, -1001), (1000, 0, 1001)])
 def test_what_differs_by_more_is_another_sample(both, value, shift, length):
     both([f.quantity(value, T0 + shift, MINUTE + length)], [x.record(1000, T0, MINUTE)])
-    assert Sample.objects.count() == 2
+    assert shown().count() == 2
 
 
 def test_the_source_breaks_a_tie_wherever_it_stands_in_the_file(both):
@@ -83,7 +83,7 @@ def test_a_synced_workout_keeps_the_imported_route_until_it_has_its_own(both, ph
     assert len(reader.json(f"/v1/workouts/{run['uuid']}/route")["points"]) == 3
     assert phone.send(f.route(run, x.RUN_START + 1000)) == {"routePoints": 1}
     load(x.workout(x.route()), files=GPX)
-    assert RoutePoint.objects.get().latitude == 48
+    assert [point["lat"] for point in reader.json(f"/v1/workouts/{run['uuid']}/route")["points"]] == [48]
 
 
 def test_what_the_phone_deleted_does_not_come_back(both, phone, load):
@@ -92,7 +92,7 @@ def test_what_the_phone_deleted_does_not_come_back(both, phone, load):
     both([steps, run], elements, files=GPX)
     phone.send(f.deletion(steps), f.deletion(run))
     assert set(x.outcome(load(*elements, files=GPX)).values()) == {(0, 0, 1)}
-    assert not Sample.objects.exists() and not RoutePoint.objects.exists()
+    assert not shown().exists()
     phone.send(steps)
     assert x.outcome(load(x.record(5), x.record(5))) == {"Steps": (1, 1, 0)}
 
@@ -157,7 +157,7 @@ def test_any_order_of_syncs_and_imports_keeps_each_measurement_once(db, tmp_path
         lines = [f.quantity(v, T0 + s * 1000 + part, sourceName=n) for s, part, v, n in history]
         for step in data.draw(st.permutations([None, None, *lines[: data.draw(st.integers(0, 12))]])):
             phone.send(step) if step else x.import_path(person, path)
-        found = Sample.objects.values_list("start_us", "value", "source__name")
+        found = shown().values_list("start_us", "value", "source__name")
         assert sorted((t // 10**6 - T0 // 1000, v, n) for t, v, n in found) == sorted(
             (s, v, n) for s, _, v, n in history
         )
@@ -184,7 +184,7 @@ def test_an_ecg_is_known_by_its_start_alone(both):
     header = "Recorded Date,2024-06-10 09:00:00 +0000\nC,Rythme sinusal\nS,\nV,1\nD,Watch\nR,512 Hz\nU,µV\n"
     ecg = f.special("ecg", end=T0 + 9 * HOUR + 30_000)
     both([ecg], [], files={"electrocardiograms/ecg.csv": f"{header}1\n2\n"})
-    assert Sample.objects.get().imported_by is None
+    assert shown().get().imported_by is None
 
 
 @pytest.mark.parametrize(
@@ -196,5 +196,12 @@ def test_an_ecg_is_known_by_its_start_alone(both):
 )
 def test_a_synced_swim_has_the_distance_of_its_statistics(both, reader, statistics):
     swim = f.workout(x.RUN_START, activityType="swimming", **statistics)
-    both([swim], [x.workout(totalDistance=1.5, totalDistanceUnit="km")])
+    both(
+        [swim],
+        [
+            x.workout(
+                workoutActivityType="HKWorkoutActivityTypeSwimming", totalDistance=1.5, totalDistanceUnit="km"
+            )
+        ],
+    )
     assert [found["distanceM"] for found in reader.json("/v1/workouts")["workouts"]] == [1500]

@@ -8,7 +8,6 @@ from ingest.instants import MINUTE
 
 # Start, end, value.
 Reading = tuple[int, int, float]
-Interval = tuple[int, int]
 
 SLOT = 5 * MINUTE
 
@@ -59,13 +58,3 @@ DISCRETE: dict[str, Callable[[Sequence[Reading]], float]] = {
 CATEGORY: dict[str, str | None] = {"events": "count", "hours": "hr", "minutes": "min", "sleep": "min"}
 # The rules whose days add up to a week. Those of the others are averaged.
 CUMULATIVE = ("sum", "events", "hours", "minutes")
-
-
-def merged(intervals: Iterable[Interval]) -> list[Interval]:
-    union: list[Interval] = []
-    for start, end in sorted(intervals):
-        if not union or start > union[-1][1]:
-            union.append((start, end))
-        elif end > union[-1][1]:
-            union[-1] = (union[-1][0], end)
-    return union

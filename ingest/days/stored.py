@@ -1,0 +1,92 @@
+"""Reads stored samples as the merge's rows."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any, Protocol
+
+from database.bulk import execute
+from ingest import feeds
+from ingest.instants import SECOND
+from ingest.merge import buckets
+from ingest.merge.rows import Row
+from ingest.metadata import join_metadata
+from ingest.verdicts import LAST_COUNTED, Verdict
+
+_COLUMNS = """s.id, uuid, type_id, start_us, end_us, value, source_id, kind, imported_by_id, verdict,
+    deletion_id, restored, delivery"""
+SELECT = f"SELECT {_COLUMNS} FROM ingest_sample s"
+IN_RANGE = "type_id = %s AND start_us >= %s AND start_us < %s"
+# A sender's bucket, or its point without an end. The parameter is feeds.BUCKET_MARK.
+IS_MARKED = f"(imported_by_id IS NOT NULL AND substr(uuid, 1, {feeds.MARK_BYTES}) = %s)"
+# The samples with true times that count. The parameter is the same.
+IS_PLAIN = f"verdict <= {LAST_COUNTED} AND NOT {IS_MARKED}"
+_MARKED = f"""SELECT {_COLUMNS}, k.keys, metadata_values
+    FROM ingest_sample s LEFT JOIN ingest_metadatakeys k ON k.id = metadata_keys_id
+    WHERE {IN_RANGE} AND {IS_MARKED}"""
+
+
+class Type(Protocol):
+    """A SampleType, or what a query knows of one."""
+
+    @property
+    def id(self) -> int: ...
+    @property
+    def daily(self) -> str: ...
+    @property
+    def longest_us(self) -> int: ...
+    @property
+    def has_buckets(self) -> bool: ...
+
+
+def as_rows(found: Iterable[Sequence[Any]]) -> list[Row]:
+    """From the results of a query that starts with SELECT."""
+    return [Row(feeds.lane_of(row[1]) if row[8] else feeds.PHONE_LANE, *row) for row in found]
+
+
+def reach(sample_type: Type) -> int:
+    """How far apart two rows can start and still bear on each other."""
+    # A day's bucket moves by up to a day when the person's zone changes.
+    moves = sample_type.has_buckets and sample_type.longest_us >= buckets.SHORTEST_DAY
+    return sample_type.longest_us + (buckets.LONGEST_DAY if moves else 2 * SECOND)
+
+
+def between(sample_type: Type, start: int, end: int) -> list[Row]:
+    """Every row that starts in this time, whatever its verdict."""
+    params = [sample_type.id, start, end, feeds.BUCKET_MARK]
+    plain = as_rows(execute(f"{SELECT} WHERE {IN_RANGE} AND NOT {IS_MARKED}", params))
+    return plain + marked(sample_type, start, end)
+
+
+def sent_around(sample_type: Type, start: int, end: int, zone: str) -> list[Row]:
+    """The buckets and points that bear on this time, by start, with the times that they stand for."""
+    rows = marked(sample_type, start - reach(sample_type), end + reach(sample_type))
+    meant = buckets.as_meant(rows, sample_type.daily, zone)
+    found = (buckets.as_single(row) if row.verdict == Verdict.SINGLE else row for row in meant)
+    return sorted(found, key=lambda row: (row.start, row.uuid))
+
+
+def counted_around(sample_type: Type, start: int, end: int, zone: str) -> list[Row]:
+    return [row for row in sent_around(sample_type, start, end, zone) if row.verdict <= LAST_COUNTED]
+
+
+def by_interval(rows: Iterable[Row], edges: Sequence[int]) -> dict[int, list[Row]]:
+    """A bucket counts whole where its middle is. A day's total says nothing of its hours."""
+    found = defaultdict(list)
+    for row in rows:
+        index = bisect_right(edges, row.middle) - 1
+        if 0 <= index < len(edges) - 1 and row.length <= 2 * (edges[index + 1] - edges[index]):
+            found[index].append(row)
+    return found
+
+
+def marked(sample_type: Type, start: int, end: int) -> list[Row]:
+    """The buckets and points that start in this time, whatever their verdicts."""
+    found = (
+        execute(_MARKED, [sample_type.id, start, end, feeds.BUCKET_MARK]) if sample_type.has_buckets else ()
+    )
+    return as_rows((*row, _figures(keys, values)) for *row, keys, values in found)
+
+
+def _figures(keys: str | None, values: str | None) -> dict[str, float]:
+    return {key: value for key, value in join_metadata(keys, values).items() if type(value) is float}

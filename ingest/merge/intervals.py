@@ -1,0 +1,51 @@
+"""Arithmetic on stretches of time."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator
+from itertools import accumulate
+from typing import TypeVar
+
+T = TypeVar("T")
+Interval = tuple[int, int]
+
+
+def merged(intervals: Iterable[Interval]) -> list[Interval]:
+    union: list[Interval] = []
+    for start, end in sorted(intervals):
+        if not union or start > union[-1][1]:
+            union.append((start, end))
+        elif end > union[-1][1]:
+            union[-1] = (union[-1][0], end)
+    return union
+
+
+def stretches(items: Iterable[T], interval: Callable[[T], Interval]) -> Iterator[list[T]]:
+    """Groups of items that overlap, directly or through others. Merely touching is no overlap."""
+    group: list[T] = []
+    until = 0
+    for item in sorted(items, key=interval):
+        start, end = interval(item)
+        if group and start >= until:
+            yield group
+            group = []
+        until = max(until, end) if group else end
+        group.append(item)
+    if group:
+        yield group
+
+
+class Cover:
+    """A set of intervals that can say how much of any stretch of time it covers."""
+
+    def __init__(self, intervals: Iterable[Interval]) -> None:
+        self.intervals = merged(intervals)
+        self.starts = [start for start, _ in self.intervals]
+        self.lengths = list(accumulate(end - start for start, end in self.intervals))
+
+    def before(self, instant: int) -> int:
+        """How much of the covered time is before this instant."""
+        index = bisect_right(self.starts, instant) - 1
+        return self.lengths[index] - max(0, self.intervals[index][1] - instant) if index >= 0 else 0
+
+    def within(self, start: int, end: int) -> int:
+        return self.before(end) - self.before(start)

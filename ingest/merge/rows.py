@@ -1,0 +1,114 @@
+"""A stored sample as the merge sees it, and what else the merge must know."""
+
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
+from dataclasses import dataclass, field
+from types import MappingProxyType
+from typing import Any, NamedTuple, TypeVar
+
+from ingest import feeds
+from ingest.feeds import Feed, Form
+from ingest.merge.intervals import Interval
+from ingest.verdicts import LAST_SHOWN, Verdict
+
+T = TypeVar("T")
+K = TypeVar("K", bound=Hashable)
+
+# Values this close are the same. An export rounds them, and another app converts them to and fro.
+TOLERANCE = 0.001
+
+
+class Row(NamedTuple):
+    # See `feeds.lane_of`.
+    lane: bytes
+    id: int
+    uuid: bytes
+    type_id: int
+    start: int
+    end: int
+    value: float | None
+    source_id: int = 0
+    kind: int = 0
+    imported_by_id: int | None = None
+    verdict: int = Verdict.SHOWN
+    deletion_id: int | None = None
+    restored: bool | None = None
+    delivery: int | None = None
+    # The numbers in a bucket's metadata.
+    figures: Mapping[str, float] = MappingProxyType({})
+
+    @property
+    def feed(self) -> Feed:
+        return feeds.feed_and_form(self.lane)[0]
+
+    @property
+    def form(self) -> Form:
+        return feeds.feed_and_form(self.lane)[1]
+
+    @property
+    def is_bucket(self) -> bool:
+        return self.form >= Form.INTERVAL
+
+    @property
+    def is_shown(self) -> bool:
+        return self.verdict <= LAST_SHOWN
+
+    @property
+    def is_deleted(self) -> bool:
+        return self.deletion_id is not None and not self.restored
+
+    @property
+    def is_on_the_phone(self) -> bool:
+        return not self.lane and self.deletion_id is None and not self.restored
+
+    @property
+    def span(self) -> Interval:
+        return self.start, self.end
+
+    @property
+    def length(self) -> int:
+        return self.end - self.start
+
+    @property
+    def middle(self) -> int:
+        return (self.start + self.end) // 2
+
+    @property
+    def extremes(self) -> tuple[float, float]:
+        value = self.value or 0
+        return self.figures.get(feeds.LOWEST, value), self.figures.get(feeds.HIGHEST, value)
+
+    @property
+    def has_spread(self) -> bool:
+        """Whether it is known to stand for several readings."""
+        return feeds.LOWEST in self.figures
+
+
+@dataclass
+class Facts:
+    """About one type, and the rows that are being judged."""
+
+    # The type's daily rule, and the person's zone.
+    rule: str
+    zone: str
+    # Plain names by source id, and the ids of the sources that the person has left out.
+    source_names: Mapping[int, str] = field(default_factory=dict)
+    left_out: Collection[int] = ()
+    # By row id, what copies must agree in beyond times and value. None agrees with anything.
+    details: Mapping[int, tuple[Any, ...]] = field(default_factory=dict)
+    # By deletion id, the highest sample id before the batch that deleted.
+    after_ids: Mapping[int | None, int] = field(default_factory=dict)
+    # The deletions that leave their copies alone.
+    large: Collection[int | None] = ()
+    # Deletions that have expired, as rows without a value.
+    tombstones: list[Row] = field(default_factory=list)
+
+
+def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
+    groups: dict[K, list[T]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups
+
+
+def is_close(one: float, other: float) -> bool:
+    return one == other or abs(one - other) <= min(abs(one), abs(other)) * TOLERANCE

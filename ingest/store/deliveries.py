@@ -60,7 +60,6 @@ class Parcel:
     is_test: bool = False
     # When it first arrived. Of two versions of a night, the later one counts.
     delivery: int = 0
-    is_repeat: bool = False
 
 
 def store_whole(person_id: int, parcel: Parcel, arrival: Arrival) -> None:
@@ -83,7 +82,7 @@ def store_in_slices(person_id: int, parcel: Parcel, arrival: Arrival) -> None:
     batch_id = blake2b(identity, digest_size=16).digest()
     logged = Batch.objects.filter(person=person_id, uuid=batch_id)
     if first := logged.first():
-        parcel.delivery, parcel.is_repeat = first.received_us, True
+        parcel.delivery = first.received_us
     for incoming in _slices(parcel.records):
         with writing(person_id) as write:
             _put(write, parcel, incoming)
@@ -121,17 +120,22 @@ def _put(write: Write, parcel: Parcel, incoming: Sequence[SentSample]) -> None:
         if reason := unconvertible.get(sample.traits):
             receipt.skipped.add(catalog.display_name(sample.traits.type), reason)
     by_uuid = {sample.uuid: sample for sample in usable}
-    renamed = {sample.former_uuid: sample for sample in usable if sample.former_uuid}
+    renamed = {
+        sample.former_uuid: sample
+        for sample in usable
+        if sample.former_uuid and sample.former_uuid not in by_uuid
+    }
     earlier = samples.find(write, list(by_uuid))
     former = [row for row in samples.find(write, list(renamed)) if row.start == renamed[row.uuid].start]
 
-    if parcel.is_repeat:
-        outdated, present = [], {row.uuid for row in earlier} | {renamed[row.uuid].uuid for row in former}
-    else:
-        outdated = _changed(write, earlier, by_uuid) + [row for row in former if row.uuid not in by_uuid]
-        present = {row.uuid for row in earlier} - {row.uuid for row in outdated}
-        samples.remove_for_replacing(write, outdated)
-        _confirm(write, [row for row in earlier if row.uuid in present], parcel.delivery)
+    # An old body that is sent again must not undo what came after it.
+    older = [row for row in earlier + former if (row.delivery or 0) <= parcel.delivery]
+    outdated = _changed(write, older, by_uuid)
+    samples.remove_for_replacing(write, outdated)
+    gone = {row.uuid for row in outdated}
+    present = {renamed[row.uuid].uuid for row in former if row.uuid not in gone}
+    present |= {row.uuid for row in earlier} - gone
+    _confirm(write, [row for row in older if row.uuid not in gone], parcel.delivery)
     new = [sample for uuid, sample in by_uuid.items() if uuid not in present]
     stamped = {traits: replace(traits, delivery=parcel.delivery) for traits in {one.traits for one in new}}
     for sample in new:
@@ -180,7 +184,7 @@ def _changed(write: Write, earlier: list[Row], new: dict[bytes, SentSample]) -> 
             )
         )
 
-    return [row for row in earlier if not is_same(row, new[row.uuid])]
+    return [row for row in earlier if row.uuid not in new or not is_same(row, new[row.uuid])]
 
 
 def _wider_extremes(stored: str | None, sample: SentSample) -> str | None:

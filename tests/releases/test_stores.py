@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import signal
 import sys
 import time
@@ -30,7 +31,7 @@ from tests.support.server import ROOT, post_form
 from tests.support.state import eventually, wait_for_jobs
 from tests.support.takeouts import batches
 
-# Wrong results of a release, as text in its answers, and what the upgrade must make of them.
+# Wrong results of a release, as patterns in its answers, and what the upgrade must make of them.
 CORRECTIONS = {
     FIRST: {
         '"date":"2024-06-10","value":600.0': '"date":"2024-06-10","value":300.0',
@@ -39,7 +40,13 @@ CORRECTIONS = {
             '"end":1718022600000,"durationS":1800.0,"distanceM":1500.0'
         ),
         '"unrecognized"': '"inconclusiveLowHeartRate"',
-    }
+    },
+    SECOND: {
+        # A day's bucket was listed beside its samples.
+        r'\{"uuid":"[^"]*-f39d30cc69f2".*?"metadata":\{\}\},|\w+,count,[\w-]*-f39d30cc69f2,.*\n': "",
+        '"rows":16,"rawRows":16': '"rows":15,"rawRows":15',
+        '"nextOffset":16': '"nextOffset":15',
+    },
 }
 KILLED_AFTER_COPYING_THE_SAMPLES = """
 import django, os, signal
@@ -232,8 +239,10 @@ def assert_works_as_before(release, before, server):
 
 def corrected(release, answers):
     for wrong, right in CORRECTIONS.get(release, {}).items():
-        (answer,) = [answer for answer in answers if wrong in answer["body"]]
-        answer["body"] = answer["body"].replace(wrong, right)
+        found = [answer for answer in answers if re.search(wrong, answer["body"])]
+        assert 1 <= len(found) <= 2, wrong
+        for answer in found:
+            answer["body"] = re.sub(wrong, right, answer["body"])
     return answers
 
 

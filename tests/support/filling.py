@@ -1,5 +1,7 @@
 """Gives a person a row in every table."""
 
+from django.test import override_settings
+
 from accounts.models import Token
 from ingest import jobs
 from ingest.store.deliveries import store_by_hand
@@ -15,6 +17,9 @@ def fill(person, word, tmp_path):
     phone.send(
         f.quantity(1, type=f"{word}Type"), *f.one_of_everything(f"{word} source"), deviceID=f"{word} device"
     )
+    phone.send(f.bucket(4000, f.T0 - f.DAY))
+    with override_settings(PULS_DELETED_KEEP_DAYS=0):
+        phone.send(gone := f.quantity(2, type=f.WEIGHT), f.deletion(gone))
     phone.post(b"refused")
     form = ReadingForm(person, f.WEIGHT, {"value": 70, "time": "2024-06-10T08:00"})
     store_by_hand(person.pk, form.record() if form.is_valid() else [])

@@ -83,7 +83,7 @@ def test_an_undone_import_no_longer_says_added(console, send, tab):
     console.post(report)
     work_once()
     for page in (tab(), console.get(report).text):
-        assert "Its rows were removed" in page and not re.search("1 added|>Added<", page)
+        assert "1 row was removed" in page and not re.search("1 added|>Added<", page)
 
 
 def test_imports_page_on_after_twenty(person, tab):

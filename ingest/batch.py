@@ -62,8 +62,8 @@ class SentSample(NewSample):
     maybe_partial: bool = False
     # Its time is merely when it arrived.
     undated: bool = False
-    # What its UUID was while the sender gave no ids.
-    former_uuid: bytes | None = None
+    # The UUIDs that it may be stored under, from when the sender gave no ids.
+    former_uuids: Sequence[bytes] = ()
     # A workout's points, as in NewRoute and NewSeries.
     route: Sequence[tuple[Any, ...]] = ()
     heart_rate: Sequence[tuple[int, float, None]] = ()
@@ -73,17 +73,42 @@ class SentSample(NewSample):
 Record = list[SentSample]
 
 
-class Skipped(Counter[tuple[str, str]]):
-    """How many records were left out, by what they were and why."""
+class Removal(NamedTuple):
+    """A record that a sender says was deleted."""
+
+    record_id: str
+    # The types that it may have samples of, and the UUIDs of those that follow from its id alone.
+    types: Sequence[str]
+    uuids: Sequence[bytes]
+
+
+class Skipped:
+    """How many records and fields were left out, by what they were and why."""
 
     MAX_REASONS = 100
 
-    def add(self, what: str, reason: str, records: int = 1) -> None:
-        key = what[:100], reason[:200]
-        self[key if key in self or len(self) < self.MAX_REASONS else ("others", "further reasons")] += records
+    def __init__(self) -> None:
+        self.records = 0
+        self.counts: Counter[tuple[str, str, bool]] = Counter()
+
+    def add(self, what: str, reason: str, records: int = 1, on_purpose: bool = False) -> None:
+        self.records += records
+        self._count(what, reason, records, on_purpose)
+
+    def add_field(self, what: str, name: str, count: int = 1) -> None:
+        self._count(f"{what[:50]}: {name[:48]}", "this field is not stored", count, True)
 
     def lines(self) -> list[dict[str, Any]]:
-        return [{"what": what, "reason": reason, "count": count} for (what, reason), count in self.items()]
+        """What went wrong comes first."""
+        return [
+            {"what": what, "reason": reason, "count": count} | ({"onPurpose": True} if on_purpose else {})
+            for (what, reason, on_purpose), count in sorted(self.counts.items(), key=lambda item: item[0][2])
+        ]
+
+    def _count(self, what: str, reason: str, count: int, on_purpose: bool) -> None:
+        key = what[:100], reason[:200], on_purpose
+        has_room = key in self.counts or len(self.counts) < self.MAX_REASONS
+        self.counts[key if has_room else ("others", "further reasons", on_purpose)] += count
 
 
 class NewRoute(NamedTuple):

@@ -27,7 +27,11 @@ FALLS = f"{QUANTITY}NumberOfTimesFallen"
 IRREGULAR_RHYTHM = f"{CATEGORY}IrregularHeartRhythmEvent"
 HIGH_HEART_RATE = f"{CATEGORY}HighHeartRateEvent"
 LOW_HEART_RATE = f"{CATEGORY}LowHeartRateEvent"
+FATIGUE = f"{CATEGORY}Fatigue"
 SLEEP = f"{CATEGORY}SleepAnalysis"
+WALKING_DISTANCE = f"{QUANTITY}DistanceWalkingRunning"
+# The sports whose distance Android does not tell from walking.
+SPORT_DISTANCES = {sport: f"{QUANTITY}Distance{sport.title()}" for sport in ("cycling", "swimming", "rowing")}
 WORKOUT = "HKWorkoutTypeIdentifier"
 ECG = "HKDataTypeIdentifierElectrocardiogram"
 MOODS = "HKDataTypeIdentifierStateOfMind"
@@ -73,7 +77,9 @@ def entries() -> dict[str, Entry]:
 @cache
 def enumerations() -> dict[str, Enumeration]:
     return {
-        CATEGORY + short: Enumeration(name, dict(enumerate(table["labels"], table["first"])))
+        short if short in entries() else CATEGORY + short: Enumeration(
+            name, dict(enumerate(table["labels"], table["first"]))
+        )
         for name, table in _load("categories.toml").items()
         for short in table["types"]
     }
@@ -82,6 +88,11 @@ def enumerations() -> dict[str, Enumeration]:
 @cache
 def aliases() -> dict[str, list[str]]:
     return _load("aliases.toml")
+
+
+@cache
+def workout_numbers() -> dict[str, str]:
+    return _load("workout-numbers.toml")
 
 
 def is_movement(identifier: str) -> bool:

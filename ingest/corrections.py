@@ -11,16 +11,23 @@ from django.db.models import QuerySet
 
 from ingest import catalog
 from ingest.apple import ecg_words
+from ingest.batch import Skipped
+from ingest.feeds import Feed
+from ingest.instants import DAY
 from ingest.metadata import join_metadata
-from ingest.models import Aggregate, Deletion, Ecg, SampleType, Workout
-from ingest.models.fields import unpack
+from ingest.models import Aggregate, Deletion, Ecg, MedicationDose, SampleType, Series, Workout
+from ingest.models.fields import pack, unpack
 from ingest.progress import Progress, ignore_progress, part
-from ingest.store import deletions, rebuild
+from ingest.senders.auto_export.workouts import is_at_the_end
+from ingest.senders.health_connect import sessions
+from ingest.senders.records import Records
+from ingest.store import deletions, rebuild, samples, streams
 from ingest.store.types import convert_aggregates
 from ingest.store.writing import writing
 from ingest.units import usable
+from ingest.verdicts import Verdict
 from ingest.wire import lines
-from ingest.wire.samples import workout_detail
+from ingest.wire.samples import NO_NAME, workout_detail
 from ingest.wire.workouts import with_app_names
 
 SLICE = 200
@@ -31,6 +38,9 @@ def correct(person_id: int, progress: Progress = ignore_progress) -> None:
     _ecgs(person_id)
     _units(person_id)
     _large_deletions(person_id)
+    _doses(person_id)
+    _recoveries(person_id)
+    _android_distances(person_id)
     rebuild.recalculate_days(person_id, part(progress, 0.05, 1))
 
 
@@ -48,7 +58,14 @@ def _workouts(person_id: int) -> None:
                 line = {"activityType": row.activity_type, "duration": row.duration_s, **totals}
                 workout = msgspec.convert(line | unpack(row.extras), lines.Workout)
                 detail = workout_detail(with_app_names(workout) if row.sample.imported_by_id else workout)
-                if (detail["activity_type"], detail["distance_m"]) != (row.activity_type, row.distance_m):
+                parts, before = (
+                    unpack(extras).get("activities") for extras in (detail["extras"], row.extras)
+                )
+                if (detail["activity_type"], detail["distance_m"], parts) != (
+                    row.activity_type,
+                    row.distance_m,
+                    before,
+                ):
                     Workout.objects.filter(pk=row.pk).update(**detail)
                     write.changes.add(row.sample.type_id, [row.start_us])
 
@@ -92,3 +109,41 @@ def _large_deletions(person_id: int) -> None:
         with writing(person_id) as write:
             if unmarked.filter(pk=pk).exists():
                 deletions.mark_large(write, instant)
+
+
+def _doses(person_id: int) -> None:
+    for rows in _slices(MedicationDose.objects.filter(person=person_id, medication__startswith=NO_NAME)):
+        with writing(person_id) as write:
+            write.changes.add(write.types[catalog.DOSES].pk, rows.values_list("start_us", flat=True))
+            rows.update(medication=None)
+
+
+def _recoveries(person_id: int) -> None:
+    """Health Auto Export's workouts whose heart rate figures are those of the recovery."""
+    for rows in _slices(_sent_workouts(person_id, Feed.AUTO_EXPORT)):
+        with writing(person_id) as write:
+            for row in rows:
+                series = Series.objects.filter(person=person_id, workout_uuid=row.sample.uuid).first()
+                if series and is_at_the_end(series.first_us or 0, (row.start_us, row.sample.end_us)):
+                    extras = unpack(row.extras)
+                    extras.get("statisticsDetail", {}).pop(catalog.HEART_RATE, None)
+                    Workout.objects.filter(pk=row.pk).update(extras=pack(extras))
+                    streams.remove_by_id("series", [series.pk])
+                    write.changes.add(row.sample.type_id, [row.start_us])
+
+
+def _android_distances(person_id: int) -> None:
+    rides = _sent_workouts(person_id, Feed.HEALTH_CONNECT).filter(activity_type__in=catalog.SPORT_DISTANCES)
+    for rows in _slices(rides.filter(sample__verdict__lte=Verdict.COPY)):
+        with writing(person_id) as write:
+            records = Records(Feed.HEALTH_CONNECT, write.person.zone, Skipped())
+            for row in rows:
+                span, app = (row.start_us, row.sample.end_us), row.sample.source.name or ""
+                distance = sessions.distance(records, row.activity_type, span, row.distance_m, app, {})
+                if not samples.find(write, [one.uuid for one in distance]):
+                    samples.add(write, distance, row.sample.imported_by_id)
+                write.android_days.add(row.start_us // DAY)
+
+
+def _sent_workouts(person_id: int, feed: Feed) -> QuerySet[Workout]:
+    return Workout.objects.filter(person=person_id, sample__imported_by__sender=feed).select_related("sample")

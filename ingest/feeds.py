@@ -23,8 +23,12 @@ PHONE_LANE = b""
 
 # Keys in a bucket's metadata, for the figures that its value cannot hold.
 LOWEST, HIGHEST = "Minimum", "Maximum"
+# How many records it was made of. A window can come again with only the late ones in it.
+COUNT = "Records"
 # Of a category type, in the unit of its daily values.
 AMOUNT = "Amount"
+# In a sample's metadata: the id of the record that it is one part of.
+RECORD_ID = "Record ID"
 # In the order of the sleep stages' values.
 SLEEP_MINUTES = tuple(
     f"{stage} minutes" for stage in ("In bed", "Unspecified", "Awake", "Core", "Deep", "REM")
@@ -59,6 +63,8 @@ class Form(IntEnum):
     INTERVAL = 3
     # Probably a bucket, but the sender did not say so. It may be shorter, or a single measurement.
     GUESSED = 4
+    # A bucket that is the phone's own total of a day.
+    DAY_TOTAL = 5
 
 
 def sender_lane(feed: Feed, form: Form) -> bytes:

@@ -34,7 +34,7 @@ _SIZES = {
     },
     "s": {"ms": "0.001", "min": "60", "hr": "3600", "d": "86400"},
     "J": {"kJ": "1000", "kcal": "4184", "Cal": "4184", "cal": "4.184"},
-    "W": {"kW": "1000"},
+    "W": {"kW": "1000", "kcal_per_day": "4184/86400"},
     "V": {"mV": "1e-3", "mcV": "1e-6", "µV": "1e-6", "uV": "1e-6"},
     "Pa": {"kPa": "1000", "hPa": "100", "mmHg": "133.322387415"},
     "mL": {
@@ -69,15 +69,17 @@ _DISPLAY_NAMES = {
 }
 # How people and other apps write units, in lower case, where HealthKit's notation differs in more than case.
 _SPELLINGS = {
-    "count": ["", "steps", "step", "times", "floors", "flights", "kg/m2", "kg/m²"],
+    "count": ["steps", "step", "times", "floors", "flights", "kg/m2", "kg/m²"],
     "count/min": ["bpm", "/min", "per min", "beats/min", "breaths/min", "rpm", "spm"],
     "%": ["percent"],
     "kg": ["kgs", "kilogram", "kilograms"],
     "g": ["gram", "grams"],
     "mcg": ["µg", "μg", "ug"],
     "lb": ["lbs", "pound", "pounds"],
-    "st": ["stone"],
+    "st": ["stone", "stones"],
     "m": ["meter", "meters", "metre", "metres"],
+    "km": ["kilometer", "kilometers", "kilometre", "kilometres"],
+    "ft": ["foot", "feet"],
     "mi": ["mile", "miles"],
     "in": ["inch", "inches"],
     "s": ["sec", "seconds"],
@@ -85,14 +87,14 @@ _SPELLINGS = {
     "hr": ["h", "hour", "hours"],
     # A plain "cal" is left out: in HealthKit it is a thousandth of what people mean.
     "kcal": ["calories", "kilocalories"],
-    "degC": ["°c", "ºc", "℃", "c", "celsius"],
-    "degF": ["°f", "ºf", "℉", "f", "fahrenheit"],
+    "degC": ["°c", "° c", "ºc", "℃", "c", "celsius"],
+    "degF": ["°f", "° f", "ºf", "℉", "f", "fahrenheit"],
     "km/hr": ["km/h", "kmph", "kph"],
     "mi/hr": ["mph"],
     "fl_oz_us": ["fl oz"],
     "mmHg": ["mm hg"],
     "ml/kg*min": ["ml/kg/min"],
-    **{unit: [] for unit in ("mg/dL", "mmol/L", "mL", "L", "L/min", "kJ", "km", "cm", "W", "IU", DECIBELS)},
+    **{unit: [] for unit in ("mg/dL", "mmol/L", "mL", "L", "L/min", "kJ", "cm", "W", "IU", DECIBELS)},
 }
 _SPELLED = {text.lower(): unit for unit, texts in _SPELLINGS.items() for text in (unit, *texts)}
 _US_UNITS = {"cm": "in", "degC": "degF", "m": "ft", "m/s": "ft/s", "mL": "fl_oz_us"}
@@ -190,6 +192,7 @@ def rounded(value: float) -> str:
 @lru_cache(maxsize=1024)
 def conversion(source: str | None, target: str | None) -> Conversion | None:
     """A function that converts values, or None if they need no conversion. Raises UnitError."""
+    source, target = _in_notation(source), _in_notation(target)
     if source == target:
         return None
     if source in _TEMPERATURES and target in _TEMPERATURES:
@@ -208,7 +211,7 @@ def conversion(source: str | None, target: str | None) -> Conversion | None:
 def conversion_for(identifier: str, source: str | None, target: str | None) -> Conversion | None:
     """Like `conversion`, but it also knows what a mole of this type's substance weighs."""
     if source and identifier in _MOLAR_MASSES:
-        source = re.sub(r"mol(?!<)", f"mol<{_MOLAR_MASSES[identifier]}>", source)
+        source = re.sub(r"mol(?!<)", f"mol<{_MOLAR_MASSES[identifier]}>", _in_notation(source) or "")
     return conversion(source, target)
 
 
@@ -216,7 +219,7 @@ def from_written(identifier: str, unit: str) -> Conversion:
     """For a type of the catalog and a unit as people write it: a `%` is out of 100. Raises UnitError."""
     if unit.strip() == "cal":
         raise UnitError("the unit cal is ambiguous; write kcal")
-    source = _SPELLED.get(unit.strip().lower(), unit.strip())
+    source = _in_notation(unit.strip() or "count")
     try:
         convert = conversion_for(identifier, source, catalog.entries()[identifier].unit)
     except UnitError:
@@ -234,6 +237,11 @@ def usable(unit: str | None) -> str | None:
 def converted(value: float, source: str | None, target: str | None) -> float:
     convert = conversion(source, target)
     return convert(value) if convert else value
+
+
+def _in_notation(unit: str | None) -> str | None:
+    """HealthKit's notation for a unit as people write it."""
+    return unit and _SPELLED.get(unit.strip().lower(), unit.strip())
 
 
 def _finite(value: float) -> float:

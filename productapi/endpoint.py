@@ -80,7 +80,9 @@ class Endpoint(OpenEndpoint):
         assert self.form
         values = checked(self.form, {**self._given(request), **path})
         with read_deadline():
-            return type(self).answer(Query(access.person(values.get("user")), values, access))
+            query = Query(access.person(values.get("user")), values, access)
+            query.prefer_exact_types(*map(request.query_params.getlist, ("type", "types")))
+            return type(self).answer(query)
 
     def _given(self, request: Request) -> dict[str, str]:
         """The query's values.

@@ -18,7 +18,7 @@ from rest_framework.exceptions import ValidationError
 from accounts.models import Person
 from accounts.people import parse_uuid
 from accounts.refusals import Refusal
-from ingest import names
+from ingest import catalog, names
 from ingest.instants import datetime_ms
 from productapi.access import Access
 from productapi.queries import details, types
@@ -193,6 +193,19 @@ class Query:
     @property
     def page(self) -> Page:
         return Page(self["limit"], self["offset"])
+
+    def prefer_exact_types(self, one: list[str], lists: list[str]) -> None:
+        """Names are trimmed and split at commas, unless the person has a type of exactly that name."""
+        pieces = [piece for text in lists for piece in text.split(",")]
+        odd = [name for name in (*one[:1], *pieces) if name != name.strip()]
+        odd += lists if any(piece.strip() not in catalog.entries() for piece in pieces) else []
+        exact = {info.identifier for info in types.stored(self.person, odd[: 2 * MAX_TYPES])}
+        if one and one[0] in exact and "type" in self.values:
+            self.values["type"] = one[0]
+        if exact and self["types"]:
+            parts = (name for text in lists for name in ([text] if text in exact else text.split(",")))
+            trimmed = (name if name in exact else name.strip() for name in parts)
+            self.values["types"] = list(dict.fromkeys(filter(None, trimmed)))
 
     def row(self, model: type[details.D]) -> details.D:
         """The row whose UUID is in the URL's path."""

@@ -201,7 +201,7 @@ def _problem(request: HttpRequest, address: str, app: App) -> str | None:
     host, _, port = settings.PULS_BIND.rpartition(":")
     direct = urlsplit(address).scheme == "http" and urlsplit(address).netloc.endswith(f":{port}")
     unreachable = direct and pairing.is_this_machine(host) and not pairing.listens_everywhere(host)
-    # Only the PulsHealth app is known to refuse plain http.
+    # The Android apps can be told to allow plain http, and their page says how.
     is_checked = app == App.PULSHEALTH or pairing.is_this_machine(urlsplit(address).hostname or "")
     if is_checked and (problem := pairing.address_problem(address)):
         return problem

@@ -9,7 +9,6 @@ from ingest.admin.cells import detail_cell, heading
 from ingest.admin.rows import DETAIL_TEXT, PAGE_SIZE, RowAdmin
 from ingest.admin.selection import Selection
 from ingest.instants import DAY
-from ingest.metadata import join_metadata
 from ingest.models import DayCount, Sample
 from ingest.models.fields import json_text
 from ingest.store import identity
@@ -58,8 +57,7 @@ class SampleAdmin(BySampleAdmin):
         fields = super().details(row, zone)
         del fields["metadata keys"], fields["metadata values"]
         fields["type"] = f"{row.type} ({row.type.identifier[:200]})"
-        metadata = join_metadata(row.metadata_keys and row.metadata_keys.keys, row.metadata_values)
-        fields["metadata"] = json_text(metadata)[:DETAIL_TEXT]
+        fields["metadata"] = json_text(row.metadata)[:DETAIL_TEXT]
         for detail in DETAILS[row.kind].objects.filter(pk=row.pk) if row.kind in DETAILS else ():
             own = [field for field in detail._meta.concrete_fields if field.name not in _IN_EVERY_DETAIL]
             fields |= {

@@ -39,4 +39,6 @@ def route_key(reference: str) -> str:
 
 
 def unreadable(error: Exception) -> BadExport:
+    if isinstance(error, RuntimeError) and "password" in str(error):
+        return BadExport("The zip is protected by a password. Unpack it, or export again and use that zip.")
     return BadExport(f"The file is damaged or cannot be read ({getattr(error, 'strerror', None) or error}).")

@@ -17,7 +17,7 @@ from ingest.merge import overlaps, rules, sums
 from ingest.merge.buckets import finest_first
 from ingest.merge.intervals import Cover
 from ingest.merge.rows import grouped
-from ingest.models import Kind, SampleType
+from ingest.models import DailyValue, Kind, SampleType
 
 _SAMPLES = f"""SELECT start_us, end_us, value FROM ingest_sample
     WHERE {stored.IN_RANGE} AND kind = %s AND value IS NOT NULL AND {stored.IS_PLAIN} {{}}
@@ -31,6 +31,7 @@ class Value(NamedTuple):
     # The lowest and highest single reading, for a type that is averaged.
     low: float | None = None
     high: float | None = None
+    origin: str = DailyValue.Origin.SAMPLES.value
 
 
 class Calculator:
@@ -42,7 +43,10 @@ class Calculator:
         match sample_type.daily:
             case "sum":
                 return {
-                    index: Value(total) for index, total in self.totals.between(sample_type, edges).items()
+                    index: Value(total, origin=DailyValue.Origin.PHONE.value)
+                    if is_the_phones
+                    else Value(total)
+                    for index, (total, is_the_phones) in self.totals.between(sample_type, edges).items()
                 }
             case "minutes":
                 return self._with_amounts(_minutes(sample_type, edges), sample_type, edges)
@@ -57,7 +61,7 @@ class Calculator:
         span = midnights[0], midnights[-1]
         found = nights.ending_between(self.person, sample_type, *span)
         return {
-            bisect_right(midnights, night.end) - 1: Value(*[night.asleep / MINUTE] * 3)
+            bisect_right(midnights, night.end) - 1: Value(minutes := night.asleep / MINUTE, minutes, minutes)
             for night in sorted(found, key=lambda night: night.asleep)
             if night.asleep
         }

@@ -107,10 +107,7 @@ def _night(samples: list[Row], last: int, zone: str, identities: dict[int, sourc
 
 def _totals(buckets: list[tuple[int, int, dict[str, float]]]) -> dict[int, int]:
     """The length of each stage. Of totals that overlap, such as a watch's and a ring's, the best counts."""
-    measured = [
-        (start, end, {stage: round(min(max(figures.get(key, 0) * MINUTE, 0), DAY)) for stage, key in _KEYS})
-        for start, end, figures in buckets
-    ]
+    measured = [(start, end, _within(end - start, figures)) for start, end, figures in buckets]
     totals = {stage: 0 for stage, _ in _KEYS}
     taken: list[Interval] = []
     for start, end, lengths in sorted(measured, key=lambda one: _asleep_and_staged(one[2]), reverse=True):
@@ -118,6 +115,19 @@ def _totals(buckets: list[tuple[int, int, dict[str, float]]]) -> dict[int, int]:
             taken.append((start, end))
             totals = {stage: totals[stage] + lengths[stage] for stage in totals}
     return totals
+
+
+def _within(span: int, figures: dict[str, float]) -> dict[int, int]:
+    """No total exceeds its own span."""
+    lengths = {stage: round(min(max(figures.get(key, 0) * MINUTE, 0), span)) for stage, key in _KEYS}
+    asleep, staged = _asleep_and_staged(lengths)
+    if asleep > span and lengths[UNSPECIFIED] >= staged:
+        # Then the unspecified time is the whole sleep, and includes the stages.
+        lengths[UNSPECIFIED], asleep = lengths[UNSPECIFIED] - staged, asleep - staged
+    for stage in (UNSPECIFIED, CORE, DEEP, REM) if asleep > span else ():
+        lengths[stage] = lengths[stage] * span // asleep
+    lengths[AWAKE] = min(lengths[AWAKE], max(span - asleep, 0))
+    return lengths
 
 
 def _stage_lengths(by_stage: list[list[Interval]]) -> dict[int, int]:

@@ -16,7 +16,7 @@ from ingest.models import Aggregate, DailyValue, DayCount, SampleType
 
 # How many days one query reads. Fewer for a type with many rows, to limit memory.
 DENSE_ROWS, DENSE_RUN_DAYS, RUN_DAYS = 100_000, 14, 400
-_COLUMNS = (*Value._fields, "origin")
+_COLUMNS = Value._fields
 _STORED = f"SELECT date, {', '.join(_COLUMNS)} FROM ingest_dailyvalue WHERE type_id = %s AND date"
 
 
@@ -89,9 +89,9 @@ def _values(calculator: Calculator, sample_type: SampleType, days: set[int]) -> 
         from_samples |= {
             first + index: found for index, found in values.items() if math.isfinite(found.value)
         }
-    rows = {day: (*found, DailyValue.Origin.SAMPLES.value) for day, found in from_samples.items()}
+    rows: dict[int, Row] = dict(from_samples)
     for day, (value, partial) in from_phone.items():
-        own, low, high = from_samples.get(day, Value(value))
+        own, low, high, _ = from_samples.get(day, Value(value))
         if not partial or own == value or (sample_type.daily == "sum" and own < value):
             rows[day] = value, low, high, DailyValue.Origin.PHONE.value
     return rows

@@ -40,8 +40,8 @@ def as_single(row: Row) -> Row:
     return row._replace(end=row.start, lane=feeds.sender_lane(row.feed, Form.POINT))
 
 
-def finest_first(row: Row) -> tuple[int, int, int, bytes]:
-    return row.length.bit_length(), feeds.RANK[row.feed], -(row.delivery or 0), row.lane
+def finest_first(row: Row) -> tuple[int, int, float, int, bytes]:
+    return row.length.bit_length(), feeds.RANK[row.feed], -row.records, -(row.delivery or 0), row.lane
 
 
 def lone_readings(guesses: Sequence[Row], singles: Sequence[Row], rule: str) -> Iterator[Row]:
@@ -87,7 +87,7 @@ def covered(buckets: Sequence[Row], singles: Sequence[Row], rule: str) -> Iterat
 
     listed = Cover(map(taken, singles))
     ordered = sorted(buckets, key=finest_first)
-    for alike in grouped(ordered, lambda row: (row.length.bit_length(), row.lane)).values():
+    for alike in grouped(ordered, lambda row: (row.length.bit_length(), row.lane, row.records)).values():
         free = []
         for row in alike:
             if listed.within(*row.span):

@@ -1,6 +1,6 @@
 """What counts where feeds, or one feed's resolutions, cover the same time."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
 
@@ -32,6 +32,24 @@ def largest(lanes: Sequence[Sequence[Reading]]) -> list[Reading]:
                 counted += max(sides.values(), key=lambda side: (_total(side), -side[0][0]))
         found += [reading for _, reading in counted]
     return found
+
+
+def one_device(readings: Sequence[Reading]) -> list[Reading]:
+    """Of one app's records, which may come from several devices, the largest total that has no overlap."""
+    ordered = sorted(readings, key=lambda reading: (reading[1], reading))
+    ends = [end for _, end, _ in ordered]
+    # For the first n readings: the best total, and how many come before its last reading, if that is the nth.
+    best: list[tuple[float, int | None]] = [(0, None)]
+    for index, (start, end, value) in enumerate(ordered):
+        before = bisect_right(ends, start + min(SECOND, (end - start) // 2), hi=index)
+        total = best[before][0] + value
+        best.append((total, before) if total >= best[-1][0] else (best[-1][0], None))
+    chosen, count = [], len(ordered)
+    while count:
+        if (earlier := best[count][1]) is not None:
+            chosen.append(ordered[count - 1])
+        count = count - 1 if earlier is None else earlier
+    return chosen
 
 
 def whole(start: int, end: int, value: float) -> Reading:

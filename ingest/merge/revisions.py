@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from operator import attrgetter
 
 from ingest.catalog import IN_BED
-from ingest.feeds import Feed, Form
+from ingest.feeds import Feed, Form, sender_lane
 from ingest.instants import DAY, MINUTE, SECOND
 from ingest.merge import rules
 from ingest.merge.copies import Originals
@@ -14,6 +14,7 @@ from ingest.merge.rows import TOLERANCE, Facts, Row, grouped
 from ingest.models import Kind
 from ingest.verdicts import Verdict
 
+_ANDROID = sender_lane(Feed.HEALTH_CONNECT, Form.INTERVAL)
 _start, _span, _source = attrgetter("start"), attrgetter("span"), attrgetter("source_id")
 
 
@@ -26,7 +27,7 @@ def revised(rows: Sequence[Row], facts: Facts) -> Iterator[Row]:
         if facts.rule == "sleep":
             # Health Auto Export sends a night's stages one by one, and its time in bed may come alone.
             return row.lane, row.source_id, row.feed == Feed.AUTO_EXPORT and row.value == IN_BED
-        return row.lane, row.length
+        return row.strand if row.is_bucket else (row.lane, row.source_id)
 
     revisable = (row for row in rows if row.form == Form.SESSION or row.is_bucket)
     for alike in grouped(revisable, kind).values():
@@ -41,9 +42,7 @@ def revised(rows: Sequence[Row], facts: Facts) -> Iterator[Row]:
 
 def outgrown(rows: Sequence[Row], facts: Facts) -> Iterator[Row]:
     """Android's total of the current hour or day ends when it is sent, and grows with each delivery."""
-    totals = (
-        row for row in rows if facts.rule == "sum" and row.feed == Feed.HEALTH_CONNECT and row.is_bucket
-    )
+    totals = (row for row in rows if facts.rule == "sum" and row.lane == _ANDROID and not row.records)
     for versions in grouped(totals, _start).values():
         latest = max(versions, key=lambda row: (row.delivery or 0, row.length))
         yield from (row for row in versions if MINUTE < row.length < latest.length)

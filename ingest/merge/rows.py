@@ -78,6 +78,17 @@ class Row(NamedTuple):
         return self.figures.get(feeds.LOWEST, value), self.figures.get(feeds.HIGHEST, value)
 
     @property
+    def strand(self) -> Hashable:
+        """Buckets and points add up within a strand, and are weighed against those of other strands."""
+        # Health Auto Export's buckets are over all sources, whichever it names.
+        source = None if self.is_bucket and self.feed == Feed.AUTO_EXPORT else self.source_id
+        return self.lane, self.length, source, self.records
+
+    @property
+    def records(self) -> float:
+        return self.figures.get(feeds.COUNT, 0)
+
+    @property
     def has_spread(self) -> bool:
         """Whether it is known to stand for several readings."""
         return feeds.LOWEST in self.figures

@@ -277,7 +277,7 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name="daycount",
             name="hidden",
-            field=models.IntegerField(default=0),
+            field=models.IntegerField(default=0, verbose_name="not shown"),
         ),
         migrations.AddField(
             model_name="deletion",

@@ -37,7 +37,7 @@ class DayCount(models.Model):
     feed = models.SmallIntegerField(choices=Feed, default=Feed.PHONE.value)
     # All that are stored, and those of them that are not shown.
     samples = models.IntegerField()
-    hidden = models.IntegerField(default=0)
+    hidden = models.IntegerField("not shown", default=0)
 
     class Meta:
         constraints = [

@@ -1,9 +1,12 @@
+from typing import Any
+
 from django.db import models
 from django.db.models import Q
 
 from accounts.models import Person
 from database.constraints import UniqueOnPostgres
 from ingest import feeds
+from ingest.metadata import join_metadata
 from ingest.models.fields import (
     InstantField,
     JSONTextField,
@@ -73,6 +76,17 @@ class Sample(models.Model):
     @property
     def is_bucket(self) -> bool:
         return bool(self.imported_by_id) and feeds.is_bucket(bytes(self.uuid), self.verdict)
+
+    @property
+    def metadata(self) -> dict[str, Any]:
+        return join_metadata(self.metadata_keys.keys if self.metadata_keys else None, self.metadata_values)
+
+    @property
+    def extremes(self) -> tuple[float | None, float | None]:
+        """A bucket's lowest and highest reading. Of any other sample, its value twice."""
+        figures = self.metadata if self.is_bucket else {}
+        low, high = figures.get(feeds.LOWEST), figures.get(feeds.HIGHEST)
+        return (low, high) if type(low) is type(high) is float else (self.value, self.value)
 
 
 SHOWN = Q(verdict__lte=LAST_SHOWN)

@@ -33,6 +33,13 @@ def table(name: str) -> dict[str, Any]:
     return tomllib.loads((settings.FIXTURES_DIR / "senders" / f"{name}.toml").read_text(encoding="utf-8"))
 
 
+@cache
+def known(sender: str, record: str) -> frozenset[str]:
+    """The fields of such a record that are stored, or that only repeat what is."""
+    listed = table(sender)["fields"]
+    return frozenset([*listed["all"], *listed.get(record, ())])
+
+
 def optional_number(item: Item, name: str) -> float | None:
     return None if item.get(name) is None else number(item, name)
 

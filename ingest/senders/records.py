@@ -1,7 +1,7 @@
 """What the translators share: making samples, and counting the records that make none."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Set
 from functools import lru_cache
 from typing import Any, TypeVar
 
@@ -9,13 +9,14 @@ from ingest import catalog, feeds
 from ingest.batch import SentSample, Skipped, Traits
 from ingest.errors import Skip
 from ingest.feeds import Feed, Form
-from ingest.instants import DAY, from_datetime
+from ingest.instants import DAY, SECOND, from_datetime
 from ingest.metadata import entered_by_hand
 from ingest.models import Kind
 from ingest.models.fields import json_text
 from ingest.senders import fields
 from ingest.senders.fields import Item
 from ingest.wire.samples import KINDS
+from ingest.wire.values import storable
 
 T = TypeVar("T")
 # In one route, heart rate series, ECG or night.
@@ -38,8 +39,12 @@ class Records:
         translate: Callable[[Item], T],
         what: str = "",
         limit: int | None = None,
+        known: Set[str] | None = None,
     ) -> Iterator[T]:
-        """Translate each object of the array `holder[name]`. One that fails is counted as skipped."""
+        """Translate each object of the array `holder[name]`. One that fails is counted as skipped.
+
+        So is each field with a value that is not among the `known` ones.
+        """
         try:
             items = fields.array(holder, name)
         except Skip as reason:
@@ -52,13 +57,21 @@ class Records:
             try:
                 if type(item) is not dict:
                     raise Skip("a record is not an object")
-                yield translate(item)
+                translated = translate(item)
+                if known and not item.keys() <= known:
+                    self.skip_fields(what or name, item, known)
+                yield translated
             except Skip as reason:
                 self.skipped.add(what or name, str(reason))
 
-    def skip_all(self, what: str, items: Any, reason: str) -> None:
+    def skip_all(self, what: str, items: Any, reason: str, on_purpose: bool = False) -> None:
         if items:
-            self.skipped.add(what, reason, len(items) if fields.is_array(items) else 1)
+            self.skipped.add(what, reason, len(items) if fields.is_array(items) else 1, on_purpose)
+
+    def skip_fields(self, what: str, item: Item, known: Set[str]) -> None:
+        for name in sorted(item.keys() - known):
+            if item[name]:
+                self.skipped.add_field(what, storable(name))
 
     def time(self, item: Item, name: str) -> int:
         return from_datetime(fields.moment(item, name, self.zone))
@@ -69,6 +82,13 @@ class Records:
         if end < start:
             raise Skip(f"{end_name} is before {start_name}")
         return start, end
+
+    def duration(self, item: Item, name: str, span: tuple[int, int]) -> float:
+        """In seconds, and no longer than the span, if there is one."""
+        whole = (span[1] - span[0]) / SECOND
+        stated = fields.optional_number(item, name) or whole
+        # The times may have been cut to whole seconds.
+        return whole if stated < 0 or 0 < whole < stated - 1 else stated
 
     def numbered(self, *key: Hashable) -> tuple[Hashable, ...]:
         """A key for a record without an id. Two that are alike in one body are both kept."""
@@ -87,10 +107,11 @@ class Records:
         form: Form = Form.SAMPLE,
         source: str = "",
         unit: str | None = None,
+        kind: Kind = Kind.QUANTITY,
         metadata: dict[str, Any] | None = None,
         **more: Any,
     ) -> SentSample:
-        """`key` identifies it within its type and sender. `unit` is for types outside the catalog."""
+        """`key` names it within its type and sender. `unit` and `kind` are for unknown types."""
         if form >= Form.POINT and span[1] - span[0] > 2 * DAY:
             raise Skip("a total of more than two days cannot be divided among its days")
         keys, by_hand = tuple(metadata or ()), bool(metadata and entered_by_hand(metadata))
@@ -98,16 +119,16 @@ class Records:
             feeds.uuid_for(self.sender, form, (identifier, key)),
             *span,
             value,
-            self.traits(identifier, unit, source[:500], keys, by_hand),
+            self.traits(identifier, kind, unit, source[:500], keys, by_hand),
             json_text(list(metadata.values())) if metadata else None,
             **more,
         )
 
     def _traits(
-        self, identifier: str, unit: str | None, source: str, keys: tuple[str, ...], by_hand: bool
+        self, identifier: str, kind: Kind, unit: str | None, source: str, keys: tuple[str, ...], by_hand: bool
     ) -> Traits:
         entry = catalog.entries().get(identifier)
-        kind = Kind.CATEGORY if identifier.startswith(catalog.CATEGORY) else Kind.QUANTITY
+        kind = Kind.CATEGORY if catalog.labels(identifier) else kind
         return Traits(
             type=identifier,
             kind=KINDS[entry.kind] if entry else kind,

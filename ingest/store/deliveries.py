@@ -12,13 +12,13 @@ from msgspec.json import decode
 from accounts.people import adopt_zone
 from database.bulk import select_in, update_in
 from ingest import catalog, feeds
-from ingest.batch import Contents, Counts, Envelope, NewRoute, NewSeries, Record, SentSample, Skipped
+from ingest.batch import Contents, Counts, Envelope, NewRoute, NewSeries, Record, Removal, SentSample, Skipped
 from ingest.feeds import Feed, Form
 from ingest.instants import DAY, from_datetime
 from ingest.merge.rows import Row
 from ingest.models import Batch, Import, Sample
 from ingest.models.fields import json_text
-from ingest.store import batches, holds, samples, streams
+from ingest.store import batches, holds, removals, samples, streams
 from ingest.store.batches import Arrival
 from ingest.store.conversion import convert_samples
 from ingest.store.exports import import_for
@@ -30,6 +30,7 @@ from ingest.verdicts import Verdict
 SENT, TEST = "sent", "test"
 # One transaction has at most this many samples and points, and this many days to recalculate.
 SLICE, SLICE_DAYS = 10_000, 100
+REMOVAL_SLICE = 500
 _EXTREMES = json_text([feeds.LOWEST, feeds.HIGHEST])
 
 
@@ -42,6 +43,7 @@ class Receipt:
     replaced: int = 0
     # Stored already, or stored now as the hidden copy of another feed's sample.
     duplicates: int = 0
+    deleted: int = 0
     route_points: int = 0
     series_points: int = 0
     skipped: Skipped = field(default_factory=Skipped)
@@ -56,6 +58,7 @@ class Parcel:
     receipt: Receipt
     # A hash of the body, if the same body again must not undo what came after it.
     digest: bytes | None = None
+    removals: Sequence[Removal] = ()
     time_zone: str | None = None
     is_test: bool = False
     # When it first arrived. Of two versions of a night, the later one counts.
@@ -83,6 +86,10 @@ def store_in_slices(person_id: int, parcel: Parcel, arrival: Arrival) -> None:
     logged = Batch.objects.filter(person=person_id, uuid=batch_id)
     if first := logged.first():
         parcel.delivery = first.received_us
+    # First, since a record that comes along with its deletion has been written again.
+    for position in range(0, len(parcel.removals), REMOVAL_SLICE):
+        with writing(person_id) as write:
+            _delete(write, parcel, parcel.removals[position : position + REMOVAL_SLICE], arrival)
     for incoming in _slices(parcel.records):
         with writing(person_id) as write:
             _put(write, parcel, incoming)
@@ -112,6 +119,18 @@ def _next_delivery(write: Write) -> int:
     )
 
 
+def _delete(write: Write, parcel: Parcel, listed: Sequence[Removal], arrival: Arrival) -> None:
+    found = removals.rows_of(write, listed, import_for(write, parcel.sender).pk)
+    rows = [row for row in found if (row.delivery or 0) < parcel.delivery]
+    # So that an earlier body which is sent again does not bring them back.
+    update_in(Sample, [row.id for row in rows], delivery=parcel.delivery)
+    parcel.receipt.deleted += batches.delete(
+        write, [row.uuid for row in rows], arrival.token, samples.last_id()
+    )
+    if not found:
+        parcel.receipt.skipped.add("deleted", "no such record is stored", len(listed), on_purpose=True)
+
+
 def _put(write: Write, parcel: Parcel, incoming: Sequence[SentSample]) -> None:
     run, receipt = import_for(write, parcel.sender), parcel.receipt
     unconvertible = convert_samples(write, incoming)
@@ -120,13 +139,9 @@ def _put(write: Write, parcel: Parcel, incoming: Sequence[SentSample]) -> None:
         if reason := unconvertible.get(sample.traits):
             receipt.skipped.add(catalog.display_name(sample.traits.type), reason)
     by_uuid = {sample.uuid: sample for sample in usable}
-    renamed = {
-        sample.former_uuid: sample
-        for sample in usable
-        if sample.former_uuid and sample.former_uuid not in by_uuid
-    }
+    renamed = {uuid: one for one in usable for uuid in one.former_uuids if uuid not in by_uuid}
     earlier = samples.find(write, list(by_uuid))
-    former = [row for row in samples.find(write, list(renamed)) if row.start == renamed[row.uuid].start]
+    former = [row for row in samples.find(write, list(renamed)) if _is_the_record(row, renamed[row.uuid])]
 
     # An old body that is sent again must not undo what came after it.
     older = [row for row in earlier + former if (row.delivery or 0) <= parcel.delivery]
@@ -157,6 +172,11 @@ def _put(write: Write, parcel: Parcel, incoming: Sequence[SentSample]) -> None:
     receipt.duplicates += len(usable) - accepted
     receipt.replaced += len(outdated) + list(write.verdicts.values()).count(Verdict.REVISED)
     receipt.replaced -= verdicts[Verdict.REVISED]
+
+
+def _is_the_record(row: Row, sample: SentSample) -> bool:
+    """Two meals can have had one name. A reading at an instant may have been edited since."""
+    return row.span == (sample.start, sample.end) and (row.value == sample.value or not row.length)
 
 
 def _changed(write: Write, earlier: list[Row], new: dict[bytes, SentSample]) -> list[Row]:
@@ -228,7 +248,9 @@ def _log(write: Write, parcel: Parcel, batch_id: bytes, arrival: Arrival) -> Non
     envelope = Envelope(batch_id, parcel.sender.label, "", reason, now, time_zone=parcel.time_zone)
     if not parcel.is_test:
         batches.update_person(write.person, envelope, Contents(), receipt.accepted + receipt.duplicates)
-    counts = Counts(receipt.accepted, 0, receipt.duplicates, receipt.route_points, receipt.series_points)
+    counts = Counts(
+        receipt.accepted, receipt.deleted, receipt.duplicates, receipt.route_points, receipt.series_points
+    )
     outcome = {"replaced": receipt.replaced, "skipped": json_text(receipt.skipped.lines())}
     batches.log(
         write, envelope, counts, arrival, sender=parcel.sender.value, received_us=parcel.delivery, **outcome

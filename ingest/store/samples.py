@@ -66,7 +66,7 @@ def last_id() -> int:
 
 
 def restate(write: Write, rows: Sequence[Row], **marks: Any) -> None:
-    """Change the `verdict`, `deletion_id` or `restored` of stored samples."""
+    """Change the `verdict`, `deletion_id`, `restored` or `type_id` of stored samples."""
     bulk.update_in(Sample, [row.id for row in rows], **marks)
     _count(write, rows, -1)
     _count(write, [row._replace(**marks) for row in rows], +1)

@@ -9,7 +9,7 @@ from django.db.models import Count, Max, Min, QuerySet
 
 from accounts.models import Person
 from database.bulk import delete_in, execute, upsert
-from ingest import sources
+from ingest import catalog, sources
 from ingest.days import refresh
 from ingest.feeds import Feed
 from ingest.instants import DAY
@@ -24,6 +24,7 @@ _COUNTED_AS = {
     "synced": "imported_by_id + 0 IS NULL AND deletion_id + 0 IS NULL AND restored IS NULL",
     "shown": f"verdict <= {LAST_SHOWN}",
 }
+_ANDROID_TYPES = {catalog.WORKOUT, catalog.WALKING_DISTANCE, *catalog.SPORT_DISTANCES.values()}
 
 
 class Standing(NamedTuple):
@@ -44,6 +45,8 @@ class Write:
         # By type id, the local days to recalculate, and the UTC days (counted from 1970) to judge again.
         self.days: dict[int, set[int]] = defaultdict(set)
         self.unjudged: dict[int, set[int]] = defaultdict(set)
+        # The UTC days on which Android's workouts or distances have changed.
+        self.android_days: set[int] = set()
         # The ids of the deletions whose samples have changed.
         self.deletions: set[int] = set()
         # By UUID, each verdict that this write has changed.
@@ -71,6 +74,8 @@ class Write:
             self.hidden_counts[key] += 0 if standing.is_shown else sign * samples
         self.changes.add(sample_type.pk, by_day)
         self.judge_again(sample_type.pk, by_day)
+        if standing.feed == Feed.HEALTH_CONNECT and sample_type.identifier in _ANDROID_TYPES:
+            self.android_days.update(day // DAY for day in by_day)
         longest = min(max(map(sub, ends, starts)), LONGEST_SPREAD)
         sample_type.longest_us = max(sample_type.longest_us, longest)
         self.days[sample_type.pk] |= refresh.days_affected(sample_type, starts, ends, self.person.zone)

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from accounts.models import Person
 from database.transactions import bulk_write, writer_priority
-from ingest.store import deletions, identity, judging
+from ingest.store import deletions, identity, judging, sports
 from ingest.store.write import Write
 
 
@@ -31,6 +31,9 @@ def writing(person_id: int) -> Iterator[Write]:
 
 def settle(write: Write) -> None:
     """Bring the verdicts up to date. They say which deletions are large, and that changes other verdicts."""
-    while write.unjudged or write.deletions:
+    while write.unjudged or write.deletions or write.android_days:
         judging.judge(write)
+        if days := write.android_days:
+            sports.assign(write, days)
+            write.android_days = set()
         deletions.recount(write)

@@ -45,6 +45,7 @@ def from_health_connect(upload: Upload) -> dict[str, Any]:
         if not health_connect.is_recognised(body):
             raise Refusal(400, 'this is not what HC Webhook sends: {"app_version": ..., "steps": [...]}')
         parcel.records = health_connect.translate(body, records)
+        parcel.removals = health_connect.removals(body, records)
         parcel.is_test = body.get("test") is True
         parcel.time_zone = fields.text(body, "timezone")[:100] or None
 
@@ -86,7 +87,8 @@ def _receive(
         refusal.message += f" ({receipt.accepted:,} samples were stored first)" if receipt.accepted else ""
         raise refusal from None
     counts = {name: getattr(receipt, name) for name in ("accepted", "replaced", "duplicates")}
-    counts["skipped"] = receipt.skipped.total()
+    counts |= {"deleted": receipt.deleted} if receipt.deleted else {}
+    counts["skipped"] = receipt.skipped.records
     log.info("delivery from %s user=%s %s %dms", sender.name.lower(), user, counts, arrival.elapsed_ms())
     return counts | {"reasons": receipt.skipped.lines()} | ({"test": True} if parcel.is_test else {})
 

@@ -16,7 +16,7 @@ from ingest.wire import lines
 from ingest.wire.body import split_lines
 from ingest.wire.errors import PROTOCOL_VERSION, BadField, UnsupportedVersion
 from ingest.wire.samples import SampleReader
-from ingest.wire.values import storable, uuid_bytes
+from ingest.wire.values import storable, uuid_bytes, without_half_characters
 from ingest.wire.wrapped import KEYS, WrappedReader
 
 T = TypeVar("T")
@@ -35,10 +35,6 @@ MARKS = {
     "activitySummaryCount": "activitySummary",
     "profileCount": "profile",
 }
-# A surrogate pair, half of one, or any other escape. That last case keeps "\\ud83d" from matching as a half.
-_ESCAPE = re.compile(
-    rb"\\(?:ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(?P<half>ud[89a-f][0-9a-f]{2})|.)", re.IGNORECASE
-)
 _FAULTS = (msgspec.MsgspecError, BadField, UnicodeDecodeError, RecursionError)
 
 
@@ -131,7 +127,7 @@ def _decoded(decode: Callable[[bytes], T], text: bytes) -> T:
     try:
         return decode(text)
     except msgspec.DecodeError:
-        repaired = _ESCAPE.sub(lambda escape: rb"\ufffd" if escape["half"] else escape[0], text)
+        repaired = without_half_characters(text)
         if repaired == text:
             raise
         return decode(repaired)

@@ -6,6 +6,7 @@ from uuid import UUID
 
 from django.utils import timezone
 from msgspec.json import Decoder
+from msgspec.structs import replace
 
 from ingest.batch import NewSample, Traits
 from ingest.instants import from_datetime, from_ms
@@ -17,6 +18,8 @@ from ingest.wire.errors import BadField
 from ingest.wire.values import check_depth, context, optional_time, required_time, storable, uuid_bytes
 
 KINDS = {kind.label: kind for kind in Kind}
+# Older builds of the app send an object's description in place of a medicine's name.
+NO_NAME = "<HKHealthConceptIdentifier"
 _decode = Decoder(lines.Sample).decode
 
 
@@ -115,10 +118,12 @@ def workout_detail(workout: lines.Workout) -> dict[str, Any]:
         "statistics": workout.statistics,
         "statisticsDetail": workout.statistics_detail,
         "events": workout.events,
-        "activities": workout.activities,
+        "activities": [
+            replace(one, activity_type=workouts.named(one.activity_type)) for one in workout.activities or ()
+        ],
     }
     return {
-        "activity_type": storable(workout.activity_type),
+        "activity_type": storable(workouts.named(workout.activity_type)),
         "duration_s": workout.duration,
         "distance_m": workouts.distance(workout),
         "energy_kcal": workout.total_energy_kcal,
@@ -150,7 +155,7 @@ def _state_of_mind(state: lines.StateOfMind) -> dict[str, Any]:
 def _dose(dose: lines.MedicationDose) -> dict[str, Any]:
     identity = dose.medication_id and uuid_bytes(dose.medication_id, "medicationDose.medicationID")
     return {
-        "medication": storable(dose.medication),
+        "medication": None if (dose.medication or "").startswith(NO_NAME) else storable(dose.medication),
         "medication_uuid": UUID(bytes=identity) if identity else None,
         "status": storable(dose.status),
         "scheduled_us": optional_time(dose.scheduled_at),

@@ -1,5 +1,6 @@
 """Checks and conversions for single fields."""
 
+import re
 from typing import Any, overload
 
 from ingest.batch import Context
@@ -8,6 +9,10 @@ from ingest.wire import lines
 from ingest.wire.errors import BadField
 
 MAX_METADATA_DEPTH = 32
+# A surrogate pair, half of one, or any other escape. That last case keeps "\\ud83d" from matching as a half.
+_ESCAPE = re.compile(
+    rb"\\(?:ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(?P<half>ud[89a-f][0-9a-f]{2})|.)", re.IGNORECASE
+)
 
 
 def uuid_bytes(text: str, field: str) -> bytes:
@@ -37,6 +42,11 @@ def storable(text: None) -> None: ...
 def storable(text: str | None) -> str | None:
     """PostgreSQL refuses NUL in text, and a refusal would stall the phone for good."""
     return text and text.replace("\0", "\ufffd")
+
+
+def without_half_characters(json: bytes) -> bytes:
+    """Half an emoji is valid JSON, but no parser here can return it. It becomes U+FFFD."""
+    return _ESCAPE.sub(lambda escape: rb"\ufffd" if escape["half"] else escape[0], json)
 
 
 def context(line: lines.Context | None) -> Context | None:

@@ -39,8 +39,7 @@ _LEGS = {
 
 def with_app_names(workout: lines.Workout) -> lines.Workout:
     """For an imported workout, whose parts have no name of their own and carry the workout's."""
-    snake_case = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", workout.activity_type).lower()
-    name = _APP_NAMES.get(snake_case, snake_case)
+    name = _app_name(workout.activity_type)
     parts = [
         replace(part, activity_type=_leg(part) if name == TRIATHLON else name)
         if part.activity_type == workout.activity_type
@@ -48,6 +47,18 @@ def with_app_names(workout: lines.Workout) -> lines.Workout:
         for part in workout.activities or ()
     ]
     return replace(workout, activity_type=name, activities=parts or None)
+
+
+def named(activity_type: str) -> str:
+    """The app sends a sport that it has no name for by its number, as in "activity_8"."""
+    prefix, _, number = activity_type.partition("_")
+    name = catalog.workout_numbers().get(number) if prefix == "activity" else None
+    return _app_name(name) if name else activity_type
+
+
+def _app_name(healthkit_name: str) -> str:
+    snake_case = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", healthkit_name).lower()
+    return _APP_NAMES.get(snake_case, snake_case)
 
 
 def distance(workout: lines.Workout) -> float | None:

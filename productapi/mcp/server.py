@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.http.request import split_domain_port
+from django.views.decorators.csrf import csrf_exempt
 from django_mcpz.schemas import type_schema
 from django_mcpz.server import MCPServer, ToolError
 from msgspec import ValidationError, convert
@@ -50,6 +51,14 @@ server = MCPServer(
     instructions=_INSTRUCTIONS,
     auth=_authenticate,
 )
+
+
+@csrf_exempt
+def endpoint(request: HttpRequest) -> HttpResponse:
+    try:
+        return server(request)
+    except RecursionError:
+        return Refusal(400, "the JSON is nested too deeply").response()
 
 
 def tool(function: Callable[[Access, Any], Any]) -> Callable[[Access, Any], Any]:

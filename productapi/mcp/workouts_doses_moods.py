@@ -11,6 +11,7 @@ from accounts.people import parse_uuid
 from ingest import catalog, units
 from ingest.instants import local_iso
 from ingest.models import Workout
+from ingest.wire.workouts import named
 from productapi.access import Access
 from productapi.datasets import YEAR_DAYS
 from productapi.mcp.answers import (
@@ -122,7 +123,7 @@ def list_workouts(access: Access, call: WorkoutsCall) -> Workouts:
     person = person_for(access, call)
     days = call.days(person)
     span = days.span(person.zone)
-    if wanted := (call.activity or "").strip("«» "):
+    if wanted := named((call.activity or "").strip("«» ")):
         up_to_this_page = Page(call.page.slice.stop)
         lists = [
             workouts.page_of(person, span, one, up_to_this_page) for one in _activities(person, span, wanted)

@@ -156,6 +156,6 @@ def _hours(person: Person, type_info: TypeInfo, span: Span) -> list[MetricBucket
             value if high is None else high,
             days=1,
         )
-        for index, (value, low, high) in sorted(Calculator(person).between(sample_type, edges).items())
+        for index, (value, low, high, _) in sorted(Calculator(person).between(sample_type, edges).items())
         if edges[index] < span.end and edges[index + 1] > span.start and math.isfinite(value)
     ]

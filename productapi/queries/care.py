@@ -83,7 +83,7 @@ def vital(type_info: types.TypeInfo, span: Span) -> Vital | UnsetType:
     rows = samples.readings(type_info.id, span)
     for value, start in rows.order_by("-start_us", "-uuid").values_list("value", "start_us")[:1]:
         figures = rows.aggregate(readings=Count("*"), lowest=Min("value"), highest=Max("value"))
-        for _, extreme in samples.bucket_extremes(type_info, span):
+        for _, extreme, _ in samples.bucket_extremes(type_info, span):
             figures["lowest"] = min(figures["lowest"], extreme)
             figures["highest"] = max(figures["highest"], extreme)
         return Vital(type_info.unit, latest=value, timestamp=start // 1000, **figures)  # type: ignore[arg-type]
@@ -93,7 +93,7 @@ def vital(type_info: types.TypeInfo, span: Span) -> Vital | UnsetType:
 def dated_vital(type_info: types.TypeInfo, span: Span) -> DatedVital | UnsetType:
     rows = samples.readings(type_info.id, span).order_by("-start_us").values_list("start_us", flat=True)
     if found := vital(type_info, span):
-        of_buckets = {extreme: [start] for start, extreme in samples.bucket_extremes(type_info, span)}
+        of_buckets = {extreme: [start] for start, extreme, _ in samples.bucket_extremes(type_info, span)}
         times = [
             start // 1000
             for value in (found.lowest, found.highest)

@@ -6,7 +6,6 @@ from typing import Any, TypeVar
 from django.db.models import QuerySet
 
 from accounts.models import Person
-from ingest.metadata import join_metadata
 from ingest.models import SHOWN, Detail, Sample
 from ingest.models.fields import uuid_text
 from ingest.store import identity
@@ -59,7 +58,5 @@ def extras(detail: Detail) -> dict[str, Any]:
     sample = detail.sample
     return {
         "device": sample.device.name if sample.device else None,
-        "metadata": join_metadata(
-            sample.metadata_keys.keys if sample.metadata_keys else None, sample.metadata_values
-        ),
+        "metadata": sample.metadata,
     }

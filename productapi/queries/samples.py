@@ -1,8 +1,9 @@
 """The quantity and category samples that are shown, by start and then UUID."""
 
+from bisect import bisect_left, insort
 from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
-from operator import attrgetter, itemgetter
+from operator import itemgetter
 from typing import Annotated, Any, NamedTuple
 
 from django.db.models import F, QuerySet
@@ -13,6 +14,9 @@ from database.bulk import Row, execute, select_in
 from ingest import catalog, feeds, models
 from ingest.days import stored
 from ingest.instants import DAY
+from ingest.merge import rules
+from ingest.merge.buckets import finest_first
+from ingest.merge.rows import is_close
 from ingest.metadata import join_metadata
 from ingest.models import SHOWN, DayCount, Device, Kind, MetadataKeys, Source
 from ingest.models.fields import uuid_text
@@ -56,6 +60,13 @@ class Position(NamedTuple):
 
     start: int
     uuid: bytes
+
+
+class Extreme(NamedTuple):
+    # Its bucket's start and id.
+    start: int
+    value: float
+    sample_id: int
 
 
 def page_of(
@@ -110,10 +121,30 @@ def points(type_id: int, span: Span) -> list[tuple[int, Any]]:
     return list(readings(type_id, span).order_by("start_us").values_list("start_us", "value"))
 
 
-def bucket_extremes(type_info: TypeInfo, span: Span) -> list[tuple[int, float]]:
-    """The lowest and the highest reading of each of a sender's buckets, with its start. Oldest first."""
-    found = sorted(stored.marked(type_info, *span), key=attrgetter("start"))
-    return [(row.start, extreme) for row in found if row.verdict <= LAST_COUNTED for extreme in row.extremes]
+def bucket_extremes(type_info: TypeInfo, span: Span) -> list[Extreme]:
+    """The lowest and highest readings that are known only from a sender's buckets. Oldest first."""
+    counted = [row for row in stored.marked(type_info, *span) if row.verdict <= LAST_COUNTED]
+    if type_info.daily in rules.CUMULATIVE or not counted:
+        return []
+    found = [
+        Extreme(row.start, value, row.id)
+        for row in counted
+        if row.is_shown and row.has_spread
+        for value in row.extremes
+        if value != row.value
+    ]
+    covered = sorted((row for row in counted if not row.is_shown), key=finest_first)
+    around = Span(span.start, max((row.end for row in covered), default=span.start))
+    known = sorted(points(type_info.id, around) + [one[:2] for one in found]) if covered else []
+    for row in covered:
+        inside = [
+            value for _, value in known[bisect_left(known, (row.start,)) : bisect_left(known, (row.end,))]
+        ]
+        for value in set(row.extremes):
+            if not inside or not is_close(value, min(max(value, min(inside)), max(inside))):
+                found.append(Extreme(row.start, value, row.id))
+                insort(known, (row.start, value))
+    return sorted(found)
 
 
 def newest_first(type_id: int, span: Span) -> QuerySet[models.Sample]:

@@ -49,8 +49,13 @@ def deliveries(person: Person) -> QuerySet[Batch]:
 
 
 def skipped(delivery: Batch) -> list[dict[str, Any]]:
-    """Each has `what`, `reason` and `count`."""
+    """See `batch.Skipped.lines`."""
     return decode(delivery.skipped or "[]")
+
+
+def faults(delivery: Batch) -> list[dict[str, Any]]:
+    """What was skipped, but not on purpose."""
+    return [line for line in skipped(delivery) if not line.get("onPurpose")]
 
 
 def _is_other_half(reading: dict[str, Sample], identifier: str) -> bool:

@@ -92,9 +92,9 @@ def route_ids(workouts: Sequence[Workout]) -> dict[int, int]:
     )
     by_second = grouped(copies.order_by("sample__uuid"), lambda copy: copy[0] // SECOND)
     choices = {
-        workout.pk: [workout.sample.uuid]
+        workout.pk: [bytes(workout.sample.uuid)]
         + [
-            uuid
+            bytes(uuid)
             for step in (0, -1, 1)
             for _, end, uuid in by_second.get(workout.start_us // SECOND + step, ())
             if abs(end - workout.sample.end_us) <= SECOND

@@ -3,13 +3,13 @@
 from sys import float_info
 from typing import NamedTuple
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Q
 
 from accounts.models import Person, TargetRange
 from ingest import catalog
-from ingest.models import Sample
 from productapi.queries.ranges import Span
-from productapi.queries.samples import readings
+from productapi.queries.samples import bucket_extremes, readings
+from productapi.queries.types import TypeInfo
 
 # A reading within this share of an end counts as on it. 10 mmol/L is stored as 180.16 mg/dL, and means 180.
 _SLACK = 0.0009
@@ -50,6 +50,15 @@ class Shares(NamedTuple):
     above: int
 
 
+class Outside(NamedTuple):
+    start_us: int
+    sample_id: int
+    value: float
+    side: str
+    # False for a bucket that is hidden behind finer readings, though its extreme is not among them.
+    is_listed: bool
+
+
 class Targets(dict[str, Target]):
     def __missing__(self, identifier: str) -> Target:
         return Target()
@@ -64,18 +73,28 @@ def of(person: Person) -> Targets:
     return Targets(DEFAULTS | {identifier: Target(low, high) for identifier, low, high in own})
 
 
-def shares(type_id: int, span: Span, target: Target) -> Shares:
-    below, above = _sides(target)
-    counts = readings(type_id, span).aggregate(
-        all=Count("*"), below=Count("pk", filter=below), above=Count("pk", filter=above)
-    )
-    return Shares(counts["below"], counts["all"] - counts["below"] - counts["above"], counts["above"])
+def shares(type_info: TypeInfo, span: Span, target: Target) -> Shares:
+    """A bucket is one reading, on the side where its extreme lies. It can be on both."""
+    found = outside(type_info, span, target)
+    below = sum(one.side == "below" for one in found)
+    listed = readings(type_info.id, span).count()
+    return Shares(below, listed - len({one.sample_id for one in found if one.is_listed}), len(found) - below)
 
 
-def outside(type_id: int, span: Span, target: Target) -> QuerySet[Sample]:
-    """Newest first."""
+def outside(type_info: TypeInfo, span: Span, target: Target) -> list[Outside]:
+    """Newest first. A bucket stands for its lowest and its highest reading."""
     below, above = _sides(target)
-    return readings(type_id, span).filter(below | above).order_by("-start_us", "-pk")
+    rows = readings(type_info.id, span).filter(below | above).values_list("start_us", "value", "pk")
+    extremes = [one for one in bucket_extremes(type_info, span) if target.side(one.value)]
+    listed = set(readings(type_info.id, span).values_list("pk", flat=True)) if extremes else set()
+    found = [
+        Outside(start, pk, value, target.side(value), True) for start, value, pk in rows if value is not None
+    ]
+    found += [Outside(start, pk, value, target.side(value), pk in listed) for start, value, pk in extremes]
+    furthest = {
+        (one.sample_id, one.side): one for one in sorted(found, key=lambda one: target.excess(one.value))
+    }
+    return sorted(furthest.values(), reverse=True)
 
 
 def _sides(target: Target) -> tuple[Q, Q]:

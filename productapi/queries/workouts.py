@@ -11,6 +11,7 @@ from database.bulk import select_in
 from ingest.instants import from_ms
 from ingest.models import Workout
 from ingest.models.fields import unpack
+from ingest.wire.workouts import named
 from productapi.queries import details
 from productapi.queries.ranges import Page, Span
 from productapi.queries.shapes import Ms, Shape, Uuid
@@ -47,7 +48,7 @@ class WorkoutDetail(WorkoutSummary):
 
 def listed(person: Person, span: Span, activity_type: str | None = None) -> QuerySet[Workout]:
     rows = details.newest_first(Workout, person, span).defer("extras")
-    return rows.filter(activity_type=activity_type) if activity_type else rows
+    return rows.filter(activity_type=named(activity_type)) if activity_type else rows
 
 
 def page_of(person: Person, span: Span, activity_type: str | None, page: Page) -> list[WorkoutSummary]:

@@ -15,7 +15,7 @@ from ingest import display
 from ingest.instants import DAY, HOUR, SECOND, from_datetime, local_date, to_datetime
 from ingest.models import Batch, RefusedBatch
 from ingest.takeout import archive
-from productapi.queries import deleted
+from productapi.queries import deleted, sent
 from pulshealth.alerts.notices import Notice
 from pulshealth.models import Rule
 
@@ -23,6 +23,7 @@ from pulshealth.models import Rule
 SILENCE, LONG_SILENCE = timedelta(hours=14), timedelta(hours=48)
 RECENT = timedelta(days=3)
 REPEATED = 3
+_DELIVERIES_READ = 200
 # A message about a deletion waits this long, in case the next batch replaces the samples.
 SETTLING = 30 * SECOND
 
@@ -124,7 +125,7 @@ def _silent(name: str, seen: datetime | None, paired: datetime, key: str) -> Ite
 def _skipping(person: Person) -> Iterator[Notice]:
     """Another app gets a 200 even then, so nobody would know."""
     recent = _batches(person).filter(received_us__gt=_recently(), skipped__isnull=False).exclude(skipped="[]")
-    if latest := recent.first():
+    if latest := next(filter(sent.faults, recent[:_DELIVERIES_READ]), None):
         yield Notice(
             f"{latest.get_sender_display()} sent some records that could not be stored.",
             f"{reverse('admin:imports', args=[person.pk])}#deliveries",

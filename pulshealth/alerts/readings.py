@@ -89,8 +89,8 @@ class Arrivals:
             what, name = identifier[:200], catalog.display_name(identifier)
             if identifier in pressure.HALVES:
                 what, name = "pressure", "Blood Pressure"
-            rows = targets.outside(info.id, self.span, target).values_list("pk", "start_us", "value")
-            new = [(start, value) for pk, start, value in rows if pk in self.ids and value is not None]
+            found = targets.outside(info, self.span, target)
+            new = [(one.start_us, one.value) for one in found if one.sample_id in self.ids]
             for start, value in nlargest(MAX_MATCHES, new, key=lambda row: target.excess(row[1])):
                 side = target.side(value)
                 reading = self._pair(start) if what == "pressure" else scale.text(value)

@@ -46,6 +46,11 @@ CORRECTIONS = {
         r'\{"uuid":"[^"]*-f39d30cc69f2".*?"metadata":\{\}\},|\w+,count,[\w-]*-f39d30cc69f2,.*\n': "",
         '"rows":16,"rawRows":16': '"rows":15,"rawRows":15',
         '"nextOffset":16': '"nextOffset":15',
+        # An Android ride's distance counted for no sport.
+        r'(?=\{"identifier":"HKQuantityTypeIdentifierHeartRate","kind")': (
+            '{"identifier":"HKQuantityTypeIdentifierDistanceCycling","kind":"quantity","unit":"m","rows":1,'
+            '"rawRows":1,"aggregateRows":0,"earliest":1719162000000,"latest":1719162000000},'
+        ),
     },
 }
 KILLED_AFTER_COPYING_THE_SAMPLES = """

@@ -18,10 +18,13 @@ def post(phone, route, body, content_type="application/json", **headers):
 
 
 def deliver(phone, route, body, **headers):
-    """The parts of the answer that are not zero or empty."""
+    """The parts of the answer that are not zero or empty. Its reasons only if a record was skipped."""
     response = post(phone, route, body, **headers)
     assert response.status_code == 200, response.content
-    return {name: value for name, value in response.json().items() if value}
+    answer = response.json()
+    return {
+        name: value for name, value in answer.items() if value and (name != "reasons" or answer["skipped"])
+    }
 
 
 def export(phone, *metrics, grouping=None, **arrays):

@@ -87,7 +87,7 @@ class Command(BaseCommand):
         if person.days_zone != person.zone:
             with progress_bar("Recalculating days") as progress:
                 rebuild.recalculate_days(person.pk, progress)
-        self.stdout.write(report.as_text(run.report))
+        self.stdout.write(report.as_text(run.report) if run.report else "The export has no records.")
         advice = (
             ""
             if person.time_zone or settings.PULS_TIME_ZONE

@@ -35,7 +35,11 @@ def translate(body: Item, records: Records, aggregation: str) -> Iterator[Record
             if fields.is_array(holder[name]):
                 records.skip_all(name, holder[name], "this kind of data is not known")
     yield from chain.from_iterable(
-        records.each(data, "metrics", partial(metrics.metric, records, aggregation))
+        records.each(
+            data, "metrics", partial(metrics.metric, records, aggregation), known={"name", "units", "data"}
+        )
     )
     for name, translate_one in _ARRAYS.items():
-        yield from records.each(data, name, partial(translate_one, records))
+        yield from records.each(
+            data, name, partial(translate_one, records), known=fields.known("auto-export", name)
+        )

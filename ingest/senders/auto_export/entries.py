@@ -1,16 +1,18 @@
 """The arrays whose entries are one sample each: ECGs, states of mind, doses, heart notices and symptoms."""
 
 import re
+from functools import partial
 from itertools import islice
 
 from ingest import catalog, names, units
 from ingest.apple import ecg_words
 from ingest.batch import Record
 from ingest.errors import Skip
+from ingest.models import Kind
 from ingest.models.fields import json_text
 from ingest.senders import fields
 from ingest.senders.fields import Item
-from ingest.senders.records import MAX_POINTS, Records, category_value
+from ingest.senders.records import MAX_POINTS, Records
 from ingest.wire import lines
 from ingest.wire.samples import ecg_detail
 from ingest.wire.values import storable
@@ -124,14 +126,27 @@ def cycle_entry(records: Records, item: Item) -> Record:
     return _named_category(records, item, fields.text(item, "value"))
 
 
-def _named_category(records: Records, item: Item, label: str) -> Record:
-    span, name = records.span(item), fields.text(item, "name")
+def _named_category(records: Records, item: Item, word: str) -> Record:
+    """The app translates names and values. What is not known is kept in its own words."""
+    span, name = records.span(item), fields.text(item, "name")[:200]
+    if not name:
+        raise Skip("name is missing")
+    translations = fields.table("auto-export")["severities"]
+    label = next((own for own, words in translations.items() if fields.plain(word) in words), word).lower()
+    sample = partial(records.sample, span=span, key=span, source=source_of(item), kind=Kind.CATEGORY)
     for identifier in filter(catalog.labels, names.matching(name)):
-        labels = catalog.labels(identifier)
-        is_plain = len(labels) == 1 or label.lower() in ("", "present")
-        value = min(labels) if is_plain and min(labels) == 0 else category_value(identifier, label)
-        return [records.sample(identifier, span, value, span, source=source_of(item))]
-    raise Skip("its name is not known; only English names are")
+        values = {known.lower(): value for value, known in catalog.labels(identifier).items()}
+        if label in values or len(values) == 1:
+            return [sample(identifier, value=values.get(label, min(values.values())))]
+        if (fallback := values.get("unspecified", values.get("present"))) is not None:
+            return [sample(identifier, value=fallback, metadata={"Value": word} if word else None)]
+    if name in catalog.entries() or catalog.labels(name):
+        raise Skip("its value is not known")
+    # Numbered like the severity of any symptom.
+    severity = next(
+        (value for value, known in catalog.labels(catalog.FATIGUE).items() if known.lower() == label), 0
+    )
+    return [sample(name, value=severity, metadata={"Value": word} if word else None)]
 
 
 def _camel_case(words: str) -> str:

@@ -29,7 +29,8 @@ def metric(records: Records, aggregation: str, item: Item) -> Iterator[Record]:
     except Skip as reason:
         records.skip_all(name or "metrics", points, str(reason))
         return iter(())
-    return records.each(item, "data", translate, name)
+    shape = "sleep" if name == "sleep_analysis" else "point"
+    return records.each(item, "data", translate, name, known=fields.known("auto-export", shape))
 
 
 def identifier_of(name: str) -> str:
@@ -40,7 +41,10 @@ def identifier_of(name: str) -> str:
         for identifier in names.matching(prefix + name):
             if identifier.startswith(catalog.QUANTITY):
                 return identifier
-    raise Skip("this metric is not known")
+    if not name:
+        raise Skip("name is missing")
+    # The app never sends it again, so it is kept as a type outside the catalog.
+    return name[:200]
 
 
 def _translator(
@@ -50,6 +54,8 @@ def _translator(
     if identifier == catalog.SLEEP:
         return partial(sleep.point, records, unit)
     entry = catalog.entries().get(identifier)
+    if entry and entry.kind not in ("quantity", "category"):
+        raise Skip("this type is more than one value")
     grouped = grouping.of(
         points,
         aggregation,
@@ -60,7 +66,7 @@ def _translator(
     own = _Points(records, identifier, unit, grouped)
     if identifier in (STAND, SEX):
         return own.stand_hours if identifier == STAND else own.sexual_activity
-    if identifier.startswith(catalog.CATEGORY):
+    if catalog.labels(identifier):
         return partial(own.timed_event, units.conversion(unit, "s") or float)
     convert = units.from_written(identifier, unit) if entry else float
     return partial(own.pressure if name == "blood_pressure" else own.quantity, convert)

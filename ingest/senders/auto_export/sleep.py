@@ -4,7 +4,7 @@ from ingest import catalog, feeds, units
 from ingest.batch import Record
 from ingest.catalog import IN_BED
 from ingest.errors import Skip
-from ingest.instants import DAY
+from ingest.instants import DAY, MINUTE
 from ingest.senders import fields
 from ingest.senders.auto_export.entries import source_of
 from ingest.senders.fields import Item
@@ -41,9 +41,11 @@ def _totals(records: Records, unit: str, item: Item) -> Record:
     }
     if not all(0 <= length <= 24 * 60 for length in minutes.values()):
         raise Skip("a total is negative or longer than a day")
-    if minutes["totalSleep"]:
-        unstaged = minutes["totalSleep"] - minutes["core"] - minutes["deep"] - minutes["rem"]
-        minutes["asleep"] = max(round(unstaged, 6), 0.0)
+    # Without totalSleep, `asleep` is that total. With it, `asleep` is only the sleep without a stage.
+    unstaged = (
+        (minutes["totalSleep"] or minutes["asleep"]) - minutes["core"] - minutes["deep"] - minutes["rem"]
+    )
+    minutes["asleep"] = max(round(unstaged, 6), 0.0)
     spans = [
         (records.time(item, start), records.time(item, end))
         for start, end in (("sleepStart", "sleepEnd"), ("inBedStart", "inBedEnd"))
@@ -54,6 +56,8 @@ def _totals(records: Records, unit: str, item: Item) -> Record:
     span = min(start for start, _ in spans), max(end for _, end in spans)
     if not 0 < span[1] - span[0] <= DAY:
         raise Skip("the night ends before it starts, or over a day later")
+    # Time in bed can be the sum over two apps.
+    minutes["inBed"] = min(minutes["inBed"], (span[1] - span[0]) / MINUTE)
     source = source_of(item) or fields.text(item, "sleepSource")
     return [
         records.sample(

@@ -6,7 +6,7 @@ from typing import Any
 from ingest import catalog, units
 from ingest.batch import Record
 from ingest.errors import Skip
-from ingest.instants import SECOND
+from ingest.instants import MINUTE
 from ingest.senders import fields
 from ingest.senders.activities import activity
 from ingest.senders.auto_export.entries import source_of
@@ -15,26 +15,30 @@ from ingest.senders.records import MAX_POINTS, Records
 from ingest.wire import lines
 from ingest.wire.samples import workout_detail
 
-_DISTANCE = f"{catalog.QUANTITY}DistanceWalkingRunning"
 _ROUTE_EXTRAS = ("altitude", "horizontalAccuracy", "verticalAccuracy", "speed", "course")
 
 
 def workout(records: Records, item: Item) -> Record:
     span, name = records.span(item), fields.text(item, "name")
-    beats = records.each(item, "heartRateData", partial(_beat, records), "workout heart rate", MAX_POINTS)
-    # Some versions put the recovery after the workout here.
-    pulses = [(time, pulse, None) for time, pulse in beats if time <= span[1]]
+    beats = list(
+        records.each(item, "heartRateData", partial(_beat, records), "workout heart rate", MAX_POINTS)
+    )
+    # Some versions put the recovery here, and take the workout's figures from it too.
+    is_recovery = bool(beats) and is_at_the_end(min(beats)[0], span)
+    pulses = [(time, pulse, None) for time, pulse in beats if time <= span[1] and not is_recovery]
+    if after := len(beats) - len(pulses):
+        records.skipped.add_field("workouts", "heart rate recovery", after)
     places = records.each(item, "route", partial(_place, records), "workout route", MAX_POINTS)
     energy = _amount(records, item, catalog.ACTIVE_ENERGY, "activeEnergyBurned", "activeEnergy")
     statistics = {
-        catalog.HEART_RATE: _heart_rate(item, [pulse for _, pulse, _ in pulses]),
+        catalog.HEART_RATE: None if is_recovery else _heart_rate(item, [pulse for _, pulse, _ in pulses]),
         catalog.ACTIVE_ENERGY: lines.Statistics(sum=energy) if energy else None,
     }
     line = lines.Workout(
         activity(name),
-        fields.optional_number(item, "duration") or (span[1] - span[0]) / SECOND,
+        records.duration(item, "duration", span),
         energy,
-        _amount(records, item, _DISTANCE, "distance"),
+        _amount(records, item, catalog.WALKING_DISTANCE, "distance"),
         statistics_detail={identifier: figures for identifier, figures in statistics.items() if figures},
     )
     metadata = {
@@ -56,6 +60,11 @@ def workout(records: Records, item: Item) -> Record:
             heart_rate=pulses,
         )
     ]
+
+
+def is_at_the_end(instant: int, span: tuple[int, int]) -> bool:
+    """A point that is grouped by minutes can be dated up to a minute early."""
+    return instant > max(span[1] - MINUTE, span[0] + MINUTE) or instant >= span[1] > span[0]
 
 
 def _amount(records: Records, item: Item, identifier: str, *names: str) -> float | None:

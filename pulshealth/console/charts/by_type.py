@@ -121,7 +121,9 @@ def _range(person: Person, sample_type: SampleType, period: Period) -> Chart:
     found = _buckets(person, types.info(sample_type), period, period.days)
     one = series.with_band(str(sample_type), colour(sample_type.identifier), found, scale, target)
     drawn = {"kind": "line", "unit": scale.unit, "series": [one], "note": _band_note(period)}
-    if target and sum(shares := targets.shares(sample_type.pk, period.days.span(person.zone), target)):
+    if target and sum(
+        shares := targets.shares(types.info(sample_type), period.days.span(person.zone), target)
+    ):
         drawn["target"] = f"Target {wording.target(target, scale)}. Readings: {wording.shares(shares)}"
     return drawn
 

@@ -2,6 +2,7 @@
 
 from datetime import date, timedelta
 from functools import partial
+from operator import itemgetter
 
 from django.http import Http404, HttpRequest, HttpResponse
 
@@ -18,7 +19,7 @@ from pulshealth.console.access import of_viewed_person, person_page
 from pulshealth.console.charts import by_type, headlines, series, timelines
 from pulshealth.console.charts.periods import drawable, today
 from pulshealth.console.health import glance
-from pulshealth.console.health.lists import Lists, value_text
+from pulshealth.console.health.lists import Lists, side_of, value_text
 from pulshealth.console.tables import Row, Table
 
 CURVES = (catalog.HEART_RATE, catalog.GLUCOSE)
@@ -64,7 +65,8 @@ def day_page(request: HttpRequest, person: Person, day: str) -> HttpResponse:
 def _curve(
     person: Person, sample_type: SampleType, span: Span, target: targets.Target
 ) -> by_type.Chart | None:
-    points = samples.points(sample_type.pk, span)
+    extremes = samples.bucket_extremes(types.info(sample_type), span)
+    points = sorted(samples.points(sample_type.pk, span) + [one[:2] for one in extremes], key=itemgetter(0))
     label = partial(display.time, zone=person.zone)
     return (
         timelines.curve(sample_type.identifier, sample_type.unit, points, span, label, target)
@@ -115,7 +117,7 @@ def _readings(person: Person, own: list[SampleType], span: Span, ranges: targets
             )
             continue
         for sample in found:
-            side = target.side(sample.value)
+            side = side_of(sample, target)
             value = wording.flagged(value_text(sample_type, sample), side)
             rows.append(
                 Row(link, [str(sample_type), display.time(sample.start_us, person.zone), value], bool(side))

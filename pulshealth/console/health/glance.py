@@ -12,6 +12,7 @@ from ingest.models import SampleType
 from productapi.formats.markdown import hours_and_minutes
 from productapi.queries import care, metrics, pressure, rings, sleep, targets
 from productapi.queries.ranges import Days, Span
+from productapi.queries.types import info
 from pulshealth.console import wording
 from pulshealth.console.charts import by_type, headlines
 from pulshealth.console.charts.periods import Period, today
@@ -123,7 +124,7 @@ def _readings_outside(person: Person, sample_type: SampleType, ranges: targets.T
     span, target = _last(person, WEEK).span(person.zone), ranges[sample_type.identifier]
     if sample_type.identifier in pressure.HALVES and any(ranges[half] for half in pressure.HALVES):
         return sum(bool(wording.pressure_flag(one, ranges)) for one in pressure.readings(person, span))
-    return targets.outside(sample_type.pk, span, target).count() if target else 0
+    return len(targets.outside(info(sample_type), span, target)) if target else 0
 
 
 def _happenings(person: Person, types: dict[str, SampleType]) -> list[Happening]:

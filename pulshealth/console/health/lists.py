@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any
 
 from django.urls import reverse
 from msgspec.json import decode
@@ -12,7 +11,7 @@ from ingest import catalog, display, units
 from ingest.instants import local_date
 from ingest.models import Ecg, Kind, Sample, SampleType, StateOfMind, Workout
 from ingest.verdicts import Verdict
-from productapi.queries import details, events, journal, pressure, samples, targets, workouts
+from productapi.queries import details, events, journal, pressure, samples, targets, types, workouts
 from productapi.queries.ranges import Page, Span
 from pulshealth.console import wording
 from pulshealth.console.charts import headlines
@@ -38,13 +37,15 @@ class Lists:
             return self.pressures()
         if sample_type.kind in by_kind:
             return by_kind[sample_type.kind]()
-        return self.samples(sample_type, samples.newest_first(sample_type.pk, self.span))
+        return self.samples(sample_type)
 
-    def samples(self, sample_type: SampleType, found: Any) -> Table:
+    def samples(self, sample_type: SampleType) -> Table:
         target = targets.of(self.person)[sample_type.identifier]
         rows = []
-        for sample in found.prefetch_related("source")[self.page.slice]:
-            seconds, side = (sample.end_us - sample.start_us) / 1e6, target.side(sample.value)
+        for sample in samples.newest_first(sample_type.pk, self.span).prefetch_related(
+            "source", "metadata_keys"
+        )[self.page.slice]:
+            seconds, side = (sample.end_us - sample.start_us) / 1e6, side_of(sample, target)
             seconds = 0 if sample.verdict == Verdict.SINGLE else seconds
             value = wording.flagged(value_text(sample_type, sample), side)
             rows.append(
@@ -53,6 +54,17 @@ class Lists:
                 )
             )
         return Table(["When", "Value", "Length", "Source"], rows).without_empty_columns()
+
+    def outside(self, sample_type: SampleType, target: targets.Target) -> Table:
+        found = targets.outside(types.info(sample_type), self.span, target)[self.page.slice]
+        rows = Sample.objects.select_related("source").in_bulk([one.sample_id for one in found])
+        scale = display.scale(sample_type.identifier, sample_type.unit)
+        cells = (
+            (one.start_us, wording.flagged(scale.text(one.value), one.side), str(rows[one.sample_id].source))
+            for one in found
+            if one.sample_id in rows
+        )
+        return Table(["When", "Value", "Source"], [self._row(*row, marked=True) for row in cells])
 
     def pressures(self, only_outside: bool = False) -> Table:
         ranges, rows = targets.of(self.person), []
@@ -153,14 +165,24 @@ class Lists:
 
 def value_text(sample_type: SampleType, sample: Sample) -> str:
     if sample.kind == Kind.QUANTITY:
-        text = display.scale(sample_type.identifier, sample_type.unit).text(sample.value)
+        scale = display.scale(sample_type.identifier, sample_type.unit)
+        text, (low, high) = scale.text(sample.value), sample.extremes
         if sample.is_bucket:
-            return f"{text} in all" if sample_type.daily == "sum" else f"{text} on average"
-        return text
+            text += " in all" if sample_type.daily == "sum" else " on average"
+        return text if low == high else f"{text}, from {scale.text(low)} to {scale.text(high)}"
     if sample.value is None:
         return "Recorded"
     label = catalog.labels(sample_type.identifier).get(int(sample.value))
-    return wording.category(sample_type.identifier, label) if label else f"Value {sample.value:.0f}"
+    return wording.category(sample_type.identifier, label) if label else _own_word(sample)
+
+
+def _own_word(sample: Sample) -> str:
+    """Another app's word for a value that has no label."""
+    return str(sample.metadata.get("Value") or f"Value {sample.value:.0f}")[:100]
+
+
+def side_of(sample: Sample, target: targets.Target) -> str:
+    return next(filter(None, map(target.side, sample.extremes)), "")
 
 
 def pressure_text(reading: pressure.BloodPressure) -> str:

@@ -128,8 +128,7 @@ def _blocks(section: str, found: list[SampleType], lists: Lists, days: Days) -> 
         for sample_type in found:
             yield from _drawn(lists.person, [sample_type], days)
             if target := targets.of(lists.person)[sample_type.identifier]:
-                outside = targets.outside(sample_type.pk, lists.span, target)
-                yield from _outside(lists.samples(sample_type, outside))
+                yield from _outside(lists.outside(sample_type, target))
 
 
 def _drawn(person: Person, found: list[SampleType], days: Days) -> Iterator[dict[str, Any]]:

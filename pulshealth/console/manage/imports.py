@@ -117,7 +117,10 @@ def _outcome(run: Import) -> str:
         return _undo_outcome(run)
     if run.state == Import.State.UNDOING:
         return "Its rows are being removed"
-    return report.totals(run.report) if run.report else ""
+    if not run.report:
+        is_empty = run.state == Import.State.FINISHED and not (run.sender or run.from_takeout)
+        return "The export has no records" if is_empty else ""
+    return report.totals(run.report)
 
 
 def _undo_outcome(run: Import) -> str:

@@ -34,7 +34,7 @@ def _status(token: Token) -> tuple[str, str]:
 
 
 def _delivery(stored: Batch) -> tuple[str, str]:
-    skipped = sent.skipped(stored)
+    skipped = sent.faults(stored)
     text = f"A delivery has arrived: {stored.accepted:,} stored, {stored.duplicates:,} already present"
     if not skipped:
         return f"{text}.", "good"

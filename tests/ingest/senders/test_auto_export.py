@@ -162,7 +162,7 @@ SPAN = {"date": at("09:03"), "sleepStart": at("23:00", 9), "sleepEnd": at("06:30
             {"unspecified": 390},
         ),
         (
-            SPAN | {"asleep": 0.5, "core": 4, "deep": 1, "rem": 1, "awake": 0.25, "inBed": 7.5},
+            SPAN | {"asleep": 6.5, "core": 4, "deep": 1, "rem": 1, "awake": 0.25, "inBed": 7.5},
             390,
             450,
             {"unspecified": 30, "core": 240, "deep": 60, "rem": 60, "awake": 15},
@@ -195,13 +195,13 @@ def test_a_bad_record_costs_only_itself(phone, person):
     good["data"].append(None)
     unknown = [
         metric("weight_body_mass", "slug", {"10:01": 5, "10:02": 5}),
-        metric("aura", "lm", {"10:01": 5}),
+        metric("", "lm", {"10:01": 5}),
         7,
     ]
     answer = export(phone, *unknown, good, workouts=[{"name": "Run"}], ecg="none", teeth=[{}])
     assert (answer["accepted"], answer["skipped"], days(person)) == (1, 10, {"2024-06-10": 5})
     assert {(line["what"], line["count"]): line["reason"] for line in answer["reasons"]}.items() >= {
         ("weight_body_mass", 2): "the unit slug cannot be converted to kg",
-        ("aura", 1): "this metric is not known",
+        ("metrics", 1): "name is missing",
         ("workouts", 1): "start is missing",
     }.items()

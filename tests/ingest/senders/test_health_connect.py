@@ -10,7 +10,7 @@ from tests.support.state import days, row_counts
 
 
 def test_one_of_everything(phone, reader, person):
-    assert b.deliver(phone, b.HEALTH_CONNECT, b.EVERYTHING[b.HEALTH_CONNECT]) == {"accepted": 9}
+    assert b.deliver(phone, b.HEALTH_CONNECT, b.EVERYTHING[b.HEALTH_CONNECT]) == {"accepted": 10}
     assert days(person) == {"2024-06-09": 9000, "2024-06-10": 300}
     (pulse,) = reader.json("/v1/metrics/buckets", types=f.PULSE, every="day", **RANGE)["metrics"][0][
         "buckets"
@@ -32,7 +32,9 @@ def test_every_entry_of_the_tables_is_stored(phone):
     for name, rule in table["categories"].items():
         codes = [words[0] for words in rule.get("labels", {"": [0]}).values()]
         arrays[name] = [{"time": iso("10:00"), rule.get("field", ""): code} for code in codes]
-    assert connect(phone, **arrays) == {"accepted": 47}
+    arrays["nutrition"][0] |= {f"{nutrient}_mg": 5 for nutrient in table["nutrients"]}
+    # Nutrition has 38 types, the other quantities 25, and the categories 19 codes.
+    assert connect(phone, **arrays) == {"accepted": 82}
     assert "other" not in set(map(activity, table["exercises"].values()))
 
 

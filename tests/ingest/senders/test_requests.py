@@ -59,7 +59,7 @@ def test_csv_mode_is_told_what_to_change(phone):
         (b"[]", 400, "not what Health Auto Export sends"),
         (b'{"data": ' + b"[" * 10**5, 400, "nested deeper than 32"),
         (b'{"data": "' + b"x" * 2**21 + b'"}', 413, "over 1 MiB"),
-        (b'{"data": 1' + b"0" * 10**4 + b"}", 400, "number"),
+        (b'{"data": "\xff"}', 400, "not valid JSON"),
     ],
     ids=range(6),
 )

@@ -27,6 +27,10 @@ class Refusal(Exception):
         return response
 
 
+class CutOff(Refusal):
+    """The upload broke off, as it does whenever iOS takes an app off the screen. The app sends it again."""
+
+
 # Everything that `refusal_for` has an answer to. Any other exception is a bug, and gets a 500.
 EXPECTED_ERRORS = (Refusal, TookTooLong, *TRANSIENT)
 

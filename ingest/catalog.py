@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
@@ -53,6 +53,10 @@ class Entry:
     chart: str = ""
     plausible: list[float] | None = None
     movement: bool = False
+    # By "below", "above" or "at_least".
+    marked: dict[str, float] = field(default_factory=dict)
+    alert: dict[str, float] = field(default_factory=dict)
+    alert_labels: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from tests.support import exports
 from tests.support.clients import Phone, Reader
 from tests.support.engines import POSTGRES
 from tests.support.factories import LoginFactory, PersonFactory
-from tests.support.listeners import Hook
+from tests.support.listeners import Hook, Mailbox
 from tests.support.server import fresh_server
 
 SHARED_TOKENS = {"PULS_TOKEN": "shared-sync", "PULS_API_TOKEN": "shared-read"}
@@ -85,6 +85,13 @@ def server(migrated):
 def hook():
     with closing(Hook()) as hook:
         yield hook
+
+
+@pytest.fixture
+def mailbox():
+    mailbox = Mailbox()
+    yield mailbox
+    mailbox.server.stop()
 
 
 @pytest.fixture

@@ -48,6 +48,8 @@ class RefusedBatch(models.Model):
     token = link(Token, null=True)
     uuid = RawUUIDField("batch ID", null=True)
     received_us = InstantField("received")
+    # Null for the sync protocol.
+    sender = models.SmallIntegerField(choices=Feed, null=True)
     address = models.CharField(max_length=64)
     status = models.SmallIntegerField()
     reason = models.TextField()

@@ -25,6 +25,8 @@ class Caller:
 
     token: Token | None = None
     user: UUID | None = None
+    # None for the sync protocol.
+    sender: int | None = None
 
     def identify(self, request: HttpRequest) -> UUID:
         self.token = authenticate_device(request)

@@ -5,7 +5,7 @@ import re
 from django.http import HttpRequest
 
 from accounts.phone_apps import ROUTES, App
-from accounts.refusals import Refusal
+from accounts.refusals import CutOff, Refusal
 
 # What each app's route takes, and keys that show near the start of such a body.
 _FORMATS = {
@@ -25,7 +25,7 @@ HEAD_BYTES = 4096
 
 def explained(refusal: Refusal, request: HttpRequest, head: bytes) -> Refusal:
     """The same refusal, or one that names the right route. `head` is the start of the body."""
-    if refusal.status not in (400, 413):
+    if refusal.status not in (400, 413) or isinstance(refusal, CutOff):
         return refusal
     if request.content_type in ("multipart/form-data", "text/csv"):
         return Refusal(

@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
 from accounts.people import parse_uuid
-from accounts.refusals import Refusal
+from accounts.refusals import CutOff, Refusal
 from accounts.throttle import client_address
 from database.transactions import best_effort
 from ingest.instants import from_datetime
@@ -22,7 +22,7 @@ KEPT = 100
 def answer(request: HttpRequest, caller: Caller, refusal: Refusal) -> HttpResponse:
     # The reason may quote the batch, so it goes to the database and not to the log.
     log.warning("batch refused user=%s status=%d", caller.user, refusal.status)
-    if refusal.status != 429:
+    if refusal.status != 429 and not isinstance(refusal, CutOff):
         best_effort(lambda: _record(request, caller, refusal), wait=1)
     return refusal.response()
 
@@ -37,6 +37,7 @@ def _record(request: HttpRequest, caller: Caller, refusal: Refusal) -> None:
         uuid=batch_id.bytes if batch_id else None,
         received_us=from_datetime(timezone.now()),
         address=client_address(request),
+        sender=caller.sender,
         status=refusal.status,
         reason="the token is revoked" if token and token.revoked_at else refusal.message,
     )

@@ -66,6 +66,7 @@ def _receive(
     translate: Callable[[Any, Records, Parcel], None],
     store: Callable[[int, Parcel, Arrival], None],
 ) -> dict[str, Any]:
+    upload.caller.sender = sender
     user = upload.caller.identify(upload.request)
     arrival, receipt, digest = Arrival(upload.caller.token), Receipt(), blake2b()
     if (upload.length or 0) > MAX_BODY_BYTES:

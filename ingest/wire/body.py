@@ -8,7 +8,7 @@ from typing import Any, Protocol
 
 from gunicorn.http.errors import ParseException
 
-from accounts.refusals import Refusal
+from accounts.refusals import CutOff, Refusal
 
 MIB = 1024 * 1024
 MAX_BODY_BYTES = 256 * MIB
@@ -38,14 +38,14 @@ def read_blocks(stream: Readable, length: int | None) -> Iterator[bytes]:
         yield block
     # If the client disconnects, gunicorn ends the body early without raising an error.
     if length is not None and received < length:
-        raise Refusal(400, f"the body ended after {received} of its {length} bytes")
+        raise CutOff(400, f"the body ended after {received} of its {length} bytes")
 
 
 def _read(stream: Readable, size: int) -> bytes:
     try:
         return stream.read(size)
     except (OSError, ParseException):
-        raise Refusal(503, "the upload stalled or broke off; try again", retry_after=5) from None
+        raise CutOff(503, "the upload stalled or broke off; try again", retry_after=5) from None
 
 
 class _BlockFile(io.RawIOBase):

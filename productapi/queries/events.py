@@ -1,4 +1,4 @@
-"""Things that happened and may matter: falls, the Watch's notices, and ECGs."""
+"""Things that happened and may matter: falls, the Watch's notices, ECGs and symptoms."""
 
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from ingest.models import SHOWN, Ecg, Sample, Source
 from ingest.verdicts import Verdict
 from productapi.queries import details, types
 from productapi.queries.ranges import Span
+from productapi.queries.samples import bucket_ends
 
 NAMES = {
     catalog.FALLS: "Fall",
@@ -40,11 +41,37 @@ class Event(NamedTuple):
     times: int = 1
     # An ECG's, as the protocol names it.
     classification: str | None = None
+    # If only another app's bucket counts it, the end of that. Otherwise 0.
+    until_us: int = 0
 
     @property
     def name(self) -> str:
         """Never holds text from a phone."""
         return NAMES.get(self.type) or f"ECG: {verdict(self.classification)}"
+
+
+class Symptom(NamedTuple):
+    start_us: int
+    sample_id: int
+    type: str
+    label: str
+
+    @property
+    def severity(self) -> str:
+        """Empty if only its presence was logged."""
+        return "" if self.label in ("Unspecified", "Present") else self.label.lower()
+
+
+def symptoms(person: Person, span: Span) -> list[Symptom]:
+    """Those that were logged as present, oldest first."""
+    wanted = [identifier for identifier, entry in catalog.entries().items() if entry.group == "symptoms"]
+    names = {info.id: info.identifier for info in types.stored(person, wanted)}
+    rows = Sample.objects.filter(SHOWN, type__in=names, start_us__gte=span.start, start_us__lt=span.end)
+    return sorted(
+        Symptom(start, pk, names[type_id], catalog.labels(names[type_id]).get(int(value or 0), "Unspecified"))
+        for start, pk, type_id, value in rows.values_list("start_us", "pk", "type", "value")
+        if value not in catalog.absent_values(names[type_id])
+    )
 
 
 def verdict(classification: str | None) -> str:
@@ -57,10 +84,11 @@ def between(person: Person, span: Span) -> list[Event]:
     names = {info.id: info.identifier for info in infos}
     samples = Sample.objects.filter(type__in=names, start_us__gte=span.start, start_us__lt=span.end)
     found, columns = [], ("start_us", "pk", "type", "source__name", "value")
+    ends = {pk: end for info in infos for pk, end in bucket_ends(info, span).items()}
     for start, pk, type_id, source, value in samples.filter(SHOWN).values_list(*columns):
         times = round(1 if value is None or names[type_id] != catalog.FALLS else value)
         if times > 0:
-            found.append(Event(start, pk, names[type_id], source, times))
+            found.append(Event(start, pk, names[type_id], source, times, until_us=ends.get(pk, 0)))
     for info in infos:
         if info.identifier == catalog.FALLS and info.has_buckets:
             found += _further_falls(person, info, span, [one for one in found if one.type == catalog.FALLS])
@@ -85,5 +113,7 @@ def _further_falls(person: Person, info: types.TypeInfo, span: Span, listed: lis
                 if one.type == catalog.FALLS and row.start <= one.start_us < row.end
             )
             if (more := round(row.value or 0) - sum(one.times for one in inside)) > 0:
-                found.append(Event(row.start, row.id, catalog.FALLS, sources[row.source_id], more))
+                found.append(
+                    Event(row.start, row.id, catalog.FALLS, sources[row.source_id], more, until_us=row.end)
+                )
     return found

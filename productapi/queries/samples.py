@@ -147,6 +147,13 @@ def bucket_extremes(type_info: TypeInfo, span: Span) -> list[Extreme]:
     return sorted(found)
 
 
+def bucket_ends(type_info: TypeInfo, span: Span) -> dict[int, int]:
+    """By id, the end of each of a sender's buckets."""
+    return {
+        row.id: row.end for row in stored.marked(type_info, *span) if feeds.is_bucket(row.uuid, row.verdict)
+    }
+
+
 def newest_first(type_id: int, span: Span) -> QuerySet[models.Sample]:
     """Of any kind."""
     rows = models.Sample.objects.filter(SHOWN, type=type_id, start_us__gte=span.start, start_us__lt=span.end)

@@ -1,5 +1,6 @@
 """A person's target ranges, and how their readings lie against them."""
 
+from collections.abc import Mapping
 from sys import float_info
 from typing import NamedTuple
 
@@ -20,6 +21,8 @@ class Target(NamedTuple):
 
     low: float | None = None
     high: float | None = None
+    # For a threshold such as "180 or more", where `high` itself is outside.
+    excludes_high: bool = False
 
     def __bool__(self) -> bool:
         return self.low is not None or self.high is not None
@@ -39,7 +42,8 @@ class Target(NamedTuple):
     @property
     def bounds(self) -> tuple[float, float]:
         low = -float_info.max if self.low is None else self.low - abs(self.low) * _SLACK
-        return low, float_info.max if self.high is None else self.high + abs(self.high) * _SLACK
+        slack = -_SLACK if self.excludes_high else _SLACK
+        return low, float_info.max if self.high is None else self.high + abs(self.high) * slack
 
 
 class Shares(NamedTuple):
@@ -71,6 +75,12 @@ def of(person: Person) -> Targets:
     """By identifier. A type without a range gives an empty Target."""
     own = TargetRange.objects.filter(person=person).values_list("identifier", "low", "high")
     return Targets(DEFAULTS | {identifier: Target(low, high) for identifier, low, high in own})
+
+
+def within(thresholds: Mapping[str, float]) -> Target:
+    """The range that an entry's `marked` or `alert` in the catalog leaves."""
+    high = thresholds.get("above", thresholds.get("at_least"))
+    return Target(thresholds.get("below"), high, "at_least" in thresholds)
 
 
 def shares(type_info: TypeInfo, span: Span, target: Target) -> Shares:

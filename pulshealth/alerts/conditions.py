@@ -1,16 +1,25 @@
 """Everything that is wrong now. The console's warnings and the lasting alerts both come from here."""
 
+from collections.abc import Iterator
+
+from django.db.models import F
 from django.urls import reverse
+from django.utils import timezone
 
 from accounts.models import Person, Token
-from ingest.models import SampleType
-from pulshealth.alerts import phones, readings, server_notices
+from ingest import catalog
+from ingest.instants import DAY, from_datetime
+from ingest.models import Deletion, SampleType
+from ingest.store import deletions
+from productapi.queries import samples, types
+from productapi.queries.ranges import Span
+from pulshealth.alerts import phones, recipients, server_notices
 from pulshealth.alerts.notices import Notice
 from pulshealth.models import Alert, Delivery, Rule
 
 
 def of_person(person: Person) -> list[Notice]:
-    return [*phones.about(person), *readings.missing(person), *_undelivered(person)]
+    return [*phones.about(person), *_missing(person), *_undelivered(person), *_untold(person)]
 
 
 def of_server() -> list[Notice]:
@@ -24,18 +33,45 @@ def of_server() -> list[Notice]:
     ]
 
 
-def outcome(alert: Alert) -> str:
-    """Why a condition has ended, where its end would otherwise be taken for good news."""
+def outcome(alert: Alert) -> tuple[str, str]:
+    """Why a condition has ended, where that would be taken for plain good news: in brief, and in full."""
     kind, *ids = alert.key.split(":")
     if kind == "silent" and Token.objects.filter(pk__in=ids[1:]).exclude(revoked_at=None).exists():
-        return "It has not synced again: its token was revoked."
+        return "no longer watched", "It has not synced again: its token was revoked."
     if kind == "deleted":
-        return "They were restored, sent again or deleted for good, or the time to restore them has run out."
+        return _deletion_outcome(alert, int(ids[1]) * DAY)
     if kind == "missing" and not Rule.objects.filter(pk__in=ids, enabled=True).exists():
-        return "No reading has arrived: the rule was switched off or removed."
-    if kind == "refused" and alert.person and (alert.person.last_sync or alert.raised_at) <= alert.raised_at:
-        return "The phone has stopped trying, and nothing has been stored since."
-    return ""
+        return "no longer watched", "No reading has arrived: the rule was switched off or removed."
+    if kind == "refused" and alert.person and len(ids) == 3:
+        own = phones.batches_of(alert.person, int(ids[1]) or None, int(ids[2]) or None)
+        if not own.filter(received_us__gt=from_datetime(alert.raised_at)).exists():
+            return "no longer watched", "The phone has stopped trying, and nothing has been stored since."
+    return "", ""
+
+
+def _deletion_outcome(alert: Alert, day: int) -> tuple[str, str]:
+    parts = Deletion.objects.filter(
+        person=alert.person_id, deleted_us__range=(day, from_datetime(alert.raised_at))
+    )
+    if parts.filter(restoring=True).exists():
+        return "being restored", "They are being restored."
+    if parts.filter(restored__gt=0).exists():
+        return "restored", "They were restored."
+    if day <= deletions.expiry():
+        return "not restored", "The time to restore them has run out."
+    if parts.filter(samples__gt=F("missing")).exists():
+        return "sent again", "The phone has sent them again, or replaced them."
+    return "deleted for good", "Someone chose Delete now, so they are gone for good."
+
+
+def _untold(person: Person) -> list[Notice]:
+    """Only once there is data, so that it does not come before the first steps."""
+    if not person.last_sync or recipients.told_of(person):
+        return []
+    text = f"Nobody is told if {person} falls or the phone stops syncing."
+    return [
+        Notice(text, reverse("admin:rules", args=[person.pk]), "Set up alerts", key=f"untold:{person.pk}")
+    ]
 
 
 def _undelivered(person: Person) -> list[Notice]:
@@ -51,3 +87,27 @@ def _undelivered(person: Person) -> list[Notice]:
         )
         for pk in failing.values_list("pk", flat=True)[:1]
     ]
+
+
+def _missing(person: Person) -> Iterator[Notice]:
+    """The types that a rule expects, and that have had no reading for too long."""
+    now = from_datetime(timezone.now())
+    for rule in Rule.objects.filter(person=person, kind=Rule.Kind.MISSING, enabled=True):
+        latest = [
+            start
+            for info in types.stored(person, [rule.identifier])
+            for start in samples.newest_first(info.id, Span(end=now + DAY)).values_list(
+                "start_us", flat=True
+            )[:1]
+        ]
+        days = (now - max(latest, default=from_datetime(rule.created_at))) // DAY
+        if days >= (rule.value or 0):
+            name = catalog.display_name(rule.identifier)
+            yield Notice(
+                f"There has been no reading of {name} for {days} day{'' if days == 1 else 's'}.",
+                reverse("admin:rules", args=[person.pk]),
+                "See the rule",
+                key=f"missing:{rule.pk}",
+                rule=rule.key,
+                title=f"No reading of {name}",
+            )

@@ -1,25 +1,21 @@
-"""Writes a channel's waiting alerts as messages, sends them, and retries those that fail."""
+"""Sends a channel's waiting alerts, and retries those that fail."""
 
 import logging
 from collections import defaultdict
 from datetime import timedelta
-from urllib.parse import urlsplit
 
-from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
-from accounts.pairing import default_base_url
 from database.locks import holding
+from pulshealth.alerts import messages, recipients
 from pulshealth.alerts.sending import NotSent, send
-from pulshealth.models import Channel, Delivery
+from pulshealth.models import Alert, Channel, Delivery
 
 log = logging.getLogger("pulshealth.alerts")
 
 FIRST_RETRY, LONGEST_RETRY = timedelta(seconds=10), timedelta(hours=1)
 GIVE_UP_AFTER = timedelta(days=1)
-MAX_LINES = 10
-CAUTION = "Phones sync late. This is not an emergency service or a medical device."
 
 
 def deliver(channel: Channel) -> None:
@@ -33,8 +29,12 @@ def deliver(channel: Channel) -> None:
         for delivery in waiting.select_related("alert__person"):
             by_person[delivery.alert.person_id].append(delivery)
         for deliveries in by_person.values():
+            if not _is_wanted(channel, deliveries[0].alert):
+                with transaction.atomic():
+                    waiting.filter(pk__in=[one.pk for one in deliveries]).update(next_try=None, error="")
+                continue
             try:
-                send(channel, *_message(channel, deliveries))
+                send(channel, messages.about(channel, deliveries))
             except NotSent as failure:
                 log.warning("an alert was not delivered to channel %d", channel.pk)
                 _record(deliveries, str(failure))
@@ -42,40 +42,9 @@ def deliver(channel: Channel) -> None:
                 _record(deliveries, "")
 
 
-def origin(channel: Channel) -> str:
-    """The scheme and host of a message's links."""
-    url = urlsplit(settings.PULS_CONSOLE_URL or channel.origin or default_base_url(settings.PULS_BIND))
-    return f"{url.scheme}://{url.netloc}"
-
-
-def _message(channel: Channel, deliveries: list[Delivery]) -> tuple[str, str]:
-    newest = deliveries[-1].alert
-    name = _one_line(str(newest.person or "PulsHealth server"))
-    titles = list(dict.fromkeys(map(_title, deliveries)))
-    subject = f"{name}: {', '.join(titles[:3])}{', and more' if titles[3:] else ''}"
-    # The newest, and of each kind the one that is furthest beyond its limit.
-    worst = {one.alert.title: one for one in sorted(deliveries, key=lambda one: one.alert.excess)}
-    listed = sorted({*deliveries[-MAX_LINES:], *worst.values()}, key=lambda one: one.pk)
-    lines = [_line(channel, one) for one in listed]
-    lines += ["There are more in the console."] if len(listed) < len(deliveries) else []
-    body = [name, *map(_one_line, lines), "", origin(channel) + newest.link, "", CAUTION]
-    return _one_line(subject), "\n".join(body)
-
-
-def _title(delivery: Delivery) -> str:
-    end = " (no longer watched)" if delivery.alert.outcome else " (ended)"
-    return delivery.alert.title + (end if delivery.ending else "")
-
-
-def _line(channel: Channel, delivery: Delivery) -> str:
-    alert = delivery.alert
-    if delivery.ending:
-        return f"{alert.title}. {alert.outcome}" if alert.outcome else f"No longer the case: {alert.title}."
-    return f"{alert.text} {alert.reading if channel.with_readings else ''}"
-
-
-def _one_line(text: str) -> str:
-    return " ".join("".join(c if c.isprintable() else " " for c in text[:500]).split())
+def _is_wanted(channel: Channel, alert: Alert) -> bool:
+    """A login's messages end with its grant, its choice or the login itself."""
+    return not channel.login_id or bool(alert.person and channel in recipients.own_channels(alert.person))
 
 
 @transaction.atomic
@@ -87,3 +56,11 @@ def _record(deliveries: list[Delivery], error: str) -> None:
         delivery.next_try, delivery.sent_at = None if is_over else now + rest, None if error else now
         delivery.attempts, delivery.error = delivery.attempts + 1, error
     Delivery.objects.bulk_update(deliveries, ["next_try", "sent_at", "attempts", "error"], batch_size=100)
+    # Those that ended while they were being sent.
+    for alert in Alert.objects.filter(pk__in=[one.alert_id for one in deliveries if not one.ending]).exclude(
+        ended_at=None
+    ):
+        if error:
+            Delivery.objects.filter(alert=alert, ending=False).update(next_try=None)
+        elif (alert.ended_as or (alert.lasting and not alert.outcome)) and deliveries[0].channel:
+            recipients.queue(alert, deliveries[0].channel, now, ending=True)

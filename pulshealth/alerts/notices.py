@@ -1,5 +1,7 @@
 from typing import NamedTuple
 
+from ingest.store.deletions import LARGE
+
 
 class Notice(NamedTuple):
     """A condition that holds now. The console shows it, and the watcher raises an alert if it has a rule."""
@@ -15,8 +17,16 @@ class Notice(NamedTuple):
     title: str = ""
     # Text that may quote a reading.
     detail: str = ""
+    # Text for the console alone.
+    cause: str = ""
+    # Of a condition that can get worse, such as a deletion.
+    size: int = 0
 
     @property
     def is_minor(self) -> bool:
         """Good news and advice about backups, which Home puts last."""
         return self.tone == "good" or (self.key.startswith("backup:") and not self.rule)
+
+    def has_outgrown(self, size: float) -> bool:
+        """Whether it is news again to someone who has heard of it at that size."""
+        return 0 < size <= max(self.size / 2, self.size - LARGE)

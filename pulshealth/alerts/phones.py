@@ -12,7 +12,9 @@ from django.utils.timesince import timesince
 
 from accounts.models import Person, Token
 from ingest import display
+from ingest.feeds import Feed
 from ingest.instants import DAY, HOUR, SECOND, from_datetime, local_date, to_datetime
+from ingest.merge.rows import grouped
 from ingest.models import Batch, RefusedBatch
 from ingest.takeout import archive
 from productapi.queries import deleted, sent
@@ -24,8 +26,8 @@ SILENCE, LONG_SILENCE = timedelta(hours=14), timedelta(hours=48)
 RECENT = timedelta(days=3)
 REPEATED = 3
 _DELIVERIES_READ = 200
-# A message about a deletion waits this long, in case the next batch replaces the samples.
-SETTLING = 30 * SECOND
+# A message about a deletion waits for a pause, in case the next batch replaces the samples.
+SETTLING, LONGEST_SETTLING = 30 * SECOND, 300 * SECOND
 
 
 def about(person: Person) -> list[Notice]:
@@ -39,35 +41,48 @@ def about(person: Person) -> list[Notice]:
 
 
 def refusals(person: Person | None) -> Iterator[Notice]:
-    """Recently refused batches that are still missing. With None, those of callers whose token is unknown."""
+    """Recently refused batches that are still missing, by phone. With None, those of unknown callers."""
     stored_since = Batch.objects.filter(uuid=OuterRef("uuid"), received_us__gt=OuterRef("received_us"))
     recent = RefusedBatch.objects.filter(~Exists(stored_since), person=person, received_us__gt=_recently())
-    found = list(recent.order_by("-id"))
-    if person and found and not _one_type_is_stuck(person, found):
-        last_stored = _batches(person).values_list("received_us", flat=True).first() or 0
-        found = [refusal for refusal in found if refusal.received_us > last_stored]
-    if found:
+    newest_first = recent.select_related("token").order_by("-id")
+    for (token, sender), found in grouped(
+        newest_first, lambda one: (one.token, one.sender if person else None)
+    ).items():
+        if person and not _one_type_is_stuck(
+            stored := batches_of(person, token.pk if token else None, sender), found
+        ):
+            last_stored = stored.values_list("received_us", flat=True).first() or 0
+            found = [refusal for refusal in found if refusal.received_us > last_stored]
+        if not found:
+            continue
         count = "A batch was" if len(found) == 1 else f"{len(found)} batches were"
-        ago = naturaltime(to_datetime(found[0].received_us))
+        whose = (
+            f" from {token.label}" if token and token.label else "" if person else " from an unknown phone"
+        )
+        # Whoever sends plain readings sees the answer.
+        is_stuck = person and len(found) >= REPEATED and sender != Feed.READINGS
         yield Notice(
-            f"{count} refused{'' if person else ' from an unknown phone'}, last {ago}.",
+            f"{count} refused{whose}, last {naturaltime(to_datetime(found[0].received_us))}.",
             reverse("admin:ingest_refusedbatch_changelist") + (f"?person={person.pk}" if person else ""),
             "See why",
             "bad",
-            key=f"refused:{person.pk if person else ''}",
-            rule=Rule.Kind.REFUSED if person and len(found) >= REPEATED else "",
+            key=f"refused:{person.pk if person else 0}:{token.pk if token else 0}:{sender or 0}",
+            rule=Rule.Kind.REFUSED if is_stuck else "",
             title="Batches keep being refused",
-            detail=f"The reason: {found[0].reason} ({found[0].status}).",
+            cause=f"The reason: {found[0].reason} ({found[0].status}).",
         )
 
 
-def _one_type_is_stuck(person: Person, newest_first: list[RefusedBatch]) -> bool:
+def batches_of(person: Person, token_id: int | None, sender: int | None) -> QuerySet[Batch]:
+    """Those of one app on one phone, newest first."""
+    return _batches(person).filter(token=token_id, sender=sender)
+
+
+def _one_type_is_stuck(stored: QuerySet[Batch], newest_first: list[RefusedBatch]) -> bool:
     """Refusals keep coming between batches that are stored, so the latest success proves nothing."""
     times = [one.received_us for one in newest_first if one.received_us > from_datetime(timezone.now()) - DAY]
-    return (
-        len({time // HOUR for time in times}) >= REPEATED
-        and _batches(person).filter(received_us__range=(times[-1], times[0])).exists()
-    )
+    is_repeated = len({time // HOUR for time in times}) >= REPEATED
+    return is_repeated and stored.filter(received_us__range=(times[-1], times[0])).exists()
 
 
 def _large_deletions(person: Person) -> Iterator[Notice]:
@@ -75,16 +90,19 @@ def _large_deletions(person: Person) -> Iterator[Notice]:
         began = parts[0].deleted_us
         expiry = began + settings.PULS_DELETED_KEEP_DAYS * DAY
         day, until = (display.day(local_date(time, person.zone)) for time in (began, expiry))
+        missing, now = sum(part.missing for part in parts), from_datetime(timezone.now())
+        is_settled = now - parts[-1].deleted_us > SETTLING or now - began > LONGEST_SETTLING
         yield Notice(
-            f"A phone deleted {sum(part.missing for part in parts):,} samples on {day}. "
+            f"A phone deleted {missing:,} samples on {day}. "
             f"They can be restored until {until}. Their copies from exports and other apps still count: "
             "if the deletion was meant, choose Delete now to remove those too.",
             reverse("admin:deleted", args=[person.pk]),
             "See what was deleted",
             "bad",
             key=f"deleted:{person.pk}:{began // DAY}",
-            rule=Rule.Kind.DELETED if from_datetime(timezone.now()) - began > SETTLING else "",
+            rule=Rule.Kind.DELETED if is_settled else "",
             title="Many samples were deleted",
+            size=missing,
         )
 
 

@@ -1,132 +1,206 @@
-"""Finds a person's readings that their rules watch for."""
+"""Keeps a person's alerts in step with their readings.
 
-from collections.abc import Callable, Iterator
+Each check pairs the alerts so far with the readings that match now, one to one. A new reading without an
+alert raises one. An alert without a reading is taken back.
+"""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
 from heapq import nlargest
-from typing import NamedTuple
+from uuid import uuid4
 
-from django.db.models import F, Max
+from django.db import transaction
+from django.db.models import F, Max, Q
 from django.urls import reverse
 from django.utils import timezone
 
-from accounts.models import Person
-from ingest import catalog, units
-from ingest.instants import DAY, HOUR, from_datetime
-from ingest.models import MedicationDose, Sample, SampleType
-from productapi.queries import details, events, pressure, samples, targets, types
+from accounts import preferences
+from accounts.models import Person, Preferences
+from database.locks import holding
+from ingest import catalog, display, feeds, units
+from ingest.feeds import Feed
+from ingest.instants import DAY, from_datetime, local_date
+from ingest.merge.rows import grouped, is_close
+from ingest.models import Batch, Sample, SampleType
+from ingest.takeout import archive
+from ingest.verdicts import Verdict
 from productapi.queries.ranges import Span
-from pulshealth.alerts.notices import Notice
-from pulshealth.models import Rule
+from pulshealth.alerts import recipients, rules
+from pulshealth.alerts.matches import Match, Readings
+from pulshealth.models import Alert, AlertCursor, Channel, Delivery, Rule
 
-NEWS = 48 * HOUR
-# For each rule and type in one check. A message lists far fewer.
-MAX_MATCHES = 200
-_EVENTS: dict[str, tuple[str, str | None]] = {
-    Rule.Kind.FALL: (catalog.FALLS, None),
-    Rule.Kind.RHYTHM: (catalog.IRREGULAR_RHYTHM, None),
-    Rule.Kind.FIBRILLATION: (catalog.ECG, "atrialFibrillation"),
-}
-
-
-class Match(NamedTuple):
-    # With `start_us`, this identifies the reading, also if it is stored again under another UUID.
-    what: str
-    start_us: int
-    title: str
-    reading: str = ""
-    excess: float = 0
+NEWS = 7 * DAY
+GATHER = timedelta(hours=1)
+# For each rule in one check. A message lists far fewer.
+MAX_NEW = 200
+# Each of these is an event of its own. The others are repeats of a condition that goes on.
+_NEVER_GATHERED = (Rule.Kind.FALL, Rule.Kind.SYMPTOM)
+_WAIT_SECONDS = 20
 
 
-class Arrivals:
-    """A person's recent samples that were stored after the one with id `after`."""
-
-    def __init__(self, person: Person, after: int) -> None:
+def check(person: Person) -> None:
+    """A reading raises an alert only under the rules that are in force when it arrives."""
+    with holding(f"alerts-{person.pk}", wait=_WAIT_SECONDS):
         now = from_datetime(timezone.now())
-        # A phone's clock may be ahead.
-        self.person, self.span = person, Span(now - NEWS, now + DAY)
-        own = list(SampleType.objects.filter(person=person).values_list("pk", flat=True))
-        recent = Sample.objects.filter(
-            type__in=own, start_us__gte=self.span.start, start_us__lt=self.span.end
+        recent = Alert.objects.filter(
+            person=person, ended_at=None, raised_at__gt=timezone.now() - timedelta(7)
         )
-        # The sum keeps PostgreSQL from walking the whole table backwards by id.
-        self.last = max(recent.aggregate(last=Max(F("pk") + 0))["last"] or 0, after)
-        self.ids = range(after + 1, self.last + 1)
-
-    def matching(self, rule: Rule) -> Iterator[Match]:
-        finders: dict[str, Callable[[Rule], Iterator[Match]]] = {
-            **dict.fromkeys(_EVENTS, self._events),
-            Rule.Kind.SKIPPED: self._skipped,
-            Rule.Kind.OUTSIDE: self._outside_targets,
-            Rule.Kind.ABOVE: lambda rule: self._beyond(
-                rule, rule.identifier, targets.Target(high=rule.value), "limit"
-            ),
-            Rule.Kind.BELOW: lambda rule: self._beyond(
-                rule, rule.identifier, targets.Target(low=rule.value), "limit"
-            ),
-        }
-        return finders[rule.kind](rule) if rule.kind in finders else iter(())
-
-    def _events(self, rule: Rule) -> Iterator[Match]:
-        found = [
-            Match(event.type, event.start_us, event.name)
-            for event in events.between(self.person, self.span)
-            if (event.type, event.classification) == _EVENTS[rule.kind] and event.sample_id in self.ids
-        ]
-        yield from found[-MAX_MATCHES:]
-
-    def _skipped(self, rule: Rule) -> Iterator[Match]:
-        doses = details.newest_first(MedicationDose, self.person, self.span)
-        for dose in doses.filter(status="skipped", pk__gte=self.ids.start, pk__lte=self.last)[:MAX_MATCHES]:
-            name = (dose.medication or "")[:100]
-            yield Match(f"dose of {name}", dose.start_us, "Skipped dose", name)
-
-    def _outside_targets(self, rule: Rule) -> Iterator[Match]:
-        for identifier, target in targets.of(self.person).items():
-            yield from self._beyond(rule, identifier, target, "target range")
-
-    def _beyond(self, rule: Rule, identifier: str, target: targets.Target, edge: str) -> Iterator[Match]:
-        for info in types.stored(self.person, [identifier]):
-            scale = units.display_scale(identifier, info.unit, units.Choice(**rule.units))
-            what, name = identifier[:200], catalog.display_name(identifier)
-            if identifier in pressure.HALVES:
-                what, name = "pressure", "Blood Pressure"
-            found = targets.outside(info, self.span, target)
-            new = [(one.start_us, one.value) for one in found if one.sample_id in self.ids]
-            for start, value in nlargest(MAX_MATCHES, new, key=lambda row: target.excess(row[1])):
-                side = target.side(value)
-                reading = self._pair(start) if what == "pressure" else scale.text(value)
-                limit = scale.text(target.low if side == "below" else target.high)
-                yield Match(
-                    what,
-                    start,
-                    f"{name} {side} its {edge}",
-                    f"{reading} ({side} {limit})",
-                    target.excess(value),
-                )
-
-    def _pair(self, start: int) -> str:
-        both = pressure.readings(self.person, Span(start, start + 1))
-        return ", ".join(f"{units.pair(one.systolic, one.diastolic)} mmHg" for one in both[:3])
-
-
-def missing(person: Person) -> Iterator[Notice]:
-    """The types that a rule expects, and that have had no reading for too long."""
-    now = from_datetime(timezone.now())
-    for rule in Rule.objects.filter(person=person, kind=Rule.Kind.MISSING, enabled=True):
-        latest = [
-            start
-            for info in types.stored(person, [rule.identifier])
-            for start in samples.newest_first(info.id, Span(end=now + DAY)).values_list(
-                "start_us", flat=True
-            )[:1]
-        ]
-        days = (now - max(latest, default=from_datetime(rule.created_at))) // DAY
-        if days >= (rule.value or 0):
-            name = catalog.display_name(rule.identifier)
-            yield Notice(
-                f"There has been no reading of {name} for {days} day{'' if days == 1 else 's'}.",
-                reverse("admin:rules", args=[person.pk]),
-                "See the rule",
-                key=f"missing:{rule.pk}",
-                rule=rule.key,
-                title=f"No reading of {name}",
+        alerts = grouped(recent.filter(facts__isnull=False).order_by("pk"), lambda alert: alert.rule)
+        horizons = _horizons(person, now)
+        starts = [_match_of(alert).start_us for own in alerts.values() for alert in own]
+        # A day's bucket starts before the readings in it, and a phone's clock may be ahead.
+        span = Span(min([now - NEWS, *horizons.values(), *starts]) - DAY, now + DAY)
+        cursor = _cursor(person)
+        new_ids, readings = range(cursor + 1, _last_id(person, span) + 1), Readings(person, span)
+        fresh: list[tuple[Rule, Match]] = []
+        changed: list[tuple[Alert, Rule, Match]] = []
+        gone: list[Alert] = []
+        for rule in (rule for rule in rules.of(person) if rule.enabled and (new_ids or rule.key in alerts)):
+            pairs, without_match, without_alert = _paired(alerts.pop(rule.key, []), readings.matching(rule))
+            changed += [(alert, rule, match) for alert, match in pairs if match != _match_of(alert)]
+            gone += without_match
+            news = _recent_enough([one for one in without_alert if one.sample_id in new_ids], now, horizons)
+            fresh += [
+                (rule, one) for one in nlargest(MAX_NEW, news, key=lambda one: (one.excess, one.start_us))
+            ]
+        unwatched = [alert for own in alerts.values() for alert in own]
+        if not (new_ids or changed or gone or unwatched):
+            return
+        with transaction.atomic():
+            for alert, rule, match in changed:
+                Alert.objects.filter(pk=alert.pk).update(**_wording(person, rule, match))
+            for alert in unwatched:
+                recipients.end(alert, "", "Its rule was switched off or removed.", tell=False)
+            corrected = [_match_of(alert) for alert in gone if _take_back(alert)]
+            for rule, match in sorted(fresh, key=lambda pair: pair[1].start_us):
+                _raise(person, rule, match, at_once=any(map(match.is_near, corrected)))
+            AlertCursor.objects.update_or_create(
+                person=person, defaults={"sample_id": max(cursor, new_ids.stop - 1)}
             )
+
+
+def _cursor(person: Person) -> int:
+    return AlertCursor.objects.filter(person=person).values_list("sample_id", flat=True).first() or 0
+
+
+def _last_id(person: Person, span: Span) -> int:
+    own = list(SampleType.objects.filter(person=person).values_list("pk", flat=True))
+    recent = Sample.objects.filter(type__in=own, start_us__gte=span.start, start_us__lt=span.end)
+    # The sum keeps PostgreSQL from walking the whole table backwards by id.
+    return recent.aggregate(last=Max(F("pk") + 0))["last"] or 0
+
+
+def _horizons(person: Person, now: int) -> dict[Feed, int]:
+    """By feed, a phone's last delivery before its break. Catching up may take it a day."""
+    log = Batch.objects.filter(person=person).exclude(device_id=archive.DEVICE_ID)
+    found: dict[Feed, int] = {}
+    for token, sender in log.filter(received_us__gt=now - DAY).values_list("token", "sender").distinct():
+        earlier = log.filter(token=token, sender=sender, received_us__lte=now - DAY).order_by("-received_us")
+        if before := earlier.values_list("received_us", flat=True).first():
+            feed = Feed(sender or Feed.PHONE)
+            found[feed] = min(before, found.get(feed, before))
+    return found
+
+
+def _recent_enough(found: list[Match], now: int, horizons: dict[Feed, int]) -> Iterator[Match]:
+    for match in found:
+        if (time := max(match.start_us, match.until_us)) > now - NEWS:
+            yield match
+        elif time > min(horizons.values(), default=now):
+            for row in Sample.objects.filter(pk=match.sample_id):
+                feed = feeds.feed_of(bytes(row.uuid)) if row.imported_by_id else Feed.PHONE
+                yield from [match] * (time > horizons.get(feed, now))
+
+
+def _paired(
+    alerts: list[Alert], found: list[Match]
+) -> tuple[list[tuple[Alert, Match]], list[Alert], list[Match]]:
+    """The pairs, and what is left of each. An alert takes its own sample, or else one that stands for it."""
+    by_sample = grouped(found, lambda match: (match.sample_id, match.title))
+    pairs, unsure = [], []
+    for alert in alerts:
+        own = by_sample.get((_match_of(alert).sample_id, alert.title))
+        if own:
+            pairs.append((alert, own.pop()))
+        else:
+            unsure.append(alert)
+    free, left = [match for own in by_sample.values() for match in own], []
+    # The most exact time first, so that a day's bucket does not take the only reading that fits another.
+    for alert in sorted(unsure, key=lambda alert: _match_of(alert).until_us > 0):
+        earlier = _match_of(alert)
+        if match := next((one for one in free if _is_the_same(earlier, one)), None):
+            free.remove(match)
+            pairs.append((alert, match))
+        else:
+            left.append(alert)
+    return pairs, left, free
+
+
+def _is_the_same(earlier: Match, later: Match) -> bool:
+    """A bucket's extreme may grow. A single reading with another value is a correction."""
+    if earlier.until_us or later.until_us:
+        return earlier.is_near(later)
+    if earlier.value is None or later.value is None:
+        return earlier.is_near(later) and earlier.words.casefold() == later.words.casefold()
+    return earlier.is_near(later) and is_close(earlier.value, later.value)
+
+
+def _take_back(alert: Alert) -> bool:
+    """Returns whether its reading was corrected. Otherwise the limit has moved, or the phone was wiped."""
+    match = _match_of(alert)
+    row = Sample.objects.filter(pk=match.sample_id).select_related("deletion").first()
+    if row and row.verdict >= Verdict.DELETED_COPY:
+        # An event that the phone deletes has still happened, and the phone may only be rewriting it.
+        is_event = match.value is None and match.identifier != catalog.DOSES
+        if is_event or row.verdict == Verdict.REPLACED or (row.deletion and row.deletion.large):
+            return False
+    if row and row.verdict <= Verdict.COPY:
+        recipients.end(alert, "", "The rule no longer applies to it.", tell=False)
+        return False
+    recipients.end(alert, "corrected", "This has since been corrected or deleted.", tell=True)
+    return True
+
+
+def _raise(person: Person, rule: Rule, match: Match, at_once: bool) -> None:
+    alert = Alert.objects.create(
+        person=person,
+        key=f"reading:{uuid4()}",
+        rule=rule.key,
+        title=match.title,
+        topic=f"{match.title} {rule.key}",
+        **_wording(person, rule, match),
+    )
+    is_urgent = at_once or rule.kind in _NEVER_GATHERED
+    for channel in recipients.of_rule(rule):
+        recipients.queue(alert, channel, timezone.now() if is_urgent else _gathered_time(alert, channel))
+
+
+def _wording(person: Person, rule: Rule, match: Match) -> dict[str, object]:
+    return {
+        "facts": match._asdict(),
+        "text": match.text(person.zone),
+        "reading": match.reading(units.Choice(**rule.units) if rule.units else _usual_units(person)),
+        "excess": match.excess,
+        "link": reverse("admin:day", args=[person.pk, local_date(match.start_us, person.zone)]),
+    }
+
+
+def _usual_units(person: Person) -> units.Choice:
+    """For a rule that nobody has saved: those of the person's login, or else of an admin."""
+    saved = Preferences.objects.filter(Q(login=person.login_id) | Q(login__is_superuser=True))
+    with preferences.activated(saved.order_by("login__is_superuser", "pk").first() or Preferences()):
+        return display.chosen_units()
+
+
+def _match_of(alert: Alert) -> Match:
+    return Match(**alert.facts or {})
+
+
+def _gathered_time(alert: Alert, channel: Channel) -> datetime:
+    """Now, unless a message about the same thing went out in the last hour or is still waiting."""
+    now = timezone.now()
+    alike = Delivery.objects.filter(channel=channel, alert__person=alert.person, alert__topic=alert.topic)
+    last = alike.filter(due_at__gt=now - GATHER, alert__ended_at=None).last()
+    if last is None:
+        return now
+    return last.due_at if last.next_try else last.due_at + GATHER

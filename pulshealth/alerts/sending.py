@@ -3,14 +3,17 @@
 import logging
 import re
 from typing import Any
-from urllib.parse import unquote
+from urllib.parse import parse_qs, parse_qsl, quote, unquote, urlencode, urlsplit
 
-from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.core.validators import validate_email
 
+from pulshealth.alerts.messages import CAUTION, Message
 from pulshealth.models import Channel
 
 TIMEOUT_SECONDS = 30
 _CAUSE = "Socket Exception: "
+_REDIRECT = " The service answered with a redirect. Use the address that it leads to."
 
 
 class NotSent(Exception):
@@ -18,28 +21,89 @@ class NotSent(Exception):
 
 
 def parse(url: str) -> Any:
+    """Apprise's plug-in for the URL. An http(s) address of no service that it knows gets JSON."""
     import apprise
 
-    sender = apprise.Apprise()
-    if not sender.add(url):
+    # After a redirect the POST would become a GET without the message, and count as sent.
+    asset = apprise.AppriseAsset(http_redirects=False)
+    service = apprise.Apprise.instantiate(url, asset) or apprise.Apprise.instantiate(_as_json(url), asset)
+    if not service:
         raise NotSent("Apprise does not understand this URL. Check its scheme and its parts.")
-    return sender
+    # Apprise's own limits are 4 seconds.
+    service.socket_read_timeout = max(service.socket_read_timeout, TIMEOUT_SECONDS)
+    service.socket_connect_timeout = max(service.socket_connect_timeout, TIMEOUT_SECONDS)
+    if _is_a(service, "NotifyEmail"):
+        _check_mail(service, parse_qs(url.partition("?")[2].replace("+", "%2B")))
+    return service
 
 
-def send(channel: Channel, subject: str, body: str) -> None:
-    """Both are plain text, which Apprise escapes for a service that wants HTML or Markdown."""
-    url = channel.url or settings.PULS_ALERT_URL
-    result = parse(url).notify(
-        body, title=subject, body_format="text", timeout=TIMEOUT_SECONDS, log_level=logging.DEBUG
+def send(channel: Channel, message: Message) -> None:
+    """It is plain text, which Apprise escapes for a service that it knows to want HTML or Markdown."""
+    import apprise
+
+    url = channel.apprise_url
+    service = parse(url)
+    subject, *lines = (_as_text(service, line) for line in (message.subject, *message.lines))
+    result = apprise.Apprise(service).notify(
+        "\n".join([*lines, "", message.link, "", CAUTION]),
+        title=subject,
+        body_format="text",
+        timeout=service.socket_connect_timeout + service.socket_read_timeout,
+        log_level=logging.DEBUG,
     )
     if not result:
         # Apprise gives the real cause, such as a refused password, only at the debug level.
-        causes = [
+        causes = " ".join(
             entry.message.removeprefix(_CAUSE)
             for entry in result.logs()
             if entry.level not in ("DEBUG", "INFO") or entry.message.startswith(_CAUSE)
-        ]
-        raise NotSent(_without_secrets(" ".join(causes), url)[:600] or "The service did not answer in time.")
+        )
+        advice = _REDIRECT if re.search(r"error=30\d", causes) else ""
+        raise NotSent(_without_secrets(causes, url)[:600] + advice or "The service did not answer in time.")
+
+
+def _as_json(url: str) -> str:
+    """Apprise passes on only the parameters whose names start with a minus."""
+    if not re.match(r"(?i)https?://[^/?#\[\]]+(?:[/?#]|$)", url):
+        return url
+    parts = urlsplit(url)
+    query = urlencode([(f"-{name}", value) for name, value in parse_qsl(parts.query, True)], quote_via=quote)
+    return f"{'jsons' if parts.scheme == 'https' else 'json'}://{parts.netloc}{parts.path}?{query}"
+
+
+def _check_mail(service: Any, query: dict[str, list[str]]) -> None:
+    if not f"{service.user}{service.password}".isascii():
+        raise NotSent("A mail user name or password can have only ASCII letters, digits and signs.")
+    # Apprise takes all before an apostrophe for a name, and would write to neil@ in place of o'neil@.
+    if _has_apostrophe(to := query.get("to", [""])[0]) and len(service.targets) <= 1:
+        service.targets = [(False, to)]
+    if _has_apostrophe(sender := query.get("from", [""])[0]):
+        service.from_addr = [service.app_id, sender]
+
+
+def _has_apostrophe(text: str) -> bool:
+    """Whether it is one address, and has one."""
+    try:
+        validate_email(text)
+    except ValidationError:
+        return False
+    return "'" in text
+
+
+def _as_text(service: Any, text: str) -> str:
+    """One line. Chat services act on mentions, and Discord draws Markdown even in plain text."""
+    line = " ".join("".join(c if c.isprintable() else " " for c in text[:500]).split())
+    if _is_a(service, "NotifyDiscord") and "format=markdown" not in service.url():
+        line = re.sub(r"[\\*_~`|\[\]<>]|^[#-]", r"\\\g<0>", line)
+    return (
+        line
+        if _is_a(service, "NotifyEmail")
+        else re.sub(r"(?<!\w)@(?=\w|&)|@(?=everyone|here)", "@\u200b", line)
+    )
+
+
+def _is_a(service: Any, name: str) -> bool:
+    return any(kind.__name__ == name for kind in type(service).__mro__)
 
 
 def _without_secrets(text: str, url: str) -> str:

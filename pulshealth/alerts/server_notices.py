@@ -100,5 +100,7 @@ def failing_channels() -> Iterator[Notice]:
         if failed.next_try or not channel.tested_at or channel.tested_at < failed.due_at:
             outlook = "The server keeps trying." if failed.next_try else "The server gave up."
             text = f"An alert could not be sent to {channel}. {outlook}"
-            link = reverse("admin:channel", args=[channel.pk])
+            link = (
+                reverse("admin:alerts") if channel.login_id else reverse("admin:channel", args=[channel.pk])
+            )
             yield Notice(text, link, "See the channel", "bad", f"channel:{failed.pk}", detail=failed.error)

@@ -13,7 +13,7 @@ from accounts.models import Person
 from database.faults import TRANSIENT, explain
 from database.locks import holding, named_lock
 from ingest.store.changes import latest_version
-from pulshealth.alerts import delivery, raising, rules
+from pulshealth.alerts import delivery, lasting, readings, recipients
 from pulshealth.models import Channel, Delivery
 
 log = logging.getLogger("pulshealth.alerts")
@@ -42,18 +42,22 @@ class Watcher:
             time.sleep(POLL_SECONDS)
 
     def raise_alerts(self) -> None:
+        # What is about to go out is checked once more, since a range or a rule may have changed.
+        due = Delivery.objects.filter(next_try__lte=timezone.now(), alert__lasting=False)
+        about_to_be_told = set(due.values_list("alert__person", flat=True))
         for person in Person.objects.filter(being_deleted=False):
-            if (version := latest_version(person.pk)) != self.versions.get(person.pk):
+            version = latest_version(person.pk)
+            if version != self.versions.get(person.pk) or person.pk in about_to_be_told:
                 with _surviving_faults():
-                    raising.check_readings(person)
+                    readings.check(person)
                     self.versions[person.pk] = version
         if time.monotonic() - self.conditions_checked > CONDITION_SECONDS:
             self.conditions_checked = time.monotonic()
-            raising.check_conditions()
+            lasting.check()
 
     def start_senders(self) -> None:
         due = set(Delivery.objects.filter(next_try__lte=timezone.now()).values_list("channel", flat=True))
-        for channel in rules.channels() if due else ():
+        for channel in recipients.all_channels() if due else ():
             if channel.pk in due and not (channel.pk in self.senders and self.senders[channel.pk].is_alive()):
                 self.senders[channel.pk] = Thread(target=_deliver, args=[channel], daemon=True)
                 self.senders[channel.pk].start()

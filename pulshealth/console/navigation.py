@@ -20,7 +20,8 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
         return {"title": title, "link": link, "icon": icon, "active": active}
 
     home = item("Home", "index", "home", exact=True)
-    alerts = item("Alerts", "alerts", "notifications")
+    alerts = item("Alerts", "alerts", "notifications", exact=True)
+    own_alerts = item("Messages to me", "own_alerts", "mail")
     pair = item("Pair a phone", "pair", "qr_code")
     tokens = item("Tokens", "accounts_token_changelist", "key", exact=True)
     formats = item("Units and formats", "preferences", "straighten")
@@ -29,6 +30,7 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
         household = [
             home,
             alerts,
+            own_alerts,
             pair,
             item("People", "accounts_person_changelist", "group"),
             tokens,
@@ -52,8 +54,8 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
             for person in allowed_people(request.user, Access.VIEW)
         ]
         if not manages_anyone(request.user):
-            return [{"items": [home, *charts, formats]}]
-        household = [home, *charts, alerts, pair, tokens, formats]
+            return [{"items": [home, *charts, own_alerts, formats]}]
+        household = [home, *charts, alerts, own_alerts, pair, tokens, formats]
     tables = [
         item(capfirst(str(model._meta.verbose_name_plural)), f"ingest_{model._meta.model_name}_changelist")
         for model in apps.get_app_config("ingest").get_models()

@@ -18,8 +18,8 @@ from pulshealth.models import Dismissal
 
 def undismissed(request: HttpRequest, notices: Iterable[Notice]) -> list[Notice]:
     found = list(notices)
-    hidden = Dismissal.objects.filter(login=request.user.pk).values_list("key", flat=True)
-    return [notice for notice in found if notice.key not in hidden]
+    hidden = dict(Dismissal.objects.filter(login=request.user.pk).values_list("key", "size")) if found else {}
+    return [one for one in found if one.key not in hidden or one.has_outgrown(hidden[one.key])]
 
 
 def notices_about(request: HttpRequest, person: Person) -> list[Notice]:
@@ -39,9 +39,10 @@ def restore_notices(request: HttpRequest) -> Iterator[Notice]:
 def dismiss(request: HttpRequest) -> HttpResponse:
     """Hide a notice from this login. The alert watcher removes the dismissal once the condition ends."""
     key, back = request.POST.get("key", ""), request.POST.get("next", "")
-    if re.fullmatch(r"[a-z0-9:-]{1,100}", key):
+    size = request.POST.get("size") or "0"
+    if re.fullmatch(r"[a-z0-9:-]{1,100}", key) and re.fullmatch(r"[0-9]{1,15}", size):
         with transaction.atomic():
-            Dismissal.objects.get_or_create(login_id=request.user.pk, key=key)
+            Dismissal.objects.update_or_create(login_id=request.user.pk, key=key, defaults={"size": size})
     return redirect(
         back if back.startswith("/") and url_has_allowed_host_and_scheme(back, None) else "admin:index"
     )

@@ -1,3 +1,5 @@
+from urllib.parse import quote
+
 from django.conf import settings
 from django.db import models
 from django.db.models import Q
@@ -5,8 +7,26 @@ from django.db.models import Q
 from accounts.models import Person
 
 
+class Relay(models.Model):
+    """A server that an admin has set up, through which any login can have messages sent to itself."""
+
+    class Kind(models.TextChoices):
+        EMAIL = "email", "e-mail"
+        NTFY = "ntfy", "ntfy"
+
+    kind = models.CharField(max_length=10, choices=Kind, unique=True)
+    # An Apprise URL with ADDRESS in place of the recipient. It holds secrets.
+    url = models.TextField()
+    host = models.TextField()
+
+    ADDRESS = "{address}"
+
+    def __str__(self) -> str:
+        return f"The {self.get_kind_display()} server"
+
+
 class Channel(models.Model):
-    """Somewhere to send messages."""
+    """Somewhere to send messages: one that an admin has added, or a login's own."""
 
     name = models.CharField(max_length=100)
     # An Apprise URL, which holds secrets. Empty in the one channel that stands for PULS_ALERT_URL.
@@ -15,17 +35,44 @@ class Channel(models.Model):
     with_readings = models.BooleanField("include readings", default=False)
     # The console's address when the channel was added, for links if PULS_CONSOLE_URL is not set.
     origin = models.TextField(blank=True)
-    # When a test last got through.
+    # When a test last got through. A login's own channel gets nothing else until then.
     tested_at = models.DateTimeField(null=True)
+
+    # A login's own channel has these in place of a URL.
+    login = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True)
+    relay = models.ForeignKey(Relay, models.CASCADE, null=True)
+    address = models.TextField(blank=True, db_default="")
+    # Its test has this code, which the login must enter.
+    code = models.CharField(max_length=20, blank=True, db_default="")
 
     class Meta:
         ordering = ["id"]
         constraints = [
-            models.UniqueConstraint(fields=["url"], condition=Q(url=""), name="one_channel_by_setting")
+            models.UniqueConstraint(
+                fields=["url"], condition=Q(url="", login=None), name="one_channel_by_setting"
+            ),
+            models.UniqueConstraint(fields=["login", "relay"], name="one_channel_for_each_relay"),
         ]
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def apprise_url(self) -> str:
+        if self.relay:
+            return self.relay.url.replace(Relay.ADDRESS, quote(self.address, ""))
+        return self.url or settings.PULS_ALERT_URL
+
+
+class Subscription(models.Model):
+    """What a login wants to be told about a person. It counts only while the login may see them."""
+
+    login = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
+    person = models.ForeignKey(Person, models.CASCADE)
+    alerts = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["login", "person"], name="subscription_identity")]
 
 
 class Rule(models.Model):
@@ -38,10 +85,15 @@ class Rule(models.Model):
         FALL = "fall", "A fall"
         RHYTHM = "rhythm", "An irregular rhythm notice"
         FIBRILLATION = "fibrillation", "An ECG with atrial fibrillation"
+        PRESSURE = "pressure", "A very high blood pressure"
+        GLUCOSE = "glucose", "A very low glucose"
+        SYMPTOM = "symptom", "Fainting, or severe chest pain or breathlessness"
         OUTSIDE = "outside", "A reading outside its target range"
         SKIPPED = "skipped", "A skipped dose"
         ABOVE = "above", "A reading above a value"
         BELOW = "below", "A reading below a value"
+        UP = "up", "A rise within a number of days"
+        DOWN = "down", "A drop within a number of days"
         MISSING = "missing", "No reading for a number of days"
         BACKUP = "backup", "A backup or its copy failed, or is overdue"
         DISK = "disk", "A disk is nearly full"
@@ -50,8 +102,10 @@ class Rule(models.Model):
     person = models.ForeignKey(Person, models.CASCADE, null=True)
     kind = models.CharField(max_length=20, choices=Kind)
     identifier = models.CharField(max_length=200, blank=True)
-    # A limit in the type's canonical unit, or a number of days.
+    # A limit or a change in the type's canonical unit, or for MISSING a number of days.
     value = models.FloatField(null=True)
+    # The time within which a change counts.
+    days = models.SmallIntegerField(null=True)
     enabled = models.BooleanField(default=True)
     # Null means every household channel.
     channel = models.ForeignKey(Channel, models.SET_NULL, null=True)
@@ -72,13 +126,16 @@ class Alert(models.Model):
     """A reading that matched a rule, or a condition from its start to its end."""
 
     person = models.ForeignKey(Person, models.CASCADE, null=True)
-    # Identifies the reading or the condition, so that it is raised once.
+    # Identifies the condition, so that it is raised once.
     key = models.TextField()
+    # The key of the rule that raised it and, for a reading, the fields of `alerts.matches.Match`.
+    rule = models.TextField(blank=True, db_default="")
+    facts = models.JSONField(null=True)
     title = models.TextField()
     text = models.TextField()
     # Sent only to channels that include readings.
     reading = models.TextField(blank=True)
-    # How far the reading is beyond its limit, in the canonical unit.
+    # How far the reading is beyond its limit, or the size of a condition.
     excess = models.FloatField(default=0)
     # Readings with the same topic are gathered into one message.
     topic = models.TextField(blank=True)
@@ -86,7 +143,8 @@ class Alert(models.Model):
     lasting = models.BooleanField(default=False)
     raised_at = models.DateTimeField(auto_now_add=True, db_index=True)
     ended_at = models.DateTimeField(null=True)
-    # Why it ended, if that is not plain.
+    # Why it ended, if that is not plain: in a word or two for the subject, and in full.
+    ended_as = models.TextField(blank=True, db_default="")
     outcome = models.TextField(blank=True)
 
     class Meta:
@@ -130,6 +188,8 @@ class Dismissal(models.Model):
 
     login = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
     key = models.CharField(max_length=100)
+    # The condition's size then. It shows again if it grows much larger.
+    size = models.BigIntegerField(default=0)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["login", "key"], name="dismissal_identity")]

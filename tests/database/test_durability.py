@@ -23,14 +23,14 @@ def test_connection_that_writes_a_batch_is_durable(monkeypatch):
             "SELECT setting || source FROM pg_settings WHERE name = 'synchronous_commit'": "onclient"
         },
     }[connection.vendor]
-    seen, finish = {}, writing.Write.finish
+    seen, finish = {}, writing.Write.save
 
     def look(write):
         assert connection.in_atomic_block
         seen.update({query: execute(query)[0][0] for query in expected})
         finish(write)
 
-    monkeypatch.setattr(writing.Write, "finish", look)
+    monkeypatch.setattr(writing.Write, "save", look)
     Phone(f.PersonFactory()).send(f.quantity(1))
     assert seen == expected
 

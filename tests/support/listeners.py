@@ -19,6 +19,7 @@ class Hook(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"json://127.0.0.1:{self.server_port}/{SECRET}"
         self.status, self.asked, self.received, self.open = 200, 0, [], Event()
+        self.paths = []
         self.open.set()
         Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
 
@@ -36,9 +37,15 @@ class Handler(BaseHTTPRequestHandler):
         message, status = json.loads(self.rfile.read(int(self.headers["Content-Length"]))), self.server.status
         self.server.asked += 1
         self.server.open.wait()
+        self.server.paths.append(self.path)
         if status == 200:
             self.server.received.append(message | {"authorization": self.headers["Authorization"]})
         self.send_response(status)
+        self.send_header("Location", "/moved")
+        self.end_headers()
+
+    def do_GET(self):
+        self.send_response(200)
         self.end_headers()
 
     def log_message(self, *args):
@@ -47,7 +54,7 @@ class Handler(BaseHTTPRequestHandler):
 
 class Mailbox:
     def __init__(self):
-        self.received, self.port = [], free_port()
+        self.received, self.recipients, self.port = [], [], free_port()
         self.server = Controller(
             self, "127.0.0.1", self.port, authenticator=self.check, auth_require_tls=False
         )
@@ -57,5 +64,6 @@ class Mailbox:
         return AuthResult(success=login.password.decode() == MAIL_PASSWORD, handled=False)
 
     async def handle_DATA(self, server, session, envelope):
+        self.recipients += envelope.rcpt_tos
         self.received.append(message_from_bytes(envelope.content, policy=policy.default))
         return "250 OK"

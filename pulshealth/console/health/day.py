@@ -26,7 +26,7 @@ CURVES = (catalog.HEART_RATE, catalog.GLUCOSE)
 MAX_ROWS = 200
 # A type with more readings in a day gets one row with their range.
 LISTED_READINGS = 24
-_READING_GROUPS = ("body", "vitals", "respiratory")
+_READING_GROUPS = ("body", "vitals", "respiratory", "symptoms")
 
 
 @of_viewed_person

@@ -19,6 +19,7 @@ from ingest.sync.caller import json_response
 from productapi.queries import pressure
 from productapi.queries.ranges import Page
 from productapi.queries.types import types_with_rows
+from pulshealth.alerts import recipients
 from pulshealth.console.access import of_viewed_person, person_page, with_person
 from pulshealth.console.charts import by_type, headlines
 from pulshealth.console.charts.periods import CHOICES, Period, chosen_period, today
@@ -53,6 +54,7 @@ def overview(request: HttpRequest, person: Person) -> HttpResponse:
         "person",
         glance=glance.of(person, types, request.user.pk),
         notices=notices_about(request, person),
+        told=recipients.told_of(person),
         today=today(person),
         charts=[(sample_type, by_type.title(sample_type)) for sample_type in main],
         groups=_grouped(person, types),

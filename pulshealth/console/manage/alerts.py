@@ -15,7 +15,7 @@ from accounts.models import Person
 from accounts.people import common_zone
 from ingest import display
 from ingest.instants import from_datetime
-from pulshealth.alerts import raising, rules
+from pulshealth.alerts import readings, recipients
 from pulshealth.console.access import of_person, person_page
 from pulshealth.console.manage.rule_forms import NewRuleForm, RulesForm
 from pulshealth.console.tables import Row, Table, page_number
@@ -27,7 +27,7 @@ LISTED = 50
 def alerts(request: HttpRequest) -> HttpResponse:
     """The Alerts page. A POST changes the rules about the server."""
     require_manager(request)
-    channels, people = rules.channels(), allowed_people(request.user)
+    channels, people = recipients.shared_channels(), allowed_people(request.user)
     form = RulesForm(None, channels, request.POST or None)
     if form.is_valid():
         require_admin(request)
@@ -49,20 +49,30 @@ def alerts(request: HttpRequest) -> HttpResponse:
 
 @of_person
 def person_rules(request: HttpRequest, person: Person) -> HttpResponse:
-    channels, is_new = rules.channels(), "add" in request.POST
+    channels, is_new = recipients.shared_channels(), "add" in request.POST
     form = RulesForm(person, channels, None if is_new else request.POST or None)
     new_rule = NewRuleForm(person, channels, request.POST if is_new else None)
     sent = new_rule if is_new else form
     if sent.is_valid():
         # What has arrived so far falls under the old rules, so that a new one brings no old news.
-        raising.check_readings(person)
+        readings.check(person)
         with transaction.atomic():
             sent.save()
             record(request, [person], "Changed the alert rules.")
+        readings.check(person)
         messages.success(request, "Saved.")
         return redirect(request.path)
     raised = _log(request, Alert.objects.filter(person=person), person.zone)
-    return person_page(request, person, "rules", form=form, new_rule=new_rule, channels=channels, **raised)
+    return person_page(
+        request,
+        person,
+        "rules",
+        form=form,
+        new_rule=new_rule,
+        channels=channels,
+        told=recipients.told_of(person),
+        **raised,
+    )
 
 
 def _log(request: HttpRequest, raised: QuerySet[Alert], zone: str) -> dict[str, Any]:
@@ -99,5 +109,5 @@ def _state(delivery: Delivery, zone: str) -> str:
         time = display.time(from_datetime(delivery.next_try), zone)
         state = f"failed, next try at {time}" if delivery.error else f"goes out at {time}"
     else:
-        state = "not delivered"
+        state = "not delivered" if delivery.error or not delivery.alert.ended_at else "no longer needed"
     return f"{'Its end to' if delivery.ending else 'To'} {delivery.channel or 'a removed channel'}: {state}."

@@ -1,5 +1,6 @@
 """The forms that switch rules on and off, choose their channels, and add one for a type."""
 
+from math import inf
 from typing import Any
 
 from django import forms
@@ -8,16 +9,18 @@ from accounts.models import Person
 from ingest import catalog, display
 from ingest.models import SampleType
 from ingest.units import Scale
+from productapi.queries.pressure import HALVES
 from pulshealth.alerts import rules
 from pulshealth.console import wording
 from pulshealth.models import Channel, Rule
 
 HOUSEHOLD, OFF, REMOVE = "household", "off", "remove"
 MAX_RULES = 100
+_CHANGES = (Rule.Kind.UP, Rule.Kind.DOWN)
 
 
 def _destinations(channels: list[Channel]) -> list[tuple[str, str]]:
-    names = ", ".join(str(channel) for channel in channels if channel.household) or "no channel yet"
+    names = ", ".join(str(channel) for channel in channels if channel.household) or "no shared channel"
     return [(HOUSEHOLD, f"The household ({names})"), *((str(one.pk), f"Only {one}") for one in channels)]
 
 
@@ -64,11 +67,18 @@ class NewRuleForm(forms.Form):
         choices=[
             (Rule.Kind.ABOVE, "A reading is above"),
             (Rule.Kind.BELOW, "A reading is below"),
+            (Rule.Kind.UP, "A reading is up by"),
+            (Rule.Kind.DOWN, "A reading is down by"),
             (Rule.Kind.MISSING, "No reading for this many days"),
         ],
     )
     value = forms.FloatField(label="Value, or days", min_value=-1e9, max_value=1e9)
+    days = forms.IntegerField(
+        label="For up or down: within days", initial=7, min_value=1, max_value=90, required=False
+    )
     destination = forms.ChoiceField(label="Send to")
+    # The limit that this form has already questioned.
+    questioned = forms.CharField(widget=forms.HiddenInput, required=False)
 
     def __init__(self, person: Person, channels: list[Channel], data: Any = None) -> None:
         super().__init__(data)
@@ -97,16 +107,45 @@ class NewRuleForm(forms.Form):
         if values["kind"] == Rule.Kind.MISSING:
             if values["value"] not in range(1, 366):
                 self.add_error("value", "Give a whole number of days, from 1 to 365.")
-        elif values["identifier"] in self.scales:
-            values["value"] = float(f"{self.scales[values['identifier']].stored(values['value']):.12g}")
-        else:
+        elif values["identifier"] not in self.scales:
             self.add_error("kind", "This type has no number to compare.")
+        elif values["kind"] in _CHANGES:
+            self._clean_change(values)
+        else:
+            self._clean_limit(values)
+        if values.get("kind") not in _CHANGES:
+            values["days"] = None
         if Rule.objects.filter(person=self.person).count() >= MAX_RULES:
             self.add_error("kind", f"A person can have {MAX_RULES} rules at most.")
         return values
 
+    def _clean_change(self, values: dict[str, Any]) -> None:
+        entry = catalog.entries().get(values["identifier"])
+        values["value"] = float(f"{values['value'] / self.scales[values['identifier']].factor:.12g}")
+        if values["value"] <= 0:
+            self.add_error("value", "Give an amount above 0.")
+        if not values["days"]:
+            self.add_error("days", "Say within how many days.")
+        if entry and entry.daily == "sum":
+            self.add_error(
+                "kind", "This type adds up over a day, so its single readings do not rise or drop."
+            )
+
+    def _clean_limit(self, values: dict[str, Any]) -> None:
+        scale, entry = self.scales[values["identifier"]], catalog.entries().get(values["identifier"])
+        limit = values["value"] = float(f"{scale.stored(values['value']):.12g}")
+        low, high = (entry and entry.plausible) or (0 if entry else -inf, 1 if scale.unit == "%" else inf)
+        asked = f"{values['identifier']} {values['kind']} {limit}"
+        is_unreachable = limit >= high if values["kind"] == Rule.Kind.ABOVE else limit <= low
+        if is_unreachable and values["questioned"] != asked:
+            self.data = {**self.data.dict(), "questioned": asked}  # type: ignore[attr-defined]
+            question = (
+                f"No reading is likely to be {values['kind']} {scale.text(limit)}, so this may never alert."
+            )
+            self.add_error("value", f"{question} Check the number, or choose Add again.")
+
     def save(self) -> None:
-        facts = {name: self.cleaned_data[name] for name in ("identifier", "kind", "value")}
+        facts = {name: self.cleaned_data[name] for name in ("identifier", "kind", "value", "days")}
         rule = Rule.objects.filter(person=self.person, **facts).first() or Rule(person=self.person, **facts)
         _send_to(rule, self.cleaned_data["destination"])
         rule.save()
@@ -118,9 +157,19 @@ def _send_to(rule: Rule, choice: str) -> None:
 
 
 def _describe(rule: Rule, scales: dict[str, Scale]) -> str:
+    if rule.kind == Rule.Kind.PRESSURE:
+        upper, lower = (catalog.entries()[half].alert["at_least"] for half in HALVES)
+        return f"A blood pressure of at least {upper} systolic or {lower} diastolic"
+    if rule.kind == Rule.Kind.GLUCOSE:
+        limit = catalog.entries()[catalog.GLUCOSE].alert["below"]
+        return f"A glucose under {scales[catalog.GLUCOSE].text(limit)}"
     if not rule.identifier:
         return rule.get_kind_display()
     name = catalog.display_name(rule.identifier)
     if rule.kind == Rule.Kind.MISSING:
         return f"No reading of {name} for {wording.count(int(rule.value or 0), 'day')}"
-    return f"{name} {rule.kind} {scales.get(rule.identifier, Scale('')).text(rule.value)}"
+    scale = scales.get(rule.identifier, Scale(""))
+    if rule.kind in _CHANGES:
+        amount = scale._replace(offset=0).text(rule.value)
+        return f"{name} {rule.kind} by {amount} within {wording.count(rule.days or 0, 'day')}"
+    return f"{name} {rule.kind} {scale.text(rule.value)}"

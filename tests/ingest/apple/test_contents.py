@@ -56,7 +56,7 @@ def test_values_are_stored_in_canonical_units(person, load, name, value, unit, e
 
 def test_what_cannot_be_stored_is_reported_with_its_reason(load):
     run = load(
-        x.record(70, type=f.WEIGHT, unit="stones"),
+        x.record(70, type=f.WEIGHT, unit="slugs"),
         x.record(70, type=f.WEIGHT, unit=None),
         x.record("NaN"),
         x.record(1, startDate="2024-13-10 00:00:00 +0000"),
@@ -68,7 +68,7 @@ def test_what_cannot_be_stored_is_reported_with_its_reason(load):
     assert {line["name"]: [reason for reason, _ in line["reasons"]] for line in run.report} == {
         "Body Weight": [
             "the unit (none) cannot be converted to kg",
-            "the unit stones cannot be converted to kg",
+            "the unit slugs cannot be converted to kg",
         ],
         "Clinical Record": ["the sync protocol has nothing like it"],
         "Routes": ["no imported workout names the file", "the file is named but not in the export"],

@@ -195,13 +195,13 @@ def test_a_bad_record_costs_only_itself(phone, person):
     good["data"].append(None)
     unknown = [
         metric("weight_body_mass", "slug", {"10:01": 5, "10:02": 5}),
-        metric("", "lm", {"10:01": 5}),
+        metric("", "lm", {"10:01": 5, "10:02": 5}),
         7,
     ]
     answer = export(phone, *unknown, good, workouts=[{"name": "Run"}], ecg="none", teeth=[{}])
-    assert (answer["accepted"], answer["skipped"], days(person)) == (1, 10, {"2024-06-10": 5})
+    assert (answer["accepted"], answer["skipped"], days(person)) == (1, 11, {"2024-06-10": 5})
     assert {(line["what"], line["count"]): line["reason"] for line in answer["reasons"]}.items() >= {
         ("weight_body_mass", 2): "the unit slug cannot be converted to kg",
-        ("metrics", 1): "name is missing",
+        ("metrics", 2): "name is missing",
         ("workouts", 1): "start is missing",
     }.items()

@@ -2,20 +2,21 @@
 
 import re
 from contextlib import closing
+from threading import Timer
 
-import pytest
 from django.db.models import Value
 from django.db.models.functions import Concat
 from django.test import Client
 
 from accounts.models import Person
 from database.locks import holding
+from pulshealth.alerts import sending
 from pulshealth.models import Channel, Delivery
 from tests.support import factories as f
 from tests.support.alerts import ago, fall, watch
 from tests.support.clients import Phone, ndjson, upload
 from tests.support.console import words
-from tests.support.listeners import MAIL_PASSWORD, SECRET, Hook, Mailbox
+from tests.support.listeners import MAIL_PASSWORD, SECRET, Hook
 from tests.support.server import free_port
 from tests.support.state import eventually
 
@@ -23,17 +24,10 @@ ADD = "/admin/alerts/channels/add/?by="
 NAME = "<b>Zoë</b> *x* [a](b)\r\nBcc: x@example.net"
 
 
-@pytest.fixture
-def mailbox():
-    mailbox = Mailbox()
-    yield mailbox
-    mailbox.server.stop()
-
-
-def add_mail(console, mailbox, password):
-    form = {"name": "Mail", "household": "on", "to": "a+b@example.net", "sender": "home@example.net"}
+def add_mail(console, mailbox, password, to="a+b@example.net"):
+    form = {"name": "Mail", "household": "on", "to": to, "sender": "home@example.net"}
     form |= {"host": "127.0.0.1", "port": mailbox.port, "mode": "insecure", "user": "me@example.net"}
-    return console.post(f"{ADD}email", form | {"password": password})["Location"]
+    return console.post(f"{ADD}email", form | {"password": password}).get("Location")
 
 
 def send_test(console, path):
@@ -214,3 +208,38 @@ def test_an_alert_does_not_wait_for_the_job_worker(server, hook):
     assert upload(server, "shared-sync", ndjson(fall(hours=1))).ok
     eventually(lambda: falls(hook))
     server.kill()
+
+
+def test_an_apostrophe_is_part_of_the_address_and_an_odd_password_is_explained(console, mailbox):
+    send_test(console, add_mail(console, mailbox, MAIL_PASSWORD, "o'neil@example.com"))
+    assert mailbox.recipients == ["o'neil@example.com"]
+    assert add_mail(console, mailbox, "pässword") is None
+    Channel.objects.update(url=f"mailto://me:p%C3%A4ss@127.0.0.1:{mailbox.port}?from=a@example.net")
+    assert "only ASCII" in send_test(console, f"/admin/alerts/channels/{Channel.objects.get().pk}/")
+
+
+def test_a_plain_webhook_works_and_a_redirect_is_no_success(console, hook):
+    address = f"http://127.0.0.1:{hook.server_port}/in/a%20b?key={SECRET}&format=x"
+    path = console.post(f"{ADD}url", {"name": "Hook", "address": address})["Location"]
+    assert "The test was sent" in send_test(console, path)
+    assert hook.paths == [f"/in/a%20b?key={SECRET}&format=x"]
+    hook.status = 301
+    assert re.search("was not sent.*redirect", send_test(console, path))
+
+
+def test_a_service_that_takes_over_four_seconds_gets_it_once(phone, channel, hook):
+    hook.open.clear()
+    Timer(4.5, hook.open.set).start()
+    phone.send(fall(hours=1))
+    watch()
+    assert (hook.asked, Delivery.objects.get().error) == (1, "")
+
+
+def test_discord_gets_no_markdown_and_no_mention(person, phone, channel, hook, monkeypatch):
+    address = f"http://127.0.0.1:{hook.server_port}"
+    Channel.objects.update(url=f"discord://{'1' * 18}/{'a' * 64}")
+    monkeypatch.setattr(type(sending.parse(Channel.objects.get().url)), "notify_url", address)
+    Person.objects.update(label="**x** @everyone [a](b)")
+    phone.send(fall(hours=1))
+    watch()
+    assert hook.received[0]["content"].startswith("\\*\\*x\\*\\* @\u200beveryone \\[a\\](b): Fall")

@@ -18,18 +18,22 @@ def glucose(value, **length):
     return f.quantity(value, ago(**length), type=catalog.GLUCOSE)
 
 
-def test_by_default_only_falls_rhythm_notices_and_fibrillation_alert(person, phone, channel, hook):
+def test_what_alerts_by_default(person, phone, channel, hook):
     phone.send(*f.a_worrying_day(ago(hours=20)), f.special("ecg", ago(hours=1)))
     watch()
     (message,) = hook.received
-    assert message["title"] == f"{person}: Irregular rhythm notice, ECG: Atrial fibrillation, Fall"
+    assert (
+        message["title"]
+        == f"{person}: Irregular rhythm notice, ECG: Atrial fibrillation, Blood Glucose very low, and more"
+    )
+    assert message["message"].count("Blood Pressure very high: ") == 1 and "(UTC)." in message["message"]
     assert message["message"].count("Fall: ") == 2
     assert f"http://home.lan/admin/people/{person.pk}/days/" in message["message"]
     assert "not an emergency service" in message["message"]
 
 
-def test_only_the_last_48_hours_alert(phone, channel, hook):
-    phone.send(*(fall(hours=hours) for hours in (47, 49, 900)))
+def test_only_the_last_seven_days_alert(phone, channel, hook):
+    phone.send(*(fall(hours=hours) for hours in (167, 169, 9000)))
     watch()
     assert Alert.objects.count() == len(hook.received) == 1
 
@@ -53,7 +57,7 @@ def test_more_within_the_hour_are_gathered_but_other_news_is_not_held(
     console, person, phone, channel, hook, later
 ):
     console.post(f"/admin/people/{person.pk}/alerts/", {"outside": "household"})
-    for line in (glucose(50, minutes=30), glucose(51, minutes=20), glucose(52, minutes=10), fall(minutes=5)):
+    for line in (glucose(60, minutes=30), glucose(61, minutes=20), glucose(62, minutes=10), fall(minutes=5)):
         phone.send(line)
         watch()
     low = f"{person}: Blood Glucose below its target range"

@@ -35,6 +35,7 @@ EXPECTED = {
             "index",
             "job_progress",
             "preferences",
+            "own_alerts",
             "second_factor",
             "second_step",
             "password_change",
@@ -65,7 +66,8 @@ EXPECTED = {
     **dict.fromkeys(["pair", "app_list"], MEMBERS),
     "alerts": MEMBERS,
     **dict.fromkeys(
-        ["restored", "add_channel", "channel", "invite", "delete_person", "links", "reset_link"], ADMIN
+        ["restored", "add_channel", "relay", "channel", "invite", "delete_person", "links", "reset_link"],
+        ADMIN,
     ),
     **dict.fromkeys(["auth_user_password_change", "download_backup"], ADMIN),
     **dict.fromkeys(["search", "autocomplete", "view_on_site"], NOBODY),

@@ -1,0 +1,138 @@
+"""The forms that make an Apprise URL: for a shared channel, or for a server that logins use."""
+
+from typing import Any
+from urllib.parse import quote, urlencode, urlsplit
+
+from django import forms
+from django.core.validators import RegexValidator
+from unfold import widgets
+
+from pulshealth.alerts import sending
+from pulshealth.models import Relay
+
+valid_topic = RegexValidator(r"^[A-Za-z0-9_-]{1,64}\Z", "Use up to 64 letters, digits, - and _.")
+
+
+def _text(label: str, help_text: str = "", secret: bool = False, **options: Any) -> forms.CharField:
+    widget = (
+        widgets.UnfoldAdminPasswordWidget(attrs={"autocomplete": "new-password"})
+        if secret
+        else widgets.UnfoldAdminTextInputWidget()
+    )
+    return forms.CharField(label=label, help_text=help_text, max_length=2000, widget=widget, **options)
+
+
+class ChannelForm(forms.Form):
+    """Edits a channel. Its URL cannot be changed, since it is never shown again."""
+
+    name = forms.CharField(
+        max_length=100,
+        help_text="Everyone with a login sees this name beside their rules.",
+        widget=widgets.UnfoldAdminTextInputWidget,
+    )
+    household = forms.BooleanField(
+        label="A household channel",
+        help_text="It gets the alerts of every rule that has no channel of its own.",
+        initial=True,
+        required=False,
+        widget=widgets.UnfoldBooleanWidget,
+    )
+    with_readings = forms.BooleanField(
+        label="Include readings",
+        help_text="Values and the names of medications then pass through this service.",
+        required=False,
+        widget=widgets.UnfoldBooleanWidget,
+    )
+
+    def settings(self) -> dict[str, Any]:
+        return {name: self.cleaned_data[name] for name in ChannelForm.base_fields}
+
+
+class AddressForm(forms.Form):
+    """Once it is valid, `url` is the Apprise URL."""
+
+    url = ""
+
+    def apprise_url(self, **values: Any) -> str:
+        raise NotImplementedError
+
+    def clean(self) -> dict[str, Any]:
+        if not self.errors:
+            self.url = self.apprise_url(**self.cleaned_data)
+            try:
+                sending.parse(
+                    self.url.replace(Relay.ADDRESS, "a@example.net" if "host" in self.fields else "a")
+                )
+            except sending.NotSent as error:
+                self.add_error(None, str(error))
+        return self.cleaned_data
+
+
+class UrlForm(ChannelForm, AddressForm):
+    field_order = ["name", "household", "with_readings"]
+    address = _text(
+        "Apprise URL or webhook",
+        "Such as pover://user@token, or https://… It is not shown again.",
+        secret=True,
+    )
+
+    def apprise_url(self, **values: Any) -> str:
+        return str(values["address"])
+
+
+class MailServerForm(AddressForm):
+    sender = forms.EmailField(label="From", widget=widgets.UnfoldAdminEmailInputWidget)
+    host = _text("SMTP server", validators=[RegexValidator(r"^[\w.-]+\Z", "Give only a host name.")])
+    port = forms.IntegerField(
+        initial=587, min_value=1, max_value=65535, widget=widgets.UnfoldAdminIntegerFieldWidget
+    )
+    mode = forms.ChoiceField(
+        label="Encryption",
+        choices=[
+            ("starttls", "STARTTLS, usual on port 587"),
+            ("ssl", "TLS, usual on port 465"),
+            ("insecure", "None"),
+        ],
+        widget=widgets.UnfoldAdminSelectWidget,
+    )
+    user = _text("User name", required=False)
+    password = _text("Password", secret=True, required=False, strip=False)
+
+    def apprise_url(self, **values: Any) -> str:
+        names = {"from": "sender", "smtp": "host", "mode": "mode"}
+        query = urlencode({name: values[field] for name, field in names.items()}, quote_via=quote)
+        login = f"{quote(values['user'], '')}:{quote(values['password'], '')}@" if values["user"] else ""
+        to = quote(values["to"], "") if "to" in values else Relay.ADDRESS
+        scheme = "mailto" if values["mode"] == "insecure" else "mailtos"
+        return f"{scheme}://{login}{values['host']}:{values['port']}?{query}&to={to}"
+
+
+class EmailForm(ChannelForm, MailServerForm):
+    to = forms.EmailField(widget=widgets.UnfoldAdminEmailInputWidget)
+    field_order = ["name", "household", "with_readings", "to"]
+
+
+class NtfyServerForm(AddressForm):
+    server = _text(
+        "Server",
+        initial="https://ntfy.sh",
+        validators=[
+            RegexValidator(r"^https?://[\w.-]+(:\d{1,5})?/?\Z", "Give an address such as https://ntfy.sh.")
+        ],
+    )
+    token = _text("Access token", secret=True, required=False)
+
+    def apprise_url(self, **values: Any) -> str:
+        server = urlsplit(values["server"])
+        login = f"&auth=token&token={quote(values['token'], '')}" if values["token"] else ""
+        scheme = "ntfys" if server.scheme == "https" else "ntfy"
+        return f"{scheme}://{server.netloc}/{values.get('topic', Relay.ADDRESS)}?mode=private&image=no{login}"
+
+
+class NtfyForm(ChannelForm, NtfyServerForm):
+    topic = _text(
+        "Topic",
+        "On a public server, whoever guesses it can read the messages. It is not shown again.",
+        validators=[valid_topic],
+    )
+    field_order = ["name", "household", "with_readings", "server", "topic"]

@@ -5,16 +5,21 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import F, Q
 from django.urls import reverse
 from django.utils import timezone
 
 from accounts import history
+from accounts.access import Access, may
 from accounts.models import Grant, Invitation, Person
 from accounts.tokens import digest, new_secret
 
 LIFETIME = timedelta(days=7)
 Kind = Invitation.Kind
+# An admin makes any link, and a member those that share their own person.
+_MAKER_STILL_MAY = Q(made_by=None) | Q(made_by__is_active=True) & (
+    Q(made_by__is_superuser=True) | Q(kind=Kind.VIEWER, person__login=F("made_by"))
+)
 
 
 def admin_exists() -> bool:
@@ -31,10 +36,9 @@ def invite(person: Person | None, by: int | None = None) -> str:
     return _create({"kind": Kind.MEMBER if person else Kind.ADMIN, "person": person}, made_by_id=by)
 
 
-def invite_viewer(person: Person, recipient: str, routes: bool, by: int | None = None) -> str:
-    return _create(
-        {"kind": Kind.VIEWER, "person": person, "recipient": recipient}, routes=routes, made_by_id=by
-    )
+def invite_viewer(person: Person, recipient: str, by: int | None = None, **options: bool) -> str:
+    """`options` are those of `Extent`."""
+    return _create({"kind": Kind.VIEWER, "person": person, "recipient": recipient}, made_by_id=by, **options)
 
 
 def invite_to_reset(login: User, by: int | None = None) -> str:
@@ -58,7 +62,7 @@ def _create(purpose: dict[str, Any], **details: Any) -> str:
 
 def working(**filters: Any) -> list[Invitation]:
     unused = Invitation.objects.filter(used=False, expires_at__gt=timezone.now(), **filters)
-    unused = unused.filter(Q(made_by=None) | Q(made_by__is_superuser=True, made_by__is_active=True))
+    unused = unused.filter(_MAKER_STILL_MAY)
     found = unused.exclude(person__being_deleted=True).select_related("person", "login").order_by("id")
     return list(filter(_still_applies, found))
 
@@ -72,29 +76,44 @@ def login_made_by(secret: str) -> User | None:
 
 
 def end_links_of(login: User) -> None:
+    """Delete the links for this login, and those that it made and could not make now."""
     Invitation.objects.filter(login=login).delete()
+    valid = Invitation.objects.filter(_MAKER_STILL_MAY).values("pk")
+    Invitation.objects.filter(made_by=login).exclude(pk__in=valid).delete()
+
+
+def can_add_to(invitation: Invitation, login: User) -> bool:
+    """Whether the link gives this existing login something that it lacks."""
+    if invitation.kind == Kind.MEMBER:
+        return not hasattr(login, "person")
+    return invitation.kind == Kind.VIEWER and not may(login, Access.MANAGE, invitation.person or Person())
 
 
 @transaction.atomic
 def accept(invitation: Invitation, user: User) -> bool:
-    """Save the login, unless the link has stopped working meanwhile."""
+    """Save the login, which may be an existing one, unless the link has stopped working meanwhile."""
     # Locked, so that of two visitors only one finds the link unused.
     list(Invitation.objects.select_for_update().filter(kind=invitation.kind).order_by("id"))
     if not working(pk=invitation.pk):
         return False
     if invitation.kind == Kind.RESET:
         user.save(update_fields=["username", "password"])
-    else:
+    elif not user.pk:
         user.is_staff, user.is_superuser = True, invitation.kind == Kind.ADMIN
         user.save()
     if invitation.kind == Kind.MEMBER:
         Person.objects.filter(pk=invitation.person_id or 0).update(login=user)
+        user.grants.filter(person=invitation.person).delete()
     elif invitation.kind == Kind.VIEWER:
-        Grant.objects.create(login=user, person_id=invitation.person_id or 0, routes=invitation.routes)
+        Grant.objects.update_or_create(login=user, person=invitation.person, defaults=invitation.options)
     elif invitation.kind == Kind.ADMIN:
         Invitation.objects.filter(kind=Kind.ADMIN).exclude(pk=invitation.pk).delete()
     Invitation.objects.filter(pk=invitation.pk).update(used=True, login=user)
-    history.add(user.username, invitation, "Used the link.")
+    history.add(
+        user.username,
+        invitation,
+        "Used the link to set a new password." if invitation.kind == Kind.RESET else "Used the link.",
+    )
     return True
 
 

@@ -82,6 +82,8 @@ class Token(models.Model):
     # A user name or a command. Empty if that is not known.
     revoked_by = models.CharField(max_length=200, blank=True, db_default="")
     expires_at = models.DateTimeField("expires", null=True, blank=True)
+    # Whether a read token sees lab results, clinical records and notes.
+    records = models.BooleanField("reads records and notes", default=False, db_default=False)
 
     objects = TokenQuerySet.as_manager()
 
@@ -110,12 +112,35 @@ class Token(models.Model):
         return "expired" if self.expires_at and self.expires_at <= timezone.now() else "live"
 
 
-class Grant(models.Model):
+class Extent(models.Model):
+    """What a view of a person includes besides charts, days, reports and spreadsheets."""
+
+    OPTIONS = ("routes", "records", "carer")
+
+    routes = models.BooleanField(default=False)
+    # Lab results, clinical records and notes.
+    records = models.BooleanField(default=False, db_default=False)
+    # May add readings and notes, and manage alert rules.
+    carer = models.BooleanField(default=False, db_default=False)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def options(self) -> dict[str, bool]:
+        return {name: getattr(self, name) for name in self.OPTIONS}
+
+    @property
+    def extent(self) -> str:
+        routes = "with routes" if self.routes else "without routes"
+        return ", ".join([routes, *["with records and notes"] * self.records, *["as a carer"] * self.carer])
+
+
+class Grant(Extent):
     """Lets a login view a person. See `accounts.access`."""
 
     login = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="grants")
     person = models.ForeignKey(Person, models.CASCADE, related_name="grants")
-    routes = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -189,8 +214,8 @@ class TargetRange(models.Model):
         constraints = [models.UniqueConstraint(fields=["person", "identifier"], name="targetrange_identity")]
 
 
-class Invitation(models.Model):
-    """A one-use link, behind which the visitor chooses a user name and a password."""
+class Invitation(Extent):
+    """A one-use link, which makes a login, adds a person to one, or gives one a new password."""
 
     class Kind(models.TextChoices):
         ADMIN = "admin"  # The first admin's login.
@@ -202,22 +227,21 @@ class Invitation(models.Model):
     kind = models.CharField(max_length=10, choices=Kind, default=Kind.MEMBER)
     person = models.ForeignKey(Person, models.CASCADE, null=True)
     expires_at = models.DateTimeField()
-    # For a viewer: whom the link was sent to, and whether they will see routes.
+    # For a viewer: whom the link was sent to.
     recipient = models.CharField(max_length=100, blank=True)
-    routes = models.BooleanField(default=False)
     # The login that a reset is for, or that a used link has made.
     login = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True)
     # A hash of that login as it was when the link was made.
     login_digest = models.CharField(max_length=64, blank=True)
     used = models.BooleanField(default=False)
-    # The link works only while this login is an active admin. Null for the first admin's link.
+    # The link works only while this login could make it again. Null for the first admin's link.
     made_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="+")
 
     def __str__(self) -> str:
         return {
             "admin": "The first admin's login",
             "member": f"A login for {self.person}",
-            "viewer": f"A login for {self.recipient}, to view {self.person}",
+            "viewer": f"A view of {self.person}, for {self.recipient}",
             "reset": f"A new password for {self.login}",
         }[self.kind]
 

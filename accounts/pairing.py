@@ -31,10 +31,12 @@ LAN_ADVICE = (
 
 def clean_base_url(text: str) -> str:
     pattern = r"https?://([\w.-]+|\[[0-9a-f:.]+\])(:\d{1,5})?(/[\w.~-]+)*/?"
-    if not re.fullmatch(pattern, text, re.ASCII | re.IGNORECASE):
+    if not (match := re.fullmatch(pattern, text, re.ASCII | re.IGNORECASE)):
         raise ValueError(
             "must be an address such as https://health.example.net or http://nas.local:8080/puls"
         )
+    if match[2] and not 1 <= int(match[2][1:]) <= 65535:
+        raise ValueError("must have a port from 1 to 65535")
     url = urlsplit(text.rstrip("/"))
     if url.path.lstrip("/").partition("/")[0] in _OWN_PATHS:
         raise ValueError(f"must be the server's base address, without {url.path}")

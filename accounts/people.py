@@ -45,3 +45,14 @@ def adopt_zone(person: Person, zone: str | None) -> None:
     if not person.time_zone and not settings.PULS_TIME_ZONE and zone in zone_names():
         person.time_zone = zone
         person.save(update_fields=["time_zone"])
+
+
+def default_person_problem() -> str:
+    """A hint for a household token, if a request without `user` reads nobody although there are people."""
+    people = Person.objects.filter(being_deleted=False)
+    if people.filter(uuid=settings.PULS_USER_ID).exists() or not people.exists():
+        return ""
+    return (
+        "The default person does not exist or was deleted, so a request that names nobody gets no data. "
+        "Add user=ID, with an ID from /v1/users, or set PULS_USER_ID to that ID and restart the server."
+    )

@@ -24,6 +24,7 @@ _DATE_FORMATS = {
     "ymd": {"date": "Y-m-d", "day": "m-d", "numeric": "Y-m-d"},
 }
 _TIME_FORMATS = {24: {"time": "H:i", "seconds": "H:i:s"}, 12: {"time": "g:i A", "seconds": "g:i:s A"}}
+_UNITS = ("system", "weight", "glucose", "energy")
 
 _active: ContextVar[Preferences | None] = ContextVar("preferences", default=None)
 
@@ -45,6 +46,19 @@ def of_request(request: HttpRequest) -> Preferences:
     """The saved ones. Until the login saves some, they follow its browser's language."""
     saved = Preferences.objects.filter(login=request.user.pk).first()
     return saved or for_language(request.headers.get("Accept-Language", ""), request.user.pk)
+
+
+def units_text() -> str:
+    """For the hidden field `shown_units` of a form that takes a value."""
+    return ",".join(getattr(current(), name) for name in _UNITS)
+
+
+def as_shown(preferences: Preferences, units: str) -> Preferences:
+    """With the units that a form showed. The login may have chosen others since, in another tab."""
+    for name, value in zip(_UNITS, units.split(",") if units else (), strict=False):
+        if value in dict(Preferences._meta.get_field(name).choices or ()):  # type: ignore[union-attr]
+            setattr(preferences, name, value)
+    return preferences
 
 
 def for_language(accept_language: str, login_id: int | None = None) -> Preferences:

@@ -79,9 +79,9 @@ def check(app: TOTPDevice, typed: str) -> None:
 
 @transaction.atomic
 def confirm(app: TOTPDevice) -> list[str]:
-    """Switch the second factor on, and return its recovery codes."""
+    """Make this the login's one app, and return new recovery codes."""
     TOTPDevice.objects.filter(pk=app.pk).update(confirmed=True)
-    TOTPDevice.objects.filter(user=app.user_id, confirmed=False).delete()
+    TOTPDevice.objects.filter(user=app.user_id).exclude(pk=app.pk).delete()
     return new_recovery_codes(app.user_id)
 
 

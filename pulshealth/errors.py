@@ -1,6 +1,7 @@
 """Error pages: JSON for programs, a page for the console, and never any detail of a fault."""
 
 import sys
+from urllib.parse import urlsplit
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -14,6 +15,18 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
     return _answer(request, Refusal(403, "you are not allowed to do that"))
+
+
+def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
+    """A form's CSRF token was refused. Each login changes it, so the usual cause is an older tab."""
+    message = (
+        "This form was opened before the last login, or the browser did not send its cookie. "
+        "Open the page again, and send the form once more."
+    )
+    source = urlsplit(request.headers.get("Referer", ""))
+    is_ours = source.netloc == request.get_host() and not source.path.startswith("//")
+    again = source._replace(scheme="", netloc="").geturl() if is_ours else request.get_full_path()
+    return _page(403, "Nothing was done", message, again)
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
@@ -46,6 +59,8 @@ def _is_lost_browser(request: HttpRequest) -> bool:
     return not for_programs and "text/html" in request.headers.get("Accept", "")
 
 
-def _page(status: int, title: str, message: str) -> HttpResponse:
+def _page(status: int, title: str, message: str, again: str = "") -> HttpResponse:
     # Without the request, whose context would need the database.
-    return render(None, "console/error.html", {"title": title, "message": message}, status=status)
+    return render(
+        None, "console/error.html", {"title": title, "message": message, "again": again}, status=status
+    )

@@ -105,6 +105,7 @@ USE_X_FORWARDED_HOST = TRUST_PROXY_HEADERS
 SECURE_CROSS_ORIGIN_OPENER_POLICY = None
 # Cookies ignore ports, and a home machine often runs other Django sites.
 SESSION_COOKIE_NAME = "puls_session"
+CSRF_FAILURE_VIEW = "pulshealth.errors.stale_form"
 LOGIN_URL = "admin:login"
 LOGIN_REDIRECT_URL = "admin:index"
 OTP_TOTP_ISSUER = "PulsHealth"

@@ -21,7 +21,7 @@ from accounts.admin.history import record
 from accounts.admin.people import warn_if_taken
 from accounts.admin.scope import page, require_manager
 from accounts.models import Person, Token
-from accounts.people import adopt_zone, next_user_id
+from accounts.people import adopt_zone, default_person_problem, next_user_id
 from accounts.phone_apps import App
 
 NEW_PERSON = "new"
@@ -158,6 +158,7 @@ def _ways_to_use(token: Token, secret: str, base_url: str) -> dict[str, str]:
     server = {"type": "http", "url": f"{base_url}/mcp", "headers": {"Authorization": bearer}}
     return {
         "secret": secret,
+        "problem": default_person_problem() if token.household else "",
         "base_url": base_url,
         "curl": shlex.join(["curl", "-H", f"Authorization: {bearer}", f"{base_url}/v1/{route}"]),
         "mcp_configuration": json.dumps({"mcpServers": {"pulshealth": server}}, indent=2),

@@ -83,7 +83,8 @@ def second_step(request: HttpRequest) -> HttpResponse:
 
 def own_settings(request: HttpRequest) -> HttpResponse:
     app = second_factor.app_of(request.user.pk)
-    return _change(request, app) if app else _enrol(request, "second_factor")
+    is_replacing = app and "another" in request.GET and request.session.get("replacing") == app.pk
+    return _change(request, app) if app and not is_replacing else _enrol(request, "second_factor")
 
 
 @limiting_failures
@@ -93,6 +94,7 @@ def _ask_for_code(request: HttpRequest, app: TOTPDevice) -> HttpResponse:
         return page(request, "second_step", "Enter your code", form=form)
     second_factor.mark_passed(request, app)
     if (left := second_factor.recovery_codes_left(app.user_id)) < before:
+        record(request, [request.user], "Used a recovery code.")
         advice = "To use another app or get new codes, choose Second factor in your account's menu."
         messages.warning(request, f"Recovery codes left: {left}. {advice}")
     return redirect(_next_page(request))
@@ -126,6 +128,10 @@ def _change(request: HttpRequest, app: TOTPDevice) -> HttpResponse:
             left=left,
             required=settings.PULS_REQUIRE_2FA,
         )
+    if "another" in request.POST or ("remove" in request.POST and settings.PULS_REQUIRE_2FA):
+        # The present app holds until the new one is confirmed.
+        request.session["replacing"] = app.pk
+        return redirect(f"{reverse('admin:second_factor')}?another")
     if "remove" not in request.POST:
         record(request, [request.user], "Made new recovery codes.")
         codes = second_factor.new_recovery_codes(app.user_id)

@@ -19,6 +19,7 @@ from unfold.widgets import UnfoldAdminSelectWidget, UnfoldBooleanSwitchWidget
 
 from accounts import invitations, second_factor
 from accounts.admin.scope import AdminsOnly
+from accounts.logins import end_sessions, role_of
 from accounts.models import Person, Token
 
 # django-otp's pages would show everyone's keys.
@@ -120,14 +121,7 @@ class LoginAdmin(UserAdmin, AdminsOnly):  # type: ignore[misc]
         return [f"The login {user}. No health data is deleted." for user in objs], {}, set(), []
 
     def role(self, user: User) -> str:
-        person = getattr(user, "person", None)
-        viewed = ", ".join(str(grant.person) for grant in user.grants.all())
-        if user.is_superuser:
-            return f"Admin: {person}" if person else "Admin"
-        return (
-            "; ".join(filter(None, [person and f"Member: {person}", viewed and f"Views {viewed}"]))
-            or "Sees nothing"
-        )
+        return role_of(user)
 
     @display(description="Second factor", boolean=True)
     def has_second_factor(self, user: User) -> bool:
@@ -142,14 +136,50 @@ class LoginAdmin(UserAdmin, AdminsOnly):  # type: ignore[misc]
                 Person.objects.filter(pk=person.pk).update(login=obj)
         if form.changed_data:
             invitations.end_links_of(obj)
+        # On activating too, for a login that was deactivated in some other way.
+        if "is_active" in form.changed_data:
+            end_sessions(obj)
         # It sees these people anyway, so a view of them could not be taken back.
         (obj.grants.all() if obj.is_superuser else obj.grants.filter(person__login=obj)).delete()
         was_admin = form.initial.get("is_superuser") and form.initial.get("is_active")
-        if was_admin and not (obj.is_superuser and obj.is_active):
+        if was_admin and not (obj.is_superuser and obj.is_active) and obj != request.user:
             _warn_of_tokens(request, obj)
 
+    def construct_change_message(
+        self, request: HttpRequest, form: Any, formsets: Any, add: bool = False
+    ) -> Any:
+        if isinstance(form, AdminPasswordChangeForm):
+            return "Set a new password."
+        values = form.cleaned_data
+        said = {
+            "username": f"Renamed from {form.initial.get('username')}.",
+            "is_active": "Activated." if values.get("is_active") else "Deactivated.",
+            "is_superuser": "Made an admin." if values["is_superuser"] else "No longer an admin.",
+            "person": f"Now the login of {values['person']}."
+            if values["person"]
+            else "No longer anybody's own login.",
+        }
+        if add:
+            return " ".join(["Added.", *(said[name] for name in ("is_superuser", "person") if values[name])])
+        return " ".join(said[name] for name in form.changed_data)
+
+    def response_change(self, request: HttpRequest, obj: User) -> HttpResponse:
+        if obj != request.user or (obj.is_superuser and obj.is_active):
+            return super().response_change(request, obj)
+        # They may no longer open the Logins pages.
+        messages.success(
+            request, f"Saved. Your login is no longer {'an admin' if obj.is_active else 'active'}."
+        )
+        return redirect("admin:index" if obj.is_active else "admin:login")
+
+    def response_delete(self, request: HttpRequest, obj_display: str, obj_id: Any) -> HttpResponse:
+        if str(obj_id) != str(request.user.pk):
+            return super().response_delete(request, obj_display, obj_id)
+        messages.success(request, "Your login is deleted.")
+        return redirect("admin:login")
+
     def delete_model(self, request: HttpRequest, obj: User) -> None:
-        if obj.is_superuser:
+        if obj.is_superuser and obj != request.user:
             _warn_of_tokens(request, obj)
         super().delete_model(request, obj)
 
@@ -165,7 +195,7 @@ class LoginAdmin(UserAdmin, AdminsOnly):  # type: ignore[misc]
 
     def _person_of(self, request: HttpRequest, object_id: str | None) -> Person | None:
         user = self.get_object(request, object_id or "")
-        return getattr(user, "person", None) if user and user.is_active else None
+        return getattr(user, "person", None) if user and user.is_active and user != request.user else None
 
 
 def _warn_of_tokens(request: HttpRequest, former_admin: User) -> None:

@@ -1,12 +1,10 @@
 """The base of every admin page: an admin sees everything, a member only what is their own."""
 
-import json
 import re
 from collections.abc import Iterable
 from typing import Any
 
 from django.contrib import admin
-from django.contrib.admin.models import LogEntry
 from django.core.exceptions import PermissionDenied
 from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -48,16 +46,20 @@ class ScopedAdmin(ModelAdmin):
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
         return False
 
+    def construct_change_message(
+        self, request: HttpRequest, form: Any, formsets: Any, add: bool = False
+    ) -> Any:
+        changes = (
+            f"{form[name].label} is now {form.cleaned_data[name] or 'not set'}." for name in form.changed_data
+        )
+        return "Added." if add else " ".join(changes)
+
     def log_addition(self, request: HttpRequest, obj: Model, message: Any) -> None:
-        history.add(request.user.get_username(), obj, "Added.")
+        self.log_change(request, obj, message)
 
     def log_change(self, request: HttpRequest, obj: Model, message: Any) -> None:
         if message:
-            history.add(
-                request.user.get_username(),
-                obj,
-                LogEntry(change_message=json.dumps(message)).get_change_message(),
-            )
+            history.add(request.user.get_username(), obj, message)
 
     def log_deletions(self, request: HttpRequest, queryset: Iterable[Model]) -> None:
         for obj in queryset:

@@ -1,7 +1,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -16,6 +16,7 @@ from accounts.access import allowed_people, manages_anyone
 from accounts.admin import issuing
 from accounts.admin.scope import ScopedAdmin, page, wrapped
 from accounts.models import Token
+from accounts.people import default_person_problem
 
 
 class PersonFilter(admin.SimpleListFilter):
@@ -77,6 +78,14 @@ class TokenAdmin(ScopedAdmin):
 
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         return issuing.issue_read_token(request)
+
+    def render_change_form(
+        self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
+    ) -> Any:
+        token = context["original"]
+        if token.household and token.state == "live" and (problem := default_person_problem()):
+            messages.warning(request, problem)
+        return super().render_change_form(request, context, *args, **kwargs)
 
     def save_model(self, request: HttpRequest, obj: Token, form: Any, change: bool) -> None:
         # Saving the whole row could undo a revocation made since it was read.

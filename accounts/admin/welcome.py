@@ -1,16 +1,20 @@
-"""The page behind a one-use link, where the visitor chooses a user name and a password."""
+"""The page behind a one-use link, where the visitor chooses a login, or uses the one they have."""
 
 from typing import Any
 
 from django.contrib import messages
 from django.contrib.auth import login, logout
 from django.contrib.auth.forms import UserCreationForm
+from django.contrib.auth.models import User
+from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from unfold.widgets import UnfoldAdminPasswordWidget, UnfoldAdminTextInputWidget
 
-from accounts import invitations
+from accounts import invitations, second_factor
+from accounts.admin.logging_in import limiting_failures
 from accounts.admin.scope import page
 from accounts.models import Invitation
 
@@ -34,34 +38,47 @@ class WelcomeForm(UserCreationForm):
 
 @never_cache
 def welcome(request: HttpRequest) -> HttpResponse:
-    key = request.GET.get("key", "")
-    invitation = invitations.find(key)
+    invitation = invitations.find(request.GET.get("key", ""))
     if not invitation:
-        return _ended(request, key)
+        return _ended(request)
     if "log_out" in request.POST:
         logout(request)
         return redirect(request.get_full_path())
     if request.user.is_authenticated and request.user != invitation.login:
-        return page(request, "welcome", "You are logged in already", invitation=invitation)
-    return _choose_login(request, invitation) or _ended(request, key)
+        return _while_logged_in(request, invitation)
+    return _choose_login(request, invitation)
 
 
-def _choose_login(request: HttpRequest, invitation: Invitation) -> HttpResponse | None:
-    """None if another request has used the link meanwhile."""
+def _while_logged_in(request: HttpRequest, invitation: Invitation) -> HttpResponse:
+    assert isinstance(request.user, User)
+    can_add = invitations.can_add_to(invitation, request.user)
+    if can_add and not second_factor.is_passed(request):
+        return redirect_to_login(request.get_full_path(), reverse("admin:second_step"))
+    if not (can_add and "add" in request.POST):
+        return page(request, "welcome", "You are logged in already", invitation=invitation, can_add=can_add)
+    if not invitations.accept(invitation, request.user):
+        return _ended(request)
+    messages.success(request, f"You can now see {invitation.person}.")
+    return redirect("admin:index")
+
+
+@limiting_failures
+def _choose_login(request: HttpRequest, invitation: Invitation) -> HttpResponse:
+    """Limited, since the form tells whether a user name is taken."""
     form = WelcomeForm(request.POST or None, instance=invitation.login)
     if not form.is_valid():
         shown = page(request, "welcome", "Welcome", form=form, invitation=invitation)
-        return shown if invitations.working(pk=invitation.pk) else None
+        return shown if invitations.working(pk=invitation.pk) else _ended(request)
     user = form.save(commit=False)
     if not invitations.accept(invitation, user):
-        return None
+        return _ended(request)
     login(request, user)
     return redirect("admin:index")
 
 
-def _ended(request: HttpRequest, key: str) -> HttpResponse:
+def _ended(request: HttpRequest) -> HttpResponse:
     """After a double click, the browser shows the answer to the second request."""
-    made = invitations.login_made_by(key)
+    made = invitations.login_made_by(request.GET.get("key", ""))
     if made and made == request.user:
         return redirect("admin:index")
     if made and made.username == request.POST.get("username", "").strip():

@@ -132,11 +132,8 @@ class RowAdmin(ScopedAdmin):
 
     def _list_row(self, row: Model, fields: list[Any], selection: Selection) -> tuple[int, str, list[str]]:
         person = selection.people.get(self._person_id(row))
-        return (
-            row.pk,
-            str(person or "Unknown"),
-            [cell(row, field, selection.zone, LIST_TEXT) for field in fields],
-        )
+        zone = person.zone if person else selection.zone
+        return row.pk, str(person or "Unknown"), [cell(row, field, zone, LIST_TEXT) for field in fields]
 
     def _person_id(self, row: Model) -> Any:
         return reduce(getattr, f"{self.person_path}_id".split("__"), row)

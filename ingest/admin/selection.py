@@ -54,7 +54,7 @@ class Selection:
 
     @cached_property
     def zone(self) -> str:
-        """The zone that times are shown in, and the date filters read in."""
+        """The zone that the date filters are read in."""
         return common_zone(self.people[pk] for pk in self.person_ids)
 
     @property

@@ -37,6 +37,8 @@ def summary_page(summary: Summary, name: str, mark: Callable[[str], str] = str) 
         f"The last {summary.days} days, {summary.start_date} to {summary.end_date} (today, so far), "
         f"in {summary.time_zone}.",
     ]
+    if summary.hint:
+        lines += ["", summary.hint]
     for title, section in sections.items():
         if points := [point for point in section if point]:
             lines += ["", f"## {title}", *(f"- {point}" for point in points)]

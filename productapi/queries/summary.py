@@ -91,6 +91,7 @@ class Summary(Shape, kw_only=True):
     end_date: date
     generated_at: Ms
     time_zone: str
+    hint: Annotated[str | UnsetType, Meta(description="Why it is empty, if it is about nobody.")] = UNSET
     activity: SummaryActivity | UnsetType = UNSET
     heart: SummaryHeart | UnsetType = UNSET
     sleep: SummarySleep | UnsetType = UNSET

@@ -27,6 +27,10 @@ class Target(NamedTuple):
     def __bool__(self) -> bool:
         return self.low is not None or self.high is not None
 
+    @property
+    def ends(self) -> tuple[float | None, float | None]:
+        return self.low, self.high
+
     def side(self, value: float | None) -> str:
         """Where the value lies: "below", "above", or "" if it is in range."""
         low, high = self.bounds

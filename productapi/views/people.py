@@ -1,8 +1,9 @@
 from typing import Annotated
 
 from django.http import HttpResponse
-from msgspec import Meta
+from msgspec import UNSET, Meta
 
+from accounts.people import default_person_problem
 from accounts.refusals import Refusal
 from productapi.access import NOBODY
 from productapi.endpoint import endpoint
@@ -56,6 +57,8 @@ def recent_summary(query: Query) -> summary.Summary | HttpResponse:
     or the same figures unrounded as JSON. A section without data is left out.
     """
     found = summary.summary(query.person, int(query["range"].removesuffix("d")))
+    if query.access and query.access.multi_user and not query["user"]:
+        found.hint = default_person_problem() or UNSET
     if query["format"] == "json":
         return found
     name = found.name or query.person.label or found.user_id

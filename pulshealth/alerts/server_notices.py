@@ -66,7 +66,7 @@ def restores() -> Iterator[Notice]:
         text = (
             f"This store was restored from a backup that was {age} old. {restore_advice(restore.data_from)}"
         )
-        yield Notice(text, reverse("admin:restored"), "Review the live tokens", key=f"restore:{restore.pk}")
+        yield Notice(text, reverse("admin:restored"), "Review who has access", key=f"restore:{restore.pk}")
 
 
 def disks() -> Iterator[Notice]:

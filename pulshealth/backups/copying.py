@@ -7,6 +7,7 @@ import subprocess
 import tempfile
 from contextlib import suppress
 from datetime import timedelta
+from pathlib import Path
 from threading import Thread
 
 from django.conf import settings
@@ -15,7 +16,7 @@ from django.utils import timezone
 
 from database.faults import TRANSIENT
 from database.locks import holding
-from pulshealth.backups import inventory
+from pulshealth.backups import encryption, inventory
 from pulshealth.models import BackupEvent
 
 log = logging.getLogger("pulshealth.backups")
@@ -52,6 +53,8 @@ def _in_thread() -> None:
 def _due() -> BackupEvent | None:
     newest = next(inventory.existing(kind__in=KINDS), None) if settings.PULS_BACKUP_COMMAND else None
     if not newest or newest.is_copied or inventory.is_on_another_host(newest):
+        return None
+    if not encryption.may_leave(Path(newest.file)):
         return None
     return None if newest.copy_ended_at and timezone.now() - newest.copy_ended_at < RETRY_AFTER else newest
 

@@ -41,6 +41,11 @@ def is_encrypted(path: Path) -> bool:
         return file.read(len(_HEADER)) == _HEADER
 
 
+def may_leave(path: Path) -> bool:
+    """Once a recipient is set, only encrypted files are copied away or downloaded."""
+    return not settings.PULS_BACKUP_RECIPIENT or is_encrypted(path)
+
+
 def new_key() -> tuple[str, str]:
     """The text of a key file as age-keygen writes it, and its public key."""
     identity = pyrage.x25519.Identity.generate()

@@ -56,6 +56,10 @@ def seal(draft: Path, made: datetime, progress: Progress) -> None:
     """Turn a copy of the store into a backup: check it, mark it with its format, and append the checksum."""
     with closing(sqlite3.connect(draft, isolation_level=None)) as database:
         database.execute("PRAGMA journal_mode = DELETE")
+        # A session's id opens the console without a password or a second factor.
+        database.execute("PRAGMA secure_delete = ON")
+        if database.execute("SELECT 1 FROM sqlite_master WHERE name = 'django_session'").fetchall():
+            database.execute("DELETE FROM django_session")
         if database.execute("PRAGMA quick_check").fetchall() != [("ok",)]:
             raise BackupFailed("The copy failed SQLite's check, so the store or the disk is damaged.")
         database.execute("CREATE TABLE backup (made TEXT, server_version TEXT)")

@@ -59,7 +59,7 @@ def own_dailies() -> list[Path]:
     A restore rolls the log back, so the files dated between a restored backup and its restore count too.
     """
     made = BackupEvent.objects.filter(kind=BackupEvent.Kind.DAILY, error="").values_list("file", flat=True)
-    names = {Path(name).name for name in made}
+    names = {_plain_name(Path(name)) for name in made}
     restores = BackupEvent.objects.filter(kind=BackupEvent.Kind.RESTORE)
     gaps = [
         (daily_name(restore.data_from - _NAMING_MARGIN), daily_name(restore.created_at))
@@ -69,8 +69,12 @@ def own_dailies() -> list[Path]:
     return [
         path
         for path in named("daily")
-        if path.name in names or any(first <= path.name <= last for first, last in gaps)
+        if _plain_name(path) in names or any(first <= _plain_name(path) <= last for first, last in gaps)
     ]
+
+
+def _plain_name(path: Path) -> str:
+    return path.name.removesuffix(encryption.SUFFIX)
 
 
 def daily_name(moment: datetime) -> str:

@@ -26,7 +26,7 @@ def back_up(path: Path, progress: Progress = ignore_progress) -> None:
     workplace = settings.PULS_DATA_DIR if settings.PULS_BACKUP_RECIPIENT else path.parent
 
     def watched(done: float) -> None:
-        if _spare_bytes(workplace) < 0:
+        if spare_bytes(workplace) < 0:
             raise BackupFailed(f"The disk of {workplace} ran short of room during the backup.")
         progress(done)
 
@@ -71,7 +71,7 @@ def missing_bytes(folder: Path) -> int:
         folder != settings.PULS_DATA_DIR and folder.stat().st_dev == settings.PULS_DATA_DIR.stat().st_dev
     )
     copies = 2 if settings.PULS_BACKUP_RECIPIENT and shares_disk else 1
-    return max(copies * store_bytes() - _spare_bytes(folder), 0)
+    return max(copies * store_bytes() - spare_bytes(folder), 0)
 
 
 @transaction.atomic
@@ -98,7 +98,7 @@ def as_backup_failure(path: Path) -> Iterator[None]:
         raise BackupFailed(f"Copying failed: {explain(error)} ({type(error).__name__}).") from None
 
 
-def _spare_bytes(folder: Path) -> int:
+def spare_bytes(folder: Path) -> int:
     """Free space, minus a reserve for what phones upload during the backup."""
     disk = shutil.disk_usage(folder)
     return disk.free - min(LOG_CAP_BYTES, disk.total // 10)

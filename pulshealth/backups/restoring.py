@@ -12,7 +12,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.models import Max
 from django.utils import timezone
 
-from accounts.models import FailureBudget, Invitation, Person, Token, new_epoch
+from accounts.models import FailureBudget, Invitation, Person, new_epoch
 from database import snapshots
 from database.location import store_file
 from database.locks import holding
@@ -21,20 +21,18 @@ from database.upkeep import give_back_free_pages, prepare_to_replace
 from ingest.models import Deletion, Job, Sample
 from ingest.progress import Progress, part
 from ingest.store.identity import rebuild as rebuild_sample_keys
-from pulshealth.backups import daily, encryption, file, making
+from pulshealth.backups import daily, encryption, endings, file, making
 from pulshealth.backups.file import BackupFailed
 from pulshealth.models import AlertCursor, BackupEvent, Delivery
 from pulshealth.server import upgrade
-
-_TOKEN_FIELDS = ("digest", "kind", "label", "prefix", "revoked_at")
 
 
 class Restored(NamedTuple):
     data_from: datetime
     # The copy of the store that was replaced.
     aside: Path | None
-    # False if the store that was replaced could not be read.
-    revocations_carried: bool
+    # The endings of access that were carried over. None if the store that was replaced could not be read.
+    ended: list[str] | None
 
 
 def restore(path: Path, force: bool, progress: Progress, identity: Path | None = None) -> Restored:
@@ -49,14 +47,15 @@ def restore(path: Path, force: bool, progress: Progress, identity: Path | None =
         if not alone:
             raise BackupFailed("This store is in use. Stop the server, and any import, first.")
         data_from = _open(path, identity, draft, part(progress, 0, 0.5 if store else 0.1))
-        has_data, revoked = _look_at_store()
+        has_data, replaced = _look_at_store()
         with snapshots.opened(draft) as database:
             _upgrade(database, path)
             if has_data and not force:
                 raise BackupFailed(
                     "This store has data. Add --force to replace it; the old data is saved as a backup."
                 )
-            _prepare(revoked or [], path, data_from)
+            ended = endings.carry_over(replaced, data_from) if replaced else None
+            _prepare(path, data_from)
             if store:
                 # SQLite finds samples by UUID in a key table, which a backup of PostgreSQL lacks.
                 rebuild_sample_keys(database.connection)
@@ -65,7 +64,7 @@ def restore(path: Path, force: bool, progress: Progress, identity: Path | None =
             aside = _replace_file(draft, store, has_data, part(progress, 0.5, 1))
         else:
             aside = _replace_tables(draft, has_data, part(progress, 0.1, 1))
-    return Restored(data_from, aside, revoked is not None)
+    return Restored(data_from, aside, ended)
 
 
 def _open(path: Path, identity: Path | None, draft: Path, progress: Progress) -> datetime:
@@ -75,13 +74,10 @@ def _open(path: Path, identity: Path | None, draft: Path, progress: Progress) ->
     return file.unseal_in_place(draft, path, part(progress, 0.6, 1))
 
 
-def _look_at_store() -> tuple[bool, list[dict[str, Any]] | None]:
-    """Whether the store has data, and its revoked tokens. Those are None if the file is damaged."""
+def _look_at_store() -> tuple[bool, endings.Replaced | None]:
+    """Whether the store has data, and who has access to it. That is None if the file is damaged."""
     try:
-        if Token._meta.db_table not in connection.introspection.table_names():
-            return False, []
-        revoked = Token.objects.exclude(revoked_at=None).values(*_TOKEN_FIELDS)
-        return upgrade.has_data(), [dict(row) for row in revoked]
+        return upgrade.has_data(), endings.read_store()
     except DatabaseError:
         if not store_file():
             raise
@@ -95,13 +91,7 @@ def _upgrade(database: Any, path: Path) -> None:
     executor.migrate(executor.loader.graph.leaf_nodes())
 
 
-def _prepare(revoked: list[dict[str, Any]], path: Path, data_from: datetime) -> None:
-    tokens = Token.objects.using(DRAFT)
-    for token in revoked:
-        # If the backup lacks the token, add it as revoked. Otherwise restoring a newer backup later would
-        # make it live again.
-        if not tokens.filter(digest=token["digest"]).update(revoked_at=token["revoked_at"]):
-            tokens.create(**token)
+def _prepare(path: Path, data_from: datetime) -> None:
     for person in Person.objects.using(DRAFT).all():
         person.epoch = new_epoch()
         person.save(update_fields=["epoch"])
@@ -166,6 +156,6 @@ def restore_advice(data_from: datetime) -> str:
     return (
         f"The backup was made at {data_from:%Y-%m-%d %H:%M} UTC. Phones do not resend by themselves "
         "what this server has acknowledged, so on each phone, sync again everything from that time on. "
-        "Phones paired after it must pair again, and logins, passwords, second factors and sharing "
-        "are as they were then. People deleted since are back, and later imports need uploading again."
+        "Phones paired after it must pair again, and later logins and sharing must be set up again. "
+        "People deleted since are back, and later imports need uploading again."
     )

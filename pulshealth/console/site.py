@@ -14,7 +14,7 @@ from django.views.i18n import JavaScriptCatalog
 from unfold.forms import AuthenticationForm
 from unfold.sites import UnfoldAdminSite
 
-from accounts import preferences, second_factor
+from accounts import history, preferences, second_factor
 from database.deadline import read_deadline
 
 
@@ -43,7 +43,8 @@ class Console(UnfoldAdminSite):
         return patterns(self.admin_view)
 
     def each_context(self, request: HttpRequest) -> dict[str, Any]:
-        return {**super().each_context(request), "server_version": settings.VERSION}
+        own = {"server_version": settings.VERSION, "shown_units": preferences.units_text()}
+        return {**super().each_context(request), **own}
 
     def has_permission(self, request: HttpRequest) -> bool:
         """Every page but those of logging in passes through here, so no path skips the second factor."""
@@ -54,7 +55,10 @@ class Console(UnfoldAdminSite):
 
         @wraps(view)
         def limited(request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
-            with read_deadline(), preferences.activated(preferences.of_request(request)):
+            # The upload page reads its own body, as it arrives.
+            posted = {} if getattr(view, "csrf_exempt", False) else request.POST
+            chosen = preferences.as_shown(preferences.of_request(request), posted.get("shown_units", ""))
+            with read_deadline(), preferences.activated(chosen):
                 response = view(request, *args, **kwargs)
                 # Templates run queries too.
                 return response.render() if isinstance(response, TemplateResponse) else response
@@ -65,6 +69,12 @@ class Console(UnfoldAdminSite):
         from pulshealth.console.health.home import home
 
         return home(request)
+
+    def password_change(self, request: HttpRequest, extra_context: Any = None) -> Any:
+        response = super().password_change(request, extra_context)
+        if response.status_code == 302:
+            history.add(request.user.get_username(), request.user, "Set a new password.")
+        return response
 
     def i18n_javascript(self, request: HttpRequest, extra_context: Any = None) -> Any:
         return _Catalog.as_view(packages=["django.contrib.admin"])(request)

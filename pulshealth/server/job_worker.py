@@ -24,7 +24,7 @@ from ingest.models import Import, Job
 from ingest.progress import Progress
 from ingest.store import erase, purging, rebuild, undeleting, undo
 from ingest.store.writing import PersonGone
-from pulshealth.backups import copying, daily
+from pulshealth.backups import copying, daily, older
 
 log = logging.getLogger("pulshealth.jobs")
 
@@ -84,6 +84,7 @@ def work_once() -> None:
                 _run(job)
     uploads.sweep()
     purging.purge_expired()
+    older.encrypt_if_due()
     daily.back_up_if_asked()
     daily.back_up_if_due()
     copying.start_if_due()

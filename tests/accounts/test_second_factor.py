@@ -110,7 +110,20 @@ def test_when_it_is_required_a_new_login_enrols_first(person, settings):
     key, _ = enrol(client, STEP)
     assert is_in(client)
     client.post(SETTINGS, {"remove": "", "code": totp_code(key, 1)})
-    assert not is_in(client)
+    assert TOTPDevice.objects.filter(confirmed=True).count() == 1
+
+
+def test_the_old_app_holds_until_the_new_one_is_confirmed(login):
+    old, _ = enrol(client := with_password())
+    another = client.post(SETTINGS, {"another": "", "code": totp_code(old, 1)}).url
+    assert 'id="key"' in client.get(another).text
+    thief = with_password()
+    assert not is_in(thief) and 'id="key"' not in thief.get(f"{STEP}?another").text
+
+    new, _ = enrol(client, another)
+    assert is_in(client) and TOTPDevice.objects.count() == 1
+    thief.post(STEP, {"code": totp_code(new, 1)})
+    assert is_in(thief)
 
 
 def test_two_sessions_never_see_the_same_key(login):

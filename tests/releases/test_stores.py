@@ -124,7 +124,7 @@ def test_undoing_one_of_two_imports_keeps_the_rows_that_they_share(new_server, u
     assert_undo_keeps_shared_rows(install_store(SECOND, new_server), new_server.start(), undone_first)
 
 
-def test_a_viewers_session_grant_and_second_factor_outlast_the_upgrade(new_server):
+def test_a_viewers_grant_and_second_factor_outlast_the_upgrade_and_the_session_ends(new_server):
     viewer = install_store(SECOND, new_server)["viewer"]
     new_server.start()
 
@@ -132,11 +132,11 @@ def test_a_viewers_session_grant_and_second_factor_outlast_the_upgrade(new_serve
         return session.get(new_server.url + path, allow_redirects=False).status_code
 
     (earlier := requests.Session()).cookies["puls_session"] = viewer["session"]
-    assert (status(earlier, THIRD_PAGES), status(earlier, "/admin/people/1/")) == (200, 404)
+    assert status(earlier, THIRD_PAGES) == 302
     new = new_server.log_in("viewer")
     assert status(new, THIRD_PAGES) == 302
     post_form(new, f"{new_server.url}/admin/login/code/", code=viewer["recovery codes"][0])
-    assert status(new, THIRD_PAGES) == 200
+    assert (status(new, THIRD_PAGES), status(new, "/admin/people/1/")) == (200, 404)
     assert new_server.query("SELECT key FROM otp_totp_totpdevice") == [(b32decode(viewer["key"]).hex(),)]
 
 

@@ -7,6 +7,7 @@ import json
 import re
 import time
 
+from django.test import Client
 from django.urls import get_resolver
 
 from ingest.models import SampleType
@@ -15,6 +16,11 @@ from ingest.models import SampleType
 def words(response):
     assert response.status_code == 200
     return " ".join(html.unescape(re.sub(r"<[^>]+>", " ", response.text)).split())
+
+
+def logged_in(login):
+    (client := Client()).force_login(login)
+    return client
 
 
 def totp_code(key, steps_ahead=0):

@@ -70,7 +70,7 @@ def values_of(found: Sequence[MetricBucket | None]) -> list[float | None]:
 
 
 def shown_target(target: Target, scale: Scale) -> list[float | None] | None:
-    return [_shown(edge, scale) for edge in target] if target else None
+    return [_shown(edge, scale) for edge in target.ends] if target else None
 
 
 def _shown(value: float | None, scale: Scale) -> float | None:

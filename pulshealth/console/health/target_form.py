@@ -27,7 +27,7 @@ class TargetForm(forms.Form):
         unit = f" ({self.scale.unit})" if self.scale.unit else ""
         for prefix, identifier in self.identifiers.items():
             for end, word, edge in zip(
-                ("low", "high"), ("lowest", "highest"), self.stored[identifier], strict=True
+                ("low", "high"), ("lowest", "highest"), self.stored[identifier].ends, strict=True
             ):
                 self.fields[prefix + end] = forms.FloatField(
                     label=f"{word} {prefix.rstrip('_')}".strip().capitalize() + unit,
@@ -47,7 +47,7 @@ class TargetForm(forms.Form):
     @transaction.atomic
     def save(self) -> None:
         for prefix, identifier in self.identifiers.items():
-            edges = self.stored[identifier]._asdict()
+            edges = dict(zip(("low", "high"), self.stored[identifier].ends, strict=True))
             # An end that was not edited keeps its stored value, which the form has rounded.
             for end in (end for end in edges if prefix + end in self.changed_data):
                 typed = self.cleaned_data[prefix + end]

@@ -12,10 +12,12 @@ from django.shortcuts import get_object_or_404, redirect
 
 from accounts.admin.history import record
 from accounts.admin.scope import page, require_admin
-from accounts.models import Token
+from accounts.logins import active_logins, role_of
+from accounts.models import Grant, Token
 from productapi.transfers import long_transfer
 from pulshealth.alerts import server_notices
 from pulshealth.backups import copying, daily, encryption, inventory, making
+from pulshealth.command_line import command
 from pulshealth.console.notices import restore_notices
 from pulshealth.models import BackupEvent
 
@@ -43,6 +45,7 @@ def overview(request: HttpRequest) -> HttpResponse:
         request.GET.get("page")
     )
     newest = next(inventory.existing(), None)
+    identity = ["--identity", "KEYFILE"] if settings.PULS_BACKUP_RECIPIENT else []
     return page(
         request,
         "backups",
@@ -51,7 +54,8 @@ def overview(request: HttpRequest) -> HttpResponse:
         rows=list(map(_listed, listed)),
         listed=listed,
         waiting=waiting,
-        example=Path(newest.file).name if newest else "FILE",
+        key_command=command("backup_key"),
+        restore_command=command("restore", newest.file if newest else "FILE", *identity),
         folder=settings.PULS_BACKUP_DIR,
         keep=settings.PULS_BACKUP_KEEP,
         encrypts=bool(settings.PULS_BACKUP_RECIPIENT),
@@ -67,7 +71,7 @@ def download(request: HttpRequest, event_pk: int) -> HttpResponseBase:
     path = Path(event.file)
     with suppress(OSError):
         # The name comes from the log, and by now another file may have it.
-        if _listed(event).size is not None and making.is_our_backup(path):
+        if _listed(event).size is not None and making.is_our_backup(path) and encryption.may_leave(path):
             record(request, [path.name], "Downloaded the backup.")
             return FileResponse(path.open("rb"), as_attachment=True, content_type="application/octet-stream")
     raise Http404
@@ -90,4 +94,7 @@ def review(request: HttpRequest) -> HttpResponse:
         return redirect("admin:index")
     notices = [notice._replace(link="", key="") for notice in restore_notices(request)]
     tokens = Token.objects.live().select_related("person")
-    return page(request, "restored", "After the restore", notices=notices, tokens=tokens)
+    logins = [(login, role_of(login)) for login in active_logins()]
+    grants = Grant.objects.filter(login__is_active=True).select_related("login", "person")
+    shown = {"notices": notices, "tokens": tokens, "logins": logins, "grants": grants}
+    return page(request, "restored", "After the restore", **shown)

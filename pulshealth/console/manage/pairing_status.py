@@ -17,6 +17,8 @@ def pairing_status(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _status(token: Token) -> tuple[str, str]:
+    if token.state != "live":
+        return f"This token is {token.state}, so no phone can use it. Pair the phone again.", "bad"
     own = {"person": token.person, "token": token}
     stored = Batch.objects.filter(**own).order_by("-received_us").first()
     refused = RefusedBatch.objects.filter(**own).order_by("-received_us").first()

@@ -9,14 +9,15 @@ from django.db import transaction
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from unfold.widgets import UnfoldAdminTextInputWidget, UnfoldBooleanWidget
+from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextInputWidget, UnfoldBooleanWidget
 
 from accounts import invitations
 from accounts.admin.history import record
-from accounts.admin.scope import require_admin
-from accounts.models import Grant, Invitation, Person, Token
+from accounts.logins import active_logins
+from accounts.models import Grant, Person, Token
 from pulshealth.console.access import of_person, person_page
 from pulshealth.console.manage import login_links
+from pulshealth.models import Subscription
 
 
 class ViewForm(forms.Form):
@@ -29,25 +30,16 @@ class ViewForm(forms.Form):
 
 class GrantForm(ViewForm):
     field_order = ["login"]
-    # Typed, since a list would show a member every login.
-    login = forms.CharField(
-        label="Their user name", max_length=150, widget=UnfoldAdminTextInputWidget({"autocapitalize": "none"})
+    login = forms.ModelChoiceField(
+        User.objects.none(), label="Login", empty_label="Choose…", widget=UnfoldAdminSelectWidget
     )
 
     def __init__(self, request: HttpRequest, person: Person) -> None:
         super().__init__(request.POST if "login" in request.POST else None)
-        self.person = person
-
-    def clean_login(self) -> User:
-        name, active = self.cleaned_data["login"], User.objects.filter(is_active=True)
-        user = active.filter(username=name).first() or active.filter(username__iexact=name).first()
-        if not user:
-            raise forms.ValidationError(
-                "No active login has that user name. An admin can invite somebody new."
-            )
-        if user.is_superuser or user.pk == self.person.login_id:
-            raise forms.ValidationError(f"{user} can see all of this already.")
-        return user
+        others = active_logins().filter(is_superuser=False).exclude(pk=person.login_id or 0)
+        # A member sees no logins but those that they have shared with.
+        offered = others if request.user.is_superuser else others.filter(grants__person=person)
+        self.fields["login"].queryset = self.offered = offered  # type: ignore[attr-defined]
 
 
 class InviteForm(ViewForm):
@@ -58,17 +50,17 @@ class InviteForm(ViewForm):
 @of_person
 def sharing(request: HttpRequest, person: Person) -> HttpResponse:
     grants = list(person.grants.select_related("login"))
-    waiting = invitations.working(person=person, kind=Invitation.Kind.VIEWER)
+    waiting = invitations.working(person=person)
+    if person.login:
+        waiting += invitations.working(login=person.login)
     grant_form = GrantForm(request, person)
     invite_form = InviteForm(request.POST if "recipient" in request.POST else None, auto_id="invite_%s")
-    if invite_form.is_bound:
-        require_admin(request)
-        if invite_form.is_valid():
-            return _invite(request, person, **invite_form.cleaned_data)
-    elif grant_form.is_valid():
+    if invite_form.is_valid():
+        return _invite(request, person, **invite_form.cleaned_data)
+    if grant_form.is_valid():
         _grant(request, person, **grant_form.cleaned_data)
         return redirect(request.path)
-    elif request.method == "POST" and not grant_form.is_bound:
+    if request.method == "POST" and not (grant_form.is_bound or invite_form.is_bound):
         _take_back(request, grants)
         login_links.cancel(request, waiting)
         return redirect(request.path)
@@ -87,18 +79,18 @@ def sharing(request: HttpRequest, person: Person) -> HttpResponse:
     )
 
 
-def _invite(request: HttpRequest, person: Person, recipient: str, routes: bool) -> HttpResponse:
-    title = f"A login for {recipient}, to view {person}"
-    make = partial(invitations.invite_viewer, person, recipient, routes, request.user.pk)
-    return login_links.link_page(request, title, recipient, make, person=person)
+def _invite(request: HttpRequest, person: Person, recipient: str, **options: bool) -> HttpResponse:
+    make = partial(invitations.invite_viewer, person, recipient, request.user.pk, **options)
+    return login_links.link_page(
+        request, f"A view of {person}, for {recipient}", recipient, make, person=person
+    )
 
 
 @transaction.atomic
-def _grant(request: HttpRequest, person: Person, login: User, routes: bool) -> None:
-    Grant.objects.update_or_create(login=login, person=person, defaults={"routes": routes})
-    extent = f"{'with' if routes else 'without'} routes"
-    record(request, [person], f"Gave {login} a view, {extent}.")
-    messages.success(request, f"{login} can now view {person}, {extent}.")
+def _grant(request: HttpRequest, person: Person, login: User, **options: bool) -> None:
+    grant, _ = Grant.objects.update_or_create(login=login, person=person, defaults=options)
+    record(request, [person], f"Gave {login} a view, {grant.extent}.")
+    messages.success(request, f"{login} can now view {person}, {grant.extent}.")
 
 
 @transaction.atomic
@@ -106,5 +98,6 @@ def _take_back(request: HttpRequest, grants: list[Grant]) -> None:
     for grant in grants:
         if request.POST.get("take_back") == str(grant.pk):
             grant.delete()
+            Subscription.objects.filter(login=grant.login, person=grant.person).delete()
             record(request, [grant.person], f"Took back the view of {grant.login}.")
             messages.success(request, f"{grant.login} can no longer view {grant.person}.")

@@ -5,6 +5,8 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError
 from django.utils.timesince import timesince
 
+from accounts.invitations import admin_exists
+from accounts.logins import active_logins, role_of
 from accounts.management.commands.token import table
 from accounts.models import Token
 from ingest.progress import progress_bar
@@ -38,8 +40,14 @@ class Command(BaseCommand):
         ]
         if done.aside:
             lines.append(f"The data that was here is kept in {done.aside}.")
-        if not done.revocations_carried:
-            lines.append("That store could not be read, so tokens revoked since the backup are live again.")
+        if done.ended is None:
+            lines.append("That store could not be read, so access that has ended since the backup is back.")
+        elif done.ended:
+            lines += ["", "These changes since the backup were carried over:", *done.ended]
+        lines += ["", "These logins are active. In the console, end any access that should not be:"]
+        lines += [f"{login}: {role_of(login)}" for login in active_logins()]
+        if not admin_exists():
+            lines.append("There is no admin. The server prints a link to create one when it starts.")
         live = Token.objects.live().select_related("person").order_by("id")
         lines += [
             "",

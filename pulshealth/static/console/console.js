@@ -31,10 +31,14 @@ const zoneMenu = document.querySelector("[data-guess-zone]");
 if (zoneMenu && !zoneMenu.value) zoneMenu.value = Intl.DateTimeFormat().resolvedOptions().timeZone;
 
 // Calls `update` with the JSON at `url` every two seconds, until it returns true.
-function poll(url, update) {
+// Calls `ended` if the session is over, or what the URL showed is gone.
+function poll(url, update, ended = () => {}) {
   const timer = setInterval(async () => {
     const response = await fetch(url).catch(() => null);
-    if (response?.ok && !response.redirected && update(await response.json())) clearInterval(timer);
+    if (response?.redirected || response?.status === 404) {
+      clearInterval(timer);
+      ended();
+    } else if (response?.ok && update(await response.json())) clearInterval(timer);
   }, 2000);
 }
 
@@ -53,9 +57,11 @@ if (document.querySelector("[data-reload]")) setTimeout(() => location.replace(l
 
 const pairingStatus = document.getElementById("pairing-status");
 if (pairingStatus) {
-  // It goes on after the first data, since a later batch may be refused.
-  poll(pairingStatus.dataset.url, ({ text, tone }) => {
+  const show = ({ text, tone }) => {
     if (pairingStatus.textContent !== text) pairingStatus.textContent = text;
     pairingStatus.className = `ph-note ph-${tone}`;
-  });
+  };
+  const text = "Your session has ended, or this person is gone. Log in again to see whether the phone has connected.";
+  // It goes on after the first data, since a later batch may be refused.
+  poll(pairingStatus.dataset.url, show, () => show({ text, tone: "warn" }));
 }

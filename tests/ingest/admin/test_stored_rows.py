@@ -105,3 +105,10 @@ def test_every_table_follows_the_logins_preferences(console, phone):
         ("ringday", "Move", ["209.2 kJ"]),
     ]:
         assert column(console.get(f"/admin/ingest/{table}/"), heading) == expected, table
+
+
+def test_each_row_is_in_its_persons_zone(console):
+    for zone in ("Asia/Tokyo", "America/New_York"):
+        Phone(f.PersonFactory(time_zone=zone)).send(f.quantity(1, f.ms("2024-06-10 10:00")))
+    page = console.get("/admin/ingest/sample/", headers={"Accept-Language": "de"}).text
+    assert "19:00" in page and "06:00" in page and "10:00" not in page

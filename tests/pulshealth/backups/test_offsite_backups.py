@@ -16,7 +16,7 @@ from django.db.models import F
 
 from pulshealth import config
 from pulshealth.alerts.server_notices import backup_notices
-from pulshealth.backups import copying, daily, encryption, file, making
+from pulshealth.backups import copying, daily, encryption, file, making, older
 from pulshealth.backups.file import BackupFailed
 from pulshealth.models import BackupEvent
 from tests.support import factories as f
@@ -104,6 +104,35 @@ def test_encrypted_backups_replace_plain_ones_but_no_strangers_file(folder, key)
     (other := folder / "letters.age").write_bytes(b"age-encryption.org/v1\n")
     with pytest.raises(BackupFailed, match="left alone"):
         making.back_up(other)
+
+
+@committing
+def test_no_plain_file_leaves_once_a_recipient_is_set(folder, console, request, settings, tmp_path):
+    daily.back_up_if_due()
+    (plain,) = folder.iterdir()
+    content, link = plain.read_bytes(), f"/admin/backups/{BackupEvent.objects.get().pk}/download/"
+    (strangers := folder / "daily-20200101-000000.backup").write_bytes(content)
+    key = request.getfixturevalue("key")
+    (away := tmp_path / "away").mkdir()
+    settings.PULS_BACKUP_COMMAND = ["cp", "-t", str(away)]
+    copying.copy_if_due()
+    assert not list(away.iterdir()) and console.get(link).status_code == 404
+
+    older.encrypt_all()
+    copying.copy_if_due()
+    (copy,) = away.iterdir()
+    assert sorted(folder.iterdir()) == [strangers, folder / f"{plain.name}.age"]
+    encryption.decrypt(copy, key, tmp_path / "opened", lambda done: None)
+    assert (tmp_path / "opened").read_bytes() == content
+    assert b"".join(console.get(link).streaming_content) == copy.read_bytes()
+
+
+@committing
+def test_a_backup_holds_no_session(folder, console):
+    daily.back_up_if_due()
+    (backup,) = folder.iterdir()
+    assert console.session.session_key.encode() not in backup.read_bytes()
+    assert console.get("/admin/").status_code == 200
 
 
 @committing

@@ -134,7 +134,7 @@ def path_of(name, route, person, logins):
             )
             keys["object_id"] = row.pk if row else 1
     special = {
-        "welcome": lambda: invitations.invite_viewer(person, "Somebody", False),
+        "welcome": lambda: invitations.invite_viewer(person, "Somebody"),
         "app_list": lambda: "/admin/ingest/",
         "view_on_site": lambda: f"/admin/r/1/{person.pk}/",
     }

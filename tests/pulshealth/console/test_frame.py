@@ -18,7 +18,15 @@ def test_a_members_sidebar_leads_with_their_own_pages(client, person):
     Person.objects.update(login=(login := f.LoginFactory()))
     client.force_login(login)
     first, stored = sidebar(client)
-    assert first == ["Home", "My charts", "Alerts", "Pair a phone", "Tokens", "Units and formats"]
+    assert first == [
+        "Home",
+        "My charts",
+        "Alerts",
+        "Messages to me",
+        "Pair a phone",
+        "Tokens",
+        "Units and formats",
+    ]
     assert "Batches" in stored
     assert f'<li><a href="/admin/people/{person.pk}/">' in client.get("/admin/").text
 

@@ -119,9 +119,7 @@ def test_the_set_up_link_works_and_the_page_confirms_the_delivery(console, perso
     b.export(phone, b.steps({"10:01": 5}), b.metric("<b>aura</b>", "lm", {"10:01": None}))
     status = console.get(re.search(r'data-url="([^"]+status/)"', page.text)[1]).json()["text"]
     assert "1 stored, 0 already present, 1 skipped (<b>aura</b>: qty is missing)" in status
-    assert "1 of <b>aura</b>: qty is missing" in words(
-        console.get(f"/admin/people/{person.pk}/import/")
-    )
+    assert "1 of <b>aura</b>: qty is missing" in words(console.get(f"/admin/people/{person.pk}/import/"))
     assert "Health Auto Export sent some records that could not be stored" in words(console.get("/admin/"))
 
 

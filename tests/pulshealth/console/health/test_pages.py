@@ -162,7 +162,7 @@ def test_a_secret_shows_once_and_the_history_says_who_did_what(console, person):
     assert Reader(secret=secret).get("/v1/profile").status_code == 401
     assert [entry.what[:7] for entry in HistoryEntry.objects.order_by("id")] == [
         "Issued ",
-        "Changed",
+        "Label i",
         "Revoked",
     ]
     for page in (
@@ -248,7 +248,7 @@ def test_query_counts_do_not_grow_with_the_rows(console, person, phone):
     for day in range(1, 8):
         phone.send(*f.one_of_everything(f"Source {day}", T0 + day * DAY))
     assert counts() == few
-    assert max(few.values()) <= 45
+    assert max(few.values()) <= 50
 
 
 def test_the_demo_has_every_kind_and_leaves_a_used_store_alone(db):

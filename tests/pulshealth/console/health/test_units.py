@@ -6,6 +6,7 @@ import pytest
 
 from accounts.models import TargetRange
 from ingest import catalog
+from ingest.models import Sample
 from tests.support import factories as f
 from tests.support.console import chart, type_path, words
 from tests.support.factories import HOUR, T0
@@ -97,3 +98,12 @@ def test_every_download_on_offer_has_rows(console, person, phone):
         for format in ("spreadsheet", "csv"):
             response = console.get(path, JUNE | {"what": what, "format": format})
             assert response.streaming and len(text_of(response).splitlines()) > 1, what
+
+
+def test_a_form_carries_the_unit_that_it_showed(console, person):
+    path = f"/admin/people/{person.pk}/readings/"
+    form = console.get(path, {"type": f.WEIGHT}, headers={"Accept-Language": "en-US"}).text
+    shown = re.search(r'name="shown_units" value="([^"]+)', form)[1]
+    typed = {"type": f.WEIGHT, "value": 144, "time": "2024-06-10T08:00", "shown_units": shown}
+    console.post(f"{path}?type={f.WEIGHT}", typed, headers={"Accept-Language": "de-DE"})
+    assert Sample.objects.get().value == pytest.approx(65.317, abs=0.001)

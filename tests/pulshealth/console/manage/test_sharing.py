@@ -13,14 +13,9 @@ from accounts.models import Grant, HistoryEntry, Invitation, Person, TargetRange
 from ingest.models import Workout
 from ingest.store import erase
 from tests.support import factories as f
-from tests.support.console import type_path, words
+from tests.support.console import logged_in, type_path, words
 
 PASSWORDS = {"password1": "made-up pass phrase", "password2": "made-up pass phrase"}
-
-
-def logged_in(login):
-    (client := Client()).force_login(login)
-    return client
 
 
 def link_in(response):
@@ -39,12 +34,14 @@ def test_a_person_shares_a_view_and_takes_it_back(person, own_login, phone):
     mother, sister = logged_in(own_login), logged_in(f.LoginFactory(username="Sister"))
     sharing, workout = f"/admin/people/{person.pk}/sharing/", f"/admin/workouts/{Workout.objects.get().pk}/"
     assert "Nobody's data is shared with this login" in words(sister.get("/admin/"))
-    assert "No active login has that user name" in words(mother.post(sharing, {"login": "nobody"}))
+    assert "Sister" not in mother.get(sharing).text
+    link = link_in(mother.post(sharing, {"recipient": "My sister"}))
+    assert f"A view of {person}, for My sister" in words(mother.get(sharing))
 
-    mother.post(sharing, {"login": " sister "})
+    assert f"You can now see {person}" in words(sister.post(link, {"add": ""}, follow=True))
     assert "Sister Can only look, without routes" in words(mother.get(sharing))
     assert str(person) in words(sister.get("/admin/")) and "polyline" not in sister.get(workout).text
-    mother.post(sharing, {"login": "Sister", "routes": "on"})
+    mother.post(sharing, {"login": Grant.objects.get().login_id, "routes": "on"})
     assert "polyline" in sister.get(workout).text
 
     mother.post(sharing, {"take_back": Grant.objects.get().pk})
@@ -59,10 +56,10 @@ def test_a_viewer_pins_but_sets_no_target_and_shares_nothing(person, phone):
     viewer, path = logged_in(own.login), type_path(person, f.PULSE)
     assert "Unpin" in words(viewer.post(path, {"pin": "yes"}, follow=True))
     assert viewer.post(path, {"target": "", "low": 1, "high": 2}).status_code == 403
-    viewer.post(f"/admin/people/{person.pk}/sharing/", {"login": f.LoginFactory().username})
+    viewer.post(f"/admin/people/{person.pk}/sharing/", {"login": f.LoginFactory().pk})
     viewer.post(f"/admin/people/{own.pk}/sharing/", {"take_back": grant.pk})
     viewer.post("/admin/accounts/token/add/", {"person": person.pk, "label": "Mine"})
-    assert viewer.post(f"/admin/people/{own.pk}/sharing/", {"recipient": "Friend"}).status_code == 403
+    assert viewer.post(f"/admin/people/{person.pk}/sharing/", {"recipient": "Friend"}).status_code == 404
     assert (list(Grant.objects.all()), TargetRange.objects.count(), person.tokens.count()) == ([grant], 0, 1)
     assert "Heart Rate" not in viewer.get("/admin/ingest/sample/").text
 
@@ -128,8 +125,8 @@ def test_a_link_for_a_new_login_ends_when_the_person_gets_one(person):
 
 
 def test_links_are_listed_and_cancelled(console, person):
-    link = invitations.invite_viewer(person, "Sister", False)
-    assert f"A login for Sister, to view {person}" in words(console.get("/admin/links/"))
+    link = invitations.invite_viewer(person, "Sister")
+    assert f"A view of {person}, for Sister" in words(console.get("/admin/links/"))
     page = console.post("/admin/links/", {"cancel": Invitation.objects.get().pk}, follow=True)
     assert "No link is waiting" in words(page) and Client().get(link).status_code == 404
 
@@ -227,7 +224,7 @@ def test_a_login_cannot_take_anothers_name_in_other_case(console, own_login):
 
 
 def test_a_member_cancels_only_links_to_their_own_person(person, own_login):
-    invitations.invite_viewer(f.PersonFactory(), "Somebody", False)
+    invitations.invite_viewer(f.PersonFactory(), "Somebody")
     logged_in(own_login).post(f"/admin/people/{person.pk}/sharing/", {"cancel": Invitation.objects.get().pk})
     assert len(invitations.working()) == 1
 
@@ -240,3 +237,30 @@ def test_a_viewer_sees_no_notices(person, own_login, phone):
     )
     assert "was refused" in words(logged_in(own_login).get(path))
     assert "was refused" not in words(logged_in(viewer).get(path)) + words(logged_in(viewer).get("/admin/"))
+
+
+def test_an_admin_picks_from_a_list_and_a_member_learns_no_user_name(console, person, own_login):
+    path, other = f"/admin/people/{person.pk}/sharing/", f.LoginFactory(username="uncle")
+    known, unknown = (logged_in(own_login).post(path, {"login": pk}) for pk in (other.pk, 9999))
+    assert words(known) == words(unknown) and "uncle" not in known.text and not Grant.objects.exists()
+    assert ">uncle</option>" in console.get(path).text
+    console.post(path, {"login": other.pk})
+    assert Grant.objects.get().login == other
+
+
+def test_a_viewer_takes_a_second_persons_link_and_a_login_of_their_own(person):
+    login, own = (
+        Grant.objects.create(login=f.LoginFactory(), person=f.PersonFactory()).login,
+        f.PersonFactory(),
+    )
+    for link in (invitations.invite_viewer(person, "Sister"), invitations.invite(own)):
+        assert logged_in(login).post(link, {"add": ""}).url == "/admin/"
+    assert (login.grants.count(), Person.objects.get(login=login), User.objects.count()) == (2, own, 1)
+
+
+def test_every_unused_link_is_on_the_persons_tab(console, person):
+    invitations.invite(person)
+    assert f"A login for {person}" in words(console.get(f"/admin/people/{person.pk}/sharing/"))
+    Person.objects.update(login=(login := f.LoginFactory(username="mother")))
+    invitations.invite_to_reset(login)
+    assert "A new password for mother" in words(console.get(f"/admin/people/{person.pk}/sharing/"))

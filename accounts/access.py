@@ -13,8 +13,21 @@ class Access(Enum):
     VIEW = auto()
     # The routes of workouts, which show where someone lives.
     ROUTES = auto()
+    # Lab results, clinical records and notes.
+    RECORDS = auto()
+    # Adding readings and notes, naming medicines, and the alert rules.
+    CARE = auto()
     # Everything else: tokens, imports, settings, alerts, stored rows and sharing.
     MANAGE = auto()
+
+
+# What a grant must have for each.
+_GRANTED = {
+    Access.VIEW: Q(),
+    Access.ROUTES: Q(routes=True),
+    Access.RECORDS: Q(records=True),
+    Access.CARE: Q(carer=True),
+}
 
 
 def allowed_people(user: User | AnonymousUser, access: Access = Access.MANAGE) -> QuerySet[Person]:
@@ -25,15 +38,19 @@ def allowed_people(user: User | AnonymousUser, access: Access = Access.MANAGE) -
     if user.is_superuser:
         return people
     allowed = Q(login=user.pk)
-    if access != Access.MANAGE:
-        grants = Grant.objects.filter(login=user.pk)
-        shared = grants.filter(routes=True) if access == Access.ROUTES else grants
-        allowed |= Q(pk__in=shared.values("person"))
+    if access in _GRANTED:
+        allowed |= Q(pk__in=Grant.objects.filter(_GRANTED[access], login=user.pk).values("person"))
     return people.filter(allowed)
 
 
 def may(user: User | AnonymousUser, access: Access, person: Person) -> bool:
     return user.is_superuser or allowed_people(user, access).filter(pk=person.pk).exists()
+
+
+def accesses(user: User | AnonymousUser, person: Person) -> set[Access]:
+    if may(user, Access.MANAGE, person):
+        return set(Access)
+    return {access for access in _GRANTED if may(user, access, person)}
 
 
 def manages_anyone(user: User | AnonymousUser) -> bool:

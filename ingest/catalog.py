@@ -29,6 +29,7 @@ HIGH_HEART_RATE = f"{CATEGORY}HighHeartRateEvent"
 LOW_HEART_RATE = f"{CATEGORY}LowHeartRateEvent"
 FATIGUE = f"{CATEGORY}Fatigue"
 SLEEP = f"{CATEGORY}SleepAnalysis"
+WALKING_SPEED = f"{QUANTITY}WalkingSpeed"
 WALKING_DISTANCE = f"{QUANTITY}DistanceWalkingRunning"
 # The sports whose distance Android does not tell from walking.
 SPORT_DISTANCES = {sport: f"{QUANTITY}Distance{sport.title()}" for sport in ("cycling", "swimming", "rowing")}
@@ -53,6 +54,8 @@ class Entry:
     chart: str = ""
     plausible: list[float] | None = None
     movement: bool = False
+    notable: float = 0
+    vital: bool = False
     # By "below", "above" or "at_least".
     marked: dict[str, float] = field(default_factory=dict)
     alert: dict[str, float] = field(default_factory=dict)
@@ -97,6 +100,11 @@ def aliases() -> dict[str, list[str]]:
 @cache
 def workout_numbers() -> dict[str, str]:
     return _load("workout-numbers.toml")
+
+
+def entry_of(identifier: str) -> Entry:
+    """For a type outside the catalog, one with the defaults."""
+    return entries().get(identifier) or Entry(display_name(identifier), "other")
 
 
 def is_movement(identifier: str) -> bool:

@@ -51,10 +51,10 @@ def rank(source: Identity, device: str | None, by_hand: bool, order: list[str]) 
     """Sorts the best first: entries by hand, the person's own order, watches, iPhones, the rest by name."""
     name = plain_name(source[0])
     place = order.index(name) if name in order else len(order)
-    return (not by_hand, place, 0 if by_hand else _tier(device, name), name, *source)
+    return (not by_hand, place, 0 if by_hand else tier(device, name), name, *source)
 
 
-def _tier(device: str | None, source_name: str) -> int:
+def tier(device: str | None, source_name: str) -> int:
     for text in ((device or "").lower(), source_name.lower()):
         if "watch" in text:
             return WATCH

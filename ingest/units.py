@@ -181,6 +181,11 @@ def pair(systolic: float | None, diastolic: float | None) -> str:
     return "/".join("–" if half is None else f"{half:.0f}" for half in (systolic, diastolic))
 
 
+def hours_and_minutes(minutes: float) -> str:
+    hours, rest = divmod(round(minutes, 0), 60)
+    return f"{hours:,.0f} h {rest:02.0f} min" if hours else f"{rest:.0f} min"
+
+
 def rounded(value: float) -> str:
     """About three significant digits, but never fewer than the whole number has."""
     size = abs(value)

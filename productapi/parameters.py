@@ -130,6 +130,10 @@ class Moment(serializers.CharField):
         )
 
 
+class Date(serializers.DateField):
+    default_error_messages = {"invalid": "must be a date such as 2025-01-31"}
+
+
 def time_range(required: bool = True) -> Fields:
     forms = "as epoch milliseconds or an ISO date or time. Without an offset it is in the person's zone."
     return {

@@ -13,6 +13,7 @@ urlpatterns = [
     path("v1/metrics/latest", samples.latest),
     path("v1/metrics/daily", days.daily_metrics),
     path("v1/metrics/buckets", analysis.metric_buckets),
+    path("v1/trends", analysis.trend_list),
     path("v1/changes", analysis.change_page),
     path("v1/blood-pressure", analysis.blood_pressure),
     path("v1/activity/summary", days.activity),

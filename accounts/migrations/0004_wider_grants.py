@@ -6,7 +6,8 @@ from django.db import migrations, models
 def end_access(apps: Any, schema_editor: Any) -> None:
     """Older backups hold session ids. And a former admin's links would work again after a promotion."""
     alias = schema_editor.connection.alias
-    apps.get_model("sessions", "Session").objects.using(alias).all().delete()
+    if "django_session" in schema_editor.connection.introspection.table_names():
+        schema_editor.execute("DELETE FROM django_session")
     links = apps.get_model("accounts", "Invitation").objects.using(alias).exclude(made_by=None)
     links.exclude(made_by__is_active=True, made_by__is_superuser=True).delete()
 
@@ -14,7 +15,6 @@ def end_access(apps: Any, schema_editor: Any) -> None:
 class Migration(migrations.Migration):
     dependencies = [
         ("accounts", "0003_source_choices"),
-        ("sessions", "0001_initial"),
     ]
 
     operations = [

@@ -7,10 +7,12 @@ from msgspec import UnsetType
 
 from ingest import catalog, units
 from ingest.instants import local_date, to_datetime
+from ingest.units import hours_and_minutes
+from productapi.formats import trends
 from productapi.queries.care import VITALS
 from productapi.queries.summary import Summary, SummaryStat
 
-MEDICATIONS_LISTED = 10
+MEDICATIONS_LISTED = TRENDS_LISTED = 10
 _MARKUP = re.compile(r"[\\`*\[\]<>#|~&]|(?<![^\W_])_|_(?![^\W_])")
 
 
@@ -21,6 +23,7 @@ def summary_page(summary: Summary, name: str, mark: Callable[[str], str] = str) 
         return mark(plain(given))
 
     sections = {
+        "Trends": _trends(summary, text),
         "Vitals": _vitals(summary),
         "Events": _events(summary),
         "Doses": _doses(summary, text),
@@ -51,11 +54,6 @@ def plain(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", one_line)
 
 
-def hours_and_minutes(minutes: float) -> str:
-    hours, rest = divmod(round(minutes, 0), 60)
-    return f"{hours:,.0f} h {rest:02.0f} min" if hours else f"{rest:.0f} min"
-
-
 def _stat(title: str, stat: SummaryStat | UnsetType, unit: str, digits: int = 0) -> str:
     if not stat:
         return ""
@@ -66,6 +64,17 @@ def _stat(title: str, stat: SummaryStat | UnsetType, unit: str, digits: int = 0)
 
 def _count(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def _trends(summary: Summary, text: Callable[[str], str]) -> Iterator[str]:
+    listed = summary.trends or []
+    for one in listed[:TRENDS_LISTED]:
+        words = f"{trends.heading(one)} {trends.levels(one)}"
+        # A type outside the catalog has the name and the unit that a phone gave it.
+        words = words if one.identifier in catalog.entries() else text(words)
+        yield f"{words}, {trends.when(one, str(one.since))}. {trends.remarks(one, text)}".strip()
+    if rest := listed[TRENDS_LISTED:]:
+        yield f"Not listed: {_count(len(rest), 'smaller trend')}"
 
 
 def _activity(summary: Summary) -> Iterator[str]:

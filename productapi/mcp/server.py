@@ -24,8 +24,8 @@ from productapi.mcp.answers import DATA_NOTE
 
 _INSTRUCTIONS = (
     "Reads a household's Apple Health data, and changes nothing. Start with get_summary for how someone is, "
-    "or get_metrics for trends. Dates are inclusive and in the person's time zone. Phones sync late, so the "
-    f"last hours may be missing. {DATA_NOTE}"
+    "get_trends for what has changed, or get_metrics for figures. Dates are inclusive and in the person's "
+    f"time zone. Phones sync late, so the last hours may be missing. {DATA_NOTE}"
 )
 _access: WeakKeyDictionary[HttpRequest, Access] = WeakKeyDictionary()
 

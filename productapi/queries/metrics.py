@@ -9,12 +9,13 @@ from msgspec import Meta
 
 from accounts.models import Person
 from database.bulk import execute, select_in
+from ingest.instants import HOUR
 from ingest.merge import rules
-from ingest.models import Kind
+from ingest.models import DailyValue, Kind
 from ingest.store.lookups import digest_of
 from ingest.verdicts import LAST_SHOWN
-from productapi.queries import types
-from productapi.queries.ranges import EVERYTHING, Days, Page
+from productapi.queries import samples, types
+from productapi.queries.ranges import EVERYTHING, Days, Page, Span, now
 from productapi.queries.shapes import Ms, Shape, Unit
 
 _LATEST = f"""SELECT s.start_us, s.uuid, t.identifier, t.unit, s.value FROM ingest_sampletype t
@@ -51,6 +52,12 @@ def latest(person: Person, identifiers: Sequence[str]) -> list[LatestMetric]:
     found = {
         name: LatestMetric(name, unit, value, start // 1000) for start, _, name, unit, value in sorted(rows)
     }
+    # A wrong clock or a mistyped year must not hide every later reading.
+    present = Span(end=now() + HOUR)
+    for info in types.stored(person, [name for name in found if found[name].timestamp * 1000 >= present.end]):
+        earlier = samples.newest_first(info.id, present).filter(kind=Kind.QUANTITY)
+        for value, start in earlier.values_list("value", "start_us")[:1]:
+            found[info.identifier] = LatestMetric(info.identifier, info.unit, value, start // 1000)
     return [found[name] for name in identifiers if name in found]
 
 
@@ -66,3 +73,8 @@ def daily(
         left, to_skip = left - len(shown), max(to_skip - len(rows), 0)
         if not left:
             return
+
+
+def of_day(person: Person, day: date) -> dict[int, float]:
+    """By type id."""
+    return dict(DailyValue.objects.filter(person=person, date=day).values_list("type", "value"))

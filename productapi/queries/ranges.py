@@ -1,12 +1,16 @@
 """Which part of a history is asked for."""
 
-from datetime import date
+from datetime import date, timedelta
 from typing import NamedTuple
 
+from django.utils import timezone
+
+from accounts.models import Person
 from ingest.instants import (
     AFTER_ALL,
     BEFORE_ALL,
     DAY,
+    from_datetime,
     local_date,
     midnight,
     to_datetime,
@@ -55,6 +59,19 @@ class Page(NamedTuple):
 
 
 EVERYTHING = Page(2**62)
+
+
+def now() -> int:
+    return from_datetime(timezone.now())
+
+
+def today(person: Person) -> date:
+    return local_date(now(), person.zone)
+
+
+def last_days(person: Person, length: int) -> Days:
+    """They end today."""
+    return Days(today(person) - timedelta(length - 1), today(person))
 
 
 def _clamped(milliseconds: int | None, default: int) -> int:

@@ -11,9 +11,10 @@ from accounts.models import Person
 from ingest import catalog
 from ingest.instants import datetime_ms, from_datetime, local_date
 from ingest.merge.rules import average, total
-from productapi.queries import care, metrics, rings, sleep, workouts
+from productapi.queries import care, metrics, rings, sleep, trends, workouts
 from productapi.queries.ranges import Days
 from productapi.queries.shapes import Ms, Shape, Uuid
+from productapi.queries.trends import Trend
 
 S = TypeVar("S", bound=Shape)
 _DAILY = (catalog.STEPS, catalog.ACTIVE_ENERGY, catalog.EXERCISE, catalog.RESTING_HEART_RATE, catalog.HRV)
@@ -100,6 +101,7 @@ class Summary(Shape, kw_only=True):
     vitals: care.SummaryVitals | UnsetType = UNSET
     events: list[care.EventCount] | UnsetType = UNSET
     doses: care.SummaryDoses | UnsetType = UNSET
+    trends: Annotated[list[Trend], Meta(description="Of the last year.")] | UnsetType = UNSET
     coverage: Coverage
 
 
@@ -147,6 +149,7 @@ def summary(person: Person, length: int) -> Summary:
         vitals=care.vitals(person, span),
         events=care.event_counts(person, span) or UNSET,
         doses=care.doses(person, span),
+        trends=trends.of(person) or UNSET,
         coverage=Coverage(datetime_ms(person.last_sync), len(with_data)),
     )
 

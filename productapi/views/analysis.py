@@ -1,4 +1,4 @@
-"""The routes for analysts and mirrors: buckets, changes and blood pressure."""
+"""The routes for analysts and mirrors: buckets, trends, changes and blood pressure."""
 
 from typing import Annotated, get_args
 
@@ -7,8 +7,8 @@ from msgspec import Meta
 from accounts.refusals import Refusal
 from ingest import catalog
 from productapi.endpoint import endpoint
-from productapi.parameters import ChangesCursor, Choice, Query, paging, time_range, type_list
-from productapi.queries import buckets, changes, pressure, samples
+from productapi.parameters import ChangesCursor, Choice, Date, Query, paging, time_range, type_list
+from productapi.queries import buckets, changes, pressure, samples, trends
 from productapi.queries.shapes import NextOffset, Shape, Unit
 
 
@@ -20,6 +20,10 @@ class BucketedMetric(Shape):
 
 class MetricBuckets(Shape):
     metrics: list[BucketedMetric]
+
+
+class Trends(Shape):
+    trends: list[trends.Trend]
 
 
 class Changes(Shape):
@@ -61,6 +65,20 @@ def metric_buckets(query: Query) -> MetricBuckets:
         for one in wanted
     ]
     return MetricBuckets([metric for metric in found if metric.buckets])
+
+
+@endpoint(
+    "listTrends",
+    "Metrics",
+    date=Date(required=False, help_text="The last day to consider. Today by default."),
+)
+def trend_list(query: Query) -> Trends:
+    """List lasting changes.
+
+    Against the person's own last year, the most notable first. Sleep is in minutes a night, and a symptom in
+    entries a day. They state what changed, and are no diagnosis.
+    """
+    return Trends(trends.of(query.person, query["date"]))
 
 
 @endpoint("listChanges", "Changes", cursor=ChangesCursor(required=False, help_text="The last `nextCursor`."))

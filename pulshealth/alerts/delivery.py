@@ -19,7 +19,7 @@ GIVE_UP_AFTER = timedelta(days=1)
 
 
 def deliver(channel: Channel) -> None:
-    """One message for each person. It is marked as sent afterwards, so a crash in between repeats it."""
+    """One message a person, and their summary apart. A crash before it is marked as sent repeats it."""
     with holding(f"channel-{channel.pk}") as alone:
         waiting = Delivery.objects.filter(channel=channel, next_try__isnull=False, due_at__lte=timezone.now())
         # Those that are resting go along with any that is due, so that an end never overtakes its start.
@@ -27,7 +27,7 @@ def deliver(channel: Channel) -> None:
             return
         by_person = defaultdict(list)
         for delivery in waiting.select_related("alert__person"):
-            by_person[delivery.alert.person_id].append(delivery)
+            by_person[delivery.alert.person_id, _choice_for(delivery.alert)].append(delivery)
         for deliveries in by_person.values():
             if not _is_wanted(channel, deliveries[0].alert):
                 with transaction.atomic():
@@ -44,7 +44,13 @@ def deliver(channel: Channel) -> None:
 
 def _is_wanted(channel: Channel, alert: Alert) -> bool:
     """A login's messages end with its grant, its choice or the login itself."""
-    return not channel.login_id or bool(alert.person and channel in recipients.own_channels(alert.person))
+    return not channel.login_id or bool(
+        alert.person and channel in recipients.own_channels(alert.person, _choice_for(alert))
+    )
+
+
+def _choice_for(alert: Alert) -> str:
+    return Alert.WEEKLY if alert.rule == Alert.WEEKLY else "alerts"
 
 
 @transaction.atomic

@@ -12,7 +12,7 @@ from ingest import catalog, display, units
 from ingest.instants import DAY, HOUR, SECOND
 from ingest.merge.rows import TOLERANCE
 from ingest.models import MedicationDose
-from productapi.queries import details, events, pressure, samples, targets, types
+from productapi.queries import details, events, extremes, pressure, samples, targets, types
 from productapi.queries.ranges import Span
 from pulshealth.models import Rule
 
@@ -45,6 +45,8 @@ class Match(NamedTuple):
     excess: float = 0
     # A medicine's name, a symptom's severity, or both halves of a blood pressure.
     words: str = ""
+    # For a trend, which began at about `start_us`.
+    is_lasting: bool = False
 
     def is_near(self, other: "Match") -> bool:
         """Whether the two can be one reading, as another feed or a finer bucket gives it."""
@@ -55,6 +57,8 @@ class Match(NamedTuple):
         )
 
     def text(self, zone: str) -> str:
+        if self.is_lasting:
+            return f"{self.title} since about {display.moment(self.start_us, zone, '{date}')}."
         if self.until_us - self.start_us >= DAY - HOUR:
             when = display.moment((self.start_us + self.until_us) // 2, zone, "D {date}")
         else:
@@ -127,6 +131,7 @@ class Readings:
             found = targets.outside(info, self.span, target)
             ends = samples.bucket_ends(info, self.span) if found else {}
             for one in found:
+                pair = extremes.pair_of(self.person, info, one)
                 yield Match(
                     identifier,
                     f"{name} {words[one.side]}",
@@ -138,14 +143,8 @@ class Readings:
                     target.low if one.side == "below" else target.high,
                     "at least" if target.excludes_high and one.side == "above" else one.side,
                     target.excess(one.value),
-                    self._pair(identifier, one) if is_pressure else "",
+                    f"{units.pair(pair.systolic, pair.diastolic)} mmHg" if pair else "",
                 )
-
-    def _pair(self, identifier: str, half: targets.Outside) -> str:
-        for one in pressure.readings(self.person, Span(half.start_us, half.start_us + 1)):
-            if half.value == (one.systolic, one.diastolic)[pressure.HALVES.index(identifier)]:
-                return f"{units.pair(one.systolic, one.diastolic)} mmHg"
-        return ""
 
     def _changes(self, rule: Rule) -> Iterator[Match]:
         """Each reading is compared with the furthest one of the days before it."""

@@ -45,7 +45,8 @@ def check(person: Person) -> None:
         recent = Alert.objects.filter(
             person=person, ended_at=None, raised_at__gt=timezone.now() - timedelta(7)
         )
-        alerts = grouped(recent.filter(facts__isnull=False).order_by("pk"), lambda alert: alert.rule)
+        of_readings = recent.filter(facts__isnull=False).exclude(rule=Rule.Kind.TREND)
+        alerts = grouped(of_readings.order_by("pk"), lambda alert: alert.rule)
         horizons = _horizons(person, now)
         starts = [_match_of(alert).start_us for own in alerts.values() for alert in own]
         # A day's bucket starts before the readings in it, and a phone's clock may be ahead.
@@ -73,7 +74,7 @@ def check(person: Person) -> None:
                 recipients.end(alert, "", "Its rule was switched off or removed.", tell=False)
             corrected = [_match_of(alert) for alert in gone if _take_back(alert)]
             for rule, match in sorted(fresh, key=lambda pair: pair[1].start_us):
-                _raise(person, rule, match, at_once=any(map(match.is_near, corrected)))
+                raise_alert(person, rule, match, at_once=any(map(match.is_near, corrected)))
             AlertCursor.objects.update_or_create(
                 person=person, defaults={"sample_id": max(cursor, new_ids.stop - 1)}
             )
@@ -161,7 +162,7 @@ def _take_back(alert: Alert) -> bool:
     return True
 
 
-def _raise(person: Person, rule: Rule, match: Match, at_once: bool) -> None:
+def raise_alert(person: Person, rule: Rule, match: Match, at_once: bool) -> None:
     alert = Alert.objects.create(
         person=person,
         key=f"reading:{uuid4()}",
@@ -181,7 +182,9 @@ def _wording(person: Person, rule: Rule, match: Match) -> dict[str, object]:
         "text": match.text(person.zone),
         "reading": match.reading(units.Choice(**rule.units) if rule.units else _usual_units(person)),
         "excess": match.excess,
-        "link": reverse("admin:day", args=[person.pk, local_date(match.start_us, person.zone)]),
+        "link": reverse("admin:person", args=[person.pk])
+        if match.is_lasting
+        else reverse("admin:day", args=[person.pk, local_date(match.start_us, person.zone)]),
     }
 
 

@@ -13,7 +13,7 @@ from accounts.models import Person
 from database.faults import TRANSIENT, explain
 from database.locks import holding, named_lock
 from ingest.store.changes import latest_version
-from pulshealth.alerts import delivery, lasting, readings, recipients
+from pulshealth.alerts import delivery, lasting, readings, recipients, trends, weekly
 from pulshealth.models import Channel, Delivery
 
 log = logging.getLogger("pulshealth.alerts")
@@ -54,6 +54,10 @@ class Watcher:
         if time.monotonic() - self.conditions_checked > CONDITION_SECONDS:
             self.conditions_checked = time.monotonic()
             lasting.check()
+            for person in Person.objects.filter(being_deleted=False):
+                with _surviving_faults():
+                    weekly.check(person)
+                    trends.check(person)
 
     def start_senders(self) -> None:
         due = set(Delivery.objects.filter(next_try__lte=timezone.now()).values_list("channel", flat=True))

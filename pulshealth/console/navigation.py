@@ -10,7 +10,7 @@ from django.utils.text import capfirst
 
 from accounts.access import Access, allowed_people, manages_anyone
 
-_LISTED_ABOVE = {"batch", "refusedbatch"}
+_SYNC_LOGS = ("batch", "refusedbatch")
 
 
 def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
@@ -22,49 +22,43 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
     home = item("Home", "index", "home", exact=True)
     alerts = item("Alerts", "alerts", "notifications", exact=True)
     own_alerts = item("Messages to me", "own_alerts", "mail")
-    pair = item("Pair a phone", "pair", "qr_code")
     tokens = item("Tokens", "accounts_token_changelist", "key", exact=True)
     formats = item("Units and formats", "preferences", "straighten")
+    settings = [item("Pair a phone", "pair", "qr_code"), alerts, formats]
     if request.user.is_superuser:
-        listed_above = _LISTED_ABOVE
-        household = [
-            home,
-            alerts,
-            own_alerts,
-            pair,
-            item("People", "accounts_person_changelist", "group"),
-            tokens,
-            item("Batches", "ingest_batch_changelist", "sync"),
-            item("Refused batches", "ingest_refusedbatch_changelist", "sync_problem"),
+        first = [home, item("People", "accounts_person_changelist", "group"), tokens, own_alerts]
+        settings += [
             item("Logins", "auth_user_changelist", "badge"),
             item("Backups", "pulshealth_backupevent_changelist", "backup"),
             item("History", "accounts_historyentry_changelist", "history"),
-            formats,
         ]
     else:
-        # A member comes for their own health, so the sync logs go with the other tables.
-        listed_above = set()
-        charts = [
+        people = [
             item(
-                "My charts" if person.login_id == request.user.pk else str(person),
+                "My charts" if one.login_id == request.user.pk else str(one),
                 "person",
                 "monitoring",
-                pk=person.pk,
+                pk=one.pk,
             )
-            for person in allowed_people(request.user, Access.VIEW)
+            for one in allowed_people(request.user, Access.VIEW)
         ]
+        first = [home, *people, own_alerts]
         if not manages_anyone(request.user):
-            return [{"items": [home, *charts, own_alerts, formats]}]
-        household = [home, *charts, alerts, own_alerts, pair, tokens, formats]
+            return [{"items": [*first, formats]}]
+        settings.append(tokens)
     tables = [
-        item(capfirst(str(model._meta.verbose_name_plural)), f"ingest_{model._meta.model_name}_changelist")
-        for model in apps.get_app_config("ingest").get_models()
-        if admin.site.is_registered(model) and model._meta.model_name not in listed_above
+        model._meta for model in apps.get_app_config("ingest").get_models() if admin.site.is_registered(model)
     ]
-    tables.sort(key=lambda entry: entry["title"].lower())
+    tables.sort(
+        key=lambda table: (table.model_name not in _SYNC_LOGS, str(table.verbose_name_plural).lower())
+    )
+    rows = [
+        item(capfirst(str(one.verbose_name_plural)), f"ingest_{one.model_name}_changelist") for one in tables
+    ]
     return [
-        {"items": household},
-        {"title": "Stored rows", "collapsible": True, "separator": True, "items": tables},
+        {"items": first},
+        {"title": "Settings", "collapsible": True, "separator": True, "items": settings},
+        {"title": "Diagnostics", "collapsible": True, "separator": True, "items": rows},
     ]
 
 

@@ -42,6 +42,7 @@ class Day:
         self.start, self.end = (midnight(day.toordinal() + n, habits.zone) // 1000 for n in (0, 1))
         self.season = math.cos(2 * math.pi * (day.timetuple().tm_yday - 190) / 365)
         self.steps = self.energy = self.exercise = 0.0
+        self.weight, self.oxygen, self.walking_speed = habits.weight - 0.3 * self.season, 0.97, 1.35
 
     def lines(self) -> Iterator[Line]:
         if self.age == 0:
@@ -86,7 +87,7 @@ class Day:
                     hour += minutes / 60
 
     def _walking(self) -> Iterator[Line]:
-        hourly = self.habits.steps / 14 * (1 + 0.18 * self.season) * self.random.uniform(0.6, 1.35)
+        hourly = self.habits.steps / 14 * (1 + 0.04 * self.season) * self.random.uniform(0.6, 1.35)
         for hour in range(8, 22):
             steps = round(hourly * self.random.uniform(0.2, 1.8))
             yield self.quantity("StepCount", steps, hour, 30)
@@ -99,17 +100,18 @@ class Day:
                 self.exercise += steps / 450
 
     def _vitals(self) -> Iterator[Line]:
-        gauss, resting = self.random.gauss, self.habits.pulse - 2 * self.season
+        gauss, resting = self.random.gauss, self.habits.pulse - 0.8 * self.season
         for hour in range(24):
             yield self.quantity("HeartRate", round(gauss(resting + (22 if 7 < hour < 22 else 0), 5)), hour)
         yield self.quantity("RestingHeartRate", round(gauss(resting, 1.3)), 6)
         yield self.quantity("HeartRateVariabilitySDNN", gauss(115 - resting, 5), 3)
-        yield self.quantity("OxygenSaturation", min(gauss(0.97, 0.008), 1), 4)
+        yield self.quantity("OxygenSaturation", min(gauss(self.oxygen, 0.007), 1), 4)
+        yield self.quantity("WalkingSpeed", gauss(self.walking_speed, 0.05), 11, 1, **PHONE)
         yield self.quantity("RespiratoryRate", gauss(14.5, 0.5), 4)
         yield self.quantity("EnvironmentalAudioExposure", gauss(62, 6), 12, 30)
         yield self.quantity("DietaryWater", round(gauss(1700, 250), -1), 20, **PHONE)
-        if self.random.random() < 0.8:
-            weight = gauss(self.habits.weight - 1.2 * self.season, 0.2)
+        if self.random.random() < 0.8 or self.age < 7:
+            weight = gauss(self.weight, 0.2)
             yield self.quantity("BodyMass", weight, 7.8, **PHONE)
             yield self.quantity("BodyFatPercentage", weight / 350, 7.8, **PHONE)
 

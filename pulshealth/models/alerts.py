@@ -70,6 +70,7 @@ class Subscription(models.Model):
     login = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
     person = models.ForeignKey(Person, models.CASCADE)
     alerts = models.BooleanField(default=False)
+    weekly = models.BooleanField(default=False)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["login", "person"], name="subscription_identity")]
@@ -89,7 +90,8 @@ class Rule(models.Model):
         GLUCOSE = "glucose", "A very low glucose"
         SYMPTOM = "symptom", "Fainting, or severe chest pain or breathlessness"
         OUTSIDE = "outside", "A reading outside its target range"
-        SKIPPED = "skipped", "A skipped dose"
+        SKIPPED = "skipped", "Doses that are skipped or not logged, or a medicine that stops"
+        TREND = "trend", "A new trend in vitals or walking"
         ABOVE = "above", "A reading above a value"
         BELOW = "below", "A reading below a value"
         UP = "up", "A rise within a number of days"
@@ -123,7 +125,10 @@ class Rule(models.Model):
 
 
 class Alert(models.Model):
-    """A reading that matched a rule, or a condition from its start to its end."""
+    """A reading that matched a rule, a condition from its start to its end, or one week's summary."""
+
+    # The `rule` of a summary, and the field of Subscription that asks for it.
+    WEEKLY = "weekly"
 
     person = models.ForeignKey(Person, models.CASCADE, null=True)
     # Identifies the condition, so that it is raised once.

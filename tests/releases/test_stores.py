@@ -244,7 +244,8 @@ def assert_works_as_before(release, before, server):
 
 def corrected(release, answers):
     for wrong, right in CORRECTIONS.get(release, {}).items():
-        found = [answer for answer in answers if re.search(wrong, answer["body"])]
+        own = (answer for answer in answers if release == FIRST or answer["as"] == "third reader")
+        found = [answer for answer in own if re.search(wrong, answer["body"])]
         assert 1 <= len(found) <= 2, wrong
         for answer in found:
             answer["body"] = re.sub(wrong, right, answer["body"])

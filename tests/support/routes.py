@@ -16,6 +16,7 @@ def every_route(lines):
         "/v1/metrics/latest": {"types": f.STEPS},
         "/v1/metrics/daily": {"types": f.STEPS, **RANGE},
         "/v1/metrics/buckets": {"types": f"{f.STEPS},{f.PULSE},{f.SLEEP}", "every": "week", **RANGE},
+        "/v1/trends": {"date": "2024-06-10"},
         "/v1/changes": {},
         "/v1/blood-pressure": {},
         "/v1/activity/summary": RANGE,

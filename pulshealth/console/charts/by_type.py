@@ -1,8 +1,9 @@
 """The chart of one type over a period, as JSON for charts.js. The catalog says which kind each type gets."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from datetime import date
+from itertools import groupby
 from typing import Any
 
 from django.urls import reverse
@@ -12,10 +13,10 @@ from ingest import units
 from ingest.instants import local_date, midnight
 from ingest.merge.rules import average
 from ingest.models import SampleType
-from productapi.formats.markdown import hours_and_minutes
+from ingest.units import hours_and_minutes
 from productapi.queries import buckets, care, pressure, rings, samples, sleep, targets, types
 from productapi.queries.ranges import Days
-from pulshealth.console import wording
+from pulshealth import wording
 from pulshealth.console.charts import headlines, series
 from pulshealth.console.charts.periods import Period
 from pulshealth.console.charts.series import colour
@@ -55,6 +56,21 @@ def chart(person: Person, sample_type: SampleType, period: Period) -> Chart:
         "note": "" if period.bucket == "day" else f"Daily average of each {period.bucket}",
         **drawn,
     }
+
+
+def overlay(person: Person, sample_type: SampleType, period: Period, name: str, points: int) -> series.Series:
+    """One dashed line of a type with daily values, to lay over a chart of so many points."""
+    kind, scale = headlines.chart_kind(sample_type), headlines.scale_of(sample_type)
+    if kind == "daily":
+        (line,) = _daily(person, sample_type, period)["series"]
+    else:
+        values = series.values_of(_buckets(person, types.info(sample_type), period, period.days))
+        scale = _HOURS if kind == "sleep" else scale
+        line = series.plain("", "", values, scale, hours_and_minutes if kind == "sleep" else None)
+    fitted = {
+        key: (line[key] + [blank] * points)[:points] for key, blank in (("values", None), ("texts", ""))
+    }
+    return {"name": name, "colour": "#8b93a1", "overlay": True, "unit": scale.unit, **fitted}
 
 
 def goals(day: rings.ActivityDay) -> list[tuple[str, str, float | None, float | None, str]]:
@@ -147,25 +163,33 @@ def _band_note(period: Period) -> str:
 
 
 def _sleep(person: Person, sample_type: SampleType, period: Period) -> Chart:
-    drawn: Chart = {"kind": "bar", "stacked": True, "unit": "h"}
-    # Stages come from the samples, which would be slow for many years.
+    asleep = series.values_of(_buckets(person, types.info(sample_type), period, period.days))
     if period.bucket in ("month", "year"):
-        asleep = series.values_of(_buckets(person, types.info(sample_type), period, period.days))
-        if any(asleep):
-            return drawn | {
-                "series": [series.plain(*STAGES["unspecified"], asleep, _HOURS, hours_and_minutes)]
-            }
-    found = sleep.nights(person, period.days)
-    nights, bars = sleep.longest_by_date(found), []
-    for stage, (name, color) in STAGES.items():
-        minutes = {day: getattr(night.stages, stage) for day, night in nights.items()}
-        if any(minutes.values()):
-            bars.append(series.plain(name, color, _means(minutes, period), _HOURS, hours_and_minutes))
+        # Stages come from the samples, which would be slow for many years.
+        bars = [series.plain(*STAGES["unspecified"], asleep, _HOURS, hours_and_minutes)]
+        found = [night for days in _without(asleep, period) for night in sleep.nights(person, days)]
+    else:
+        found = sleep.nights(person, period.days)
+        nights, bars = sleep.longest_by_date(found), []
+        for stage, (name, color) in STAGES.items():
+            minutes = {day: getattr(night.stages, stage) for day, night in nights.items()}
+            if any(minutes.values()):
+                bars.append(series.plain(name, color, _means(minutes, period), _HOURS, hours_and_minutes))
     # Show time in bed only where a bar has no sleep. Stacked on top of it, the night would look doubled.
-    slept = {period.start_of(day) for day in nights}
-    alone = {day: time for day, time in sleep.only_in_bed(found).items() if period.start_of(day) not in slept}
-    in_bed = series.plain("In bed", "#8b93a1", _means(alone, period), _HOURS, hours_and_minutes)
-    return drawn | {"series": [*bars, in_bed | {"hollow": True}]}
+    means = zip(asleep, _means(sleep.only_in_bed(found), period), strict=True)
+    alone = [None if slept else minutes for slept, minutes in means]
+    in_bed = series.plain("In bed", "#8b93a1", alone, _HOURS, hours_and_minutes) | {"hollow": True}
+    total = series.plain("Asleep in all", "", asleep, _HOURS, hours_and_minutes) if len(bars) > 1 else None
+    return {"kind": "bar", "stacked": True, "unit": "h", "series": [*bars, in_bed], "total": total}
+
+
+def _without(values: list[float | None], period: Period) -> Iterator[Days]:
+    """The runs of buckets that have no value."""
+    for has_value, run in groupby(zip(values, period.starts, strict=True), lambda pair: bool(pair[0])):
+        if not has_value:
+            starts = [start for _, start in run]
+            last = buckets.period_of(starts[-1], period.bucket).last
+            yield Days(max(starts[0], period.days.first), min(last, period.days.last))
 
 
 def _rings(person: Person, sample_type: SampleType, period: Period) -> Chart:

@@ -7,13 +7,17 @@ from typing import NamedTuple
 
 from accounts.models import Person
 from ingest import catalog, display, units
+from ingest.instants import local_date
 from ingest.merge import rules
 from ingest.models import SampleType
-from productapi.formats.markdown import hours_and_minutes
+from ingest.units import hours_and_minutes
 from productapi.queries import buckets, care, pressure, rings, samples, sleep, types
-from productapi.queries.ranges import Days
-from pulshealth.console import wording
-from pulshealth.console.charts.periods import Period, today
+from productapi.queries.ranges import Days, today
+from pulshealth import wording
+from pulshealth.console.charts.periods import Period
+
+# The period before is compared only if it has this share of as many days with data.
+_MOST = 0.75
 
 
 class Headline(NamedTuple):
@@ -21,6 +25,8 @@ class Headline(NamedTuple):
     # What is compared with the period before. None if up and down would mean nothing.
     number: float | None
     detail: str = ""
+    # For a mean, how many days had data.
+    days: int = 0
 
 
 def chart_kind(sample_type: SampleType) -> str:
@@ -44,9 +50,15 @@ def compared(person: Person, sample_type: SampleType, period: Period) -> tuple[H
     if not (measure and now and period.before):
         return now, ""
     then = measure(person, sample_type, period.before)
-    before = f"the {(period.days.last - period.days.first).days + 1} days before"
+    length = (period.days.last - period.days.first).days + 1
+    before = f"the {length} days before"
     if not then:
         return now, f"Nothing recorded in {before}"
+    if then.days and then.days < _MOST * min(length, now.days or length):
+        return now, f"Only {then.days:,} of {before} have data: {then.text}"
+    began = local_date(min(sample_type.span or [0]), person.zone)
+    if not then.days and length > 31 and (period.before.last - began).days < _MOST * length:
+        return now, f"Recorded only since {display.day(began)}, so not compared with {before}"
     if then.text == now.text:
         return now, f"The same as in {before}"
     if now.number is None or then.number is None or now.number == then.number:
@@ -68,9 +80,13 @@ def _daily(person: Person, sample_type: SampleType, days: Days) -> Headline | No
     if whole and whole.days > 1:
         left_out = ", without today" if days.last >= today(person) else ""
         mean = whole.value / whole.days
-        return Headline(f"{scale.text(mean)} a day", mean, f"Mean of {whole.days:,} days with data{left_out}")
+        return Headline(
+            f"{scale.text(mean)} a day", mean, f"Mean of {whole.days:,} days with data{left_out}", whole.days
+        )
     if whole:
-        return Headline(f"{scale.text(whole.value)} on one day", whole.value, "The only whole day with data")
+        return Headline(
+            f"{scale.text(whole.value)} on one day", whole.value, "The only whole day with data", 1
+        )
     so_far = _overall(person, sample_type, days)
     return Headline(f"{scale.text(so_far.value)} so far today", None) if so_far else None
 
@@ -87,7 +103,7 @@ def _range(person: Person, sample_type: SampleType, days: Days) -> Headline | No
     spread = (
         f"Lowest {scale.text(whole.min)}, highest {scale.text(whole.max)}" if whole.min != whole.max else ""
     )
-    return Headline(f"{scale.text(whole.value)} on average", whole.value, spread)
+    return Headline(f"{scale.text(whole.value)} on average", whole.value, spread, whole.days)
 
 
 def _pressure(person: Person, sample_type: SampleType, days: Days) -> Headline | None:
@@ -102,15 +118,18 @@ def _pressure(person: Person, sample_type: SampleType, days: Days) -> Headline |
         for name, half in (("systolic", upper), ("diastolic", lower))
         if half and half.min is not None and half.min != half.max
     ]
+    days_with_data = max(half.days for half in (upper, lower) if half)
     means = [half.value if half else None for half in (upper, lower)]
-    return Headline(f"{units.pair(*means)} mmHg on average", means[0], ", ".join(spreads).capitalize())
+    return Headline(
+        f"{units.pair(*means)} mmHg on average", means[0], ", ".join(spreads).capitalize(), days_with_data
+    )
 
 
 def _sleep(person: Person, sample_type: SampleType, days: Days) -> Headline | None:
     if whole := _overall(person, sample_type, days):
         shortest, longest = (hours_and_minutes(minutes or 0) for minutes in (whole.min, whole.max))
         spread = f"Shortest {shortest}, longest {longest}" if shortest != longest else ""
-        return Headline(f"{hours_and_minutes(whole.value)} asleep a night", whole.value, spread)
+        return Headline(f"{hours_and_minutes(whole.value)} asleep a night", whole.value, spread, whole.days)
     in_bed = list(sleep.only_in_bed(sleep.nights(person, days)).values())
     return Headline(f"{hours_and_minutes(rules.average(in_bed))} in bed a night", None) if in_bed else None
 

@@ -1,32 +1,26 @@
 """The range of days that a chart shows, and whether it has a point per day, week, month or year."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cached_property
 from typing import cast
 
 from django.http import HttpRequest
-from django.utils import timezone
 
 from accounts.models import Person
 from ingest import display
-from ingest.instants import from_datetime, local_date
+from ingest.instants import local_date
 from ingest.models import SampleType
 from productapi.queries.buckets import Every, period_of
-from productapi.queries.ranges import Days
+from productapi.queries.ranges import Days, today
 from productapi.queries.types import starts_within
 
-LENGTHS = {"week": 7, "month": 30, "year": 365}
-CHOICES = {"week": "Week", "month": "Month", "year": "Year", "all": "All time"}
+LENGTHS = {"week": 7, "month": 30, "half": 182, "year": 365}
+CHOICES = {"week": "Week", "month": "Month", "half": "6 months", "year": "Year", "all": "All time"}
 # The longest range, in days, that each size of bucket is used for.
 _BUCKETS: dict[Every, int] = {"day": 100, "week": 800, "month": 15_000}
 PLAUSIBLE_HISTORY = timedelta(40 * 365)
 _EARLIEST, _LATEST = date(4, 1, 1), date(9997, 12, 31)
-
-
-def today(person: Person) -> date:
-    return local_date(from_datetime(timezone.now()), person.zone)
 
 
 @dataclass
@@ -43,7 +37,27 @@ class Period:
     def before(self) -> Days | None:
         """The period to compare with."""
         length = self.days.last - self.days.first + timedelta(1)
-        return Days(self.days.first - length, self.days.last - length) if self.name in LENGTHS else None
+        if self.name not in (*LENGTHS, "range") or length > self.days.first - date.min:
+            return None
+        return Days(self.days.first - length, self.days.last - length)
+
+    @cached_property
+    def a_year_before(self) -> "Period":
+        """With the same buckets. Weeks keep their weekdays."""
+        if self.bucket in ("day", "week"):
+            shift = timedelta(365 if self.bucket == "day" else 364)
+            days = Days(self.days.first - shift, self.days.last - shift)
+        else:
+            days = Days(*(day.replace(day.year - 1, day=min(day.day, 28)) for day in self.days))
+        earlier = Period(self.name, days)
+        earlier.bucket = self.bucket
+        return earlier
+
+    def query(self, last: date | None = None) -> dict[str, str]:
+        """The URL parameters of this period, or of one like it that ends on another day."""
+        last = last or self.days.last
+        first = last - min(self.days.last - self.days.first, last - date.min)
+        return {"period": self.name, "from": str(first) if self.name == "range" else "", "until": str(last)}
 
     @cached_property
     def bucket(self) -> Every:
@@ -81,16 +95,29 @@ def chosen_period(request: HttpRequest, person: Person, types: list[SampleType])
         # A night or a walk may end on the day after the last one starts.
         days = Days(oldest, newest + timedelta(newest < now))
         return Period(name, days, has_outliers=bool(inside) and inside != everything)
-    name = name if name in LENGTHS else "month"
-    length = timedelta(LENGTHS[name])
-    last = now if newest > now - length else newest + timedelta(1)
-    with suppress(ValueError):
-        last = drawable(date.fromisoformat(request.GET.get("until", "")))
-    # A month of 31 days, or a leap year, is shown whole.
-    first = min(last - length + timedelta(1), period_of(last, cast(Every, name)).first)
-    earlier = first - timedelta(1) if first > oldest else None
-    later = min(last + length, now) if last < now else None
-    return Period(name, Days(first, last), earlier, later)
+    first, last = _date(request, "from"), _date(request, "until")
+    if first and name not in LENGTHS:
+        days = Days(*sorted([first, last or now]))
+        name, length = "range", days.last - days.first + timedelta(1)
+    else:
+        name = name if name in LENGTHS else "month"
+        length = timedelta(LENGTHS[name])
+        last = last or (now if newest > now - length else newest + timedelta(1))
+        days = Days(last - length + timedelta(1), last)
+        if name != "half":
+            # A month of 31 days, or a leap year, is shown whole.
+            days = Days(min(days.first, period_of(last, cast(Every, name)).first), last)
+    # Both step by the same length, so that one undoes the other.
+    earlier = days.last - length if days.first > oldest else None
+    later = days.last + min(length, now - days.last) if days.last < now else None
+    return Period(name, days, earlier, later)
+
+
+def _date(request: HttpRequest, name: str) -> date | None:
+    try:
+        return drawable(date.fromisoformat(request.GET.get(name, "")))
+    except ValueError:
+        return None
 
 
 def drawable(day: date) -> date:

@@ -9,15 +9,16 @@ from django.http import Http404, HttpRequest, HttpResponse
 from accounts.models import Person
 from ingest import catalog, display
 from ingest.instants import HOUR
+from ingest.merge import rules
 from ingest.models import SampleType
 from ingest.models.fields import json_text
-from productapi.queries import buckets, care, events, rings, samples, sleep, targets, types
-from productapi.queries.ranges import Days, Page, Span
+from productapi.queries import buckets, care, events, metrics, pressure, rings, samples, sleep, targets, types
+from productapi.queries.ranges import Days, Page, Span, today
 from productapi.queries.types import types_with_rows
-from pulshealth.console import wording
+from pulshealth import wording
 from pulshealth.console.access import of_viewed_person, person_page
 from pulshealth.console.charts import by_type, headlines, series, timelines
-from pulshealth.console.charts.periods import drawable, today
+from pulshealth.console.charts.periods import drawable
 from pulshealth.console.health import glance
 from pulshealth.console.health.lists import Lists, side_of, value_text
 from pulshealth.console.tables import Row, Table
@@ -26,6 +27,7 @@ CURVES = (catalog.HEART_RATE, catalog.GLUCOSE)
 MAX_ROWS = 200
 # A type with more readings in a day gets one row with their range.
 LISTED_READINGS = 24
+_KINDS_WITH_TABLES = ("workout", "ecg", "stateOfMind", "medicationDose")
 _READING_GROUPS = ("body", "vitals", "respiratory", "symptoms")
 
 
@@ -47,6 +49,7 @@ def day_page(request: HttpRequest, person: Person, day: str) -> HttpResponse:
         "Doses": lists.doses(),
         "Workouts": lists.workouts(),
         "Moods": lists.moods(),
+        "Everything else": _others(person, list(own.values()), days),
     }
     return person_page(
         request,
@@ -123,6 +126,24 @@ def _readings(person: Person, own: list[SampleType], span: Span, ranges: targets
                 Row(link, [str(sample_type), display.time(sample.start_us, person.zone), value], bool(side))
             )
     return Table(["Reading", "When", "Value"], rows)
+
+
+def _others(person: Person, own: list[SampleType], days: Days) -> Table:
+    """The day's value of each type that has no place above, so that any chart can lead here."""
+    span, rows = days.span(person.zone), []
+    elsewhere = {*CURVES, *pressure.HALVES, *events.NAMES, catalog.STEPS, catalog.SLEEP, catalog.RINGS}
+    values = metrics.of_day(person, days.first)
+    for one in sorted(own, key=str):
+        if one.identifier in elsewhere or _is_a_reading(one) or one.kind in _KINDS_WITH_TABLES:
+            continue
+        if one.pk in values:
+            how = " in all" if one.daily in rules.CUMULATIVE else " on average"
+            rows.append(
+                Row(glance.link_to(one), [str(one), headlines.scale_of(one).text(values[one.pk]) + how])
+            )
+        elif not one.daily and (entries := samples.counts_between(one, span)[0]):
+            rows.append(Row(glance.link_to(one), [str(one), f"{entries:,} recorded"]))
+    return Table(["What", "That day"], rows)
 
 
 def _is_a_reading(sample_type: SampleType) -> bool:

@@ -18,12 +18,11 @@ from ingest.takeout.archive import takeout
 from productapi.downloads import dataset_download, download
 from productapi.formats.tables import FORMATS
 from productapi.parameters import Query
-from productapi.queries.ranges import Days
+from productapi.queries.ranges import Days, today
 from productapi.queries.samples import KINDS
 from productapi.queries.types import types_with_rows
 from productapi.transfers import long_transfer
 from pulshealth.console.access import of_person, of_viewed_person, person_page
-from pulshealth.console.charts.periods import today
 from pulshealth.console.health.spreadsheets import Spreadsheet
 
 DATASETS = {

@@ -1,41 +1,95 @@
-"""How a person is, at a glance: what Home's card and the top of their overview show."""
+"""How a person is, at a glance: what Home and the top of their page show."""
 
-from datetime import timedelta
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from django.urls import reverse
 
 from accounts.models import Person, Pin
 from ingest import catalog, display, units
-from ingest.instants import local_date
+from ingest.instants import HOUR
 from ingest.models import SampleType
-from productapi.formats.markdown import hours_and_minutes
-from productapi.queries import care, metrics, pressure, rings, sleep, targets
-from productapi.queries.ranges import Days, Span
+from productapi.analysis.trends import Series
+from productapi.queries import buckets, care, extremes, metrics, pressure, rings, sleep, targets, trends
+from productapi.queries.memory import until_changed
+from productapi.queries.ranges import Days, Span, last_days, now, today
 from productapi.queries.types import info
-from pulshealth.console import wording
-from pulshealth.console.charts import by_type, headlines
-from pulshealth.console.charts.periods import Period, today
+from pulshealth import attention, wording
+from pulshealth.console.charts import by_type, headlines, sketches
+from pulshealth.console.charts.periods import Period
 
 VITALS = (catalog.SYSTOLIC, *care.VITALS, catalog.HEART_RATE, catalog.RESTING_HEART_RATE, catalog.WEIGHT)
-WEEK = 7
-EVENT_DAYS = 30
+TILES = (*VITALS, catalog.WALKING_SPEED, catalog.STEPS, catalog.SLEEP)
+SPARKLINE_DAYS = 60
 
 
 class Tile(NamedTuple):
     name: str
     link: str
     value: str
-    # How old the value is, and whether it is out of range.
     age: str = ""
+    # Whether the value is out of range.
     flag: str = ""
-    lines: tuple[str, ...] = ()
+    trend: str = ""
+    shares: str = ""
+    sparkline: dict[str, Any] | None = None
 
 
-class Happening(NamedTuple):
-    text: str
-    link: str
-    tone: str = "warn"
+class Glance:
+    def __init__(self, person: Person, types: list[SampleType], login_id: Any) -> None:
+        self.person, self.ranges, self.year = person, targets.of(person), trends.year(person)
+        self.days = last_days(person, attention.DAYS)
+        self.happenings = [*attention.happenings(person, self.days, self.ranges), *attention.silence(person)]
+        self.trends = [attention.of_trend(person, finding) for finding in self.year.findings]
+        shown = leading(types, login_id, TILES)
+        self.latest, self.pressure = _latest(person, tuple(one.identifier for one in shown), now() // HOUR)
+        self.shares = extremes.within(person, self.days, self.ranges).shares
+        self.tiles = list(map(self._tile, shown))
+
+    @property
+    def urgency(self) -> tuple[bool, ...]:
+        return any(one.tone == "bad" for one in self.happenings), bool(self.happenings), bool(self.trends)
+
+    def _tile(self, sample_type: SampleType) -> Tile:
+        identifier, last = sample_type.identifier, self.days.last.toordinal()
+        series = self.year.series.get(identifier, Series([], []))
+        finding = next((one for one in self.year.findings if one.trend.identifier == identifier), None)
+        past = series.between(0, finding.change.before.last if finding else last)
+        first = last - SPARKLINE_DAYS + 1
+        return Tile(
+            "Sleep" if identifier == catalog.SLEEP else by_type.title(sample_type),
+            link_to(sample_type),
+            *self._value(sample_type, series),
+            trend=_since(finding.trend) if finding else "",
+            shares=wording.outside_shares(self.shares[identifier], identifier)
+            if identifier in self.shares
+            else "",
+            sparkline=sketches.sparkline(series.between(first, last), first, last, past),
+        )
+
+    def _value(self, sample_type: SampleType, series: Series) -> tuple[str, str, str]:
+        """The value, its age and its flag."""
+        identifier, kind = sample_type.identifier, headlines.chart_kind(sample_type)
+        if kind == "pressure" and (both := self.pressure):
+            flag = wording.pressure_flag(both, self.ranges) or _mark(
+                zip(pressure.HALVES, (both.systolic, both.diastolic), strict=True)
+            )
+            return f"{units.pair(both.systolic, both.diastolic)} mmHg", wording.ago(both.time * 1000), flag
+        if kind in ("range", "") and (one := self.latest.get(identifier)):
+            flag = wording.flagged("", self.ranges[identifier].side(one.value)) or _mark(
+                [(identifier, one.value)]
+            )
+            return (
+                display.scale(identifier, one.unit).text(one.value),
+                wording.ago(one.timestamp * 1000),
+                flag,
+            )
+        if kind == "sleep":
+            return *_last_night(self.person, series), ""
+        if kind == "daily":
+            return *_last_total(self.person, sample_type, series), ""
+        week, _ = headlines.compared(self.person, sample_type, Period("", last_days(self.person, 7)))
+        return week.text if week else "None", "last 7 days", ""
 
 
 def leading(types: list[SampleType], login_id: Any, usual: tuple[str, ...]) -> list[SampleType]:
@@ -50,22 +104,6 @@ def leading(types: list[SampleType], login_id: Any, usual: tuple[str, ...]) -> l
     for sample_type in ordered:
         by_title.setdefault(by_type.title(sample_type), sample_type)
     return list(by_title.values())
-
-
-def of(person: Person, types: list[SampleType], login_id: Any) -> dict[str, Any]:
-    shown, ranges = leading(types, login_id, VITALS), targets.of(person)
-    latest = {one.identifier: one for one in metrics.latest(person, [one.identifier for one in shown])}
-    by_identifier = {one.identifier: one for one in types}
-    now = Days(today(person), today(person))
-    return {
-        "vitals": [_tile(person, one, latest.get(one.identifier), ranges) for one in shown],
-        "happenings": _happenings(person, by_identifier),
-        "activity": [
-            *([_steps(person, by_identifier[catalog.STEPS])] if catalog.STEPS in by_identifier else ()),
-            *([_sleep(person, by_identifier[catalog.SLEEP])] if catalog.SLEEP in by_identifier else ()),
-        ],
-        "rings": [ring for day in rings.ring_days(person, now) for ring in ring_drawings(day)],
-    }
 
 
 def ring_drawings(day: rings.ActivityDay) -> list[dict[str, Any]]:
@@ -91,80 +129,43 @@ def link_to(sample_type: SampleType) -> str:
     return reverse("admin:type", args=[sample_type.person_id, sample_type.pk])
 
 
-def _last(person: Person, days: int) -> Days:
-    return Days(today(person) - timedelta(days - 1), today(person))
+@until_changed
+def _latest(
+    person: Person, identifiers: tuple[str, ...], hour: int
+) -> tuple[dict[str, metrics.LatestMetric], pressure.BloodPressure | None]:
+    latest = {one.identifier: one for one in metrics.latest(person, identifiers)}
+    return latest, next(pressure.newest_first(person, Span(end=(hour + 2) * HOUR)), None)
 
 
-def _tile(
-    person: Person, sample_type: SampleType, latest: metrics.LatestMetric | None, ranges: targets.Targets
-) -> Tile:
-    """The latest reading of a type that is averaged, or else the last week's figure."""
-    week, comparison = headlines.compared(person, sample_type, Period("week", _last(person, WEEK)))
-    tile = Tile(
-        by_type.title(sample_type), link_to(sample_type), week.text if week else "None", f"Last {WEEK} days"
-    )
-    kind, target = headlines.chart_kind(sample_type), ranges[sample_type.identifier]
-    lines = [f"Last {WEEK} days: {week.text}", week.detail, comparison] if week else []
-    if kind == "pressure" and (reading := next(pressure.newest_first(person, Span()), None)):
-        value, time = f"{units.pair(reading.systolic, reading.diastolic)} mmHg", reading.time
-        flag = wording.pressure_flag(reading, ranges)
-    elif kind in ("range", "") and latest:
-        value, time = display.scale(latest.identifier, latest.unit).text(latest.value), latest.timestamp
-        flag = wording.flagged("", target.side(latest.value))
-    else:
-        return tile._replace(lines=tuple(filter(None, [comparison])))
-    if week and (outside := _readings_outside(person, sample_type, ranges)):
-        lines.insert(2, f"{wording.count(outside, 'reading')} out of range")
-    return tile._replace(
-        value=value, age=wording.ago(time * 1000), flag=flag, lines=tuple(filter(None, lines))
+def _mark(readings: Iterable[tuple[str, float | None]]) -> str:
+    sides = {targets.within(catalog.entry_of(name).marked).side(value) for name, value in readings}
+    return "▲ high" if "above" in sides else "▼ low" if "below" in sides else ""
+
+
+def _since(trend: trends.Trend) -> str:
+    return f"{'↗ Up' if trend.direction == 'up' else '↘ Down'} since {display.day(trend.since, '{day}')}"
+
+
+def _last_total(person: Person, sample_type: SampleType, series: Series) -> tuple[str, str]:
+    scale, whole = headlines.scale_of(sample_type), Days(today(person), today(person))
+    if so_far := buckets.overall(person, info(sample_type), whole):
+        return scale.text(so_far.value), "so far today"
+    return (
+        (scale.text(series.values[-1]), _days_ago(person, series.days[-1])) if series.days else ("None", "")
     )
 
 
-def _readings_outside(person: Person, sample_type: SampleType, ranges: targets.Targets) -> int:
-    span, target = _last(person, WEEK).span(person.zone), ranges[sample_type.identifier]
-    if sample_type.identifier in pressure.HALVES and any(ranges[half] for half in pressure.HALVES):
-        return sum(bool(wording.pressure_flag(one, ranges)) for one in pressure.readings(person, span))
-    return len(targets.outside(info(sample_type), span, target)) if target else 0
+def _last_night(person: Person, series: Series) -> tuple[str, str]:
+    night = today(person).toordinal()
+    if series.days[-1:] != [night]:
+        for minutes in sleep.only_in_bed(sleep.nights(person, last_days(person, 1))).values():
+            return f"{units.hours_and_minutes(minutes)} in bed", "last night"
+    if not series.days:
+        return "None", "last night"
+    age = "last night" if series.days[-1] == night else f"{night - series.days[-1] + 1} nights ago"
+    return units.hours_and_minutes(series.values[-1]), age
 
 
-def _happenings(person: Person, types: dict[str, SampleType]) -> list[Happening]:
-    found = []
-    for event in care.event_counts(person, _last(person, EVENT_DAYS).span(person.zone)):
-        times = f" ({event.count} in the last {EVENT_DAYS} days)" if event.count > 1 else ""
-        day = reverse("admin:day", args=[person.pk, local_date(event.latest * 1000, person.zone)])
-        tone = "plain" if event.classification == "sinusRhythm" else "warn"
-        found.append(Happening(f"{event.name}, {wording.ago(event.latest * 1000)}{times}", day, tone))
-    for sample_type in types.values():
-        doses = sample_type.kind == "medicationDose" and care.doses(
-            person, _last(person, WEEK).span(person.zone)
-        )
-        if doses and doses.skipped:
-            text = (
-                f"{wording.count(doses.skipped, 'dose')} skipped in the last {WEEK} days, {doses.taken} taken"
-            )
-            return [*found, Happening(text, link_to(sample_type))]
-    return found
-
-
-def _steps(person: Person, sample_type: SampleType) -> Tile:
-    days = _last(person, 2)
-    steps = {
-        day.date: f"{day.value:,.0f}"
-        for one in metrics.daily(person, [catalog.STEPS], days)
-        for day in one.days
-    }
-    before = (f"Yesterday: {steps[days.first]}",) if days.first in steps else ()
-    return Tile("Steps today", link_to(sample_type), steps.get(days.last, "None yet"), lines=before)
-
-
-def _sleep(person: Person, sample_type: SampleType) -> Tile:
-    days = _last(person, 2)
-    nights = sleep.nights(person, days)
-    slept = {
-        day: hours_and_minutes(night.asleep_minutes) for day, night in sleep.longest_by_date(nights).items()
-    }
-    slept |= {
-        day: f"{hours_and_minutes(minutes)} in bed" for day, minutes in sleep.only_in_bed(nights).items()
-    }
-    before = (f"The night before: {slept[days.first]}",) if days.first in slept else ()
-    return Tile("Sleep last night", link_to(sample_type), slept.get(days.last, "None yet"), lines=before)
+def _days_ago(person: Person, day: int) -> str:
+    age = today(person).toordinal() - day
+    return "yesterday" if age == 1 else f"{age} days ago"

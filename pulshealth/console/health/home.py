@@ -1,4 +1,4 @@
-"""The first page: how everyone is doing, and whether their phones sync."""
+"""The first page: what needs attention, how everyone is, and whether their phones sync."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from accounts.access import Access, allowed_people, may
 from accounts.admin.scope import page
 from accounts.models import Person
-from ingest.models import Job, SampleType
+from ingest.models import Job
 from productapi.queries.types import types_with_rows
 from pulshealth.alerts import conditions
 from pulshealth.console.banners import shown_jobs
@@ -18,16 +18,19 @@ from pulshealth.console.notices import notices_about, restore_notices, undismiss
 def home(request: HttpRequest) -> HttpResponse:
     jobs = list(shown_jobs(request))
     cards = [_card(request, person) for person in allowed_people(request.user, Access.VIEW)]
+    cards.sort(key=lambda card: card["glance"].urgency, reverse=True)
     found = conditions.of_server() if request.user.is_superuser else restore_notices(request)
     notices = undismissed(request, found)
-    managed = [card["person"] for card in cards if not card["only_views"]]
-    has_data = SampleType.objects.filter(person__in=managed).exclude(kind="").exists()
+    managed = [card for card in cards if not card["only_views"]]
+    has_data = any(card["has_data"] for card in managed)
     below = [notice for notice in notices if notice.is_minor]
     return page(
         request,
         "home",
         "Home",
         cards=cards,
+        needy=[card for card in cards if any(card["glance"].urgency)],
+        has_data=any(card["has_data"] for card in cards),
         notices=[notice for notice in notices if notice not in below],
         below=below,
         jobs=jobs,
@@ -40,9 +43,11 @@ def job_progress(request: HttpRequest) -> HttpResponse:
 
 
 def _card(request: HttpRequest, person: Person) -> dict[str, Any]:
+    types = types_with_rows(person)
     return {
         "person": person,
-        "glance": glance.of(person, types_with_rows(person), request.user.pk),
+        "has_data": bool(types),
+        "glance": glance.Glance(person, types, request.user.pk),
         "notices": notices_about(request, person),
         "only_views": not may(request.user, Access.MANAGE, person),
     }

@@ -13,7 +13,7 @@ from ingest.models import Ecg, Kind, Sample, SampleType, StateOfMind, Workout
 from ingest.verdicts import Verdict
 from productapi.queries import details, events, journal, pressure, samples, targets, types, workouts
 from productapi.queries.ranges import Page, Span
-from pulshealth.console import wording
+from pulshealth import wording
 from pulshealth.console.charts import headlines
 from pulshealth.console.tables import Row, Table
 

@@ -1,5 +1,7 @@
 """A person's pages: their overview, and any one type."""
 
+from datetime import date
+from functools import partial
 from typing import Any
 from urllib.parse import urlencode
 
@@ -16,13 +18,15 @@ from ingest import catalog
 from ingest.instants import local_date
 from ingest.models import SampleType
 from ingest.sync.caller import json_response
-from productapi.queries import pressure
-from productapi.queries.ranges import Page
+from productapi.queries import pressure, trends
+from productapi.queries.ranges import Page, last_days, today
+from productapi.queries.rings import ring_days
 from productapi.queries.types import types_with_rows
+from pulshealth import attention
 from pulshealth.alerts import recipients
 from pulshealth.console.access import of_viewed_person, person_page, with_person
-from pulshealth.console.charts import by_type, headlines
-from pulshealth.console.charts.periods import CHOICES, Period, chosen_period, today
+from pulshealth.console.charts import by_type, headlines, sketches
+from pulshealth.console.charts.periods import CHOICES, Period, chosen_period
 from pulshealth.console.health import glance
 from pulshealth.console.health.lists import Lists
 from pulshealth.console.health.target_form import TargetForm
@@ -32,6 +36,7 @@ from pulshealth.console.tables import page_number
 # The charts of the overview, after those that are pinned.
 MAIN = (
     *glance.VITALS,
+    catalog.WALKING_SPEED,
     catalog.FALLS,
     catalog.DOSES,
     catalog.STEPS,
@@ -48,11 +53,14 @@ def overview(request: HttpRequest, person: Person) -> HttpResponse:
     types = types_with_rows(person)
     main = _main(request, types)
     period = chosen_period(request, person, _drawn_in(main, types) or types)
+    seen = glance.Glance(person, types, request.user.pk)
     return person_page(
         request,
         person,
         "person",
-        glance=glance.of(person, types, request.user.pk),
+        glance=seen,
+        drawn_trends=list(map(partial(_drawn_trend, seen), seen.year.findings, seen.trends)),
+        rings=[ring for day in ring_days(person, last_days(person, 1)) for ring in glance.ring_drawings(day)],
         notices=notices_about(request, person),
         told=recipients.told_of(person),
         today=today(person),
@@ -67,7 +75,8 @@ def overview(request: HttpRequest, person: Person) -> HttpResponse:
 def type_page(request: HttpRequest, person: Person, type_pk: int) -> HttpResponse:
     """A POST pins the type, unpins it, or sets its target range."""
     sample_type = get_object_or_404(SampleType, person=person, pk=type_pk)
-    drawn = _drawn_in([sample_type], list(SampleType.objects.filter(person=person)))
+    types = list(SampleType.objects.filter(person=person))
+    drawn = _drawn_in([sample_type], types)
     pins = Pin.objects.filter(login=request.user.pk, person=person, type_id__in=[one.pk for one in drawn])
     manages = may(request.user, Access.MANAGE, person)
     if "target" in request.POST and not manages:
@@ -106,6 +115,7 @@ def type_page(request: HttpRequest, person: Person, type_pk: int) -> HttpRespons
         sample_type=sample_type,
         name=by_type.title(sample_type),
         drawable=by_type.can_draw(sample_type),
+        overlays=sorted((one for one in types if one.daily and one.rows and one not in drawn), key=str),
         pinned=pins.exists(),
         target_form=form,
         table=table._replace(rows=table.rows[:LISTED]),
@@ -124,8 +134,38 @@ def chart(request: HttpRequest, person: Person, type_pk: int) -> HttpResponse:
             # Side by side, the charts of all time share one axis.
             beside = _main(request, [one for one in types if one.rows]) if "main" in request.GET else []
             period = chosen_period(request, person, _drawn_in(beside or [sample_type], types))
-            return json_response(by_type.chart(person, sample_type, period))
+            drawn = by_type.chart(person, sample_type, period)
+            if drawn["series"]:
+                drawn["series"] += _overlays(request, person, sample_type, types, period)
+            return json_response(drawn)
     raise Http404
+
+
+def _overlays(
+    request: HttpRequest, person: Person, own: SampleType, types: list[SampleType], period: Period
+) -> list[dict[str, Any]]:
+    """The year before, or another type on an axis of its own."""
+    wanted, points = request.GET.get("over"), len(period.starts)
+    if wanted == "year":
+        halves = [one for one in _drawn_in([own], types) if one.daily]
+        names = [f"{one}, a year before" if len(halves) > 1 else "A year before" for one in halves]
+        return [
+            by_type.overlay(person, one, period.a_year_before, name, points)
+            for one, name in zip(halves, names, strict=True)
+        ]
+    others = [one for one in types if str(one.pk) == wanted and one.daily]
+    return [by_type.overlay(person, one, period, str(one), points) | {"right": True} for one in others]
+
+
+def _drawn_trend(seen: glance.Glance, finding: trends.Finding, item: attention.Item) -> dict[str, Any]:
+    trend, change = finding.trend, finding.change
+    series = seen.year.series[trend.identifier]
+    return {
+        "item": item,
+        "sketch": sketches.before_and_after(series, change),
+        "first": date.fromordinal(change.before.first),
+        "last": date.fromordinal(change.after.last),
+    }
 
 
 def _main(request: HttpRequest, types: list[SampleType]) -> list[SampleType]:
@@ -139,7 +179,17 @@ def _drawn_in(shown: list[SampleType], types: list[SampleType]) -> list[SampleTy
 
 
 def _period_context(period: Period) -> dict[str, Any]:
-    return {"period": period, "periods": CHOICES.items()}
+    steps = {
+        name: period.query(last)
+        for name, last in (("earlier", period.earlier), ("later", period.later))
+        if last
+    }
+    return {
+        "period": period,
+        "periods": CHOICES.items(),
+        "steps": steps,
+        "period_query": urlencode(period.query()),
+    }
 
 
 def _grouped(person: Person, types: list[SampleType]) -> list[tuple[str, list[dict[str, Any]]]]:

@@ -16,7 +16,7 @@ from ingest.verdicts import LAST_SHOWN
 from productapi.formats import gpx
 from productapi.queries import details, events, heart, streams, workouts
 from productapi.queries.ranges import Span
-from pulshealth.console import wording
+from pulshealth import wording
 from pulshealth.console.charts import drawings, timelines
 
 MAX_EVENTS = 500

@@ -13,14 +13,14 @@ from ingest import catalog, display
 from ingest.instants import from_datetime, to_datetime
 from ingest.models import SampleType
 from ingest.models.fields import json_text
-from productapi.formats.markdown import hours_and_minutes
+from ingest.units import hours_and_minutes
 from productapi.queries import buckets, care, events, pressure, profiles, samples, targets, types
-from productapi.queries.ranges import Days, Page
+from productapi.queries.ranges import Days, Page, today
 from productapi.queries.types import types_with_rows
-from pulshealth.console import wording
+from pulshealth import wording
 from pulshealth.console.access import of_viewed_person, person_page
 from pulshealth.console.charts import by_type, headlines
-from pulshealth.console.charts.periods import Period, drawable, today
+from pulshealth.console.charts.periods import Period, drawable
 from pulshealth.console.health.lists import Lists
 from pulshealth.console.tables import Row, Table
 

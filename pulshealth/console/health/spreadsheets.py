@@ -15,7 +15,7 @@ from ingest.instants import to_datetime
 from productapi.formats.tables import Rows, as_csv
 from productapi.queries import journal, metrics, pressure, rings, samples, sleep, types, workouts
 from productapi.queries.ranges import Days
-from pulshealth.console import wording
+from pulshealth import wording
 
 Sheet = tuple[list[str], Iterable[Rows]]
 

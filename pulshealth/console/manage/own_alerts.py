@@ -22,7 +22,7 @@ from pulshealth.console.manage.channel_forms import valid_topic
 from pulshealth.console.manage.channels import origin_of, send_test
 from pulshealth.models import Channel, Delivery, Relay, Subscription
 
-CHOICES = ("alerts",)
+CHOICES = ("alerts", "weekly")
 # So that no login can have the household's server write to strangers in bulk.
 TESTS_AN_HOUR = 10
 _ASKED = "Asked for a test message."

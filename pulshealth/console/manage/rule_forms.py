@@ -10,8 +10,8 @@ from ingest import catalog, display
 from ingest.models import SampleType
 from ingest.units import Scale
 from productapi.queries.pressure import HALVES
+from pulshealth import wording
 from pulshealth.alerts import rules
-from pulshealth.console import wording
 from pulshealth.models import Channel, Rule
 
 HOUSEHOLD, OFF, REMOVE = "household", "off", "remove"

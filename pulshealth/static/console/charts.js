@@ -1,4 +1,4 @@
-// Draws each .ph-chart with the theme's Chart.js, and fills in its table. See pulshealth/console/series.py for the
+// Draws each .ph-chart with the theme's Chart.js, and fills in its table. See pulshealth/console/charts/ for the
 // data. Names reach the page only as text or on the canvas.
 
 const themeColour = (name) => getComputedStyle(document.documentElement).getPropertyValue(name).trim();
@@ -7,6 +7,10 @@ const translucent = (colour, alpha) => colour + Math.round(alpha * 255).toString
 function datasets(one, { kind, times, labels }) {
   const { name, colour, values, bands, outside, hollow } = one;
   const placed = (list) => (times ? list.map((y, index) => ({ x: times[index], y })) : list);
+  if (one.overlay) {
+    const looks = { borderColor: colour, backgroundColor: colour, borderDash: [5, 4], borderWidth: 2, pointRadius: 1.5 };
+    return [{ one, type: "line", label: name, data: values, spanGaps: true, stack: name, yAxisID: one.right ? "right" : "y", order: 0, ...looks }];
+  }
   const few = values.filter((value) => value != null).length <= 62;
   const alone = (index) => values[index - 1] == null && values[index + 1] == null;
   const main = {
@@ -70,10 +74,13 @@ function scales({ kind, stacked, series, times, length, ticks: timeTicks }) {
     grid: { color: () => themeColour("--ph-line") },
     border: { display: false },
   };
-  return { x, y };
+  const other = series.find((one) => one.right);
+  const title = { display: true, text: other?.unit, color: ticks.color };
+  return other ? { x, y, right: { position: "right", ticks, title, grid: { display: false }, border: { display: false } } } : { x, y };
 }
 
-function fillTable(table, { heading, labels, links, series }) {
+function fillTable(table, { heading, labels, links, total, series: drawn }) {
+  const series = total ? [total, ...drawn] : drawn;
   const cell = (tag, content) => {
     const element = document.createElement(tag);
     element.append(content);
@@ -86,6 +93,7 @@ function fillTable(table, { heading, labels, links, series }) {
     const first = links ? Object.assign(cell("a", label), { href: links[index], className: "ph-link" }) : label;
     body.insertRow().append(cell("td", first), ...series.map((one) => cell("td", one.texts[index] || "–")));
   });
+  labelCells(table.parentElement);
 }
 
 function draw(card, data) {
@@ -126,6 +134,7 @@ function draw(card, data) {
           filter: (item) => item.dataset.one?.texts[item.dataIndex],
           callbacks: {
             title: ([item]) => item && labels[item.dataIndex],
+            footer: ([item]) => (item && data.total?.texts[item.dataIndex] ? `${data.total.name}: ${data.total.texts[item.dataIndex]}` : ""),
             label: (item) => `${item.dataset.label}: ${item.dataset.one.texts[item.dataIndex]}`,
           },
         },

@@ -12,6 +12,15 @@ for (const button of document.querySelectorAll("[data-copy]")) {
   });
 }
 
+// Labels each cell of a wide table, which a phone then shows as a list.
+function labelCells(box) {
+  const headings = [...box.querySelectorAll("thead th")].map((cell) => cell.textContent);
+  if (headings.length < 4) return;
+  box.classList.add("ph-stacked");
+  for (const row of box.querySelectorAll("tbody tr")) [...row.cells].forEach((cell, index) => (cell.dataset.label = headings[index] ?? ""));
+}
+document.querySelectorAll(".ph-table").forEach(labelCells);
+
 document.querySelector("[data-print]")?.addEventListener("click", () => print());
 
 const pairingForm = document.getElementById("pairing-form");

@@ -90,6 +90,7 @@ class Household:
     def check(self):
         rows = self.servers[0].query(
             "SELECT p.uuid, s.uuid, s.value FROM ingest_sample s JOIN accounts_person p ON p.id = s.person_id"
+            " WHERE deletion_id IS NULL"
         )
         stored = sorted(
             (str(UUID(str(person))), str(UUID(bytes=uuid)), value) for person, uuid, value in rows

@@ -202,7 +202,7 @@ def test_a_restore_sends_nothing_that_was_waiting_in_the_backup(server, hook, tm
 def test_an_alert_does_not_wait_for_the_job_worker(server, hook):
     server.env["PULS_ALERT_URL"] = hook.url
     server.start()
-    eventually(lambda: server.query("SELECT 1 FROM pulshealth_channel"))
+    eventually(lambda: sum("run_jobs" in process.cmdline() for process in server.processes()) == 2)
     # As if it were in the middle of an import or a backup.
     next(process for process in server.processes() if "run_jobs" in process.cmdline()).suspend()
     assert upload(server, "shared-sync", ndjson(fall(hours=1))).ok

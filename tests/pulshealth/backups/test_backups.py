@@ -49,6 +49,7 @@ def test_a_backup_during_a_sync_moves_to_sqlite_and_back(server, tmp_path):
         assert "sync again" in said and token[:8] in said
         ((busy, counted),) = elsewhere.query(
             "SELECT COUNT(*), (SELECT SUM(synced_rows) - 1 FROM ingest_sampletype) FROM ingest_sample"
+            " WHERE deletion_id IS NULL"
         )
         assert busy == counted and (busy - 8) % 50 == 0
         elsewhere.command("backup", second)

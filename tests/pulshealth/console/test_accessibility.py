@@ -80,7 +80,7 @@ def opens_and_closes(tab, name, inside):
 
 
 def use_the_menus(tab):
-    opens_and_closes(tab, "Stored rows", tab.get_by_role("link", name="Aggregates"))
+    opens_and_closes(tab, "Diagnostics", tab.get_by_role("link", name="Batches", exact=True))
     opens_and_closes(tab, "Account: admin", tab.get_by_role("button", name="Light"))
     tab.keyboard.press("Space")
     dark = tab_to(tab, "Dark")
@@ -116,7 +116,7 @@ def test_the_keyboard_reaches_every_menu_and_axe_finds_nothing_serious(server, p
     page.goto("/admin/accounts/token/")
     opens_and_closes(page, "Filters filter_list", page.locator("#changelist-filter a[href]").nth(1))
     page.get_by_role("button", name="Menu", exact=True).click()
-    for name in ("Stored rows", "Account: admin"):
+    for name in ("Diagnostics", "Account: admin"):
         page.get_by_role("button", name=name).click()
     found += violations(page)
     assert not found, "\n".join(found)

@@ -7,7 +7,7 @@ from django.utils.timesince import timesince
 
 from ingest import catalog, display, units
 from ingest.instants import to_datetime
-from productapi.formats.markdown import hours_and_minutes
+from ingest.units import hours_and_minutes
 from productapi.queries import events, pressure, targets
 
 _PHRASES = {
@@ -78,14 +78,23 @@ def target(aim: targets.Target, scale: units.Scale) -> str:
     return f"{scale.text(aim.low)} to {scale.text(aim.high)}"
 
 
-def shares(found: targets.Shares) -> str:
+def percent(share: float) -> str:
     """A share is never rounded to 0% or 100% unless it is that."""
+    return "under 1%" if 0 < share < 0.01 else "over 99%" if 0.99 < share < 1 else f"{share:.0%}"
 
-    def percent(readings: int) -> str:
-        share = 100 * readings / sum(found)
-        return "under 1%" if 0 < share < 1 else "over 99%" if 99 < share < 100 else f"{share:.0f}%"
 
-    return f"{percent(found.below)} below, {percent(found.inside)} in range, {percent(found.above)} above"
+def shares(found: targets.Shares) -> str:
+    below, inside, above = (percent(readings / sum(found)) for readings in found)
+    return f"{below} below, {inside} in range, {above} above"
+
+
+def outside_shares(found: targets.Shares, identifier: str) -> str:
+    sides = [
+        f"{percent(n / sum(found))} {side}"
+        for n, side in ((found.below, "below"), (found.above, "above"))
+        if n
+    ]
+    return f"{'Systolic ' * (identifier == catalog.SYSTOLIC)}{', '.join(sides)} range" if sides else ""
 
 
 def category(identifier: str, label: str) -> str:

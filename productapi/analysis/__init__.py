@@ -1,0 +1,1 @@
+"""Pure functions over numbers. They know neither the database nor Django."""

@@ -1,0 +1,70 @@
+"""Readings past the catalog's thresholds, or outside the person's own range."""
+
+from typing import NamedTuple
+
+from accounts.models import Person
+from ingest import catalog
+from productapi.queries import pressure, targets, types
+from productapi.queries.memory import until_changed
+from productapi.queries.ranges import Days, Span
+from productapi.queries.targets import Outside, Target
+
+
+class Extreme(NamedTuple):
+    """A type's readings on one side. Blood pressure goes by its upper half."""
+
+    type_info: types.TypeInfo
+    side: str
+    # Past the catalog's threshold. Otherwise they are only outside the person's range.
+    is_marked: bool
+    worst: Outside
+    # Both halves of the worst, for blood pressure.
+    pair: pressure.BloodPressure | None
+    readings: int
+    latest_us: int
+
+
+class Findings(NamedTuple):
+    extremes: list[Extreme]
+    # By identifier, for the types that have a range.
+    shares: dict[str, targets.Shares]
+
+
+def within(person: Person, days: Days, ranges: targets.Targets) -> Findings:
+    return _within(person, days, tuple(sorted(ranges.items(), key=lambda item: item[0])))
+
+
+@until_changed
+def _within(person: Person, days: Days, own: tuple[tuple[str, Target], ...]) -> Findings:
+    span, ranges = days.span(person.zone), {name: target for name, target in own if target}
+    marks = {name: targets.within(entry.marked) for name, entry in catalog.entries().items() if entry.marked}
+    found: dict[tuple[str, str], list[tuple[bool, float, Outside, types.TypeInfo]]] = {}
+    shares = {}
+    for info in types.stored(person, list({*marks, *ranges})):
+        for is_marked, target in ((True, marks.get(info.identifier)), (False, ranges.get(info.identifier))):
+            if not target:
+                continue
+            for one in targets.outside(info, span, target):
+                name = catalog.SYSTOLIC if info.identifier in pressure.HALVES else info.identifier
+                found.setdefault((name, one.side), []).append(
+                    (is_marked, target.excess(one.value), one, info)
+                )
+        if info.identifier in ranges:
+            shares[info.identifier] = targets.shares(info, span, ranges[info.identifier])
+    extremes = []
+    for (_, side), readings in found.items():
+        is_marked, _, worst, info = max(readings)
+        times = {one.start_us for marked, _, one, _ in readings if marked == is_marked}
+        extremes.append(
+            Extreme(info, side, is_marked, worst, pair_of(person, info, worst), len(times), max(times))
+        )
+    return Findings(sorted(extremes, key=lambda one: (not one.is_marked, -one.latest_us)), shares)
+
+
+def pair_of(person: Person, info: types.TypeInfo, half: Outside) -> pressure.BloodPressure | None:
+    """None for a bucket's extreme, whose other half is not known."""
+    if info.identifier in pressure.HALVES:
+        for one in pressure.readings(person, Span(half.start_us, half.start_us + 1)):
+            if half.value == (one.systolic, one.diastolic)[pressure.HALVES.index(info.identifier)]:
+                return one
+    return None

@@ -1,0 +1,132 @@
+"""What needs attention, in words. Home, a person's page, the report and the weekly summary all list it."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+from typing import NamedTuple
+
+from django.urls import reverse
+from django.utils import timezone
+
+from accounts.models import Person
+from ingest import catalog, display, units
+from ingest.instants import from_datetime, local_date
+from ingest.merge.rows import grouped
+from productapi.formats import trends as trend_words
+from productapi.queries import events, extremes, pressure, targets, trends
+from productapi.queries.memory import until_changed
+from productapi.queries.ranges import Days
+from pulshealth import wording
+
+DAYS = 30
+QUIET = timedelta(hours=48)
+_SEVERITIES = ("", "mild", "moderate", "severe")
+# How many of several times are written out.
+_TIMES = 3
+
+
+class Item(NamedTuple):
+    # It holds no reading and no medicine's name, so any channel may carry it.
+    title: str
+    value: str
+    when: str
+    link: str
+    # "bad", "warn", or "trend".
+    tone: str = "warn"
+
+
+def happenings(person: Person, days: Days, ranges: targets.Targets) -> list[Item]:
+    """Events, symptoms and readings, the graver first."""
+    found, symptoms = _events_and_symptoms(person, days)
+    items = [
+        *_events(person, found),
+        *_symptoms(person, symptoms),
+        *(_reading(person, one) for one in extremes.within(person, days, ranges).extremes),
+    ]
+    return sorted(items, key=lambda item: item.tone != "bad")
+
+
+def of_trend(person: Person, finding: trends.Finding) -> Item:
+    trend = finding.trend
+    when = trend_words.when(trend, display.day(trend.since))
+    return Item(
+        trend_words.heading(trend),
+        trend_words.levels(trend, display.chosen_units()),
+        f"{when[0].upper()}{when[1:]}. {trend_words.remarks(trend)}".strip(),
+        f"{reverse('admin:type', args=[person.pk, finding.type_info.id])}?period=year",
+        "trend",
+    )
+
+
+def silence(person: Person) -> list[Item]:
+    """Without new data, that nothing was found would be false comfort."""
+    if not person.last_sync or timezone.now() - person.last_sync < QUIET:
+        return []
+    when = f"The phone last synced {wording.ago(from_datetime(person.last_sync))}"
+    return [Item("No new data", "", when, reverse("admin:person", args=[person.pk]))]
+
+
+@until_changed
+def _events_and_symptoms(person: Person, days: Days) -> tuple[list[events.Event], list[events.Symptom]]:
+    return events.between(person, days.span(person.zone)), events.symptoms(person, days.span(person.zone))
+
+
+def _events(person: Person, found: list[events.Event]) -> Iterator[Item]:
+    notable = (one for one in reversed(found) if one.classification != "sinusRhythm")
+    by_name = grouped(notable, lambda one: one.name)
+    for name, own in sorted(by_name.items(), key=lambda pair: pair[1][0].type != catalog.FALLS):
+        newest, times = own[0], sum(one.times for one in own)
+        is_grave = newest.type in (catalog.FALLS, catalog.IRREGULAR_RHYTHM)
+        yield Item(
+            name if times == 1 else f"{times} falls" if name == "Fall" else f"{name}, {times} times",
+            "",
+            _times(person, [one.start_us for one in own]),
+            _day(person, newest.start_us),
+            "bad" if is_grave or newest.classification == "atrialFibrillation" else "warn",
+        )
+
+
+def _symptoms(person: Person, found: list[events.Symptom]) -> Iterator[Item]:
+    for identifier, own in grouped(reversed(found), lambda one: one.type).items():
+        entry = catalog.entries()[identifier]
+        worst = max(
+            own, key=lambda one: _SEVERITIES.index(one.severity) if one.severity in _SEVERITIES else 0
+        )
+        is_mixed = worst.severity and len({one.severity for one in own}) > 1
+        yield Item(
+            entry.name if len(own) == 1 else f"{entry.name}, {len(own)} times",
+            f"up to {worst.severity}" if is_mixed else worst.severity,
+            _times(person, [one.start_us for one in own]),
+            _day(person, own[0].start_us),
+            "bad" if worst.label in entry.alert_labels else "warn",
+        )
+
+
+def _reading(person: Person, found: extremes.Extreme) -> Item:
+    info, is_above = found.type_info, found.side == "above"
+    name = "Blood Pressure" if info.identifier in pressure.HALVES else catalog.display_name(info.identifier)
+    value = display.scale(info.identifier, info.unit).text(found.worst.value)
+    when = _moment(person, found.worst.start_us)
+    if found.readings > 1:
+        when += f". The {'highest' if is_above else 'lowest'} of {found.readings:,} such readings"
+        when += f", the last {_moment(person, found.latest_us)}" * (found.latest_us != found.worst.start_us)
+    return Item(
+        f"{name} {'high' if is_above else 'low'}" if found.is_marked else f"{name} {found.side} range",
+        f"{units.pair(found.pair.systolic, found.pair.diastolic)} mmHg" if found.pair else value,
+        when,
+        _day(person, found.worst.start_us),
+        "bad" if found.is_marked else "warn",
+    )
+
+
+def _times(person: Person, newest_first: list[int]) -> str:
+    listed = "; ".join(_moment(person, instant) for instant in newest_first[:_TIMES])
+    return listed + "; and earlier" * (len(newest_first) > _TIMES)
+
+
+def _moment(person: Person, instant: int) -> str:
+    is_this_year = timezone.now().year == local_date(instant, person.zone).year
+    return display.moment(instant, person.zone, "{day}, {time}" if is_this_year else "{date}, {time}")
+
+
+def _day(person: Person, instant: int) -> str:
+    return reverse("admin:day", args=[person.pk, local_date(instant, person.zone)])

@@ -1,0 +1,54 @@
+"""A person's tabs: what a relative reads in front, and the rest under Settings."""
+
+from typing import Any, NamedTuple
+
+from django import template
+from django.urls import reverse
+
+from accounts.access import Access, accesses
+from accounts.models import Person
+
+register = template.Library()
+
+
+class Tab(NamedTuple):
+    title: str
+    route: str
+    # The templates that show it as the current one.
+    pages: tuple[str, ...]
+    access: Access = Access.VIEW
+
+
+READING = [
+    Tab("Overview", "person", ("person", "type", "day")),
+    Tab("Report", "report", ("report",)),
+    Tab("Add a reading", "readings", ("readings", "reading"), Access.MANAGE),
+]
+SETTINGS = [
+    Tab("General", "accounts_person_change", ("settings",), Access.MANAGE),
+    Tab("Alerts", "rules", ("rules",), Access.MANAGE),
+    Tab("Sharing", "sharing", ("sharing",), Access.MANAGE),
+    Tab("Tokens", "accounts_token_changelist", (), Access.MANAGE),
+    Tab("Sources", "sources", ("sources",), Access.MANAGE),
+    Tab("Import", "imports", ("imports", "import"), Access.MANAGE),
+    Tab("Recently deleted", "deleted", ("deleted",), Access.MANAGE),
+    Tab("Downloads", "download", ("downloads",)),
+]
+
+
+@register.simple_tag(takes_context=True)
+def tabs_of(context: Any, person: Person, page: str) -> list[tuple[str, list[tuple[str, str, bool]]]]:
+    """One or two rows, each with a label and its tabs' titles, links and whether they are current."""
+
+    def link(tab: Tab) -> tuple[str, str, bool]:
+        if tab.pages:
+            return tab.title, reverse(f"admin:{tab.route}", args=[person.pk]), page in tab.pages
+        return tab.title, f"{reverse(f'admin:{tab.route}')}?person={person.pk}", False
+
+    allowed = accesses(context["request"].user, person)
+    first, settings = ([link(tab) for tab in tabs if tab.access in allowed] for tabs in (READING, SETTINGS))
+    if Access.MANAGE not in allowed:
+        return [(f"Pages of {person}", first + settings)]
+    is_open = any(is_current for _, _, is_current in settings)
+    front = f"Pages of {person}", [*first, ("Settings", settings[0][1], is_open)]
+    return [front, (f"Settings of {person}", settings)] if is_open else [front]

@@ -15,7 +15,7 @@ class Access(Enum):
     ROUTES = auto()
     # Lab results, clinical records and notes.
     RECORDS = auto()
-    # Adding readings and notes, naming medicines, and the alert rules.
+    # Adding readings and notes, and the alert rules.
     CARE = auto()
     # Everything else: tokens, imports, settings, alerts, stored rows and sharing.
     MANAGE = auto()

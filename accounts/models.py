@@ -29,6 +29,9 @@ class Person(models.Model):
     email = models.TextField(null=True, blank=True)
     birth_us = models.BigIntegerField(null=True, blank=True)
     biological_sex = models.TextField(null=True, blank=True)
+    # Set in the console. The first wins over the phone's, which each sync may clear.
+    born = models.DateField("date of birth", null=True, blank=True)
+    max_heart_rate = models.SmallIntegerField("maximum heart rate", null=True, blank=True)
     # Profile field -> the import that filled it, for undoing that import.
     imported_fields = models.JSONField(default=dict, blank=True)
 

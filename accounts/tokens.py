@@ -33,6 +33,7 @@ def issue(
     label: str = "",
     *,
     household: bool = False,
+    records: bool = False,
     expires_days: int | None = None,
     secret: str = "",
     by: str = "The server",
@@ -43,12 +44,13 @@ def issue(
         kind=kind,
         person=person,
         household=household,
+        records=records,
         label=label,
         prefix=secret[:PREFIX_LENGTH],
         digest=digest(secret),
         expires_at=timezone.now() + timedelta(days=expires_days) if expires_days else None,
     )
-    history.add(by, token, f"Issued a {kind} token.")
+    history.add(by, token, f"Issued a {kind} token{', with records and notes' * records}.")
     return token, secret
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Any, NamedTuple
+from uuid import UUID
 
 from msgspec import Struct
 
@@ -156,6 +157,38 @@ class Profile(NamedTuple):
     biological_sex: str | None
 
 
+class NewNote(NamedTuple):
+    uuid: UUID
+    first: date
+    last: date
+    text: str
+    author: str
+
+
+class NewMedicine(NamedTuple):
+    key: str
+    name: str
+    joined_to: str
+
+
+class ResourcePart(NamedTuple):
+    """A clinical record's text, or so much of it as fits in a batch."""
+
+    source: str
+    # None unless it was typed.
+    author: str | None
+    digest: bytes
+    length: int
+    offset: int
+    text: str
+
+
+class CareRecord(Struct, omit_defaults=True):
+    notes: list[NewNote] = []
+    medicines: list[NewMedicine] = []
+    resources: list[ResourcePart] = []
+
+
 @dataclass
 class Contents:
     """Everything in a batch that is stored as the person's."""
@@ -170,6 +203,7 @@ class Contents:
     # Set by a takeout. See the fields of Person.
     source_order: list[str] = field(default_factory=list)
     sources_left_out: list[str] = field(default_factory=list)
+    care_record: CareRecord | None = None
 
 
 class Envelope(NamedTuple):

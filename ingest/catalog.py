@@ -98,6 +98,11 @@ def aliases() -> dict[str, list[str]]:
 
 
 @cache
+def lab_tests() -> dict[str, dict[str, Any]]:
+    return _load("labs.toml")
+
+
+@cache
 def workout_numbers() -> dict[str, str]:
     return _load("workout-numbers.toml")
 

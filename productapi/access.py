@@ -36,6 +36,15 @@ class Access:
     def multi_user(self) -> bool:
         return self.token.household if self.token else settings.PULS_MULTI_USER
 
+    @property
+    def sees_records(self) -> bool:
+        return bool(self.token and self.token.records)
+
+    def require_records(self) -> None:
+        if not self.sees_records:
+            advice = "allow that on the token's page in the console, or issue one with --records"
+            raise Refusal(403, f"this token may not read lab results, clinical records or notes; {advice}")
+
     def person(self, named: UUID | None) -> Person:
         """The person to read. For one who has never synced, an unsaved Person that has no rows."""
         uuid = named or self.default

@@ -198,6 +198,13 @@ class Query:
     def page(self) -> Page:
         return Page(self["limit"], self["offset"])
 
+    @property
+    def sees_records(self) -> bool:
+        return bool(self.access and self.access.sees_records)
+
+    def require_records(self) -> None:
+        (self.access or Access(None)).require_records()
+
     def prefer_exact_types(self, one: list[str], lists: list[str]) -> None:
         """Names are trimmed and split at commas, unless the person has a type of exactly that name."""
         pieces = [piece for text in lists for piece in text.split(",")]

@@ -1,6 +1,16 @@
 from django.urls import path
 
-from productapi.views import analysis, days, discovery, export, heart_and_doses, people, samples, workouts
+from productapi.views import (
+    analysis,
+    care,
+    days,
+    discovery,
+    export,
+    heart_and_doses,
+    people,
+    samples,
+    workouts,
+)
 
 urlpatterns = [
     path("", discovery.index),
@@ -29,6 +39,9 @@ urlpatterns = [
     path("v1/ecg/<str:uuid>", heart_and_doses.ecg),
     path("v1/heartbeats", heart_and_doses.heartbeats),
     path("v1/medications", heart_and_doses.medications),
+    path("v1/medications/adherence", care.adherence),
+    path("v1/labs", care.labs),
+    path("v1/notes", care.notes),
     path("v1/summary", people.recent_summary),
     path("v1/export", export.export),
 ]

@@ -1,7 +1,7 @@
 """What needs attention, in words. Home, a person's page, the report and the weekly summary all list it."""
 
 from collections.abc import Iterator
-from datetime import timedelta
+from datetime import date, timedelta
 from typing import NamedTuple
 
 from django.urls import reverse
@@ -12,13 +12,14 @@ from ingest import catalog, display, units
 from ingest.instants import from_datetime, local_date
 from ingest.merge.rows import grouped
 from productapi.formats import trends as trend_words
-from productapi.queries import events, extremes, pressure, targets, trends
+from productapi.queries import events, extremes, medicines, pressure, targets, trends
 from productapi.queries.memory import until_changed
 from productapi.queries.ranges import Days
 from pulshealth import wording
 
-DAYS = 30
+DAYS, DOSE_DAYS = 30, 14
 QUIET = timedelta(hours=48)
+_UNTAKEN = (medicines.NOT_LOGGED, medicines.SKIPPED)
 _SEVERITIES = ("", "mild", "moderate", "severe")
 # How many of several times are written out.
 _TIMES = 3
@@ -43,6 +44,23 @@ def happenings(person: Person, days: Days, ranges: targets.Targets) -> list[Item
         *(_reading(person, one) for one in extremes.within(person, days, ranges).extremes),
     ]
     return sorted(items, key=lambda item: item.tone != "bad")
+
+
+def doses(person: Person, days: Days) -> list[Item]:
+    """Of each medicine: that it has stopped, and the doses and days within `days` that have no dose taken."""
+    items, link = [], reverse("admin:medicines", args=[person.pk])
+    for course in medicines.around(person, days):
+        if course.has_stopped and course.is_current:
+            since = f"Since {display.day(date.fromordinal(course.days[-1]))}, though the phone has synced"
+            items.append(Item("No entries of a regular medicine", str(course), since, link))
+        counts = medicines.counted(course.within(days.span(person.zone)))
+        blank = 0 if course.has_stopped else course.days_without_entry_in(days)
+        said = [f"{wording.count(counts[status], 'dose')} {status}" for status in _UNTAKEN if counts[status]]
+        said += [f"{wording.count(blank, 'day')} without an entry"] * bool(blank)
+        if said:
+            when = f"Since {display.day(days.first)}, beside {counts[medicines.TAKEN]:,} taken on schedule"
+            items.append(Item(", ".join(said), str(course), when, link))
+    return items
 
 
 def of_trend(person: Person, finding: trends.Finding) -> Item:

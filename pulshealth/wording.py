@@ -1,6 +1,6 @@
 """Durations, names and ranges as people write them. Values and dates are in `ingest.display`."""
 
-from datetime import timedelta
+from datetime import date, timedelta
 
 from django.utils import timezone
 from django.utils.timesince import timesince
@@ -12,8 +12,8 @@ from productapi.queries import events, pressure, targets
 
 _PHRASES = {
     "hiit": "HIIT",
-    "notInteracted": "Reminder not answered",
-    "notificationNotSent": "No reminder was sent",
+    "notInteracted": "Not logged: reminder not answered",
+    "notificationNotSent": "Not logged: no reminder was sent",
 }
 _MARKS = {"above": "▲", "below": "▼"}
 _SYMPTOMS = {"none": "None", "present": "Reported"}
@@ -57,6 +57,18 @@ def ago(instant: int) -> str:
     if 24 <= (hours := (timezone.now() - moment) // timedelta(hours=1)) < 48:
         return f"{hours} hours ago"
     return f"{timesince(moment, timezone.now(), depth=1)} ago"
+
+
+def days(first: date, last: date) -> str:
+    return display.day(first) if first == last else f"{display.day(first)} to {display.day(last)}"
+
+
+def written_date(text: str) -> str:
+    """A clinical record's date, which may be only a month or a year."""
+    try:
+        return display.day(date.fromisoformat(text))
+    except ValueError:
+        return text or "No date"
 
 
 def flagged(text: str, side: str) -> str:

@@ -13,7 +13,7 @@ from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
-from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextInputWidget
+from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextInputWidget, UnfoldBooleanWidget
 
 from accounts import pairing, phone_apps, tokens
 from accounts.access import allowed_people
@@ -85,6 +85,7 @@ class TokenForm(forms.Form):
             person,
             values["label"],
             household=person is None,
+            records=values.get("records", False),
             expires_days=values.get("expires"),
             secret=secret if values["nonce"] and not tokens.find(secret) else "",
             by=self.user.get_username(),
@@ -98,6 +99,9 @@ class ReadTokenForm(TokenForm):
         coerce=int,
         required=False,
         widget=UnfoldAdminSelectWidget,
+    )
+    records = forms.BooleanField(
+        label="Include lab results, clinical records and notes", required=False, widget=UnfoldBooleanWidget
     )
 
 

@@ -58,8 +58,10 @@ class TokenAdmin(ScopedAdmin):
         "state",
         "revoke_link",
     ]
-    fields = ["label", *readonly_fields]
     actions = ["revoke"]
+
+    def get_fields(self, request: HttpRequest, obj: Token | None = None) -> list[str]:
+        return ["label", *["records"] * bool(obj and obj.kind == Token.Kind.READ), *self.readonly_fields]
 
     def has_change_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
         return manages_anyone(request.user)
@@ -89,7 +91,7 @@ class TokenAdmin(ScopedAdmin):
 
     def save_model(self, request: HttpRequest, obj: Token, form: Any, change: bool) -> None:
         # Saving the whole row could undo a revocation made since it was read.
-        obj.save(update_fields=["label"])
+        obj.save(update_fields=form.changed_data)
 
     def revoke_one(self, request: HttpRequest, pk: int) -> HttpResponse:
         token = get_object_or_404(self.get_queryset(request), pk=pk)

@@ -13,7 +13,7 @@ from ingest.importing.errors import BadExport
 
 MAX_XML_BYTES = 64 * 10**9
 MAX_XML_FILES = 100
-_FOLDERS = {"workout-routes": ".gpx", "electrocardiograms": ".csv"}
+_FOLDERS = {"workout-routes": ".gpx", "electrocardiograms": ".csv", "clinical-records": ".json"}
 _CLINICAL_ROOT = re.compile(rb"<ClinicalDocument[\s/>]")
 _CLINICAL = (
     "export_cda.xml is a partial copy for clinics, and cannot be imported. "
@@ -41,7 +41,8 @@ class Export:
         ]
         routes = {route_key(m.path.name): m for m in own if m.path.parent.name == "workout-routes"}
         ecgs = [member for member in own if member.path.parent.name == "electrocardiograms"]
-        self.files = ExportFiles(main, routes, ecgs)
+        clinical = {route_key(m.path.name): m for m in own if m.path.parent.name == "clinical-records"}
+        self.files = ExportFiles(main, routes, ecgs, clinical)
 
     @property
     def size(self) -> int:

@@ -28,6 +28,8 @@ class ExportFiles(NamedTuple):
     # The GPX files, by `route_key`.
     routes: dict[str, Member]
     ecgs: list[Member]
+    # By `route_key` too.
+    clinical: dict[str, Member]
 
 
 def route_key(reference: str) -> str:

@@ -5,9 +5,9 @@ from collections.abc import Callable, Generator, Iterator
 from xml.etree.ElementTree import Element
 
 from ingest import catalog
-from ingest.apple import ecgs, person
+from ingest.apple import clinical, ecgs, person
 from ingest.apple.elements import Elements
-from ingest.apple.members import READ_ERRORS, ExportFiles, unreadable
+from ingest.apple.members import READ_ERRORS, ExportFiles, route_key, unreadable
 from ingest.apple.records import RecordParser
 from ingest.apple.routes import Routes
 from ingest.apple.values import instant
@@ -15,7 +15,7 @@ from ingest.apple.workouts import Workouts
 from ingest.batch import NewSample
 from ingest.errors import Skip
 from ingest.importing.errors import BadExport
-from ingest.importing.report import Report
+from ingest.importing.report import CLINICAL, Report
 from ingest.importing.slices import Slice
 
 # A workout or a ring day takes as long to store as this many plain rows.
@@ -34,10 +34,12 @@ class ExportParser:
         self.uuid_prefix = self.records.uuid_prefix
         self.routes = Routes(files.routes, self.report)
         self.workouts = Workouts(self.records, self.routes)
+        self.unlisted_resources = set(files.clinical)
         self.others: dict[str, tuple[str, Callable[[Element], None]]] = {
             "Correlation": ("Correlation", self._correlation),
             "Workout": (catalog.WORKOUT, self._workout),
             "ActivitySummary": (catalog.RINGS, self._ring_day),
+            "ClinicalRecord": (CLINICAL, self._clinical_record),
             "ExportDate": ("ExportDate", self._export_date),
             "Me": ("Profile", self._me),
         }
@@ -50,6 +52,10 @@ class ExportParser:
             yield self._take_slice()
             raise
         self.routes.report_unused()
+        for name in sorted(self.unlisted_resources):
+            self._other(Element("ClinicalRecord", resourceFilePath=name))
+            if self.slice.is_full():
+                yield self._take_slice()
         for member in self.files.ecgs:
             try:
                 self.slice.samples.append(ecgs.ecg(member, self.records.new_uuid()))
@@ -111,6 +117,13 @@ class ExportParser:
     def _ring_day(self, element: Element) -> None:
         self.slice.ring_days.append(person.ring_day(element, self.zone))
         self.slice.extra_rows += HEAVY_ROW
+
+    def _clinical_record(self, element: Element) -> None:
+        name = route_key(element.get("resourceFilePath", ""))
+        self.unlisted_resources.discard(name)
+        found = clinical.resource(self.files.clinical.get(name), element.get("sourceName", ""))
+        self.slice.resources.append(found)
+        self.slice.extra_rows += HEAVY_ROW + len(found.entries) + len(found.body) / BYTES_IN_A_ROW
 
     def _export_date(self, element: Element) -> None:
         self.slice.exported_us = instant(element.get("value"))

@@ -10,12 +10,12 @@ from django.db import Error, transaction
 from ingest import catalog
 from ingest.importing.errors import BadExport, ImportUndone
 from ingest.importing.pipeline import read_ahead
-from ingest.importing.report import ADDED, PRESENT, Report
+from ingest.importing.report import ADDED, CLINICAL, PRESENT, Report
 from ingest.importing.slices import ImportFile, Slice
 from ingest.importing.storing import SliceWriter, importing
 from ingest.models import Import, SampleType
 from ingest.progress import Progress, ignore_progress
-from ingest.store import profiles, rings
+from ingest.store import care, profiles, rings
 
 # For a smaller file, a second process would cost more than it saves.
 PARALLEL_BYTES = 5_000_000
@@ -78,6 +78,11 @@ def _store(part: Slice, run: Import, writer: SliceWriter, report: Report) -> Non
             added = rings.put_imported(write, part.ring_days, run.pk)
         report.count(catalog.RINGS, ADDED, added)
         report.count(catalog.RINGS, PRESENT, len(part.ring_days) - added)
+    if part.resources:
+        with importing(run) as write:
+            added = care.put_imported(write, part.resources, run)
+        report.count(CLINICAL, ADDED, added)
+        report.count(CLINICAL, PRESENT, len(part.resources) - added)
     if part.samples:
         writer.store(part.samples)
     writer.defer_nested(part.nested)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from ingest.batch import NewRingDay, NewSample
+from ingest.fhir import Resource
 
 # Rows in one transaction. A phone that syncs during an import waits for one slice at most.
 SLICE = 10_000
@@ -25,6 +26,7 @@ class Slice:
     # unless they were repeated.
     nested: list[NewSample] = field(default_factory=list)
     ring_days: list[NewRingDay] = field(default_factory=list)
+    resources: list[Resource] = field(default_factory=list)
     exported_us: int | None = None
     # Rows that were left out, by type and reason.
     skipped: Counter[tuple[str, str]] = field(default_factory=Counter)

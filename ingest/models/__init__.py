@@ -1,3 +1,4 @@
+from ingest.models.care import ClinicalEntry, ClinicalHold, ClinicalRecord, Medicine, Note, TypedSample
 from ingest.models.deletions import Deletion, Overwritten, Tombstone
 from ingest.models.derived import ChangedDay, DailyValue, DayCount
 from ingest.models.details import Detail, Ecg, HeartbeatSeries, MedicationDose, StateOfMind, Workout
@@ -15,6 +16,9 @@ __all__ = [
     "Aggregate",
     "Batch",
     "ChangedDay",
+    "ClinicalEntry",
+    "ClinicalHold",
+    "ClinicalRecord",
     "DailyValue",
     "DayCount",
     "Deletion",
@@ -28,7 +32,9 @@ __all__ = [
     "Job",
     "Kind",
     "MedicationDose",
+    "Medicine",
     "MetadataKeys",
+    "Note",
     "Overwritten",
     "RefusedBatch",
     "RingDay",
@@ -42,5 +48,6 @@ __all__ = [
     "StateOfMind",
     "TimeContext",
     "Tombstone",
+    "TypedSample",
     "Workout",
 ]

@@ -16,7 +16,7 @@ from database.bulk import execute, insert
 from ingest.batch import Contents, Counts, Envelope
 from ingest.instants import from_datetime
 from ingest.models import Batch, Deletion
-from ingest.store import aggregates, deletions, identity, purging, rings, samples, streams, takeouts
+from ingest.store import aggregates, care, deletions, identity, purging, rings, samples, streams, takeouts
 from ingest.store.write import Write
 from ingest.store.writing import writing
 
@@ -58,6 +58,8 @@ def store_batch(person_id: int, envelope: Envelope, contents: Contents, arrival:
 def _apply(write: Write, contents: Contents, token: Token | None) -> Counts:
     after_id = samples.last_id() if contents.deletions else 0
     takeouts.adopt_source_choices(write, contents)
+    if contents.care_record:
+        care.adopt(write, contents.care_record)
     contents, imported_rows = takeouts.split(contents)
     fresh = samples.add(write, contents.samples)
     counts = takeouts.add_imported(write, imported_rows)

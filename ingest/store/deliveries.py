@@ -16,7 +16,7 @@ from ingest.batch import Contents, Counts, Envelope, NewRoute, NewSeries, Record
 from ingest.feeds import Feed, Form
 from ingest.instants import DAY, from_datetime
 from ingest.merge.rows import Row
-from ingest.models import Batch, Import, Sample
+from ingest.models import Batch, Import, Sample, TypedSample
 from ingest.models.fields import json_text
 from ingest.store import batches, holds, removals, samples, streams
 from ingest.store.batches import Arrival
@@ -99,13 +99,23 @@ def store_in_slices(person_id: int, parcel: Parcel, arrival: Arrival) -> None:
     return None
 
 
-def store_by_hand(person_id: int, record: Record, instead_of: Sequence[bytes] = ()) -> Receipt:
+def store_by_hand(
+    person_id: int, record: Record, instead_of: Sequence[bytes] = (), login_id: int | None = None
+) -> Receipt:
     """Add a reading that was typed into the console, correct one, or with an empty record delete one."""
     with writing(person_id) as write:
         earlier = [row for row in samples.find(write, instead_of) if row.feed == Feed.BY_HAND]
         # Before version 1.2, an import held a typed reading instead of storing its own copy.
         handed_over = holds.hand_over(write, Sample, [row.id for row in earlier])
         samples.remove(write, [row for row in earlier if row.id not in handed_over])
+        # Typing somebody else's reading again does not make it one's own.
+        new = {one.uuid for one in record} - {
+            row.uuid for row in samples.find(write, [one.uuid for one in record])
+        }
+        TypedSample.objects.filter(person=person_id, uuid__in=[*instead_of, *new]).delete()
+        TypedSample.objects.bulk_create(
+            TypedSample(person_id=person_id, uuid=one, login_id=login_id) for one in new
+        )
         parcel = Parcel(Feed.BY_HAND, [record], Receipt(), delivery=_next_delivery(write))
         _put(write, parcel, record)
     return parcel.receipt

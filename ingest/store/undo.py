@@ -9,7 +9,7 @@ from ingest.days import stored
 from ingest.merge.intervals import merged
 from ingest.models import HeldRange, Import, ImportedRingDay, Job, Kind, Route, Sample
 from ingest.progress import Progress, ignore_progress
-from ingest.store import holds, profiles, purging, rings, samples, streams
+from ingest.store import care, holds, profiles, purging, rings, samples, streams
 from ingest.store.writing import writing
 
 SLICE = 2_000
@@ -31,6 +31,8 @@ def undo(run: Import, progress: Progress = ignore_progress) -> None:
         done += count
         progress(min(done / max(expected, 1), 0.99))
     while _remove_some_routes(run):
+        pass
+    while _remove_some_records(run):
         pass
     with writing(run.person_id) as write:
         Import.objects.filter(pk=run.pk).update(state=Import.State.UNDONE, profile={})
@@ -69,6 +71,13 @@ def _remove_some_samples(run: Import) -> int:
         samples.remove(write, [row for row in rows if row.id not in handed_over])
         _count(run, len(rows) - len(handed_over), len(handed_over))
     return len(rows)
+
+
+def _remove_some_records(run: Import) -> int:
+    with writing(run.person_id) as write:
+        removed, stayed = care.release_some(write, run)
+        _count(run, removed, stayed)
+    return removed + stayed
 
 
 def _remove_some_routes(run: Import) -> int:

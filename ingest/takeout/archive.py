@@ -3,19 +3,22 @@
 import gzip
 import zipfile
 from collections.abc import Iterable, Iterator
-from itertools import count
+from itertools import chain
 
 from django.conf import settings
 from msgspec.json import encode
 
 from accounts.models import Person
-from ingest.takeout import rows
+from ingest.store.batches import PROBE
+from ingest.takeout import care, rows
 from ingest.wire.writer import Line, write_batch
 
 DEVICE_ID = "takeout"
 # Well within the protocol's limits, including those on route and series points.
 BATCH_LINES, BATCH_BYTES = 1_000, 2_000_000
 README = """All of one person's health data, as batches of the Puls Sync Protocol, version 1.
+
+Notes, names of medicines and clinical records are in the `careRecord` of the last files' first lines.
 
 Each file is gzipped JSON lines. To load them into a server, post them in the order of their names,
 with a device token of the person they are for. Posting them twice does no harm.
@@ -45,7 +48,7 @@ class _Sink(list[bytes]):
 
 
 def takeout(person: Person) -> Iterator[bytes]:
-    sink, numbers = _Sink(), count(1)
+    sink = _Sink()
     header = {
         "deviceID": DEVICE_ID,
         "clientVersion": f"takeout {settings.VERSION}",
@@ -57,11 +60,17 @@ def takeout(person: Person) -> Iterator[bytes]:
     sink.append(b"")
     with zipfile.ZipFile(sink, "w") as archive:  # type: ignore[call-overload]
         archive.writestr("README.txt", README)
-        for label, lines in rows.everything(person):
-            for group in _batches(lines):
-                body = gzip.compress(write_batch(group, type=label, **header), compresslevel=4)
-                archive.writestr(f"{next(numbers):07}.ndjson.gz", body)
-                yield sink.drain()
+        batches = chain(
+            (
+                write_batch(group, type=label, **header)
+                for label, lines in rows.everything(person)
+                for group in _batches(lines)
+            ),
+            (write_batch([], type=PROBE, careRecord=piece, **header) for piece in care.pieces(person)),
+        )
+        for number, batch in enumerate(batches, 1):
+            archive.writestr(f"{number:07}.ndjson.gz", gzip.compress(batch, compresslevel=4))
+            yield sink.drain()
     yield sink.drain()
 
 

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, field
 
+from ingest.batch import CareRecord
 from ingest.instants import MAX_MS, MIN_MS
 
 Ms = Annotated[float, Meta(ge=MIN_MS, le=MAX_MS)]
@@ -43,6 +44,7 @@ class Header(Line, kw_only=True):
     # Our own additions, in a takeout.
     source_order: Any = None
     sources_left_out: Any = None
+    care_record: CareRecord | None = None
 
 
 class Context(Struct, rename="camel", omit_defaults=True, gc=False, frozen=True, cache_hash=True):

@@ -10,8 +10,10 @@ import msgspec
 from msgspec.json import Decoder
 
 from accounts.refusals import Refusal
-from ingest.batch import Contents, Envelope
+from ingest import fhir
+from ingest.batch import CareRecord, Contents, Envelope
 from ingest.instants import from_ms
+from ingest.models import Note
 from ingest.wire import lines
 from ingest.wire.body import split_lines
 from ingest.wire.errors import PROTOCOL_VERSION, BadField, UnsupportedVersion
@@ -56,6 +58,7 @@ def read_batch(blocks: Iterable[bytes]) -> tuple[Envelope, Contents]:
         profile=next(iter(section("profileCount", wrapped.profile)), None),
         source_order=_names(header.source_order),
         sources_left_out=_names(header.sources_left_out),
+        care_record=header.care_record,
     )
     # Reading to the end is also what checks the gzip trailer and the length.
     for number, _ in numbered:
@@ -73,6 +76,7 @@ def _read_header(numbered: Numbered) -> tuple[lines.Header, Envelope, dict[str, 
         if version is not None and (type(version) is not int or version != PROTOCOL_VERSION):
             raise UnsupportedVersion
         header = _decoded(Decoder(lines.Header).decode, text)
+        _check_care_record(header.care_record or CareRecord())
         return header, _envelope(header), _counts(header)
     except _FAULTS as error:
         raise _refusal(f"line {number} (header)", error) from None
@@ -88,6 +92,28 @@ def _envelope(header: lines.Header) -> Envelope:
         client_version=storable(header.client_version),
         time_zone=storable(header.time_zone_id),
     )
+
+
+def _check_care_record(care: CareRecord) -> None:
+    """A takeout writes only what could be stored, so anything else is refused rather than mended."""
+    texts = [
+        *((text, Note.MAX_LENGTH) for note in care.notes for text in (note.text, note.author)),
+        *(pair for one in care.medicines for pair in zip(one, (32, 100, 32), strict=True)),
+        *(
+            (text or "", fhir.MAX_BYTES)
+            for part in care.resources
+            for text in (part.source, part.author, part.text)
+        ),
+    ]
+    if any("\0" in text or len(text) > limit for text, limit in texts):
+        raise BadField("careRecord", "has text that is too long, or holds NUL")
+    if any(
+        len(part.digest) != 16 or not 0 <= part.offset < part.length <= fhir.MAX_BYTES
+        for part in care.resources
+    ):
+        raise BadField("careRecord", "has a resource with a wrong digest, offset or length")
+    if any(note.last < note.first for note in care.notes):
+        raise BadField("careRecord", "has a note that ends before it begins")
 
 
 def _names(sources: object) -> list[str]:

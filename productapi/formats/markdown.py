@@ -9,7 +9,7 @@ from ingest import catalog, units
 from ingest.instants import local_date, to_datetime
 from ingest.units import hours_and_minutes
 from productapi.formats import trends
-from productapi.queries.care import VITALS
+from productapi.queries.care import VITALS, DoseCount, SummaryDoses
 from productapi.queries.summary import Summary, SummaryStat
 
 MEDICATIONS_LISTED = TRENDS_LISTED = 10
@@ -156,15 +156,26 @@ def _events(summary: Summary) -> Iterator[str]:
         yield f"{event.name}: {_count(event.count, 'time')}, last on {_time(event.latest, summary)}"
 
 
+def dose_counts(*counts: DoseCount | SummaryDoses) -> str:
+    taken, skipped, not_logged, as_needed = (
+        sum(getattr(one, name) for one in counts) for name in ("taken", "skipped", "not_logged", "as_needed")
+    )
+    said = f"{taken:,} taken, {skipped:,} skipped" + f", {not_logged:,} not logged" * bool(not_logged)
+    return said + f" ({as_needed:,} of those taken as needed)" * bool(as_needed)
+
+
 def _doses(summary: Summary, text: Callable[[str], str]) -> Iterator[str]:
+    def name(medication: str | None) -> str:
+        return text(medication) if medication else "an unnamed medication"
+
     if doses := summary.doses:
-        yield f"In all: {doses.taken} taken, {doses.skipped} skipped"
+        yield f"In all: {dose_counts(doses)}"
         for one in doses.by_medication[:MEDICATIONS_LISTED]:
-            name = text(one.medication) if one.medication else "an unnamed medication"
-            yield f"Of {name}: {one.taken} taken, {one.skipped} skipped"
+            yield f"Of {name(one.medication)}: {dose_counts(one)}"
         if rest := doses.by_medication[MEDICATIONS_LISTED:]:
-            taken, skipped = sum(one.taken for one in rest), sum(one.skipped for one in rest)
-            yield f"Not listed: {_count(len(rest), 'more medication')}, with {taken} taken, {skipped} skipped"
+            yield f"Not listed: {_count(len(rest), 'more medication')}, with {dose_counts(*rest)}"
+    for stopped in (summary.stopped_medicines or [])[:MEDICATIONS_LISTED]:
+        yield f"No entry of {name(stopped.medication)} since {stopped.last_entry}, though the phone syncs"
 
 
 def _time(milliseconds: int, summary: Summary) -> str:

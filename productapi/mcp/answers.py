@@ -46,14 +46,14 @@ def about(person: Person, days: Days | None = None) -> dict[str, Any]:
 
 
 @overload
-def quoted(text: str) -> str: ...
+def quoted(text: str, limit: int = ...) -> str: ...
 @overload
-def quoted(text: None) -> None: ...
-def quoted(text: str | None) -> str | None:
+def quoted(text: None, limit: int = ...) -> None: ...
+def quoted(text: str | None, limit: int = MAX_TEXT_BYTES) -> str | None:
     """Short, on one line, and unable to close its own quotation marks."""
     if text is None:
         return None
-    short = text.encode(errors="replace")[:MAX_TEXT_BYTES].decode(errors="ignore")
+    short = text.encode(errors="replace")[:limit].decode(errors="ignore")
     plain = "".join(c if c.isprintable() and c not in "«»" else " " for c in short)
     return f"«{' '.join(plain.split())}»"
 

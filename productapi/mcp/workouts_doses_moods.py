@@ -4,7 +4,7 @@ from heapq import merge
 from typing import Annotated, Any
 
 from django_mcpz.server import ToolError
-from msgspec import Meta
+from msgspec import Meta, field
 
 from accounts.models import Person
 from accounts.people import parse_uuid
@@ -29,7 +29,7 @@ from productapi.mcp.answers import (
 )
 from productapi.mcp.calls import Call, DatedCall, has_words, person_for
 from productapi.mcp.server import tool
-from productapi.queries import care, details, journal, streams, workouts
+from productapi.queries import care, details, journal, medicines, streams, workouts
 from productapi.queries.ranges import Page, Span
 
 # One workout's lists are cut to these lengths, so that the answer fits.
@@ -102,6 +102,12 @@ class DoseItem(Item):
 class Doses(DatedAnswer):
     taken: int
     skipped: int
+    not_logged: Annotated[int, Meta(description="Nobody logged these. They may have been taken.")] = field(
+        name="notLogged"
+    )
+    as_needed: Annotated[int, Meta(description="How many of those taken had no schedule.")] = field(
+        name="asNeeded"
+    )
     doses: list[DoseItem]
 
 
@@ -171,14 +177,17 @@ def get_workout(access: Access, call: WorkoutCall) -> WorkoutAnswer:
 
 @tool
 def get_doses(access: Access, call: DatedCall) -> Doses:
-    """List logged medication doses, newest first, and count those taken and skipped."""
+    """List the entries of medication doses, newest first. The counts are of doses, each once however often it
+    was snoozed: taken, skipped, and not logged.
+    """
     person = person_for(access, call)
     days = call.days(person)
     span = days.span(person.zone)
+    given = medicines.names(person)
     found = (
         DoseItem(
             local_iso(dose.start, person.zone),
-            quoted(dose.medication),
+            quoted(given.get(medicines.key_of(dose.medication_id, dose.medication), dose.medication)),
             quoted(dose.status),
             number(dose.dose_quantity),
             quoted(dose.dose_unit),
@@ -186,8 +195,16 @@ def get_doses(access: Access, call: DatedCall) -> Doses:
         for dose in journal.doses(person, span, call.page)
     )
     shown, more = fitted(found, call.offset)
-    counts = care.doses(person, span) or care.SummaryDoses(0, 0, [])
-    return Doses(counts.taken, counts.skipped, shown, **about(person, days), more=more)
+    counts = care.doses(person, span) or care.SummaryDoses(0, 0, 0, 0, [])
+    return Doses(
+        counts.taken,
+        counts.skipped,
+        counts.not_logged,
+        counts.as_needed,
+        shown,
+        **about(person, days),
+        more=more,
+    )
 
 
 @tool

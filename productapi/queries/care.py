@@ -1,6 +1,6 @@
 """The sections of the summary that someone looking after a person wants: vitals, events and doses."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from typing import Annotated
 
 from django.db.models import Count, Max, Min
@@ -9,8 +9,7 @@ from msgspec.structs import astuple
 
 from accounts.models import Person
 from ingest import catalog
-from ingest.models import MedicationDose
-from productapi.queries import details, events, pressure, samples, types
+from productapi.queries import events, medicines, pressure, samples, types
 from productapi.queries.pressure import BloodPressure
 from productapi.queries.ranges import Span
 from productapi.queries.shapes import Ms, Shape, Unit
@@ -65,11 +64,15 @@ class DoseCount(Shape):
     medication: str | None
     taken: int
     skipped: int
+    not_logged: int
+    as_needed: Annotated[int, Meta(description="How many of those taken had no schedule.")]
 
 
 class SummaryDoses(Shape):
     taken: int
     skipped: int
+    not_logged: int
+    as_needed: Annotated[int, Meta(description="How many of those taken had no schedule.")]
     by_medication: Annotated[list[DoseCount], Meta(description="The most often skipped first.")]
 
 
@@ -134,22 +137,12 @@ def event_counts(person: Person, span: Span) -> list[EventCount]:
 
 
 def doses(person: Person, span: Span) -> SummaryDoses | UnsetType:
-    """Doses that were snoozed or not logged are neither taken nor skipped."""
-    rows = details.newest_first(MedicationDose, person, span).filter(status__in=("taken", "skipped"))
-    counts = Counter(rows.order_by().values_list("medication", "status"))
     found = [
-        DoseCount(name, counts[name, "taken"], counts[name, "skipped"])
-        for name in {name for name, _ in counts}
+        DoseCount(one.medication, one.taken + one.as_needed, one.skipped, one.not_logged, one.as_needed)
+        for one in medicines.adherence(person, span)
     ]
-    found.sort(key=lambda one: (-one.skipped, one.medication or ""))
-    return (
-        SummaryDoses(sum(one.taken for one in found), sum(one.skipped for one in found), found)
-        if found
-        else UNSET
-    )
-
-
-def dose_times(person: Person, span: Span) -> list[tuple[int, str | None]]:
-    """The start and status of each dose that was taken or skipped."""
-    rows = details.newest_first(MedicationDose, person, span).filter(status__in=("taken", "skipped"))
-    return list(rows.order_by().values_list("start_us", "status"))
+    if not found:
+        return UNSET
+    found.sort(key=lambda one: (-one.skipped, -one.not_logged, one.medication or ""))
+    taken, skipped, not_logged, as_needed = map(sum, zip(*(astuple(one)[1:] for one in found), strict=True))
+    return SummaryDoses(taken, skipped, not_logged, as_needed, found)

@@ -11,7 +11,7 @@ from accounts.models import Person
 from ingest import catalog
 from ingest.instants import datetime_ms, from_datetime, local_date
 from ingest.merge.rules import average, total
-from productapi.queries import care, metrics, rings, sleep, trends, workouts
+from productapi.queries import care, medicines, metrics, rings, sleep, trends, workouts
 from productapi.queries.ranges import Days
 from productapi.queries.shapes import Ms, Shape, Uuid
 from productapi.queries.trends import Trend
@@ -78,6 +78,13 @@ class SummaryBody(Shape):
     body_fat: SummaryReading | UnsetType = UNSET
 
 
+class StoppedMedicine(Shape):
+    """A regular medicine whose entries ended in the range or the 30 days before, though the phone syncs."""
+
+    medication: str | None
+    last_entry: date
+
+
 class Coverage(Shape):
     last_sync: Ms | None
     days_with_data: Annotated[int, Meta(description="Days with activity, heart, sleep or workout data.")]
@@ -101,6 +108,7 @@ class Summary(Shape, kw_only=True):
     vitals: care.SummaryVitals | UnsetType = UNSET
     events: list[care.EventCount] | UnsetType = UNSET
     doses: care.SummaryDoses | UnsetType = UNSET
+    stopped_medicines: list[StoppedMedicine] | UnsetType = UNSET
     trends: Annotated[list[Trend], Meta(description="Of the last year.")] | UnsetType = UNSET
     coverage: Coverage
 
@@ -149,9 +157,18 @@ def summary(person: Person, length: int) -> Summary:
         vitals=care.vitals(person, span),
         events=care.event_counts(person, span) or UNSET,
         doses=care.doses(person, span),
+        stopped_medicines=_stopped(person, days) or UNSET,
         trends=trends.of(person) or UNSET,
         coverage=Coverage(datetime_ms(person.last_sync), len(with_data)),
     )
+
+
+def _stopped(person: Person, days: Days) -> list[StoppedMedicine]:
+    return [
+        StoppedMedicine(course.name, date.fromordinal(course.days[-1]))
+        for course in medicines.around(person, days)
+        if course.has_stopped and course.days[-1] >= days.first.toordinal() - medicines.CURRENT_DAYS
+    ]
 
 
 def _section(shape: type[S], *parts: Any) -> S | UnsetType:

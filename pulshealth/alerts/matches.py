@@ -12,7 +12,7 @@ from ingest import catalog, display, units
 from ingest.instants import DAY, HOUR, SECOND
 from ingest.merge.rows import TOLERANCE
 from ingest.models import MedicationDose
-from productapi.queries import details, events, extremes, pressure, samples, targets, types
+from productapi.queries import details, events, extremes, medicines, pressure, samples, targets, types
 from productapi.queries.ranges import Span
 from pulshealth.models import Rule
 
@@ -104,10 +104,10 @@ class Readings:
                 yield Match(one.type, name, one.sample_id, one.start_us, words=one.severity)
 
     def _skipped(self, rule: Rule) -> Iterator[Match]:
+        given = medicines.names(self.person)
         for dose in details.newest_first(MedicationDose, self.person, self.span).filter(status="skipped"):
-            yield Match(
-                catalog.DOSES, "Skipped dose", dose.pk, dose.start_us, words=(dose.medication or "")[:100]
-            )
+            name = given.get(medicines.key_of(dose.medication_uuid, dose.medication), dose.medication or "")
+            yield Match(catalog.DOSES, "Skipped dose", dose.pk, dose.start_us, words=name[:100])
 
     def _past_thresholds(self, rule: Rule) -> Iterator[Match]:
         for identifier in _THRESHOLDS[rule.kind]:

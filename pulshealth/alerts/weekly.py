@@ -10,6 +10,7 @@ from django.utils import timezone
 from accounts.models import Person
 from ingest import display
 from ingest.instants import from_datetime
+from productapi.formats.markdown import dose_counts
 from productapi.queries import care, targets, trends
 from productapi.queries.ranges import Days, today
 from pulshealth import attention, wording
@@ -50,13 +51,14 @@ def lines(person: Person, alert: Alert, with_readings: bool) -> list[str]:
         *(map(line, happened) if happened else ["No falls, heart notices, symptoms or marked readings."]),
         *(map(line, changed) if changed else ["No trends."]),
         *_doses(person, days),
+        *map(line, attention.doses(person, days)),
         _syncing(person),
     ]
 
 
 def _doses(person: Person, days: Days) -> list[str]:
     doses = care.doses(person, days.span(person.zone))
-    return [f"Doses: {doses.taken} taken, {doses.skipped} skipped."] if doses else []
+    return [f"Doses: {dose_counts(doses)}."] if doses else []
 
 
 def _syncing(person: Person) -> str:

@@ -69,6 +69,8 @@ def carry_over(store: Replaced, data_from: datetime) -> list[str]:
             revoked_at=token["revoked_at"]
         ):
             tokens.create(**{name: token[name] for name in _TOKEN_FIELDS})
+    narrowed = [token["digest"] for token in store.where(Token, records=False)]
+    Token.objects.using(DRAFT).filter(digest__in=narrowed).update(records=False)
     if not _is_same_household(store):
         return []
     ended: list[tuple[Model, str]] = [

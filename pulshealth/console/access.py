@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
+from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404
 
@@ -35,6 +36,33 @@ def of_person(
 def of_viewed_person(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
     """Like `of_person`, for a page that viewers get too."""
     return of_person(view, Access.VIEW)
+
+
+def of_cared_for_person(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
+    """Like `of_person`, for a page that carers get too."""
+    return of_person(view, Access.CARE)
+
+
+def of_person_with(
+    access: Access,
+) -> Callable[[Callable[..., HttpResponseBase]], Callable[..., HttpResponseBase]]:
+    """For a page that a grant may include. A viewer whose grant does not gets 403."""
+
+    def decorate(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
+        @wraps(view)
+        def checked(request: HttpRequest, person: Person, **path: Any) -> HttpResponseBase:
+            if not may(request.user, access, person):
+                raise PermissionDenied
+            return view(request, person, **path)
+
+        return of_viewed_person(checked)
+
+    return decorate
+
+
+def may_change(request: HttpRequest, person: Person, login_id: int | None) -> bool:
+    """Whether this login may correct or delete what that one entered."""
+    return may(request.user, Access.CARE if login_id == request.user.pk else Access.MANAGE, person)
 
 
 def person_page(request: HttpRequest, person: Person, template: str, **context: Any) -> HttpResponse:

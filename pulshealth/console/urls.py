@@ -6,7 +6,19 @@ from django.urls import path
 from accounts.admin import logging_in
 from accounts.admin.welcome import welcome
 from pulshealth.console import notices
-from pulshealth.console.health import day, downloads, home, person, recordings, report, typed_readings
+from pulshealth.console.health import (
+    compare,
+    day,
+    downloads,
+    home,
+    labs,
+    medicines,
+    notes,
+    person,
+    recordings,
+    report,
+    typed_readings,
+)
 from pulshealth.console.manage import (
     alerts,
     backups,
@@ -42,6 +54,12 @@ PAGES: dict[str, tuple[str, Callable[..., Any]]] = {
     "type": ("people/<key:pk>/types/<key:type_pk>/", person.type_page),
     "chart": ("people/<key:pk>/types/<key:type_pk>/chart/", person.chart),
     "day": ("people/<key:pk>/days/<str:day>/", day.day_page),
+    "compare": ("people/<key:pk>/compare/", compare.compare),
+    "medicines": ("people/<key:pk>/medicines/", medicines.medicines_page),
+    "labs": ("people/<key:pk>/labs/", labs.labs),
+    "lab": ("people/<key:pk>/labs/test/", labs.one_test),
+    "notes": ("people/<key:pk>/notes/", notes.notes),
+    "note": ("people/<key:pk>/notes/<key:note_pk>/", notes.edit),
     "report": ("people/<key:pk>/report/", report.report),
     "download": ("people/<key:pk>/download/", downloads.table),
     "takeout": ("people/<key:pk>/takeout/", downloads.everything),

@@ -5,14 +5,23 @@ from collections.abc import Iterator
 from ingest import catalog
 from ingest.wire.writer import Line
 from pulshealth.demo import recordings
-from pulshealth.demo.days import PHONE, Day
+from pulshealth.demo.days import HOUR, PHONE, Day
 
 CUFF: Line = {"sourceName": "Made-up cuff", "sourceBundleID": "example.cuff", "device": None}
 METER: Line = {"sourceName": "Made-up meter", "sourceBundleID": "example.meter", "device": None}
-TARGETS = {catalog.SYSTOLIC: (100, 155), catalog.DIASTOLIC: (60, 95)}
+TARGETS = {catalog.SYSTOLIC: (100, 160), catalog.DIASTOLIC: (60, 95)}
 # In days before today.
 BAD_DAY, FALLS, SKIPPED = 2, (2, 12), (2, 3, 9)
 BREATHLESS = (1, 2, 4, 5, 8, 11, 13, 15, 130)
+NOT_LOGGED = (1, 4, 5, 11, 20)
+PRESSURE_TABLET_SINCE = 60
+# Each one's milligrams, its hours, and the days on which it is due.
+MEDICINES = {
+    "pressure tablet": (5, [8], range(PRESSURE_TABLET_SINCE)),
+    "blood thinner": (5, [8, 20], range(10_000)),
+    "water tablet": (20, [8], range(12, 10_000)),
+    "sugar tablet": (500, [8], range(10_000)),
+}
 
 
 class CaredForDay(Day):
@@ -26,7 +35,11 @@ class CaredForDay(Day):
     def _measurements(self) -> Iterator[Line]:
         gauss, is_bad = self.random.gauss, self.age == BAD_DAY
         for hour in (7.5, 19):
-            pair = (192, 118) if is_bad and hour > 12 else (gauss(136, 7), gauss(83, 4))
+            pair = (
+                (192, 118)
+                if is_bad and hour > 12
+                else (gauss(136 + 10 * (self.age >= PRESSURE_TABLET_SINCE), 6), gauss(83, 4))
+            )
             for half, value in zip(("Systolic", "Diastolic"), pair, strict=True):
                 yield self.quantity(f"BloodPressure{half}", round(value), hour, **CUFF)
         for hour, usual, on_the_bad_day in ((7, 105, 48), (10, 150, 131), (14, 145, 245), (21, 125, 139)):
@@ -36,15 +49,21 @@ class CaredForDay(Day):
         if self.age % 20 == BAD_DAY:
             yield self.quantity("BodyTemperature", round(gauss(36.8, 0.2), 1), 9, **PHONE)
 
+    def _doses(self) -> Iterator[Line]:
+        for name, (milligrams, hours, ages) in MEDICINES.items():
+            for hour in hours if self.age in ages else ():
+                status = "notInteracted" if hour > 12 and self.age in NOT_LOGGED else "taken"
+                dose = {
+                    "medication": f"Made-up {name}",
+                    "status": "skipped" if self.age in SKIPPED and name == "pressure tablet" else status,
+                    "scheduledAt": self.start + hour * HOUR,
+                    "doseQuantity": milligrams,
+                    "doseUnit": "mg",
+                }
+                yield self.sample(catalog.DOSES, "medicationDose", hour + 0.2, medicationDose=dose, **PHONE)
+
     def _events(self) -> Iterator[Line]:
-        status = "skipped" if self.age in SKIPPED else "taken"
-        dose = {
-            "medication": "Made-up pressure tablet",
-            "status": status,
-            "doseQuantity": 5,
-            "doseUnit": "mg",
-        }
-        yield self.sample(catalog.DOSES, "medicationDose", 8.5, medicationDose=dose, **PHONE)
+        yield from self._doses()
         if self.age in BREATHLESS:
             yield self.sample(f"{catalog.CATEGORY}ShortnessOfBreath", "category", 10, category=3, **PHONE)
         if self.age in FALLS:

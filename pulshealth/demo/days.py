@@ -121,7 +121,9 @@ class Day:
         dose = {"medication": "Made-up vitamin", "status": "taken", "doseQuantity": 1, "doseUnit": "count"}
         beats = [[round(n * 0.95 + self.random.gauss(0.2, 0.03), 3), False] for n in range(60)]
         yield self.sample(catalog.MOODS, "stateOfMind", 21, stateOfMind=mood, **PHONE)
-        yield self.sample(catalog.DOSES, "medicationDose", 8, medicationDose=dose)
+        yield self.sample(
+            catalog.DOSES, "medicationDose", 8, medicationDose=dose | {"scheduledAt": self.start + 8 * HOUR}
+        )
         yield self.sample("HKDataTypeIdentifierHeartbeatSeries", "heartbeatSeries", 3, 1, heartbeats=beats)
         if self.age % 60 == 1:
             yield self.sample(

@@ -14,6 +14,7 @@ from ingest.wire.reader import read_batch
 from ingest.wire.writer import write_batch
 from pulshealth.demo.care import TARGETS, CaredForDay
 from pulshealth.demo.days import Day, Habits
+from pulshealth.demo.records import care_record
 
 HOUSEHOLD = [
     Habits("Demo runner (made up)", "Europe/Berlin", steps=9_500, pulse=52, weight=68, sport="running"),
@@ -45,4 +46,7 @@ def fill(days: int, progress: Progress) -> None:
             )
             store_batch(person.pk, *read_batch([body]), Arrival(token))
             progress((number + first / days) / len(HOUSEHOLD))
+        if habits.cared_for:
+            body = write_batch([], deviceID=f"demo-{number}", type="demo", careRecord=care_record(today))
+            store_batch(person.pk, *read_batch([body]), Arrival(token))
         tokens.mark_seen(token, wait=5)

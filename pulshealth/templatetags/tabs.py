@@ -7,6 +7,7 @@ from django.urls import reverse
 
 from accounts.access import Access, accesses
 from accounts.models import Person
+from ingest.models import SampleType
 
 register = template.Library()
 
@@ -17,16 +18,21 @@ class Tab(NamedTuple):
     # The templates that show it as the current one.
     pages: tuple[str, ...]
     access: Access = Access.VIEW
+    # It shows only once the person has samples of this kind.
+    kind: str = ""
 
 
 READING = [
-    Tab("Overview", "person", ("person", "type", "day")),
+    Tab("Overview", "person", ("person", "type", "day", "compare")),
+    Tab("Medicines", "medicines", ("medicines",), kind="medicationDose"),
+    Tab("Labs", "labs", ("labs", "lab"), Access.RECORDS),
+    Tab("Notes", "notes", ("notes", "note"), Access.RECORDS),
     Tab("Report", "report", ("report",)),
-    Tab("Add a reading", "readings", ("readings", "reading"), Access.MANAGE),
+    Tab("Add a reading", "readings", ("readings", "reading"), Access.CARE),
 ]
 SETTINGS = [
     Tab("General", "accounts_person_change", ("settings",), Access.MANAGE),
-    Tab("Alerts", "rules", ("rules",), Access.MANAGE),
+    Tab("Alerts", "rules", ("rules",), Access.CARE),
     Tab("Sharing", "sharing", ("sharing",), Access.MANAGE),
     Tab("Tokens", "accounts_token_changelist", (), Access.MANAGE),
     Tab("Sources", "sources", ("sources",), Access.MANAGE),
@@ -46,7 +52,11 @@ def tabs_of(context: Any, person: Person, page: str) -> list[tuple[str, list[tup
         return tab.title, f"{reverse(f'admin:{tab.route}')}?person={person.pk}", False
 
     allowed = accesses(context["request"].user, person)
-    first, settings = ([link(tab) for tab in tabs if tab.access in allowed] for tabs in (READING, SETTINGS))
+    kinds = {"", *SampleType.objects.filter(person=person, shown_rows__gt=0).values_list("kind", flat=True)}
+    first, settings = (
+        [link(tab) for tab in tabs if tab.access in allowed and tab.kind in kinds]
+        for tabs in (READING, SETTINGS)
+    )
     if Access.MANAGE not in allowed:
         return [(f"Pages of {person}", first + settings)]
     is_open = any(is_current for _, _, is_current in settings)

@@ -19,3 +19,8 @@ def at(age, hour=0):
 def daily(type, value_at, ages=range(120), **fields):
     """One sample at each midnight, so that none is in the future."""
     return [f.quantity(value_at(age), at(age), type=type, **fields) for age in ages]
+
+
+def scheduled(status, age, hour=0, late=0, name="Made-up pill", id=None):
+    dose = {"medication": name, "medicationID": id, "status": status, "scheduledAt": at(age, hour)}
+    return f.special("medicationDose", at(age, hour + late), medicationDose=dose)

@@ -4,11 +4,13 @@ from django.test import override_settings
 
 from accounts.models import Token
 from ingest import jobs
+from ingest.models import Medicine, Note
 from ingest.store.deliveries import store_by_hand
 from pulshealth.console.health.reading_form import ReadingForm
 from tests.support import exports as x
 from tests.support import factories as f
 from tests.support.clients import Phone
+from tests.support.clinical import import_records, lab
 
 
 def fill(person, word, tmp_path):
@@ -23,6 +25,9 @@ def fill(person, word, tmp_path):
     phone.post(b"refused")
     form = ReadingForm(person, f.WEIGHT, {"value": 70, "time": "2024-06-10T08:00"})
     store_by_hand(person.pk, form.record() if form.is_valid() else [])
+    Note.objects.create(person=person, first="2024-06-10", last="2024-06-10", text=f"{word} note")
+    Medicine.objects.create(person=person, key="a", name=f"{word} pill")
+    import_records(person, tmp_path, lab(name=f"{word} test"))
     path = x.export_zip(tmp_path, x.xml(x.record(9, sourceName=word), x.ring_day(1, "2024-06-01")))
     x.import_path(person, path)
     jobs.enqueue("undo", person, x.import_path(person, path.rename(tmp_path / f"{word}.zip")))

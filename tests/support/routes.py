@@ -32,6 +32,9 @@ def every_route(lines):
         f"/v1/ecg/{uuids['ecg']}": {},
         "/v1/heartbeats": {},
         "/v1/medications": {},
+        "/v1/medications/adherence": RANGE,
+        "/v1/labs": {},
+        "/v1/notes": {},
         "/v1/summary": {"format": "json"},
         "/v1/export": {"format": "jsonl", "dataset": "samples", "type": f.STEPS, **RANGE},
     }

@@ -30,6 +30,9 @@ class Command(BaseCommand):
         issue.add_argument(
             "--expires-days", type=int, metavar="N", help="a read token stops working after N days"
         )
+        issue.add_argument(
+            "--records", action="store_true", help="a read token also sees labs, records and notes"
+        )
         issue.add_argument("--json", action="store_true", help="print one object with id, token and user")
         actions.add_parser("list", help="list every token")
         actions.add_parser("revoke", help="revoke a token").add_argument("id", type=int, metavar="ID")
@@ -48,6 +51,8 @@ class Command(BaseCommand):
             raise CommandError("--household needs --kind read: a device token belongs to one person.")
         if len(options["label"]) > LABEL_LENGTH:
             raise CommandError(f"--label is longer than {LABEL_LENGTH} characters.")
+        if options["records"] and kind != Token.Kind.READ:
+            raise CommandError("--records needs --kind read: a device token reads no records.")
         days = options.get("expires_days")
         if days is not None and kind != Token.Kind.READ:
             raise CommandError("--expires-days needs --kind read: a phone would stop syncing unnoticed.")
@@ -57,7 +62,13 @@ class Command(BaseCommand):
         if person and person.being_deleted:
             raise CommandError(f"{person} is being deleted.")
         token, secret = tokens.issue(
-            kind, person, options["label"], household=household, expires_days=days, by=WHO
+            kind,
+            person,
+            options["label"],
+            household=household,
+            records=options["records"],
+            expires_days=days,
+            by=WHO,
         )
         if options["json"]:
             user = str(person.uuid) if person else None

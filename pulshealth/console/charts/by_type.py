@@ -1,5 +1,6 @@
 """The chart of one type over a period, as JSON for charts.js. The catalog says which kind each type gets."""
 
+from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from datetime import date
@@ -7,6 +8,7 @@ from itertools import groupby
 from typing import Any
 
 from django.urls import reverse
+from django.utils.text import Truncator
 
 from accounts.models import Person
 from ingest import units
@@ -14,7 +16,7 @@ from ingest.instants import local_date, midnight
 from ingest.merge.rules import average
 from ingest.models import SampleType
 from ingest.units import hours_and_minutes
-from productapi.queries import buckets, care, pressure, rings, samples, sleep, targets, types
+from productapi.queries import buckets, markers, medicines, pressure, rings, samples, sleep, targets, types
 from productapi.queries.ranges import Days
 from pulshealth import wording
 from pulshealth.console.charts import headlines, series
@@ -31,6 +33,13 @@ STAGES = {
     "awake": ("Awake", "#fb923c"),
 }
 _RINGS = (("Move", MOVE), ("Exercise", EXERCISE), ("Stand", STAND))
+_DOSE_COLOURS = {
+    medicines.TAKEN: "#14b8a6",
+    medicines.AS_NEEDED: "#3b82f6",
+    medicines.SKIPPED: "#ef4444",
+    medicines.NOT_LOGGED: "#8b93a1",
+}
+MAX_MARKERS = 30
 _HOURS = units.Scale("h", 1 / 60)
 _COUNT = units.Scale("")
 
@@ -55,6 +64,25 @@ def chart(person: Person, sample_type: SampleType, period: Period) -> Chart:
         "detail": ". ".join(filter(None, [headline and headline.detail, comparison])),
         "note": "" if period.bucket == "day" else f"Daily average of each {period.bucket}",
         **drawn,
+    }
+
+
+def marked(person: Person, sample_type: SampleType, period: Period, with_notes: bool) -> list[dict[str, Any]]:
+    return [
+        marker(
+            one, [max(bisect_right(period.starts, day) - 1, 0) for day in one.days], person, sample_type.pk
+        )
+        for one in markers.within(person, period.days, with_notes)[-MAX_MARKERS:]
+    ]
+
+
+def marker(one: markers.Marker, points: list[int], person: Person, type_id: int = 0) -> dict[str, Any]:
+    """`points` are its first and last place on the axis. Its link compares the weeks around it."""
+    page, (first, last) = reverse("admin:compare", args=[person.pk]), one.days
+    return {
+        "points": points,
+        "text": f"{wording.days(first, last)}: {Truncator(one.text).chars(60)}",
+        "link": f"{page}?from={first}&until={last}&type={type_id}",
     }
 
 
@@ -207,15 +235,17 @@ def _rings(person: Person, sample_type: SampleType, period: Period) -> Chart:
 
 
 def _doses(person: Person, sample_type: SampleType, period: Period) -> Chart:
-    found = care.dose_times(person, period.days.span(person.zone))
-    counts = Counter((period.start_of(local_date(start, person.zone)), status) for start, status in found)
-    taken, skipped = (
+    doses = (
+        dose for course in medicines.courses(person, period.days.span(person.zone)) for dose in course.doses
+    )
+    counts = Counter((period.start_of(local_date(dose.time_us, person.zone)), dose.status) for dose in doses)
+    bars = [
         series.plain(
             status.capitalize(), color, [counts[start, status] or None for start in period.starts], _COUNT
         )
-        for status, color in (("taken", "#14b8a6"), ("skipped", "#ef4444"))
-    )
-    bars = [taken, skipped | {"hollow": True}]
+        | {"hollow": status in (medicines.SKIPPED, medicines.NOT_LOGGED)}
+        for status, color in _DOSE_COLOURS.items()
+    ]
     return {"kind": "bar", "stacked": True, "unit": "", "series": bars, "note": f"Doses each {period.bucket}"}
 
 

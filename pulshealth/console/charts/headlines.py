@@ -11,6 +11,7 @@ from ingest.instants import local_date
 from ingest.merge import rules
 from ingest.models import SampleType
 from ingest.units import hours_and_minutes
+from productapi.formats.markdown import dose_counts
 from productapi.queries import buckets, care, pressure, rings, samples, sleep, types
 from productapi.queries.ranges import Days, today
 from pulshealth import wording
@@ -145,7 +146,7 @@ def _rings(person: Person, sample_type: SampleType, days: Days) -> Headline | No
 
 def _doses(person: Person, sample_type: SampleType, days: Days) -> Headline | None:
     counts = care.doses(person, days.span(person.zone))
-    return Headline(f"{counts.taken:,} taken, {counts.skipped:,} skipped", None) if counts else None
+    return Headline(dose_counts(counts), None) if counts else None
 
 
 def _count(person: Person, sample_type: SampleType, days: Days) -> Headline | None:

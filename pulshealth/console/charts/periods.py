@@ -95,7 +95,7 @@ def chosen_period(request: HttpRequest, person: Person, types: list[SampleType])
         # A night or a walk may end on the day after the last one starts.
         days = Days(oldest, newest + timedelta(newest < now))
         return Period(name, days, has_outliers=bool(inside) and inside != everything)
-    first, last = _date(request, "from"), _date(request, "until")
+    first, last = date_in(request, "from"), date_in(request, "until")
     if first and name not in LENGTHS:
         days = Days(*sorted([first, last or now]))
         name, length = "range", days.last - days.first + timedelta(1)
@@ -113,7 +113,7 @@ def chosen_period(request: HttpRequest, person: Person, types: list[SampleType])
     return Period(name, days, earlier, later)
 
 
-def _date(request: HttpRequest, name: str) -> date | None:
+def date_in(request: HttpRequest, name: str) -> date | None:
     try:
         return drawable(date.fromisoformat(request.GET.get(name, "")))
     except ValueError:

@@ -3,6 +3,7 @@
 Their box is WIDTH by HEIGHT, and is stretched to fit.
 """
 
+import math
 from collections.abc import Iterable
 from typing import Any
 
@@ -29,22 +30,24 @@ class _Frame:
     def dots(self, series: Series) -> str:
         return "".join(f"M{self.x(day)} {self.y(value)}h0" for day, value in zip(*series, strict=True))
 
-    def line(self, series: Series) -> str:
-        steps = zip([-self.length, *series.days], *series, strict=False)
+    def line(self, series: Series, gap: float) -> str:
+        steps = zip([-math.inf, *series.days], *series, strict=False)
         return "".join(
-            f"{'L' if day - earlier <= max(_GAP * self.length, 1) else 'M'}{self.x(day)} {self.y(value)}h0"
+            f"{'L' if day - earlier <= max(gap * self.length, 1) else 'M'}{self.x(day)} {self.y(value)}h0"
             for earlier, day, value in steps
         )
 
 
-def sparkline(shown: Series, first: int, last: int, past: Series | None = None) -> dict[str, Any] | None:
+def sparkline(
+    shown: Series, first: int, last: int, past: Series | None = None, gap: float = _GAP
+) -> dict[str, Any] | None:
     """With `past`, over the band in which eight of ten of those days lay."""
     if len(shown.days) < 2:
         return None
     band = usual(past.values) if past and len(past.days) >= _FEWEST_FOR_A_BAND else ()
     frame = _Frame(first, last, [*shown.values, *band])
     edges = [frame.y(edge) for edge in band]
-    return {"line": frame.line(shown), "band": edges and f"M0 {edges[0]}H{WIDTH}V{edges[1]}H0Z"}
+    return {"line": frame.line(shown, gap), "band": edges and f"M0 {edges[0]}H{WIDTH}V{edges[1]}H0Z"}
 
 
 def before_and_after(series: Series, change: Change) -> dict[str, str]:

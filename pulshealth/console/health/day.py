@@ -19,7 +19,7 @@ from pulshealth import wording
 from pulshealth.console.access import of_viewed_person, person_page
 from pulshealth.console.charts import by_type, headlines, series, timelines
 from pulshealth.console.charts.periods import drawable
-from pulshealth.console.health import glance
+from pulshealth.console.health import glance, notes
 from pulshealth.console.health.lists import Lists, side_of, value_text
 from pulshealth.console.tables import Row, Table
 
@@ -43,6 +43,7 @@ def day_page(request: HttpRequest, person: Person, day: str) -> HttpResponse:
     drawn = [_curve(person, own[name], span, ranges[name]) for name in CURVES if name in own]
     drawn += [_by_hour(person, own[catalog.STEPS], days)] if catalog.STEPS in own else []
     tables = {
+        "Notes": notes.table(request, person, days),
         "Events": lists.events(),
         "Blood pressure": lists.pressures(),
         "Readings": _readings(person, list(own.values()), span, ranges),

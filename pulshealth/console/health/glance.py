@@ -39,7 +39,11 @@ class Glance:
     def __init__(self, person: Person, types: list[SampleType], login_id: Any) -> None:
         self.person, self.ranges, self.year = person, targets.of(person), trends.year(person)
         self.days = last_days(person, attention.DAYS)
-        self.happenings = [*attention.happenings(person, self.days, self.ranges), *attention.silence(person)]
+        self.happenings = [
+            *attention.happenings(person, self.days, self.ranges),
+            *attention.doses(person, last_days(person, attention.DOSE_DAYS)),
+            *attention.silence(person),
+        ]
         self.trends = [attention.of_trend(person, finding) for finding in self.year.findings]
         shown = leading(types, login_id, TILES)
         self.latest, self.pressure = _latest(person, tuple(one.identifier for one in shown), now() // HOUR)

@@ -11,7 +11,17 @@ from ingest import catalog, display, units
 from ingest.instants import local_date
 from ingest.models import Ecg, Kind, Sample, SampleType, StateOfMind, Workout
 from ingest.verdicts import Verdict
-from productapi.queries import details, events, journal, pressure, samples, targets, types, workouts
+from productapi.queries import (
+    details,
+    events,
+    journal,
+    medicines,
+    pressure,
+    samples,
+    targets,
+    types,
+    workouts,
+)
 from productapi.queries.ranges import Page, Span
 from pulshealth import wording
 from pulshealth.console.charts import headlines
@@ -119,10 +129,14 @@ class Lists:
 
     def doses(self, only_skipped: bool = False) -> Table:
         found = journal.doses(self.person, self.span, self.page, "skipped" if only_skipped else None)
+        given = medicines.names(self.person)
         rows = [
             self._row(
                 dose.start * 1000,
-                (dose.medication or "Unnamed medication")[:100],
+                given.get(
+                    medicines.key_of(dose.medication_id, dose.medication),
+                    dose.medication or "Unnamed medication",
+                )[:100],
                 wording.phrase(dose.status),
                 display.scale("", dose.dose_unit).text(dose.dose_quantity),
                 marked=dose.status == "skipped",

@@ -136,6 +136,9 @@ def chart(request: HttpRequest, person: Person, type_pk: int) -> HttpResponse:
             period = chosen_period(request, person, _drawn_in(beside or [sample_type], types))
             drawn = by_type.chart(person, sample_type, period)
             if drawn["series"]:
+                drawn["markers"] = by_type.marked(
+                    person, sample_type, period, may(request.user, Access.RECORDS, person)
+                )
                 drawn["series"] += _overlays(request, person, sample_type, types, period)
             return json_response(drawn)
     raise Http404

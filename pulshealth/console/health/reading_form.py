@@ -1,13 +1,14 @@
 """The form for a reading that is added by hand, in the login's units."""
 
 from datetime import datetime
+from math import inf
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from django import forms
 from django.conf import settings
 from django.utils import timezone
-from unfold.widgets import INPUT_CLASSES, UnfoldAdminSelectWidget
+from unfold.widgets import UnfoldAdminSelectWidget
 
 from accounts.admin.people import zone_choices
 from accounts.models import Person
@@ -15,18 +16,24 @@ from ingest import catalog, display, units
 from ingest.batch import Record, Skipped
 from ingest.feeds import Feed
 from ingest.instants import MINUTE, from_datetime, to_datetime
+from ingest.models import Note, SampleType
 from ingest.senders.records import Records
+from productapi.queries import types
 from productapi.queries.pressure import HALVES
 from productapi.queries.sent import HandReading
+from pulshealth.console.fields import FIRST_YEAR, LAST_YEAR, LOOK
 
-_LOOK = {"class": " ".join(INPUT_CLASSES)}
 _LIMIT = 1e9
-_FIRST_YEAR, _LAST_YEAR = 1900, 2199
 
 
-def choices() -> dict[str, str]:
+def choices(person: Person) -> dict[str, str]:
     """The names of what can be added, by identifier. Blood pressure goes by its first half."""
-    named = {identifier: entry.name for identifier, entry in catalog.entries().items() if entry.plausible}
+    named = {
+        identifier: entry.name
+        for identifier, entry in catalog.entries().items()
+        if entry.kind == "quantity" or entry.group == "symptoms"
+    }
+    named |= {one.identifier: str(one) for one in SampleType.objects.filter(person=person, kind="quantity")}
     del named[catalog.DIASTOLIC]
     return dict(
         sorted((named | {catalog.SYSTOLIC: "Blood Pressure"}).items(), key=lambda item: item[1].lower())
@@ -34,9 +41,9 @@ def choices() -> dict[str, str]:
 
 
 class _Number(forms.FloatField):
-    def __init__(self, label: str, required: bool = True) -> None:
-        widget = forms.NumberInput(_LOOK | {"inputmode": "decimal"})
-        super().__init__(label=label, required=required, min_value=0, max_value=_LIMIT, widget=widget)
+    def __init__(self, label: str, required: bool = True, lowest: float = 0) -> None:
+        widget = forms.NumberInput(LOOK | {"inputmode": "decimal"} if lowest == 0 else LOOK)
+        super().__init__(label=label, required=required, min_value=lowest, max_value=_LIMIT, widget=widget)
 
 
 class _WallClock(forms.DateTimeField):
@@ -47,7 +54,7 @@ class _WallClock(forms.DateTimeField):
             found = datetime.fromisoformat(value).replace(tzinfo=None) if value else None
         except ValueError:
             raise forms.ValidationError("Enter a date and a time.") from None
-        if found and not _FIRST_YEAR <= found.year <= _LAST_YEAR:
+        if found and not FIRST_YEAR <= found.year <= LAST_YEAR:
             raise forms.ValidationError("Check the year.")
         return found
 
@@ -57,7 +64,8 @@ class ReadingForm(forms.Form):
         self, person: Person, identifier: str, data: Any, earlier: HandReading | None = None
     ) -> None:
         super().__init__(data)
-        self.person, self.earlier, self.scale = person, earlier, display.scale(identifier)
+        self.unit = next((info.unit for info in types.stored(person, [identifier])), None)
+        self.person, self.earlier, self.scale = person, earlier, display.scale(identifier, self.unit)
         self.identifiers = dict(
             zip(("value", "diastolic"), HALVES if identifier in HALVES else [identifier], strict=False)
         )
@@ -69,20 +77,34 @@ class ReadingForm(forms.Form):
             else ["Value"]
         )
         for name, label in zip(self.identifiers, names, strict=True):
-            self.fields[name] = _Number(label + unit)
+            # A change of temperature may be negative, and so may a type that we do not know.
+            is_signed = catalog.entry_of(identifier).unit in (None, "K")
+            self.fields[name] = _Number(label + unit, lowest=-_LIMIT if is_signed else 0)
+        if labels := catalog.labels(identifier):
+            present = [pair for pair in labels.items() if pair[0] not in catalog.absent_values(identifier)]
+            self.fields["value"] = forms.TypedChoiceField(
+                label="How it was", choices=present, coerce=int, widget=UnfoldAdminSelectWidget
+            )
         if self.scale.unit == "st":
             self.fields["value"].label, self.fields["pounds"] = "Stone", _Number("Pounds", required=False)
         self.fields["time"] = _WallClock(
             label="When",
             required=False,
             help_text="If empty, the present time is used.",
-            widget=forms.TextInput(_LOOK | {"type": "datetime-local"}),
+            widget=forms.TextInput(LOOK | {"type": "datetime-local"}),
         )
         if person.time_zone or settings.PULS_TIME_ZONE:
             self.fields["time"].label = f"When, in {person.zone}"
         else:
             menu = UnfoldAdminSelectWidget({"data-guess-zone": ""})
             self.fields["time_zone"] = forms.ChoiceField(choices=zone_choices, required=False, widget=menu)
+        if not earlier:
+            self.fields["note"] = forms.CharField(
+                label="A note for that day",
+                required=False,
+                max_length=Note.MAX_LENGTH,
+                widget=forms.TextInput(LOOK),
+            )
         # When the form was shown, which stands for "now", so that sending it twice adds one reading.
         self.fields["shown"] = forms.IntegerField(widget=forms.HiddenInput, required=False)
         self.initial["shown"] = from_datetime(timezone.now())
@@ -92,12 +114,13 @@ class ReadingForm(forms.Form):
     def needs_confirming(self) -> bool:
         """Whether the reading is implausible, and this form is not the one that warned of it."""
         for identifier, value in self._values().items():
-            low, high = catalog.entries()[identifier].plausible or (0, _LIMIT)
+            entry = catalog.entry_of(identifier)
+            low, high = entry.plausible or (-inf, 1 if entry.unit == "%" else inf)
             if not low <= value <= high:
                 self.doubts.append(
                     f"{self.scale.text(value)} is unusually {'low' if value < low else 'high'}."
                 )
-        if self.cleaned_data.get("diastolic", -1) >= self.cleaned_data["value"]:
+        if self.cleaned_data.get("diastolic", -inf) >= self.cleaned_data["value"]:
             self.doubts.append("The lower number is not below the upper one.")
         if self._time() > from_datetime(timezone.now()) + 10 * MINUTE:
             self.doubts.append("That time is in the future.")
@@ -111,7 +134,12 @@ class ReadingForm(forms.Form):
         )
         return [
             records.sample(
-                identifier, (time, time), value, (time, *values.values()), metadata={"HKWasUserEntered": True}
+                identifier,
+                (time, time),
+                value,
+                (time, *values.values()),
+                unit=self.unit,
+                metadata={"HKWasUserEntered": True},
             )
             for identifier, value in values.items()
         ]
@@ -149,4 +177,6 @@ def value_text(reading: HandReading) -> str:
     identifier = next(iter(values))
     if identifier in HALVES:
         return f"{units.pair(*map(values.get, HALVES))} mmHg"
-    return display.scale(identifier).text(values[identifier])
+    if labels := catalog.labels(identifier):
+        return labels.get(int(values[identifier] or 0), "Recorded")
+    return display.scale(identifier, reading.samples[identifier].type.unit).text(values[identifier])

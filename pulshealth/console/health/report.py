@@ -117,7 +117,7 @@ def _blocks(section: str, found: list[SampleType], lists: Lists, days: Days) -> 
         yield from _outside(listed) if has_target else _listed("Readings (no target range is set)", listed)
     elif section == "doses" and found:
         yield from _drawn(lists.person, found, days)
-        counts = care.doses(lists.person, lists.span) or care.SummaryDoses(0, 0, [])
+        counts = care.doses(lists.person, lists.span) or care.SummaryDoses(0, 0, 0, 0, [])
         rows = [
             Row("", [(one.medication or "Unnamed medication")[:100], f"{one.taken:,}", f"{one.skipped:,}"])
             for one in counts.by_medication

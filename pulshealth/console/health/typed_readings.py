@@ -1,36 +1,42 @@
 """Adding a reading by hand, and correcting or deleting one."""
 
+from uuid import UUID, uuid5
+
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 
+from accounts.access import Access, may
 from accounts.admin.history import record
 from accounts.models import Person
 from accounts.people import adopt_zone
 from ingest import catalog, display
+from ingest.instants import local_date
+from ingest.models import TypedSample
+from ingest.store import care
 from ingest.store.deliveries import store_by_hand
 from productapi.queries import sent
 from productapi.queries.pressure import HALVES
-from pulshealth.console.access import of_person, person_page
-from pulshealth.console.health import reading_form
+from pulshealth.console.access import of_cared_for_person, person_page
+from pulshealth.console.health import notes, reading_form
 from pulshealth.console.health.reading_form import ReadingForm
 from pulshealth.console.tables import Row, Table
 
 LISTED = 25
 
 
-@of_person
+@of_cared_for_person
 def add(request: HttpRequest, person: Person) -> HttpResponse:
-    choices, identifier = reading_form.choices(), request.GET.get("type", "")
+    choices, identifier = reading_form.choices(person), request.GET.get("type", "")
     form = ReadingForm(person, identifier, request.POST or None) if identifier in choices else None
     if form and form.is_valid() and not form.needs_confirming():
         return _save(request, person, form, "Added", identifier)
     listed = Paginator(sent.by_hand(person), LISTED).get_page(request.GET.get("page"))
     rows = [
         Row(
-            reverse("admin:reading", args=[person.pk, one.key]),
+            reverse("admin:reading", args=[person.pk, one.key]) if _is_theirs(request, person, one) else "",
             [
                 display.moment(one.start_us, person.zone),
                 _name(_identifier(one)),
@@ -40,14 +46,29 @@ def add(request: HttpRequest, person: Person) -> HttpResponse:
         for one in listed
     ]
     table = Table(["When", "What", "Value"], rows)
-    shown = {"choices": choices.items(), "chosen": identifier, "form": form, "table": table, "listed": listed}
+    entries = {name: catalog.entry_of(name) for name in choices}
+    shown = {
+        "common": [pair for pair in choices.items() if entries[pair[0]].plausible],
+        "groups": [
+            (
+                title,
+                [pair for pair in choices.items() if (entries[pair[0]].group == "symptoms") == is_symptom],
+            )
+            for title, is_symptom in (("Symptoms", True), ("Measurements", False))
+        ],
+        "chosen": identifier,
+        "name": choices.get(identifier),
+        "form": form,
+        "table": table,
+        "listed": listed,
+    }
     return person_page(request, person, "readings", **shown)
 
 
-@of_person
+@of_cared_for_person
 def edit(request: HttpRequest, person: Person, reading_pk: int) -> HttpResponse:
     earlier = next((one for one in sent.by_hand(person) if one.key == reading_pk), None)
-    if not earlier:
+    if not earlier or not _is_theirs(request, person, earlier):
         raise Http404
     identifier = _identifier(earlier)
     if "delete" in request.POST:
@@ -63,7 +84,13 @@ def _save(
     request: HttpRequest, person: Person, form: ReadingForm, verb: str, identifier: str
 ) -> HttpResponse:
     adopt_zone(person, form.cleaned_data.get("time_zone"))
-    receipt = store_by_hand(person.pk, form.record(), _uuids(form.earlier) if form.earlier else ())
+    samples, replaced = form.record(), _uuids(form.earlier) if form.earlier else ()
+    receipt = store_by_hand(person.pk, samples, replaced, request.user.pk)
+    if text := form.cleaned_data.get("note"):
+        note = notes.written_by(request, person, uuid5(UUID(bytes=samples[0].uuid), text))
+        note.text, note.first = text, local_date(samples[0].start, person.zone)
+        note.last = note.first
+        care.save_note(note)
     if receipt.duplicates:
         messages.info(request, "The same reading was there already for that time, so it counts once.")
     return _done(request, person, verb, identifier)
@@ -82,7 +109,14 @@ def _identifier(reading: sent.HandReading) -> str:
 
 
 def _name(identifier: str) -> str:
-    return reading_form.choices().get(identifier) or catalog.display_name(identifier)
+    return "Blood Pressure" if identifier in HALVES else catalog.display_name(identifier)
+
+
+def _is_theirs(request: HttpRequest, person: Person, reading: sent.HandReading) -> bool:
+    if may(request.user, Access.MANAGE, person):
+        return True
+    own = TypedSample.objects.filter(person=person, login=request.user.pk, uuid__in=_uuids(reading))
+    return own.count() == len(reading.samples)
 
 
 def _uuids(reading: sent.HandReading) -> list[bytes]:

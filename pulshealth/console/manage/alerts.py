@@ -16,7 +16,7 @@ from accounts.people import common_zone
 from ingest import display
 from ingest.instants import from_datetime
 from pulshealth.alerts import readings, recipients
-from pulshealth.console.access import of_person, person_page
+from pulshealth.console.access import of_cared_for_person, person_page
 from pulshealth.console.manage.rule_forms import NewRuleForm, RulesForm
 from pulshealth.console.tables import Row, Table, page_number
 from pulshealth.models import Alert, Delivery
@@ -47,7 +47,7 @@ def alerts(request: HttpRequest) -> HttpResponse:
     )
 
 
-@of_person
+@of_cared_for_person
 def person_rules(request: HttpRequest, person: Person) -> HttpResponse:
     channels, is_new = recipients.shared_channels(), "add" in request.POST
     form = RulesForm(person, channels, None if is_new else request.POST or None)

@@ -26,6 +26,14 @@ class ViewForm(forms.Form):
         required=False,
         widget=UnfoldBooleanWidget,
     )
+    records = forms.BooleanField(
+        label="Include lab results, clinical records and notes", required=False, widget=UnfoldBooleanWidget
+    )
+    carer = forms.BooleanField(
+        label="As a carer: they may add readings and notes, and change the alert rules",
+        required=False,
+        widget=UnfoldBooleanWidget,
+    )
 
 
 class GrantForm(ViewForm):

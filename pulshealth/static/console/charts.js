@@ -55,6 +55,32 @@ const shadeTargets = {
   },
 };
 
+// A numbered line for each note or medicine, and a shade for a span. The list under the chart has their text.
+const drawMarkers = (markers = []) => ({
+  id: "markers",
+  beforeDatasetsDraw({ ctx, chartArea: area, scales: { x } }) {
+    markers.forEach(({ points }, index) => {
+      const [left, right] = points.map((point) => x.getPixelForValue(point));
+      ctx.save();
+      ctx.fillStyle = translucent("#8b93a1", 0.2);
+      ctx.fillRect(left, area.top, right - left, area.height);
+      ctx.fillStyle = themeColour("--ph-link");
+      ctx.fillRect(left - 0.5, area.top, 1, area.height);
+      ctx.font = "600 11px Inter, sans-serif";
+      ctx.textAlign = "right";
+      ctx.fillText(index + 1, left - 3, area.top + 10 + 12 * (index % 3));
+      ctx.restore();
+    });
+  },
+});
+
+function listMarkers(list, markers = []) {
+  for (const { text, link } of markers) {
+    const anchor = Object.assign(document.createElement("a"), { href: link, className: "ph-link", textContent: text });
+    list.appendChild(document.createElement("li")).append(anchor);
+  }
+}
+
 function scales({ kind, stacked, series, times, length, ticks: timeTicks }) {
   const ticks = { color: () => themeColour("--ph-faint"), maxRotation: 0, maxTicksLimit: 6, autoSkipPadding: 12 };
   const edges = series.flatMap((one) => one.target ?? []).filter((edge) => edge != null);
@@ -108,11 +134,12 @@ function draw(card, data) {
   }
   say(".ph-chart-note", [note, unit].filter(Boolean).join(" · "));
   say(".ph-target", target);
+  listMarkers(card.querySelector(".ph-markers"), data.markers);
   fillTable(card.querySelector("details table"), data);
   const chart = new Chart(card.querySelector("canvas"), {
     type: kind,
     data: { labels: data.times ? undefined : labels, datasets: series.flatMap((one) => datasets(one, data)) },
-    plugins: [shadeTargets],
+    plugins: [shadeTargets, drawMarkers(data.markers)],
     options: {
       animation: false,
       maintainAspectRatio: false,

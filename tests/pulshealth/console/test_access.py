@@ -15,12 +15,13 @@ from tests.support import factories as f
 from tests.support.console import console_routes
 from tests.support.filling import fill
 
-# Who gets in. `member` is the person's own login, `viewer` and `follower` have grants without and with
-# routes, and `stranger` is another person's member.
+# Who gets in. `member` is the person's own login, `viewer` has a plain grant, `follower` one with
+# routes and records, and `carer` one as a carer. `stranger` is another person's member.
 ADMIN = {"admin"}
 MANAGERS = ADMIN | {"member"}
 WITH_ROUTES = MANAGERS | {"follower"}
-VIEWERS = WITH_ROUTES | {"viewer"}
+CARERS = MANAGERS | {"carer"}
+VIEWERS = WITH_ROUTES | CARERS | {"viewer"}
 # For pages that are about nobody in particular.
 MEMBERS = MANAGERS | {"stranger"}
 LOGINS = VIEWERS | MEMBERS
@@ -45,17 +46,21 @@ EXPECTED = {
     **dict.fromkeys(["jsi18n", "password_change_done"], (LOGINS, NOBODY)),
     **dict.fromkeys(["logout", "dismiss"], (NOBODY, LOGINS)),
     **dict.fromkeys(["person", "type", "chart", "day", "report", "download", "workout", "ecg"], VIEWERS),
-    "gpx": WITH_ROUTES,
+    **dict.fromkeys(["gpx", "lab"], WITH_ROUTES),
+    **dict.fromkeys(["rules", "readings"], CARERS),
+    "compare": VIEWERS,
+    "medicines": (VIEWERS, MANAGERS),
+    "labs": (WITH_ROUTES, MANAGERS),
+    "notes": (WITH_ROUTES | CARERS, CARERS),
     **dict.fromkeys(
         [
-            "rules",
+            "note",
             "takeout",
             "imports",
             "import_report",
             "sharing",
             "deleted",
             "sources",
-            "readings",
             "reading",
             "pairing_status",
             "revoke",
@@ -103,7 +108,8 @@ def household(person, tmp_path):
     Person.objects.filter(pk=person.pk).update(login=logins["member"], label="Watched")
     f.PersonFactory(login=logins["stranger"])
     Grant.objects.create(login=logins["viewer"], person=person)
-    Grant.objects.create(login=logins["follower"], person=person, routes=True)
+    Grant.objects.create(login=logins["follower"], person=person, routes=True, records=True)
+    Grant.objects.create(login=logins["carer"], person=person, carer=True)
     fill(person, "Own", tmp_path)
     (backup := tmp_path / "backup").write_bytes(b"age-encryption.org/v1\n")
     BackupEvent.objects.create(kind="manual", file=backup)
@@ -124,6 +130,7 @@ def path_of(name, route, person, logins):
         "reading_pk": models.Sample.objects.get(imported_by__sender__isnull=False).pk,
         "channel_pk": Channel.objects.get_or_create(name="Hook", url="json://localhost")[0].pk,
         "event_pk": BackupEvent.objects.get().pk,
+        "note_pk": models.Note.objects.get().pk,
         "day": "2024-06-10",
         **dict.fromkeys(["login_pk", "id"], logins["viewer"].pk),
     }
@@ -135,6 +142,7 @@ def path_of(name, route, person, logins):
             keys["object_id"] = row.pk if row else 1
     special = {
         "welcome": lambda: invitations.invite_viewer(person, "Somebody"),
+        "lab": lambda: f"/admin/people/{person.pk}/labs/test/?test=Potassium",
         "app_list": lambda: "/admin/ingest/",
         "view_on_site": lambda: f"/admin/r/1/{person.pk}/",
     }

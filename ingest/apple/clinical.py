@@ -1,0 +1,21 @@
+"""Reads one file of an export's clinical-records folder."""
+
+from ingest import fhir
+from ingest.apple.members import READ_ERRORS, Member
+from ingest.errors import Skip
+
+
+def resource(member: Member | None, source: str) -> fhir.Resource:
+    if member is None:
+        raise Skip("its file is not in the export")
+    try:
+        with member.open() as stream:
+            content = stream.read(fhir.MAX_BYTES + 1)
+    except READ_ERRORS:
+        raise Skip("its file is damaged") from None
+    if len(content) > fhir.MAX_BYTES:
+        raise Skip(f"its file is larger than {fhir.MAX_BYTES // 2**20} MiB")
+    try:
+        return fhir.read(content.decode("utf-8-sig"), " ".join(source.split())[:200])
+    except UnicodeDecodeError:
+        raise Skip("its file is not UTF-8") from None

@@ -1,0 +1,40 @@
+"""The care record, in pieces that each fit in a batch's header."""
+
+from collections.abc import Iterator
+
+from accounts.models import Person
+from ingest.batch import CareRecord, NewMedicine, NewNote, ResourcePart
+from ingest.models import ClinicalRecord, Medicine, Note
+
+# In characters. JSON writes one as up to six bytes, and a line may have 4 MiB.
+PIECE = 300_000
+SLICE = 200
+# Each may have 10 MiB.
+RECORDS_AT_ONCE = 20
+
+
+def pieces(person: Person) -> Iterator[CareRecord]:
+    notes = list(Note.objects.filter(person=person).order_by("pk").values_list(*NewNote._fields))
+    medicines = list(Medicine.objects.filter(person=person).order_by("pk").values_list(*NewMedicine._fields))
+    for first in range(0, max(len(notes), len(medicines)), SLICE):
+        part = slice(first, first + SLICE)
+        yield CareRecord(list(map(NewNote._make, notes[part])), list(map(NewMedicine._make, medicines[part])))
+    group: list[ResourcePart] = []
+    size = 0
+    for resource in _resources(person):
+        group.append(resource)
+        if (size := size + len(resource.text) + len(resource.source) + 100) >= PIECE:
+            yield CareRecord(resources=group)
+            group, size = [], 0
+    if group:
+        yield CareRecord(resources=group)
+
+
+def _resources(person: Person) -> Iterator[ResourcePart]:
+    rows = ClinicalRecord.objects.filter(person=person, is_current=True).order_by("pk")
+    keys = list(rows.values_list("pk", flat=True))
+    for first in range(0, len(keys), RECORDS_AT_ONCE):
+        for row in rows.filter(pk__in=keys[first : first + RECORDS_AT_ONCE]):
+            whole = row.source, row.author if row.is_typed else None, bytes(row.digest), len(row.body)
+            for offset in range(0, len(row.body), PIECE):
+                yield ResourcePart(*whole, offset, row.body[offset : offset + PIECE])

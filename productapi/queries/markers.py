@@ -1,0 +1,71 @@
+"""Days that are marked on charts, and the weeks before and after one."""
+
+from datetime import date, timedelta
+from statistics import fmean
+from typing import NamedTuple
+
+from accounts.models import Person
+from productapi.analysis import trends
+from productapi.queries import history, medicines, records, samples, types
+from productapi.queries.ranges import Days, today
+
+WEEKS = 4
+# Each side needs values on this many days, to say anything of the usual variation.
+LEAST_DAYS = 5
+
+
+class Marker(NamedTuple):
+    days: Days
+    text: str
+
+
+class Side(NamedTuple):
+    mean: float | None
+    days: int
+    readings: int
+
+
+class Comparison(NamedTuple):
+    before: Side
+    after: Side
+    # None if there is too little data to say.
+    is_beyond_variation: bool | None
+
+
+def within(person: Person, days: Days, with_notes: bool) -> list[Marker]:
+    """Oldest first."""
+    found = [
+        Marker(Days(row.first, row.last), row.text) for row in records.note_rows(person, days) if with_notes
+    ]
+    return sorted(found + of_medicines(medicines.around(person, days), days))
+
+
+def of_medicines(courses: list[medicines.Course], days: Days) -> list[Marker]:
+    found, continued = [], {course.name for course in courses if course.is_continued}
+    for course in (course for course in courses if course.is_regular):
+        if course.is_continued or course.name not in continued:
+            found.append((course.days[0], f"First dose of {course}"))
+        if course.has_stopped:
+            found.append((course.days[-1], f"Last dose of {course}"))
+    dated = ((date.fromordinal(day), text) for day, text in found)
+    return [Marker(Days(day, day), text) for day, text in dated if days.first <= day <= days.last]
+
+
+def sides(marked: Days) -> tuple[Days, Days]:
+    """The marked days themselves are on neither."""
+    day, length = timedelta(1), timedelta(weeks=WEEKS)
+    return Days(marked.first - length, marked.first - day), Days(marked.last + day, marked.last + length)
+
+
+def compared(person: Person, type_info: types.TypeInfo, marked: Days) -> Comparison:
+    values, both = [], []
+    for days in sides(marked):
+        own = history.finished_series(person, type_info, days).values
+        with_data = len(own)
+        if history.is_occasional(type_info):
+            own += [0] * ((min(days.last, today(person) - timedelta(1)) - days.first).days + 1 - len(own))
+        readings = samples.newest_first(type_info.id, days.span(person.zone)).count()
+        values.append(own)
+        both.append(Side(fmean(own) if own else None, with_data, readings))
+    is_enough = min(map(len, values)) >= LEAST_DAYS
+    return Comparison(both[0], both[1], trends.beyond_chance(*values) if is_enough else None)

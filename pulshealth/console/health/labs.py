@@ -1,0 +1,183 @@
+"""Lab results, and the plain lists of a person's clinical records."""
+
+from contextlib import suppress
+from datetime import date
+from typing import Any
+from urllib.parse import urlencode
+
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.utils.text import Truncator
+
+from accounts.access import Access, may
+from accounts.admin.history import record
+from accounts.models import Person
+from ingest import display, fhir, units
+from ingest.models import ClinicalRecord
+from ingest.models.fields import json_text
+from ingest.store import care
+from productapi.analysis.trends import Series
+from productapi.queries import markers, records
+from productapi.queries.ranges import Days, today
+from productapi.queries.records import Listed
+from pulshealth import wording
+from pulshealth.console.access import may_change, of_person_with, person_page
+from pulshealth.console.charts import by_type, series, sketches
+from pulshealth.console.health.lab_form import LabForm
+from pulshealth.console.tables import Row, Table
+
+LISTS = {
+    fhir.CONDITION: "Conditions",
+    fhir.ALLERGY: "Allergies",
+    fhir.PRESCRIPTION: "Prescriptions",
+    fhir.IMMUNIZATION: "Immunizations",
+    fhir.VITAL: "Measured or asked at a clinic",
+}
+MAX_ROWS = 500
+
+
+@of_person_with(Access.RECORDS)
+def labs(request: HttpRequest, person: Person) -> HttpResponse:
+    is_carer = may(request.user, Access.CARE, person)
+    if request.method == "POST" and not is_carer:
+        raise PermissionDenied
+    form = LabForm(request.POST or None, initial={"date": today(person)})
+    if form.is_valid():
+        care.put_typed(person.pk, form.resource(), request.user.get_username(), request.user.pk)
+        return _done(request, person, "Added")
+    lists = [(title, records.listed(person, kind)) for kind, title in LISTS.items()]
+    return person_page(
+        request,
+        person,
+        "labs",
+        form=is_carer and form,
+        tests=[_tile(person, results) for results in records.lab_tests(person)],
+        lists=[(title, _table(found[:MAX_ROWS]), len(found[MAX_ROWS:])) for title, found in lists if found],
+    )
+
+
+@of_person_with(Access.RECORDS)
+def one_test(request: HttpRequest, person: Person) -> HttpResponse:
+    """A POST deletes a typed result."""
+    typed = ClinicalRecord.objects.filter(person=person, is_typed=True)
+    if (wanted := request.POST.get("delete", "")[:15]).isdecimal():
+        row = get_object_or_404(typed, pk=int(wanted))
+        if not may_change(request, person, row.login_id):
+            raise PermissionDenied
+        care.delete_typed(row)
+        return _done(request, person, "Deleted")
+    tests = records.lab_tests(person)
+    results = next((one for one in tests if records.test_of(one[0].entry) == request.GET.get("test")), None)
+    if not results:
+        raise Http404
+    authors = dict(typed.values_list("pk", "login"))
+    allowed = {login for login in set(authors.values()) if may_change(request, person, login)}
+    return person_page(
+        request,
+        person,
+        "lab",
+        name=results[0].entry.name,
+        chart=_chart(person, results),
+        rows=[
+            (
+                one,
+                wording.written_date(one.date),
+                flagged(one),
+                one.is_typed and authors[one.record_id] in allowed,
+            )
+            for one in results
+        ],
+    )
+
+
+def flagged(one: Listed) -> str:
+    return wording.flagged(one.result, one.side)
+
+
+def _done(request: HttpRequest, person: Person, verb: str) -> HttpResponse:
+    record(request, [person], f"{verb} a lab result.")
+    messages.success(request, f"{verb} the result.")
+    return redirect("admin:labs", person.pk)
+
+
+def _points(results: list[Listed]) -> list[tuple[int, float, Listed]]:
+    """Oldest first, in the newest one's unit. A result such as ">60" is no point."""
+    found = []
+    for one in reversed(results):
+        value = records.in_unit_of(one.entry, results[0].entry)
+        if value is not None and not one.entry.comparator:
+            with suppress(ValueError):
+                found.append((date.fromisoformat(one.date).toordinal(), value, one))
+    return found
+
+
+def _tile(person: Person, results: list[Listed]) -> dict[str, Any]:
+    newest, points = results[0], _points(results)
+    drawn = Series([day for day, _, _ in points], [value for _, value, _ in points])
+    return {
+        "name": newest.entry.name,
+        "link": f"{reverse('admin:lab', args=[person.pk])}?{urlencode({'test': records.test_of(newest.entry)})}",
+        "value": Truncator(newest.result).chars(60),
+        "age": wording.written_date(newest.date),
+        "flag": wording.flagged("", newest.side),
+        "shares": newest.entry.range and f"Lab's range: {newest.entry.range}",
+        "sparkline": sketches.sparkline(drawn, drawn.days[0], drawn.days[-1], gap=1) if points else None,
+    }
+
+
+def _chart(person: Person, results: list[Listed]) -> str:
+    points, newest = _points(results), results[0].entry
+    if len(points) < 2:
+        return ""
+    first, last = points[0][0], points[-1][0]
+    line = series.plain(newest.name, "#0ea5e9", [value for _, value, _ in points], units.Scale(newest.unit))
+    line |= {"texts": [one.result for _, _, one in points]}
+    if newest.low is not None or newest.high is not None:
+        line["target"] = [newest.low, newest.high]
+    left_out = len(results) - len(points)
+    drawn = {
+        "kind": "line",
+        "unit": newest.unit,
+        "heading": "Date",
+        "headline": results[0].result,
+        "detail": f"Not drawn: {left_out} in words, as limits or in other units." * bool(left_out),
+        "target": newest.range and f"The newest result's range: {newest.range}",
+        "labels": [wording.written_date(one.date) for _, _, one in points],
+        "times": [day - first for day, _, _ in points],
+        "length": max(last - first, 1),
+        "ticks": [
+            [day - first, display.day(date.fromordinal(day))]
+            for day in sorted({first, (first + last) // 2, last})
+        ],
+        "series": [line],
+        "markers": [
+            by_type.marker(one, [min(max(day.toordinal(), first), last) - first for day in one.days], person)
+            for one in markers.within(person, Days(*map(date.fromordinal, (first, last))), True)[
+                -by_type.MAX_MARKERS :
+            ]
+        ],
+    }
+    return json_text(drawn)
+
+
+def _table(found: list[Listed]) -> Table:
+    rows = [
+        Row(
+            "",
+            [
+                text or "–"
+                for text in (
+                    one.entry.name,
+                    wording.written_date(one.date),
+                    one.result,
+                    one.entry.status.capitalize(),
+                    one.source,
+                )
+            ],
+        )
+        for one in found
+    ]
+    return Table(["What", "Date", "Details", "Status", "From"], rows).without_empty_columns()

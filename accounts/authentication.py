@@ -8,7 +8,7 @@ import hmac
 from django.conf import settings
 from django.http import HttpRequest
 
-from accounts import throttle, tokens
+from accounts import assistants, throttle, tokens
 from accounts.models import Token
 from accounts.refusals import Refusal
 
@@ -26,8 +26,11 @@ def authenticate_device(request: HttpRequest) -> Token | None:
     raise _failure(client, token)
 
 
-def authenticate_reader(request: HttpRequest) -> Token | None:
-    """The caller's read token, or None for the shared PULS_API_TOKEN."""
+def authenticate_reader(request: HttpRequest, resource: str = "") -> Token | None:
+    """The caller's read token, or None for the shared PULS_API_TOKEN.
+
+    With `resource`, an assistant that has logged in for it passes too.
+    """
     secret, client = _bearer(request), throttle.client_address(request)
     _check_limit(client)
     if _is_shared(secret, settings.PULS_API_TOKEN):
@@ -35,6 +38,8 @@ def authenticate_reader(request: HttpRequest) -> Token | None:
     token = tokens.find(secret)
     if _is_live(token, Token.Kind.READ):
         return token
+    if resource and secret and (assistant := assistants.by_access_token(secret, resource)):
+        return assistant
     raise _failure(client, token)
 
 
@@ -63,7 +68,7 @@ def _failure(client: str, token: Token | None) -> Refusal:
 
 
 def _why_refused(token: Token | None) -> str:
-    if token is None or token.state == "revoked":
+    if token is None or token.state == "revoked" or token.kind == Token.Kind.ASSISTANT:
         return "missing, wrong or revoked bearer token"
     if token.state == "expired":
         return "this token has expired; issue a new one"

@@ -71,6 +71,8 @@ class Token(models.Model):
     class Kind(models.TextChoices):
         DEVICE = "device"
         READ = "read"
+        # A connection by OAuth. See `accounts.assistants`.
+        ASSISTANT = "assistant"
 
     kind = models.CharField(max_length=10, choices=Kind)
     # A revoked token outlives its person, so that restoring an old backup cannot revive it.
@@ -88,6 +90,12 @@ class Token(models.Model):
     # Whether a read token sees lab results, clinical records and notes.
     records = models.BooleanField("reads records and notes", default=False, db_default=False)
 
+    # Of an assistant: who connected it, and whom they chose.
+    login = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
+    )
+    people = models.ManyToManyField(Person, blank=True, related_name="assistants")
+
     objects = TokenQuerySet.as_manager()
 
     class Meta:
@@ -97,6 +105,7 @@ class Token(models.Model):
                 name="live_token_has_one_scope",
                 condition=Q(household=False, person__isnull=False)
                 | Q(household=True, person__isnull=True, kind="read")
+                | Q(household=False, person__isnull=True, kind="assistant")
                 | Q(revoked_at__isnull=False),
             )
         ]
@@ -106,6 +115,8 @@ class Token(models.Model):
 
     @property
     def owner(self) -> str:
+        if self.kind == self.Kind.ASSISTANT:
+            return ", ".join(map(str, self.people.all())) or "Nobody here"
         return "Whole household" if self.household else str(self.person or "Nobody here")
 
     @property

@@ -7,8 +7,9 @@ RUN pip wheel --no-deps --wheel-dir /wheels /source
 FROM python:3.11-slim
 COPY requirements.txt /tmp/
 COPY --from=build /wheels /tmp/
+RUN apt-get update && apt-get install -y --no-install-recommends rclone && rm -rf /var/lib/apt/lists/*
 RUN pip install --no-cache-dir --requirement /tmp/requirements.txt /tmp/*.whl \
-    && useradd --uid 1000 pulshealth \
+    && useradd --uid 1000 --home-dir /data pulshealth \
     && install -d -o pulshealth -m 700 /data /backups
 USER pulshealth
 WORKDIR /data

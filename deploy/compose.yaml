@@ -1,25 +1,14 @@
-# Put POSTGRES_PASSWORD (letters and digits) and PULS_PUBLIC_URL in deploy/.env, then:
-#   docker compose -f deploy/compose.yaml up -d
-#   docker compose -f deploy/compose.yaml logs server    # has the link for the first admin
+# The server with PostgreSQL. deploy/.env needs POSTGRES_PASSWORD, of letters and digits: see docs/setup.md.
 services:
   server:
-    build:
-      context: ..
-      dockerfile: deploy/Dockerfile
+    extends:
+      file: compose.sqlite.yaml
+      service: server
     environment:
       DATABASE_URL: postgres://pulshealth:${POSTGRES_PASSWORD:?set it in deploy/.env}@database/pulshealth
-      PULS_PUBLIC_URL: ${PULS_PUBLIC_URL:?the address that phones use, such as http://192.168.1.20:8080}
-    ports:
-      - "8080:8080"
-    volumes:
-      - data:/data
-      # Better a folder on another disk, owned by user 1000.
-      - backups:/backups
     depends_on:
       database:
         condition: service_healthy
-    restart: unless-stopped
-    stop_grace_period: 75s
 
   database:
     image: postgres:17

@@ -98,6 +98,11 @@ def aliases() -> dict[str, list[str]]:
 
 
 @cache
+def fhir_codes() -> dict[str, dict[str, Any]]:
+    return _load("fhir-codes.toml")
+
+
+@cache
 def lab_tests() -> dict[str, dict[str, Any]]:
     return _load("labs.toml")
 

@@ -113,7 +113,9 @@ def _results(found: dict[str, Any], report_time: str = "") -> Iterator[Entry]:
         yield Entry(VITAL, "Blood pressure", time, text=f"{upper.value:g}/{lower.value:g}", unit="mmHg")
     else:
         # A panel has no value of its own.
-        yield from (one for one in parts if one.value is not None or one.text)
+        status = _text(found.get("status"))
+        status = "" if status == "final" else status
+        yield from (one._replace(status=status) for one in parts if one.value is not None or one.text)
 
 
 def _result(part: dict[str, Any], kind: str, time: str) -> Entry:

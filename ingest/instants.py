@@ -1,7 +1,7 @@
 """Instants are whole microseconds since 1970, and days are date ordinals."""
 
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import UTC, date, datetime, timedelta
 from functools import lru_cache
 from zoneinfo import ZoneInfo
@@ -89,6 +89,20 @@ def local_days(instants: Iterable[int], zone: str) -> set[int]:
         days.add(day)
         position = bisect_left(ordered, midnight(day + 1, zone), position + 1)
     return days
+
+
+def minutes_of_day(ordered: Iterable[int], zone: str) -> Iterator[int]:
+    """Each instant's minutes since midnight by the clock, with one zone look-up a day."""
+    start = end = 0
+    for instant in ordered:
+        if not start <= instant < end:
+            day = local_day(instant, zone)
+            start, end = midnight(day, zone), midnight(day + 1, zone)
+        if end - start == DAY:
+            yield (instant - start) // MINUTE
+        else:
+            moment = to_datetime(instant, zone)
+            yield 60 * moment.hour + moment.minute
 
 
 def birth_day(instant: int, zone: str) -> int:

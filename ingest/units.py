@@ -181,6 +181,12 @@ def pair(systolic: float | None, diastolic: float | None) -> str:
     return "/".join("–" if half is None else f"{half:.0f}" for half in (systolic, diastolic))
 
 
+def clock(seconds: float) -> str:
+    minutes, rest = divmod(round(abs(seconds)), 60)
+    hours, minutes = divmod(minutes, 60)
+    return "-" * (seconds < 0) + (f"{hours}:{minutes:02}:{rest:02}" if hours else f"{minutes}:{rest:02}")
+
+
 def hours_and_minutes(minutes: float) -> str:
     hours, rest = divmod(round(minutes, 0), 60)
     return f"{hours:,.0f} h {rest:02.0f} min" if hours else f"{rest:.0f} min"

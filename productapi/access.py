@@ -1,6 +1,7 @@
 """Whose data a read token may see."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 from uuid import UUID
 
@@ -10,7 +11,7 @@ from django.db.migrations.recorder import MigrationRecorder
 from rest_framework.authentication import BaseAuthentication
 from rest_framework.request import Request
 
-from accounts import tokens
+from accounts import assistants, tokens
 from accounts.authentication import authenticate_reader
 from accounts.models import Person, Token
 from accounts.refusals import Refusal
@@ -24,8 +25,17 @@ class Access:
     # None for the shared PULS_API_TOKEN.
     token: Token | None
 
+    @cached_property
+    def chosen(self) -> list[Person]:
+        """The people of an assistant that has logged in. Only /mcp admits one."""
+        return (
+            assistants.people_of(self.token) if self.token and self.token.kind == Token.Kind.ASSISTANT else []
+        )
+
     @property
     def own(self) -> Person | None:
+        if self.token and self.chosen:
+            return next((one for one in self.chosen if one.login_id == self.token.login_id), None)
         return self.token.person if self.token else None
 
     @property
@@ -55,7 +65,9 @@ class Access:
         return found or Person(id=NOBODY, uuid=uuid, epoch=0)
 
     def people(self) -> list[Person]:
-        """The default user is always among them."""
+        """Except for an assistant, the default user is always among them."""
+        if self.token and self.token.kind == Token.Kind.ASSISTANT:
+            return self.chosen
         others = Person.objects.filter(being_deleted=False).exclude(uuid=self.default)
         default = self.person(None)
         if default.pk == NOBODY:

@@ -46,6 +46,16 @@ class WholeNumber(serializers.IntegerField):
         return int(data)
 
 
+class Length(serializers.FloatField):
+    default_error_messages = WholeNumber.default_error_messages | {"invalid": "must be a number"}
+
+    def to_internal_value(self, data: Any) -> float:
+        # float() alone also takes "nan".
+        if not re.fullmatch(r"[0-9]{1,20}(\.[0-9]{1,20})?", data):
+            self.fail("invalid")
+        return float(data)
+
+
 class Clamped(WholeNumber):
     def __init__(self, what: str, default: int, maximum: int) -> None:
         self.maximum = maximum

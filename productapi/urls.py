@@ -9,6 +9,7 @@ from productapi.views import (
     heart_and_doses,
     people,
     samples,
+    training,
     workouts,
 )
 
@@ -31,6 +32,9 @@ urlpatterns = [
     path("v1/workouts/<str:uuid>", workouts.workout),
     path("v1/workouts/<str:uuid>/series", workouts.series),
     path("v1/workouts/<str:uuid>/route", workouts.route),
+    path("v1/workouts/<str:uuid>/splits", training.splits),
+    path("v1/training/totals", training.totals),
+    path("v1/training/bests", training.bests),
     path("v1/sleep/daily", days.sleep_nights),
     path("v1/samples", samples.sample_page),
     path("v1/aggregates", samples.aggregate_page),
@@ -42,6 +46,8 @@ urlpatterns = [
     path("v1/medications/adherence", care.adherence),
     path("v1/labs", care.labs),
     path("v1/notes", care.notes),
+    path("v1/glucose", care.glucose_figures),
+    path("v1/fhir", care.fhir_bundle),
     path("v1/summary", people.recent_summary),
     path("v1/export", export.export),
 ]

@@ -23,6 +23,8 @@ _UNTAKEN = (medicines.NOT_LOGGED, medicines.SKIPPED)
 _SEVERITIES = ("", "mild", "moderate", "severe")
 # How many of several times are written out.
 _TIMES = 3
+# More readings than this are given as a share.
+_MANY = 20
 
 
 class Item(NamedTuple):
@@ -33,15 +35,18 @@ class Item(NamedTuple):
     link: str
     # "bad", "warn", or "trend".
     tone: str = "warn"
+    # The type that it is about.
+    identifier: str = ""
 
 
-def happenings(person: Person, days: Days, ranges: targets.Targets) -> list[Item]:
+def happenings(person: Person, days: Days, ranges: targets.Targets, times: int = _TIMES) -> list[Item]:
     """Events, symptoms and readings, the graver first."""
     found, symptoms = _events_and_symptoms(person, days)
+    past, shares = extremes.within(person, days, ranges)
     items = [
-        *_events(person, found),
-        *_symptoms(person, symptoms),
-        *(_reading(person, one) for one in extremes.within(person, days, ranges).extremes),
+        *_events(person, found, times),
+        *_symptoms(person, symptoms, times),
+        *(_reading(person, one, shares.get(one.type_info.identifier)) for one in past),
     ]
     return sorted(items, key=lambda item: item.tone != "bad")
 
@@ -72,6 +77,7 @@ def of_trend(person: Person, finding: trends.Finding) -> Item:
         f"{when[0].upper()}{when[1:]}. {trend_words.remarks(trend)}".strip(),
         f"{reverse('admin:type', args=[person.pk, finding.type_info.id])}?period=year",
         "trend",
+        trend.identifier,
     )
 
 
@@ -88,7 +94,7 @@ def _events_and_symptoms(person: Person, days: Days) -> tuple[list[events.Event]
     return events.between(person, days.span(person.zone)), events.symptoms(person, days.span(person.zone))
 
 
-def _events(person: Person, found: list[events.Event]) -> Iterator[Item]:
+def _events(person: Person, found: list[events.Event], listed: int) -> Iterator[Item]:
     notable = (one for one in reversed(found) if one.classification != "sinusRhythm")
     by_name = grouped(notable, lambda one: one.name)
     for name, own in sorted(by_name.items(), key=lambda pair: pair[1][0].type != catalog.FALLS):
@@ -97,13 +103,14 @@ def _events(person: Person, found: list[events.Event]) -> Iterator[Item]:
         yield Item(
             name if times == 1 else f"{times} falls" if name == "Fall" else f"{name}, {times} times",
             "",
-            _times(person, [one.start_us for one in own]),
+            _times(person, [one.start_us for one in own], listed),
             _day(person, newest.start_us),
             "bad" if is_grave or newest.classification == "atrialFibrillation" else "warn",
+            newest.type,
         )
 
 
-def _symptoms(person: Person, found: list[events.Symptom]) -> Iterator[Item]:
+def _symptoms(person: Person, found: list[events.Symptom], listed: int) -> Iterator[Item]:
     for identifier, own in grouped(reversed(found), lambda one: one.type).items():
         entry = catalog.entries()[identifier]
         worst = max(
@@ -113,18 +120,22 @@ def _symptoms(person: Person, found: list[events.Symptom]) -> Iterator[Item]:
         yield Item(
             entry.name if len(own) == 1 else f"{entry.name}, {len(own)} times",
             f"up to {worst.severity}" if is_mixed else worst.severity,
-            _times(person, [one.start_us for one in own]),
+            _times(person, [one.start_us for one in own], listed),
             _day(person, own[0].start_us),
             "bad" if worst.label in entry.alert_labels else "warn",
+            identifier,
         )
 
 
-def _reading(person: Person, found: extremes.Extreme) -> Item:
+def _reading(person: Person, found: extremes.Extreme, shares: targets.Shares | None) -> Item:
     info, is_above = found.type_info, found.side == "above"
     name = "Blood Pressure" if info.identifier in pressure.HALVES else catalog.display_name(info.identifier)
     value = display.scale(info.identifier, info.unit).text(found.worst.value)
     when = _moment(person, found.worst.start_us)
-    if found.readings > 1:
+    if shares and not found.is_marked and found.readings > _MANY:
+        share = wording.percent(getattr(shares, found.side) / sum(shares))
+        when += f". Of all readings, {share} were {found.side} range"
+    elif found.readings > 1:
         when += f". The {'highest' if is_above else 'lowest'} of {found.readings:,} such readings"
         when += f", the last {_moment(person, found.latest_us)}" * (found.latest_us != found.worst.start_us)
     return Item(
@@ -133,12 +144,13 @@ def _reading(person: Person, found: extremes.Extreme) -> Item:
         when,
         _day(person, found.worst.start_us),
         "bad" if found.is_marked else "warn",
+        info.identifier,
     )
 
 
-def _times(person: Person, newest_first: list[int]) -> str:
-    listed = "; ".join(_moment(person, instant) for instant in newest_first[:_TIMES])
-    return listed + "; and earlier" * (len(newest_first) > _TIMES)
+def _times(person: Person, newest_first: list[int], listed: int) -> str:
+    said = "; ".join(_moment(person, instant) for instant in newest_first[:listed])
+    return said + "; and earlier" * (len(newest_first) > listed)
 
 
 def _moment(person: Person, instant: int) -> str:

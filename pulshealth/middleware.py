@@ -19,7 +19,7 @@ log = logging.getLogger("pulshealth.request")
 # The theme's Alpine.js needs inline code and eval. The policy still keeps pages to this host.
 CONTENT_POLICY = (
     "default-src 'self'; script-src 'self' 'unsafe-inline' 'unsafe-eval'; style-src 'self' 'unsafe-inline'; "
-    "img-src 'self' data:; object-src 'none'; base-uri 'self'; form-action 'self'; frame-ancestors 'none'"
+    "img-src 'self' data:; object-src 'none'; base-uri 'self'; frame-ancestors 'none'"
 )
 # One year. Not for subdomains, which may be other services.
 HTTPS_ONLY = "max-age=31536000"
@@ -65,7 +65,9 @@ def guard_responses(get_response: Handler) -> Handler:
         if settings.PULS_PUBLIC_URL.startswith("https:"):
             response["Strict-Transport-Security"] = HTTPS_ONLY
         if response.get("Content-Type", "").startswith("text/html"):
-            response["Content-Security-Policy"] = CONTENT_POLICY
+            # Browsers apply form-action to the redirects after a form too.
+            forms = "" if getattr(response, "leads_elsewhere", False) else "; form-action 'self'"
+            response["Content-Security-Policy"] = CONTENT_POLICY + forms
             response["X-Frame-Options"] = "DENY"
         # Decided per request, since one server may be reached over https and over plain http on the LAN.
         for cookie in response.cookies.values():

@@ -54,6 +54,7 @@ INSTALLED_APPS = [
     # First, so that their admin pages exist by the time `accounts` removes them.
     "django_otp.plugins.otp_static",
     "django_otp.plugins.otp_totp",
+    "django_mcpz.oauth",
     "pulshealth",
     "productapi",
     "ingest",

@@ -5,6 +5,7 @@ urlpatterns = [
     path("", include("ingest.urls")),
     path("", include("productapi.urls")),
     path("", include("productapi.mcp.urls")),
+    path("", include("accounts.oauth")),
     path("admin/", admin.site.urls),
 ]
 

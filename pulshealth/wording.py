@@ -6,16 +6,16 @@ from django.utils import timezone
 from django.utils.timesince import timesince
 
 from ingest import catalog, display, units
-from ingest.instants import to_datetime
+from ingest.instants import HOUR, to_datetime
 from ingest.units import hours_and_minutes
-from productapi.queries import events, pressure, targets
+from productapi.queries import efforts, events, pressure, targets
 
 _PHRASES = {
     "hiit": "HIIT",
     "notInteracted": "Not logged: reminder not answered",
     "notificationNotSent": "Not logged: no reminder was sent",
 }
-_MARKS = {"above": "▲", "below": "▼"}
+MARKS = {"above": "▲", "below": "▼"}
 _SYMPTOMS = {"none": "None", "present": "Reported"}
 _FEELINGS = (
     "Very unpleasant",
@@ -26,12 +26,6 @@ _FEELINGS = (
     "Pleasant",
     "Very pleasant",
 )
-
-
-def clock(seconds: float) -> str:
-    minutes, rest = divmod(round(abs(seconds)), 60)
-    hours, minutes = divmod(minutes, 60)
-    return "-" * (seconds < 0) + (f"{hours}:{minutes:02}:{rest:02}" if hours else f"{minutes}:{rest:02}")
 
 
 def phrase(name: str | None) -> str:
@@ -63,6 +57,14 @@ def days(first: date, last: date) -> str:
     return display.day(first) if first == last else f"{display.day(first)} to {display.day(last)}"
 
 
+def hour(number: int) -> str:
+    return display.time(number * HOUR, "UTC")
+
+
+def hours(first: int, end: int) -> str:
+    return f"{hour(first)} to {hour(end)}"
+
+
 def written_date(text: str) -> str:
     """A clinical record's date, which may be only a month or a year."""
     try:
@@ -73,7 +75,7 @@ def written_date(text: str) -> str:
 
 def flagged(text: str, side: str) -> str:
     """`side` is from Target.side."""
-    return f"{text} {_MARKS[side]} {side} range".strip() if side else text
+    return f"{text} {MARKS[side]} {side} range".strip() if side else text
 
 
 def pressure_flag(reading: pressure.BloodPressure, ranges: targets.Targets) -> str:
@@ -129,3 +131,32 @@ def distance_scale(activity_type: str) -> units.Scale:
     return display.scale(
         f"{catalog.QUANTITY}Distance{'Swimming' if activity_type == 'swimming' else 'Cycling'}"
     )
+
+
+def pace(activity_type: str, metres: float | None, seconds: float) -> str:
+    """Time for a distance on foot, in the water and for rowing. Otherwise a speed."""
+    if not metres or metres < 1 or seconds <= 0:
+        return "–"
+    is_us = display.chosen_units().us
+    if activity_type in efforts.ON_FOOT:
+        length, name = split_length()
+    elif activity_type == "swimming":
+        length, name = (91.44, "100 yd") if is_us else (100, "100 m")
+    elif activity_type == "rowing":
+        length, name = 500, "500 m"
+    else:
+        return display.scale(f"{catalog.QUANTITY}CyclingSpeed").text(metres / seconds)
+    return f"{units.clock(min(seconds * length / metres, 1e9))} /{name}"
+
+
+def split_length() -> tuple[float, str]:
+    return (1609.344, "mi") if display.chosen_units().us else (1000, "km")
+
+
+def climb(metres: float | None) -> str:
+    scale = height_scale()
+    return "–" if metres is None else f"{scale.shown(metres):,.0f} {scale.unit}"
+
+
+def height_scale() -> units.Scale:
+    return display.scale("", "m")

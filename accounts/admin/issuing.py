@@ -15,7 +15,7 @@ from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextInputWidget, UnfoldBooleanWidget
 
-from accounts import pairing, phone_apps, tokens
+from accounts import oauth, pairing, phone_apps, tokens
 from accounts.access import allowed_people
 from accounts.admin.history import record
 from accounts.admin.people import warn_if_taken
@@ -150,7 +150,7 @@ class PairingForm(TokenForm):
 def issue_read_token(request: HttpRequest) -> HttpResponse:
     form = ReadTokenForm(request)
     if not form.is_valid():
-        return page(request, "read_token", "New read token", form=form)
+        return page(request, "read_token", "New read token", form=form, login_url=oauth.resource(request))
     token, secret = form.issue(request, Token.Kind.READ)
     return page(
         request, "read_token", "New read token", token=token, **_ways_to_use(token, secret, _here(request))
@@ -160,12 +160,30 @@ def issue_read_token(request: HttpRequest) -> HttpResponse:
 def _ways_to_use(token: Token, secret: str, base_url: str) -> dict[str, str]:
     bearer, route = f"Bearer {secret}", "users" if token.household else "summary"
     server = {"type": "http", "url": f"{base_url}/mcp", "headers": {"Authorization": bearer}}
+    # Claude Desktop splits an argument at its spaces on Windows, so the header's value goes by a variable.
+    arguments = ["-y", "mcp-remote", server["url"], "--header", "Authorization:${AUTHORIZATION}"]
+    arguments += ["--allow-http"] * base_url.startswith("http:")
+    bridge = {"command": "npx", "args": arguments, "env": {"AUTHORIZATION": bearer}}
     return {
         "secret": secret,
         "problem": default_person_problem() if token.household else "",
         "base_url": base_url,
         "curl": shlex.join(["curl", "-H", f"Authorization: {bearer}", f"{base_url}/v1/{route}"]),
         "mcp_configuration": json.dumps({"mcpServers": {"pulshealth": server}}, indent=2),
+        "desktop_configuration": json.dumps({"mcpServers": {"pulshealth": bridge}}, indent=2),
+        "claude_code": shlex.join(
+            [
+                "claude",
+                "mcp",
+                "add",
+                "--transport",
+                "http",
+                "pulshealth",
+                f"{base_url}/mcp",
+                "--header",
+                f"Authorization: {bearer}",
+            ]
+        ),
     }
 
 

@@ -11,19 +11,20 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.html import format_html
+from django_mcpz.oauth.models import AccessToken, Client, RefreshToken
 from django_otp.plugins.otp_static.models import StaticDevice
 from django_otp.plugins.otp_totp.models import TOTPDevice
 from unfold.decorators import display
 from unfold.forms import AdminPasswordChangeForm, UserCreationForm
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldBooleanSwitchWidget
 
-from accounts import invitations, second_factor
+from accounts import assistants, invitations, second_factor, tokens
 from accounts.admin.scope import AdminsOnly
 from accounts.logins import end_sessions, role_of
 from accounts.models import Person, Token
 
-# django-otp's pages would show everyone's keys.
-admin.site.unregister([User, Group, StaticDevice, TOTPDevice])
+# django-otp's pages would show everyone's keys, and assistants are listed under Tokens.
+admin.site.unregister([User, Group, StaticDevice, TOTPDevice, AccessToken, Client, RefreshToken])
 # The admin's pages name a model by these. Migrations read the original names, so none is needed.
 User._meta.verbose_name, User._meta.verbose_name_plural = "login", "logins"
 User._meta.app_config.verbose_name = "Console"
@@ -136,6 +137,7 @@ class LoginAdmin(UserAdmin, AdminsOnly):  # type: ignore[misc]
                 Person.objects.filter(pk=person.pk).update(login=obj)
         if form.changed_data:
             invitations.end_links_of(obj)
+            assistants.end_outdated(obj, request.user.get_username())
         # On activating too, for a login that was deactivated in some other way.
         if "is_active" in form.changed_data:
             end_sessions(obj)
@@ -181,6 +183,7 @@ class LoginAdmin(UserAdmin, AdminsOnly):  # type: ignore[misc]
     def delete_model(self, request: HttpRequest, obj: User) -> None:
         if obj.is_superuser and obj != request.user:
             _warn_of_tokens(request, obj)
+        tokens.revoke(Token.objects.filter(login=obj), request.user.get_username(), "its login was deleted")
         super().delete_model(request, obj)
 
     def changeform_view(

@@ -7,10 +7,12 @@ from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.html import format_html
-from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextInputWidget
+from unfold.widgets import UnfoldAdminIntegerFieldWidget, UnfoldAdminSelectWidget, UnfoldAdminTextInputWidget
 
 from accounts.access import allowed_people, manages_anyone
+from accounts.admin.fields import DayField
 from accounts.admin.scope import ScopedAdmin
 from accounts.models import Person
 from accounts.people import name_is_taken, next_user_id
@@ -39,6 +41,22 @@ class PersonForm(forms.ModelForm):
         widget=UnfoldAdminSelectWidget,
         help_text="Days begin at midnight here. Changing it recalculates this person's daily values.",
     )
+    born = DayField(
+        label="Date of birth", required=False, help_text="If empty, the one from the phone is used."
+    )
+    max_heart_rate = forms.IntegerField(
+        label="Maximum heart rate",
+        required=False,
+        min_value=100,
+        max_value=250,
+        widget=UnfoldAdminIntegerFieldWidget,
+        help_text="For the zones of workouts. If empty, it is estimated from the age.",
+    )
+
+    def clean_born(self) -> Any:
+        if (born := self.cleaned_data["born"]) and born > timezone.now().date():
+            raise forms.ValidationError("That is in the future.")
+        return born
 
 
 class NewPersonForm(PersonForm):
@@ -83,7 +101,13 @@ class PersonAdmin(ScopedAdmin):
         return ["uuid", "name", "email", "biological_sex", "created_at", "last_sync"] if obj else []
 
     def get_fields(self, request: HttpRequest, obj: Person | None = None) -> list[str]:
-        return ["label", "time_zone", *(self.get_readonly_fields(request, obj) or ["uuid", "taken_name"])]
+        return [
+            "label",
+            "time_zone",
+            "born",
+            "max_heart_rate",
+            *(self.get_readonly_fields(request, obj) or ["uuid", "taken_name"]),
+        ]
 
     def render_change_form(
         self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any

@@ -2,7 +2,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.contrib import admin, messages
-from django.db.models import Model, QuerySet
+from django.db.models import Model, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import path, reverse
@@ -29,7 +29,11 @@ class PersonFilter(admin.SimpleListFilter):
         chosen = self.value()
         if not chosen:
             return queryset
-        return queryset.filter(person=int(chosen)) if chosen in dict(self.lookup_choices) else queryset.none()
+        return (
+            queryset.filter(Q(person=int(chosen)) | Q(people=int(chosen)))
+            if chosen in dict(self.lookup_choices)
+            else queryset.none()
+        )
 
 
 @admin.register(Token)
@@ -60,8 +64,15 @@ class TokenAdmin(ScopedAdmin):
     ]
     actions = ["revoke"]
 
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Token]:
+        """A member sees their person's tokens, and the assistants that they have connected."""
+        own = super().get_queryset(request)
+        if not request.user.is_superuser:
+            own = Token.objects.filter(Q(pk__in=own.values("pk")) | Q(login=request.user.pk))
+        return own.prefetch_related("people")
+
     def get_fields(self, request: HttpRequest, obj: Token | None = None) -> list[str]:
-        return ["label", *["records"] * bool(obj and obj.kind == Token.Kind.READ), *self.readonly_fields]
+        return ["label", *["records"] * bool(obj and obj.kind != Token.Kind.DEVICE), *self.readonly_fields]
 
     def has_change_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
         return manages_anyone(request.user)

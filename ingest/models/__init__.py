@@ -1,6 +1,6 @@
 from ingest.models.care import ClinicalEntry, ClinicalHold, ClinicalRecord, Medicine, Note, TypedSample
 from ingest.models.deletions import Deletion, Overwritten, Tombstone
-from ingest.models.derived import ChangedDay, DailyValue, DayCount
+from ingest.models.derived import ChangedDay, DailyValue, DayCount, WorkoutFigures
 from ingest.models.details import Detail, Ecg, HeartbeatSeries, MedicationDose, StateOfMind, Workout
 from ingest.models.imports import HeldRange, Import, ImportedRingDay
 from ingest.models.jobs import Job
@@ -50,4 +50,5 @@ __all__ = [
     "Tombstone",
     "TypedSample",
     "Workout",
+    "WorkoutFigures",
 ]

@@ -4,7 +4,7 @@ from django.db import models
 
 from accounts.models import Person
 from ingest.feeds import Feed
-from ingest.models.fields import InstantField, by_time, link
+from ingest.models.fields import InstantField, JSONTextField, by_time, link
 from ingest.models.lookups import SampleType, Source
 
 
@@ -61,3 +61,17 @@ class ChangedDay(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["type", "start_us"], name="changedday_identity")]
         indexes = [models.Index(fields=["person", "version"], name="changedday_by_version")]
+
+
+class WorkoutFigures(models.Model):
+    """What a workout's route and heart rates come to. Writes do not keep it current: `version` tells."""
+
+    # The id of the workout's sample.
+    id = models.BigIntegerField(primary_key=True)
+    person = link(Person, db_index=True)
+    # The last change, on the workout's days, of the types that it was calculated from.
+    version = models.BigIntegerField()
+    figures = JSONTextField()
+
+    class Meta:
+        verbose_name_plural = "workout figures"

@@ -5,6 +5,7 @@ from typing import Any
 
 from accounts.models import Person
 from ingest import catalog, models
+from ingest.instants import utc_midnight
 from ingest.models.fields import uuid_text
 from ingest.takeout.lookups import Lookups, milliseconds, present
 from ingest.takeout.samples import sample_lines
@@ -32,6 +33,8 @@ def everything(person: Person) -> Iterator[tuple[str, Iterator[Line]]]:
 def _profile(person: Person) -> Iterator[Line]:
     """No line for an empty profile, since that would clear the profile on the receiving server."""
     birth = None if person.birth_us is None else person.birth_us / 1000
+    if person.born:
+        birth = utc_midnight(person.born.toordinal()) / 1000
     fields = {
         "name": person.name,
         "email": person.email,

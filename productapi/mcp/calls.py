@@ -49,6 +49,16 @@ class PagedCall(Call, kw_only=True):
         return Page(MAX_ROWS, self.offset)
 
 
+class OpenEndedCall(PagedCall):
+    start_date: Annotated[date | None, Meta(description="The first day. By default there is none.")] = None
+    end_date: Annotated[date | None, Meta(description="The last day, which is included.")] = None
+
+    @property
+    def days(self) -> Days | None:
+        is_dated = self.start_date or self.end_date
+        return Days(self.start_date or date.min, self.end_date or date.max) if is_dated else None
+
+
 class DatedCall(PagedCall, kw_only=True):
     start_date: Annotated[
         date | None, Meta(description="The first day, such as 2025-01-31. By default the range has 30 days.")

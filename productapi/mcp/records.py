@@ -8,25 +8,14 @@ from msgspec import Meta
 from ingest import fhir
 from productapi.access import Access
 from productapi.mcp.answers import Answer, Item, Quoted, about, fitted, quoted
-from productapi.mcp.calls import PagedCall, has_words, person_for
+from productapi.mcp.calls import OpenEndedCall, has_words, person_for
 from productapi.mcp.server import tool
 from productapi.queries import records
-from productapi.queries.ranges import Days
 
 LONG_TEXT_BYTES = 8_000
 
 
-class RecordsCall(PagedCall):
-    start_date: Annotated[date | None, Meta(description="The first day. By default there is none.")] = None
-    end_date: Annotated[date | None, Meta(description="The last day, which is included.")] = None
-
-    @property
-    def days(self) -> Days | None:
-        is_dated = self.start_date or self.end_date
-        return Days(self.start_date or date.min, self.end_date or date.max) if is_dated else None
-
-
-class LabsCall(RecordsCall):
+class LabsCall(OpenEndedCall):
     test: Annotated[str | None, Meta(description="Words of a test's name, or its LOINC code.")] = None
 
 
@@ -92,7 +81,7 @@ def get_labs(access: Access, call: LabsCall) -> Labs:
 
 
 @tool
-def get_clinical_records(access: Access, call: RecordsCall) -> Entries:
+def get_clinical_records(access: Access, call: OpenEndedCall) -> Entries:
     """List conditions, allergies, prescriptions and immunizations from imported hospital records. An empty
     list does not mean that there are none. The token must be allowed records.
     """
@@ -114,7 +103,7 @@ def get_clinical_records(access: Access, call: RecordsCall) -> Entries:
 
 
 @tool
-def get_notes(access: Access, call: RecordsCall) -> Notes:
+def get_notes(access: Access, call: OpenEndedCall) -> Notes:
     """List the family's notes, such as "in hospital", newest first. The token must be allowed records."""
     access.require_records()
     person = person_for(access, call)

@@ -14,7 +14,7 @@ from django_mcpz.schemas import type_schema
 from django_mcpz.server import MCPServer, ToolError
 from msgspec import ValidationError, convert
 
-from accounts import tokens
+from accounts import oauth, tokens
 from accounts.authentication import authenticate_reader
 from accounts.hosts import is_our_host
 from accounts.refusals import EXPECTED_ERRORS, Refusal, refusal_for
@@ -36,9 +36,12 @@ def _authenticate(request: HttpRequest) -> HttpResponse | None:
     if origin is not None and not is_our_host(split_domain_port(origin.partition("://")[2])[0] or "-"):
         return Refusal(403, "requests from other web sites are not allowed").response()
     try:
-        token = authenticate_reader(request)
+        token = authenticate_reader(request, oauth.resource(request))
     except EXPECTED_ERRORS as error:
-        return refusal_for(error).response()
+        response = refusal_for(error).response()
+        if response.status_code == 401 and oauth.resource(request):
+            response["WWW-Authenticate"] = oauth.challenge(request)
+        return response
     tokens.mark_seen(token)
     _access[request] = Access(token)
     return None

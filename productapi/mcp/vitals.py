@@ -1,9 +1,10 @@
-"""The tool for vitals and events."""
+"""Tools for vitals, events and glucose."""
 
 from collections.abc import Iterator
 from typing import Annotated
 
 from msgspec import Meta
+from msgspec.structs import astuple
 
 from accounts.models import Person
 from ingest import catalog, units
@@ -19,7 +20,7 @@ from productapi.mcp.answers import (
 )
 from productapi.mcp.calls import DatedCall, person_for
 from productapi.mcp.server import tool
-from productapi.queries import care, events, pressure, types
+from productapi.queries import care, events, glucose, pressure, types
 from productapi.queries.ranges import Span
 
 
@@ -46,6 +47,55 @@ class Entry(Item):
 class VitalsAndEvents(DatedAnswer):
     vitals: list[VitalItem]
     timeline: Annotated[list[Entry], Meta(description="Events and blood pressure readings, newest first.")]
+
+
+class LowItem(Item):
+    start: Time
+    minutes: float | None
+    lowest: float | None
+
+
+class GlucoseAnswer(DatedAnswer):
+    """Glucose is in mg/dL, and everything else out of 100."""
+
+    monitor_readings: int
+    finger_sticks: Annotated[int, Meta(description="Left out of the figures. get_samples lists them.")]
+    enough_data: Annotated[bool, Meta(description="Whether the monitor covers 70% of at least 14 days.")]
+    mean: float | None
+    gmi: Annotated[float | None, Meta(description="It comes from the mean, and is no HbA1c.")]
+    percent: dict[str, float | None]
+    profile: Annotated[
+        list[list[float | None]], Meta(description="The hour, and percentiles 5, 25, 50, 75, 95.")
+    ]
+    low_episodes: Annotated[list[LowItem], Meta(description="15 minutes or more under 70, the lowest first.")]
+
+
+@tool
+def get_glucose(access: Access, call: DatedCall) -> GlucoseAnswer:
+    """Get a glucose monitor's figures: time in the five ranges (under 54, 54-69, 70-180, 181-250, over 250),
+    mean, GMI, variation, coverage, the daily profile and low episodes. At most 366 days.
+    """
+    person = person_for(access, call)
+    days = call.days(person, glucose.MAX_DAYS)
+    found = glucose.figures(person, days.span(person.zone))
+    lows = sorted(found.episodes, key=lambda one: one.lowest)[call.offset :]
+    shown, more = fitted(
+        (LowItem(local_iso(one.start, person.zone), number(one.minutes), number(one.lowest)) for one in lows),
+        call.offset,
+    )
+    shares = ("very_low", "low", "in_range", "high", "very_high", "cv", "coverage")
+    return GlucoseAnswer(
+        found.readings,
+        found.finger_sticks,
+        found.enough_data,
+        number(found.mean),
+        found.gmi,
+        {name: number(getattr(found, name), 100) for name in shares},
+        [[one.minute // 60, *map(number, astuple(one)[1:])] for one in found.profile if not one.minute % 60],
+        shown,
+        **about(person, days),
+        more=more,
+    )
 
 
 @tool

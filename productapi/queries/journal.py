@@ -67,10 +67,10 @@ def states_of_mind(person: Person, days: Days) -> list[StateOfMindEntry]:
     ]
 
 
-def doses(person: Person, span: Span, page: Page, status: str | None = None) -> list[MedicationDose]:
+def doses(person: Person, span: Span, page: Page) -> list[MedicationDose]:
     """Newest first."""
     rows = details.newest_first(models.MedicationDose, person, span)
-    return list(map(_dose, (rows.filter(status=status) if status else rows)[page.slice]))
+    return list(map(_dose, rows[page.slice]))
 
 
 def dose_slices(person: Person, span: Span) -> Iterator[list[MedicationDose]]:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cached_property, lru_cache
 from hashlib import blake2b
+from itertools import groupby
 from typing import Annotated, NamedTuple
 from uuid import UUID
 
@@ -114,6 +115,28 @@ class Course:
 
 def counted(doses: Iterable[Dose]) -> Counter[str]:
     return Counter(dose.status for dose in doses)
+
+
+def daily_amounts(course: Course, last: date) -> list[tuple[date, tuple[Dose, ...]]]:
+    """Each day from which the scheduled doses were others, with those doses. One odd day is no change."""
+    pairs = (pair for pair in zip(course.days, course.doses, strict=True) if pair[1].is_scheduled)
+    by_day = [
+        (day, tuple(dose for _, dose in own)) for day, own in grouped(pairs, lambda pair: pair[0]).items()
+    ]
+    whole_days = [pair for pair in by_day if pair[0] <= min(last.toordinal(), course.synced_day)]
+    found: list[tuple[date, tuple[Dose, ...]]] = []
+    current = None
+    for amounts, run in groupby(whole_days, lambda pair: [(dose.quantity, dose.unit) for dose in pair[1]]):
+        (day, doses), *later = run
+        # An entry that nobody logged may have no amount.
+        is_known = all(
+            quantity is not None or dose.status == TAKEN
+            for dose, (quantity, _) in zip(doses, amounts, strict=True)
+        )
+        if later and is_known and amounts != current:
+            found.append((date.fromordinal(day), doses))
+            current = amounts
+    return found
 
 
 def adherence(person: Person, span: Span) -> list[Adherence]:

@@ -1,14 +1,17 @@
 """Blood pressure. HealthKit stores a reading as two samples, which are paired here."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice, zip_longest
+from typing import NamedTuple
 
 from msgspec import UNSET
 
 from accounts.models import Person
 from ingest import catalog, feeds, sources
 from ingest.feeds import Feed
+from ingest.instants import minutes_of_day
+from ingest.merge.rules import average
 from ingest.verdicts import Verdict
 from productapi.queries import samples, types
 from productapi.queries.ranges import EVERYTHING, Page, Span
@@ -16,6 +19,8 @@ from productapi.queries.shapes import IsBucket, Ms, Shape
 
 HALVES = (catalog.SYSTOLIC, catalog.DIASTOLIC)
 SLICE = 2_000
+# Guidelines ask for morning and evening readings, and name no hours.
+WINDOWS = {"Morning": (4, 12), "Evening": (17, 24)}
 # The size of a slice from the newest end, where callers seldom want many.
 RECENT = 110
 
@@ -28,6 +33,12 @@ class BloodPressure(Shape):
     diastolic: float | None
     source: str | None
     bucket: IsBucket = UNSET
+
+
+class Mean(NamedTuple):
+    systolic: float | None
+    diastolic: float | None
+    readings: int
 
 
 def readings(person: Person, span: Span, page: Page = EVERYTHING) -> list[BloodPressure]:
@@ -58,6 +69,25 @@ def newest_first(person: Person, span: Span) -> Iterator[BloodPressure]:
         start = max(firsts, default=span.start)
         yield from reversed(_paired(person, halves, Span(start, end)))
         end = start
+
+
+def means(found: Sequence[BloodPressure], zone: str) -> dict[str, Mean]:
+    """Of readings that are oldest first: for each of WINDOWS that has any, and for all."""
+    minutes = list(minutes_of_day((one.time * 1000 for one in found), zone))
+    parts = {
+        name: [one for one, minute in zip(found, minutes, strict=True) if first <= minute // 60 < end]
+        for name, (first, end) in {**WINDOWS, "All": (0, 24)}.items()
+    }
+    return {name: mean(own) for name, own in parts.items() if own}
+
+
+def mean(found: Sequence[BloodPressure]) -> Mean:
+    halves = (
+        [value for one in found if (value := getattr(one, half)) is not None]
+        for half in ("systolic", "diastolic")
+    )
+    systolic, diastolic = (average(values) if values else None for values in halves)
+    return Mean(systolic, diastolic, len(found))
 
 
 def _halves(person: Person) -> dict[int, int]:

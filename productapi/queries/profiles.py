@@ -1,3 +1,4 @@
+from datetime import date
 from typing import Annotated
 
 from msgspec import Meta, field
@@ -45,16 +46,18 @@ def user(person: Person) -> User:
 
 
 def profile(person: Person) -> Profile:
+    born = birth_date(person)
     return Profile(
         user_id=str(person.uuid),
         name=person.name,
         email=person.email,
         time_zone=person.zone,
-        date_of_birth=None if person.birth_us is None else _birthday(person.birth_us, person.zone),
+        date_of_birth=None if born is None else utc_midnight(born.toordinal()) // 1000,
         biological_sex=person.biological_sex,
     )
 
 
-def _birthday(instant: int, zone: str) -> int:
-    """The birth date as UTC midnight."""
-    return utc_midnight(birth_day(instant, zone)) // 1000
+def birth_date(person: Person) -> date | None:
+    if person.born or person.birth_us is None:
+        return person.born
+    return date.fromordinal(birth_day(person.birth_us, person.zone))

@@ -94,12 +94,16 @@ def listed(person: Person, kind: str, days: Days | None = None) -> list[Listed]:
             value,
             entry.comparator,
             _plain(entry.unit),
-            entry.status,
+            kind != fhir.LAB and entry.status,
         )
         if not days or (date and str(days.first)[: len(date)] <= date <= str(days.last)):
             found.setdefault(same, Listed(entry, date, source, record_id, is_typed))
     newest_first = sorted(found.items(), key=lambda item: (item[1].date, item[0][0]), reverse=True)  # type: ignore[index]
     return [one for _, one in newest_first]
+
+
+def has_any(person: Person) -> bool:
+    return models.ClinicalEntry.objects.filter(person=person, record__is_current=True).exists()
 
 
 def lab_tests(person: Person, days: Days | None = None) -> list[list[Listed]]:

@@ -20,6 +20,8 @@ from productapi.queries.shapes import Ms, Shape, Unit
 
 _ROUTES = "SELECT workout_uuid, id FROM ingest_route WHERE person_id = %s AND workout_uuid"
 _SERIES_POINTS = "SELECT time_us, value FROM ingest_seriespoint WHERE series_id = %s ORDER BY time_us"
+_PLACES = """SELECT time_us, latitude, longitude, altitude FROM ingest_routepoint
+    WHERE route_id = %s ORDER BY time_us"""
 _ROUTE_POINTS = """SELECT time_us, latitude, longitude, altitude, horizontal_accuracy, vertical_accuracy,
     speed, course FROM ingest_routepoint WHERE route_id = %s ORDER BY time_us"""
 
@@ -110,3 +112,17 @@ def route_ids(workouts: Sequence[Workout]) -> dict[int, int]:
 def route(workout: Workout) -> list[RoutePoint]:
     rows = [row for pk in route_ids([workout]).values() for row in execute(_ROUTE_POINTS, [pk])]
     return list(starmap(RoutePoint, ((time // 1000, *rest) for time, *rest in rows)))
+
+
+def places(workout: Workout) -> list[Row]:
+    """The route's times, latitudes, longitudes and altitudes."""
+    return [row for pk in route_ids([workout]).values() for row in execute(_PLACES, [pk])]
+
+
+def heart_rates(workout: Workout, span: Span) -> list[Row]:
+    """Times and values: of its own stream, or else of the samples taken meanwhile."""
+    for info in types.stored(workout.person, [catalog.HEART_RATE]):
+        own = Series.objects.filter(person=workout.person_id, workout_uuid=workout.sample.uuid, type=info.id)
+        points = [row for pk in own.values_list("pk", flat=True) for row in execute(_SERIES_POINTS, [pk])]
+        return points or list(samples.points(info.id, span))
+    return []

@@ -11,7 +11,7 @@ from accounts.models import Person
 from ingest import catalog
 from ingest.instants import datetime_ms, from_datetime, local_date
 from ingest.merge.rules import average, total
-from productapi.queries import care, medicines, metrics, rings, sleep, trends, workouts
+from productapi.queries import care, medicines, metrics, rings, sleep, training, trends
 from productapi.queries.ranges import Days
 from productapi.queries.shapes import Ms, Shape, Uuid
 from productapi.queries.trends import Trend
@@ -125,9 +125,8 @@ def summary(person: Person, length: int) -> Summary:
     if exercise:
         daily.pop(catalog.EXERCISE, None)
     nights = sleep.longest_by_date(sleep.nights(person, days))
-    columns = "start_us", "activity_type", "duration_s", "distance_m"
-    done = list(workouts.listed(person, span).order_by().values_list(*columns))
-    workout_days = (local_date(start, person.zone) for start, *_ in done)
+    done = training.sessions(person, span)
+    workout_days = (one.day for one in done)
     with_data = set(workout_days).union(*daily.values(), exercise, stand, nights)
 
     def from_daily(identifier: str) -> SummaryStat | UnsetType:
@@ -194,10 +193,12 @@ def _sleep(minutes: list[float]) -> SummarySleep | UnsetType:
     return SummarySleep(len(minutes), average(minutes), min(minutes), max(minutes)) if minutes else UNSET
 
 
-def _workouts(done: list[Any]) -> SummaryWorkouts | UnsetType:
+def _workouts(done: list[training.Session]) -> SummaryWorkouts | UnsetType:
     if not done:
         return UNSET
-    _, activities, seconds, metres = zip(*done, strict=True)
+    activities, seconds, metres = zip(
+        *((one.activity_type, one.duration_s, one.distance_m) for one in done), strict=True
+    )
     frequent = [ActivityCount(*pair) for pair in Counter(sorted(activities)).most_common(3)]
     distances = [distance for distance in metres if distance is not None]
     return SummaryWorkouts(len(done), total(seconds) / 60, frequent, total(distances) if distances else UNSET)

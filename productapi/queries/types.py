@@ -8,9 +8,9 @@ from django.db.models import QuerySet
 from accounts.models import Person
 from database.bulk import select_in
 from ingest import catalog
-from ingest.models import SHOWN, Aggregate, RingDay, Sample, SampleType
+from ingest.models import SHOWN, Aggregate, DailyValue, RingDay, Sample, SampleType
 from ingest.store.lookups import digest_of
-from productapi.queries.ranges import Span
+from productapi.queries.ranges import Days, Span
 from productapi.queries.shapes import Ms, Shape, Unit
 
 
@@ -91,6 +91,14 @@ def find(person: Person, identifier: str) -> TypeInfo | None:
         return found[0]
     entry = catalog.entries().get(identifier)
     return TypeInfo(0, identifier, entry.kind, entry.unit) if entry else None
+
+
+def with_rows_in(person: Person, among: list[SampleType], days: Days) -> list[SampleType]:
+    span = days.span(person.zone)
+    valued = set(
+        DailyValue.objects.filter(person=person, date__range=days).values_list("type", flat=True).distinct()
+    )
+    return [one for one in among if one.pk in valued or (not one.daily and starts_within(one, span))]
 
 
 def types_with_rows(person: Person) -> list[SampleType]:

@@ -1,9 +1,12 @@
-"""The care record: what became of doses, lab results and notes."""
+"""The care record: what became of doses, lab results, notes, glucose, and the bundle for a doctor."""
+
+from django.http import HttpResponse
 
 from ingest import fhir
 from productapi.endpoint import endpoint
+from productapi.formats import fhir as bundle
 from productapi.parameters import Query, paging, time_range
-from productapi.queries import medicines, records
+from productapi.queries import glucose, medicines, records
 from productapi.queries.shapes import NextOffset, Shape
 
 
@@ -52,3 +55,24 @@ def notes(query: Query) -> Notes:
     query.require_records()
     found = list(map(records.note, records.note_rows(query.person, query.days)[query.page.slice]))
     return Notes(found, query["offset"] + len(found))
+
+
+@endpoint("getGlucose", "Records", **time_range())
+def glucose_figures(query: Query) -> glucose.Glucose:
+    """Get a glucose monitor's figures.
+
+    The five ranges are under 54, 54 to 69, 70 to 180, 181 to 250, and over 250 mg/dL. At most 366 days.
+    """
+    query.limit_range(glucose.MAX_DAYS)
+    return glucose.figures(query.person, query.span)
+
+
+@endpoint("getFhirBundle", "Records", [bundle.MEDIA_TYPE], **time_range())
+def fhir_bundle(query: Query) -> HttpResponse:
+    """Get a FHIR R4 bundle.
+
+    The patient, vital signs, glucose and daily steps, and lab results if the token may read records. A day
+    with over 12 readings of a type is one summary. At most ten years.
+    """
+    query.limit_range(bundle.MAX_DAYS)
+    return bundle.download(query.person, query.span, query.sees_records)

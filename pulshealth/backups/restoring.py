@@ -11,8 +11,9 @@ from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 from django.db.models import Max
 from django.utils import timezone
+from django_mcpz.oauth.models import AccessToken, AuthorizationCode
 
-from accounts.models import FailureBudget, Invitation, Person, new_epoch
+from accounts.models import FailureBudget, Invitation, Person, Token, new_epoch
 from database import snapshots
 from database.location import store_file
 from database.locks import holding
@@ -95,8 +96,10 @@ def _prepare(path: Path, data_from: datetime) -> None:
     for person in Person.objects.using(DRAFT).all():
         person.epoch = new_epoch()
         person.save(update_fields=["epoch"])
-    # A link that has been used since, or a browser that has logged out, must not come back.
-    for model in (Invitation, Session, FailureBudget):
+    # A link or a refresh token that has been used since, or a browser that has logged out, stays ended.
+    assistants = Token.objects.using(DRAFT).filter(kind=Token.Kind.ASSISTANT, revoked_at=None)
+    assistants.update(revoked_at=timezone.now(), revoked_by=endings.WHO)
+    for model in (Invitation, Session, FailureBudget, AccessToken, AuthorizationCode):
         model._default_manager.using(DRAFT).all().delete()
     Job.objects.using(DRAFT).filter(kind=Job.Kind.IMPORT, state__in=Job.OPEN).update(
         state=Job.State.FAILED, error="The uploaded file is not in a backup. Upload it again."
@@ -157,5 +160,6 @@ def restore_advice(data_from: datetime) -> str:
         f"The backup was made at {data_from:%Y-%m-%d %H:%M} UTC. Phones do not resend by themselves "
         "what this server has acknowledged, so on each phone, sync again everything from that time on. "
         "Phones paired after it must pair again, and later logins and sharing must be set up again. "
+        "Assistants must log in again. "
         "People deleted since are back, and later imports need uploading again."
     )

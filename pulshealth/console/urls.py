@@ -3,7 +3,7 @@ from typing import Any
 
 from django.urls import path
 
-from accounts.admin import logging_in
+from accounts.admin import consent, logging_in
 from accounts.admin.welcome import welcome
 from pulshealth.console import notices
 from pulshealth.console.health import (
@@ -16,9 +16,10 @@ from pulshealth.console.health import (
     notes,
     person,
     recordings,
-    report,
     typed_readings,
+    workouts,
 )
+from pulshealth.console.health.report import pages as report
 from pulshealth.console.manage import (
     alerts,
     backups,
@@ -38,6 +39,7 @@ PAGES: dict[str, tuple[str, Callable[..., Any]]] = {
     "job_progress": ("jobs/", home.job_progress),
     "preferences": ("preferences/", preferences.edit),
     "second_factor": ("second-factor/", logging_in.own_settings),
+    "authorize": ("authorize/", consent.authorize),
     "links": ("links/", login_links.open_links),
     "reset_link": ("links/reset/<key:login_pk>/", login_links.reset_link),
     "pairing_status": ("accounts/token/<key:pk>/status/", pairing_status.pairing_status),
@@ -60,6 +62,7 @@ PAGES: dict[str, tuple[str, Callable[..., Any]]] = {
     "lab": ("people/<key:pk>/labs/test/", labs.one_test),
     "notes": ("people/<key:pk>/notes/", notes.notes),
     "note": ("people/<key:pk>/notes/<key:note_pk>/", notes.edit),
+    "workouts": ("people/<key:pk>/workouts/", workouts.workouts_page),
     "report": ("people/<key:pk>/report/", report.report),
     "download": ("people/<key:pk>/download/", downloads.table),
     "takeout": ("people/<key:pk>/takeout/", downloads.everything),

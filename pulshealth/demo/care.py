@@ -1,5 +1,6 @@
 """The made-up days of an older person who measures blood pressure and glucose, and takes medication."""
 
+import math
 from collections.abc import Iterator
 
 from ingest import catalog
@@ -9,6 +10,8 @@ from pulshealth.demo.days import HOUR, PHONE, Day
 
 CUFF: Line = {"sourceName": "Made-up cuff", "sourceBundleID": "example.cuff", "device": None}
 METER: Line = {"sourceName": "Made-up meter", "sourceBundleID": "example.meter", "device": None}
+MONITOR: Line = {"sourceName": "Made-up monitor", "sourceBundleID": "example.monitor", "device": None}
+MONITOR_DAYS = 35
 TARGETS = {catalog.SYSTOLIC: (100, 160), catalog.DIASTOLIC: (60, 95)}
 # In days before today.
 BAD_DAY, FALLS, SKIPPED = 2, (2, 12), (2, 3, 9)
@@ -42,12 +45,22 @@ class CaredForDay(Day):
             )
             for half, value in zip(("Systolic", "Diastolic"), pair, strict=True):
                 yield self.quantity(f"BloodPressure{half}", round(value), hour, **CUFF)
-        for hour, usual, on_the_bad_day in ((7, 105, 48), (10, 150, 131), (14, 145, 245), (21, 125, 139)):
-            yield self.quantity(
-                "BloodGlucose", on_the_bad_day if is_bad else round(gauss(usual, 16)), hour, **METER
-            )
+        for hour, usual in ((7, 112), (21, 138)):
+            yield self.quantity("BloodGlucose", round(gauss(usual, 14)), hour, **METER)
+        yield from self._monitor() if self.age < MONITOR_DAYS else ()
         if self.age % 20 == BAD_DAY:
             yield self.quantity("BodyTemperature", round(gauss(36.8, 0.2), 1), 9, **PHONE)
+
+    def _monitor(self) -> Iterator[Line]:
+        meals = [
+            (hour + self.random.gauss(0, 0.4), self.random.uniform(35, 95)) for hour in (8.7, 13.5, 19.5)
+        ]
+        meals += [(3.2, -62)] * (self.age == BAD_DAY)
+        drift = 0.0
+        for step in range(24 * 12):
+            hour, drift = step / 12, 0.95 * drift + self.random.gauss(0, 2)
+            value = 112 + drift + sum(rise * math.exp(-((hour - at) ** 2) / 1.2) for at, rise in meals)
+            yield self.quantity("BloodGlucose", round(value), hour, **MONITOR)
 
     def _doses(self) -> Iterator[Line]:
         for name, (milligrams, hours, ages) in MEDICINES.items():
@@ -70,5 +83,7 @@ class CaredForDay(Day):
             yield self.quantity("NumberOfTimesFallen", 1, 7.2)
         if self.age == BAD_DAY:
             yield self.sample(catalog.IRREGULAR_RHYTHM, "category", 18.5, category=0)
-            trace = recordings.ecg(self.random, 104) | {"classification": "inconclusiveOther"}
+            trace = recordings.ecg(self.random, 104, is_regular=False) | {
+                "classification": "atrialFibrillation"
+            }
             yield self.sample(catalog.ECG, "ecg", 18.7, 0.5, ecg=trace)

@@ -7,10 +7,11 @@ import logging
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import lru_cache
 
 from django.db import connection, transaction
 
-from accounts import throttle
+from accounts import assistants, throttle
 from database.faults import TRANSIENT, explain
 from database.locks import holding
 from database.transactions import best_effort
@@ -25,6 +26,7 @@ from ingest.progress import Progress
 from ingest.store import erase, purging, rebuild, undeleting, undo
 from ingest.store.writing import PersonGone
 from pulshealth.backups import copying, daily, older
+from pulshealth.server import figures
 
 log = logging.getLogger("pulshealth.jobs")
 
@@ -65,6 +67,7 @@ def work_forever() -> None:
             with holding("serving", shared=True):
                 while True:
                     work_once()
+                    figures.calculate_when_quiet()
                     tidy_when_idle()
                     time.sleep(POLL_SECONDS)
         except TRANSIENT as error:
@@ -89,6 +92,13 @@ def work_once() -> None:
     daily.back_up_if_due()
     copying.start_if_due()
     throttle.forget_recovered()
+    _tidy_assistants(int(time.time()) // 600)
+
+
+@lru_cache(1)
+def _tidy_assistants(period: int) -> None:
+    """Once in each period."""
+    assistants.tidy()
 
 
 def _run(job: Job) -> None:

@@ -27,6 +27,7 @@ READING = [
     Tab("Medicines", "medicines", ("medicines",), kind="medicationDose"),
     Tab("Labs", "labs", ("labs", "lab"), Access.RECORDS),
     Tab("Notes", "notes", ("notes", "note"), Access.RECORDS),
+    Tab("Workouts", "workouts", ("workouts",), kind="workout"),
     Tab("Report", "report", ("report",)),
     Tab("Add a reading", "readings", ("readings", "reading"), Access.CARE),
 ]

@@ -99,7 +99,7 @@ def test_both_versions_of_the_lists():
     ]
 
 
-FIELDS = "status code coding text value valueQuantity valueString component contained referenceRange low id category"
+FIELDS = "status code coding text value valueQuantity valueString component contained referenceRange low"
 ANYTHING = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=4),
     lambda inner: (

@@ -3,39 +3,16 @@ import re
 from datetime import UTC, datetime
 
 import pytest
-from django.test import Client
 from django.utils import timezone
-from jsonschema import validate
 
 from accounts import tokens
 from accounts.models import Token
 from tests.support import factories as f
 from tests.support.clients import Phone, Reader
 from tests.support.factories import DAY, HOUR, T0
+from tests.support.mcp import call, post, tools
 
 JUNE = {"start_date": "2024-06-01", "end_date": "2024-06-10"}
-
-
-def post(reader, method, params, **headers):
-    headers = {"Authorization": f"Bearer {reader.secret}", "MCP-Protocol-Version": "2025-06-18", **headers}
-    message = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
-    return Client().post("/mcp", message, "application/json", headers=headers)
-
-
-def tools(reader):
-    return {tool["name"]: tool for tool in post(reader, "tools/list", {}).json()["result"]["tools"]}
-
-
-def call(reader, name, **arguments):
-    """The answer, checked against its schema and the limit on size, or the text of the error."""
-    response = post(reader, "tools/call", {"name": name, "arguments": arguments})
-    assert len(response.content) < 31_000
-    result = response.json()["result"]
-    if result["isError"]:
-        assert "unexpectedly" not in result["content"][0]["text"]
-        return result["content"][0]["text"]
-    validate(result["structuredContent"], tools(reader)[name]["outputSchema"])
-    return result["structuredContent"]
 
 
 def every_call(lines):
@@ -45,6 +22,9 @@ def every_call(lines):
         **dict.fromkeys(
             ["get_sleep", "list_workouts", "get_vitals_and_events", "get_doses", "get_moods"], JUNE
         ),
+        **dict.fromkeys(["get_labs", "get_clinical_records", "get_notes"], {}),
+        "get_glucose": JUNE,
+        **{name: {} for name in ("get_trends", "get_training_totals", "get_training_bests")},
         "get_metrics": {"types": ["steps"], **JUNE},
         "get_samples": {"type": "steps", **JUNE},
         "get_workout": {"id": run},
@@ -54,6 +34,9 @@ def every_call(lines):
 def test_every_tool_is_read_only_and_reaches_only_its_tokens_person(person, phone, reader):
     phone.send(*(lines := f.one_of_everything("Secret")))
     stranger, calls = Reader(f.PersonFactory()), every_call(lines)
+    for name in ("get_labs", "get_clinical_records", "get_notes"):
+        assert "may not read lab results" in call(reader, name)
+    Token.objects.update(records=True)
     assert {
         name: tool["annotations"]["readOnlyHint"] for name, tool in tools(reader).items()
     } == dict.fromkeys(calls, True)
@@ -161,7 +144,7 @@ def test_every_dated_answer_has_the_dates_that_it_covers(phone, reader, monkeypa
         return answer["start_date"], answer["end_date"]
 
     dated = {name: arguments for name, arguments in every_call(lines).items() if "end_date" in arguments}
-    assert len(dated) == 7
+    assert len(dated) == 8
     for name, arguments in dated.items():
         assert dates(name, **arguments) == ("2024-06-01", "2024-06-10")
     assert dates("get_metrics", types=["steps"], every="year") == ("2024-06-01", "2024-06-30")

@@ -18,6 +18,13 @@ def words(response):
     return " ".join(html.unescape(re.sub(r"<[^>]+>", " ", response.text)).split())
 
 
+def in_order(page, *parts):
+    position = 0
+    for part in parts:
+        assert part in page[position:], (part, page[position:])
+        position = page.index(part, position) + len(part)
+
+
 def logged_in(login):
     (client := Client()).force_login(login)
     return client

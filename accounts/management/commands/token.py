@@ -22,7 +22,7 @@ class Command(BaseCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         actions = parser.add_subparsers(dest="action", required=True)
         issue = actions.add_parser("issue", help="issue a token, creating the person if needed")
-        issue.add_argument("--kind", choices=Token.Kind.values, required=True)
+        issue.add_argument("--kind", choices=[Token.Kind.DEVICE.value, Token.Kind.READ.value], required=True)
         scope = issue.add_mutually_exclusive_group(required=True)
         scope.add_argument("--user", type=user_id, metavar="UUID", help="the person it belongs to")
         scope.add_argument("--household", action="store_true", help="a read token for everyone")

@@ -45,6 +45,7 @@ def workout(records: Records, item: Item) -> Record:
         "Name": name,
         "Location": fields.text(item, "location"),
         "HKIndoorWorkout": item.get("isIndoor") is True,
+        "HKElevationAscended": _amount(records, item, catalog.WALKING_DISTANCE, "elevationUp"),
     }
     return [
         # Not by its id, which version 1 lacks.

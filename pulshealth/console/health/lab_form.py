@@ -7,8 +7,8 @@ from typing import Any
 from django import forms
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextInputWidget
 
+from accounts.admin.fields import DayField
 from ingest import catalog, fhir
-from pulshealth.console.fields import DayField
 
 SOURCE = "Typed in"
 OTHER = "other"

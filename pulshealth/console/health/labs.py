@@ -3,7 +3,6 @@
 from contextlib import suppress
 from datetime import date
 from typing import Any
-from urllib.parse import urlencode
 
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
@@ -119,7 +118,7 @@ def _tile(person: Person, results: list[Listed]) -> dict[str, Any]:
     drawn = Series([day for day, _, _ in points], [value for _, value, _ in points])
     return {
         "name": newest.entry.name,
-        "link": f"{reverse('admin:lab', args=[person.pk])}?{urlencode({'test': records.test_of(newest.entry)})}",
+        "link": reverse("admin:lab", args=[person.pk], query={"test": records.test_of(newest.entry)}),
         "value": Truncator(newest.result).chars(60),
         "age": wording.written_date(newest.date),
         "flag": wording.flagged("", newest.side),
@@ -143,7 +142,7 @@ def _chart(person: Person, results: list[Listed]) -> str:
         "unit": newest.unit,
         "heading": "Date",
         "headline": results[0].result,
-        "detail": f"Not drawn: {left_out} in words, as limits or in other units." * bool(left_out),
+        "detail": f"Not drawn: {left_out} in words, limits or other units." if left_out else "",
         "target": newest.range and f"The newest result's range: {newest.range}",
         "labels": [wording.written_date(one.date) for _, _, one in points],
         "times": [day - first for day, _, _ in points],

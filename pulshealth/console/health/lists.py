@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import islice
 
 from django.urls import reverse
 from msgspec.json import decode
@@ -19,7 +20,6 @@ from productapi.queries import (
     pressure,
     samples,
     targets,
-    types,
     workouts,
 )
 from productapi.queries.ranges import Page, Span
@@ -65,25 +65,10 @@ class Lists:
             )
         return Table(["When", "Value", "Length", "Source"], rows).without_empty_columns()
 
-    def outside(self, sample_type: SampleType, target: targets.Target) -> Table:
-        found = targets.outside(types.info(sample_type), self.span, target)[self.page.slice]
-        rows = Sample.objects.select_related("source").in_bulk([one.sample_id for one in found])
-        scale = display.scale(sample_type.identifier, sample_type.unit)
-        cells = (
-            (one.start_us, wording.flagged(scale.text(one.value), one.side), str(rows[one.sample_id].source))
-            for one in found
-            if one.sample_id in rows
-        )
-        return Table(["When", "Value", "Source"], [self._row(*row, marked=True) for row in cells])
-
-    def pressures(self, only_outside: bool = False) -> Table:
-        ranges, rows = targets.of(self.person), []
-        for reading in pressure.newest_first(self.person, self.span):
-            flag = wording.pressure_flag(reading, ranges)
-            if flag or not only_outside:
-                rows.append((reading, flag))
-            if len(rows) >= self.page.offset + self.page.limit:
-                break
+    def pressures(self) -> Table:
+        ranges = targets.of(self.person)
+        found = islice(pressure.newest_first(self.person, self.span), self.page.offset, self.page.slice.stop)
+        rows = [(reading, wording.pressure_flag(reading, ranges)) for reading in found]
         return Table(
             ["When", "Blood pressure", "Source"],
             [
@@ -93,7 +78,7 @@ class Lists:
                     (one.source or "Unnamed source")[:100],
                     marked=bool(flag),
                 )
-                for one, flag in rows[self.page.slice]
+                for one, flag in rows
             ],
         )
 
@@ -102,7 +87,7 @@ class Lists:
             cells = [
                 wording.phrase(workout.activity_type),
                 self._time(workout.start_us),
-                wording.clock(workout.duration_s),
+                units.clock(workout.duration_s),
                 wording.distance_scale(workout.activity_type).text(workout.distance_m),
                 display.scale(catalog.ACTIVE_ENERGY).text(workout.energy_kcal),
             ]
@@ -127,8 +112,8 @@ class Lists:
         ]
         return Table(["When", "Result", "Heart rate", "Symptoms"], rows)
 
-    def doses(self, only_skipped: bool = False) -> Table:
-        found = journal.doses(self.person, self.span, self.page, "skipped" if only_skipped else None)
+    def doses(self) -> Table:
+        found = journal.doses(self.person, self.span, self.page)
         given = medicines.names(self.person)
         rows = [
             self._row(
@@ -157,10 +142,8 @@ class Lists:
         ]
         return Table(["When", "Feeling", "Described as", "About"], rows)
 
-    def events(self, with_ecgs: bool = True) -> Table:
-        found = [
-            one for one in events.between(self.person, self.span) if with_ecgs or one.type != catalog.ECG
-        ]
+    def events(self) -> Table:
+        found = events.between(self.person, self.span)
         rows = []
         for event in found[::-1][self.page.slice]:
             name = event.name + (f", {event.times} times" if event.times > 1 else "")

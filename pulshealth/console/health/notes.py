@@ -14,6 +14,7 @@ from django.urls import reverse
 from unfold.widgets import UnfoldAdminTextareaWidget
 
 from accounts.access import Access, may
+from accounts.admin.fields import DayField
 from accounts.admin.history import record
 from accounts.models import Person
 from ingest.models import Note
@@ -22,7 +23,6 @@ from productapi.queries import records
 from productapi.queries.ranges import Days, today
 from pulshealth import wording
 from pulshealth.console.access import may_change, of_cared_for_person, of_viewed_person, person_page
-from pulshealth.console.fields import DayField
 from pulshealth.console.tables import Row, Table
 
 LISTED = 50

@@ -27,7 +27,7 @@ from pulshealth.alerts import recipients
 from pulshealth.console.access import of_viewed_person, person_page, with_person
 from pulshealth.console.charts import by_type, headlines, sketches
 from pulshealth.console.charts.periods import CHOICES, Period, chosen_period
-from pulshealth.console.health import glance
+from pulshealth.console.health import glance, glucose
 from pulshealth.console.health.lists import Lists
 from pulshealth.console.health.target_form import TargetForm
 from pulshealth.console.notices import notices_about
@@ -116,6 +116,7 @@ def type_page(request: HttpRequest, person: Person, type_pk: int) -> HttpRespons
         name=by_type.title(sample_type),
         drawable=by_type.can_draw(sample_type),
         overlays=sorted((one for one in types if one.daily and one.rows and one not in drawn), key=str),
+        glucose=sample_type.identifier == catalog.GLUCOSE and glucose.section(person, period.days),
         pinned=pins.exists(),
         target_form=form,
         table=table._replace(rows=table.rows[:LISTED]),

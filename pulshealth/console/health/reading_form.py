@@ -10,6 +10,7 @@ from django.conf import settings
 from django.utils import timezone
 from unfold.widgets import UnfoldAdminSelectWidget
 
+from accounts.admin.fields import FIRST_YEAR, LAST_YEAR, LOOK
 from accounts.admin.people import zone_choices
 from accounts.models import Person
 from ingest import catalog, display, units
@@ -21,7 +22,6 @@ from ingest.senders.records import Records
 from productapi.queries import types
 from productapi.queries.pressure import HALVES
 from productapi.queries.sent import HandReading
-from pulshealth.console.fields import FIRST_YEAR, LAST_YEAR, LOOK
 
 _LIMIT = 1e9
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
@@ -10,26 +11,32 @@ from django.shortcuts import get_object_or_404
 from accounts.access import Access, allowed_people, may
 from accounts.admin.scope import page
 from ingest import catalog, display, units
+from ingest.instants import local_date
 from ingest.models import Ecg, Workout
 from ingest.models.fields import json_text
 from ingest.verdicts import LAST_SHOWN
 from productapi.formats import gpx
-from productapi.queries import details, events, heart, streams, workouts
+from productapi.queries import details, efforts, events, heart, streams, training, workouts
 from productapi.queries.ranges import Span
 from pulshealth import wording
-from pulshealth.console.charts import drawings, timelines
+from pulshealth.console.charts import drawings, routes, timelines
+from pulshealth.console.charts import training as charts
+from pulshealth.console.tables import Row, Table
 
 MAX_EVENTS = 500
 
 
 def workout_page(request: HttpRequest, pk: int) -> HttpResponse:
     row = _visible(request, Workout, pk)
-    workout = workouts.detail(row.person, row)
+    workout, effort = workouts.detail(row.person, row), efforts.Effort(row)
+    profile = charts.elevation(effort.track)
     totals = {
-        "Duration": wording.clock(workout.duration_s),
+        "Duration": units.clock(workout.duration_s),
         "Distance": workout.distance_m
         and wording.distance_scale(workout.activity_type).text(workout.distance_m),
-        "Pace": _pace(workout),
+        "Pace" if workout.activity_type in efforts.ON_FOOT else "Speed": workout.distance_m
+        and wording.pace(workout.activity_type, workout.distance_m, workout.duration_s),
+        "Climb": effort.climb is not None and wording.climb(effort.climb),
         "Energy": workout.energy_kcal and display.scale(catalog.ACTIVE_ENERGY).text(workout.energy_kcal),
     }
     return page(
@@ -40,8 +47,11 @@ def workout_page(request: HttpRequest, pk: int) -> HttpResponse:
         totals=[(name, text) for name, text in totals.items() if text],
         statistics=[_statistic(*pair) for pair in workout.statistics_detail.items()],
         laps=list(_parts(workout)),
-        charts=list(_curves(row)),
-        route=may(request.user, Access.ROUTES, row.person) and drawings.route_map(streams.route(row)),
+        charts=[*_curves(row), *([{"name": "Elevation", "data": json_text(profile)}] if profile else ())],
+        splits=_splits(effort),
+        zones=_zones(row, efforts.Figures(heart=effort.seconds_by_rate())),
+        route=may(request.user, Access.ROUTES, row.person)
+        and routes.route_map(effort.fixes, effort.track, row.activity_type),
     )
 
 
@@ -78,12 +88,37 @@ def _heading(row: Workout | Ecg) -> dict[str, Any]:
     return {"row": row, "person": row.person, "when": display.moment(row.start_us, row.person.zone)}
 
 
-def _pace(workout: workouts.WorkoutDetail) -> str:
-    on_foot = workout.activity_type in ("running", "walking", "hiking")
-    if not on_foot or not workout.distance_m or workout.distance_m < 1000:
-        return ""
-    scale = wording.distance_scale(workout.activity_type)
-    return f"{wording.clock(workout.duration_s / max(scale.shown(workout.distance_m), 1e-3))} /{scale.unit}"
+def _splits(effort: efforts.Effort) -> Table:
+    (length, unit), sport = wording.split_length(), effort.workout.activity_type
+    rows = [
+        [
+            str(number) if one.distance_m > length - 1 else f"{number - 1 + one.distance_m / length:.2f}",
+            units.clock(one.duration_s),
+            wording.pace(sport, one.distance_m, one.duration_s),
+            wording.climb(one.climb_m),
+            units.BPM.text(one.heart_rate and round(one.heart_rate)),
+        ]
+        for number, one in enumerate(effort.splits(length)[:MAX_EVENTS], 1)
+    ]
+    headings = [f"To {unit}", "Time", "Pace" if sport in efforts.ON_FOOT else "Speed", "Climb", "Heart rate"]
+    return Table(headings, [Row("", cells) for cells in rows]).without_empty_columns()
+
+
+def _zones(row: Workout, figures: efforts.Figures) -> dict[str, Any] | None:
+    day = local_date(row.start_us, row.person.zone)
+    if not any(figures.heart.values()):
+        return None
+    rows = []
+    if maximum := training.max_heart_rate(row.person, day):
+        seconds, starts = training.zone_seconds(figures, maximum), training.zone_starts(maximum)
+        limits = [
+            f"under {starts[0]}",
+            *(f"{a} to {b - 1}" for a, b in pairwise(starts)),
+            f"{starts[-1]} or more",
+        ]
+        shares = (f"{100 * time / sum(seconds):.1f}" for time in seconds)
+        rows = list(zip(limits, map(units.clock, seconds), shares, charts.ZONE_COLOURS, strict=True))
+    return {"rows": rows, "basis": charts.zones_basis(row.person, day)}
 
 
 def _statistic(identifier: str, figures: dict[str, float]) -> list[str]:
@@ -97,10 +132,10 @@ def _statistic(identifier: str, figures: dict[str, float]) -> list[str]:
 def _parts(workout: workouts.WorkoutDetail) -> Iterator[list[str]]:
     numbers: Counter[str] = Counter()
     for part in (workout.activities + workout.events)[:MAX_EVENTS]:
-        length = wording.clock((part["end"] - part["start"]) / 1000) if part.get("end") else "–"
+        length = units.clock((part["end"] - part["start"]) / 1000) if part.get("end") else "–"
         name = wording.phrase(part.get("type") or part.get("activityType"))
         numbers[name] += 1
-        yield [f"{name} {numbers[name]}", wording.clock((part["start"] - workout.start) / 1000), length]
+        yield [f"{name} {numbers[name]}", units.clock((part["start"] - workout.start) / 1000), length]
 
 
 def _curves(row: Workout) -> Iterator[dict[str, Any]]:
@@ -108,6 +143,6 @@ def _curves(row: Workout) -> Iterator[dict[str, Any]]:
     for stream in streams.with_heart_rate(row):
         points = [(time * 1000, value) for time, value in stream.points]
         data = timelines.curve(
-            stream.type, stream.unit, points, span, lambda t: wording.clock((t - span.start) / 1e6)
+            stream.type, stream.unit, points, span, lambda t: units.clock((t - span.start) / 1e6)
         )
         yield {"name": catalog.display_name(stream.type), "data": json_text(data)}

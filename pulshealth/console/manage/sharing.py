@@ -80,7 +80,8 @@ def sharing(request: HttpRequest, person: Person) -> HttpResponse:
         grants=grants,
         links=waiting,
         readers=Token.objects.live()
-        .filter(Q(person=person) | Q(household=True), kind=Token.Kind.READ)
+        .filter(Q(person=person) | Q(household=True) | Q(people=person))
+        .exclude(kind=Token.Kind.DEVICE)
         .count(),
         grant_form=grant_form,
         invite_form=invite_form,

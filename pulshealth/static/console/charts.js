@@ -11,7 +11,7 @@ function datasets(one, { kind, times, labels }) {
     const looks = { borderColor: colour, backgroundColor: colour, borderDash: [5, 4], borderWidth: 2, pointRadius: 1.5 };
     return [{ one, type: "line", label: name, data: values, spanGaps: true, stack: name, yAxisID: one.right ? "right" : "y", order: 0, ...looks }];
   }
-  const few = values.filter((value) => value != null).length <= 62;
+  const few = !one.plain && values.filter((value) => value != null).length <= 62;
   const alone = (index) => values[index - 1] == null && values[index + 1] == null;
   const main = {
     one,

@@ -21,8 +21,6 @@ function labelCells(box) {
 }
 document.querySelectorAll(".ph-table").forEach(labelCells);
 
-document.querySelector("[data-print]")?.addEventListener("click", () => print());
-
 const pairingForm = document.getElementById("pairing-form");
 if (pairingForm) {
   const { person, name } = pairingForm.elements;

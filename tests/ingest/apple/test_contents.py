@@ -70,7 +70,7 @@ def test_what_cannot_be_stored_is_reported_with_its_reason(load):
             "the unit (none) cannot be converted to kg",
             "the unit slugs cannot be converted to kg",
         ],
-        "Clinical Record": ["the sync protocol has nothing like it"],
+        "Clinical Records": ["its file is not in the export"],
         "Routes": ["no imported workout names the file", "the file is named but not in the export"],
         "Sleep Stages": ["its value is missing or not one that this server knows"],
         "Steps": ["a date is missing or unreadable", "a value is missing or not a number"],

@@ -48,7 +48,7 @@ EXPECTED = {
     **dict.fromkeys(["person", "type", "chart", "day", "report", "download", "workout", "ecg"], VIEWERS),
     **dict.fromkeys(["gpx", "lab"], WITH_ROUTES),
     **dict.fromkeys(["rules", "readings"], CARERS),
-    "compare": VIEWERS,
+    **dict.fromkeys(["compare", "workouts"], VIEWERS),
     "medicines": (VIEWERS, MANAGERS),
     "labs": (WITH_ROUTES, MANAGERS),
     "notes": (WITH_ROUTES | CARERS, CARERS),
@@ -75,7 +75,8 @@ EXPECTED = {
         ADMIN,
     ),
     **dict.fromkeys(["auth_user_password_change", "download_backup"], ADMIN),
-    **dict.fromkeys(["search", "autocomplete", "view_on_site"], NOBODY),
+    # Over plain http, assistants cannot log in.
+    **dict.fromkeys(["search", "autocomplete", "view_on_site", "authorize"], NOBODY),
 }
 _NO_PAGES = {"add": NOBODY, "delete": NOBODY, "history": ADMIN}
 _ADMINS_READ = _NO_PAGES | {"changelist": ADMIN, "change": (ADMIN, NOBODY)}

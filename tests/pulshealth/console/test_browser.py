@@ -90,7 +90,7 @@ def test_from_the_first_admin_to_a_revoked_phone(server, page, tmp_path):
     expect(page.locator(".live-responses-table")).to_contain_text(re.compile('"biologicalSex": "other"'))
 
 
-def test_a_chart_has_a_table_leads_to_its_days_and_prints_whole(server, page):
+def test_a_chart_leads_to_its_days_and_the_report_prints_what_its_form_shows(server, page):
     server.admin_session()
     assert upload(server, "shared-sync", ndjson(*f.a_worrying_day())).ok
     page.set_viewport_size({"width": 1900, "height": 900})
@@ -106,12 +106,23 @@ def test_a_chart_has_a_table_leads_to_its_days_and_prints_whole(server, page):
     expect(page.get_by_role("heading", name="Monday, Jun 10, 2024")).to_be_visible()
 
     page.goto("/admin/people/1/report/?from=2024-05-12&to=2024-06-10")
-    expect(page.locator(".ph-chart[data-drawn]")).to_have_count(7)
-    # Printing lays the page out at the paper's width, and no script runs to redraw the charts.
-    page.emulate_media(media="print")
-    page.evaluate("Object.values(Chart.instances).forEach(chart => chart.unbindEvents())")
-    page.set_viewport_size({"width": 690, "height": 900})
-    assert all(
-        box["x"] + box["width"] <= 690 for box in (c.bounding_box() for c in page.locator("canvas").all())
-    )
-    expect(page.get_by_text("Skip to the content")).to_be_hidden()
+    page.evaluate("window.print = () => (window.printed = document.getElementById('report').innerText); null")
+    page.get_by_label("Your questions").fill("Is <b>this</b> normal?")
+    page.get_by_label("Glucose", exact=True).uncheck()
+    page.get_by_role("button", name="Print, or save").click()
+    printed = page.wait_for_function("window.printed").json_value()
+    assert "Is <b>this</b> normal?" in printed and "192/118" in printed
+    assert "mg/dL" not in printed and "not in this report: Glucose" in printed
+    for paper in ("A4", "Letter"):
+        assert page.pdf(format=paper).count(b"/Type /Page\n") == 2
+
+    page.set_viewport_size({"width": 390, "height": 844})
+    overflowing = "[document.documentElement, ...document.querySelectorAll('.ph-table')]"
+    for path in (
+        "",
+        "people/1/report/?from=2024-06-01&to=2024-06-30",
+        "people/1/days/2024-06-10/",
+        "ingest/sample/",
+    ):
+        page.goto(f"/admin/{path}")
+        assert page.evaluate(f"{overflowing}.every(box => box.scrollWidth <= box.clientWidth)"), path

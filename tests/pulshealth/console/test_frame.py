@@ -9,7 +9,7 @@ BROWSER = {"Accept": "text/html,application/xhtml+xml,*/*;q=0.8"}
 
 
 def sidebar(client):
-    """The titles of the links above Stored rows, and of those under it."""
+    """The titles of the links in front, under Settings and under Diagnostics."""
     parts = client.get("/admin/").text.split('class="ph-side-group"')
     return [re.findall(r"([^>]+)</a></li>", part) for part in parts]
 
@@ -17,23 +17,19 @@ def sidebar(client):
 def test_a_members_sidebar_leads_with_their_own_pages(client, person):
     Person.objects.update(login=(login := f.LoginFactory()))
     client.force_login(login)
-    first, stored = sidebar(client)
-    assert first == [
-        "Home",
-        "My charts",
-        "Alerts",
-        "Messages to me",
-        "Pair a phone",
-        "Tokens",
-        "Units and formats",
-    ]
+    first, settings, stored = sidebar(client)
+    assert first == ["Home", "My charts", "Messages to me"]
+    assert settings == ["Pair a phone", "Alerts", "Units and formats", "Tokens"]
     assert "Batches" in stored
     assert f'<li><a href="/admin/people/{person.pk}/">' in client.get("/admin/").text
 
 
-def test_an_admins_sidebar_has_the_sync_logs_and_the_units(console):
-    first, stored = sidebar(console)
-    assert {"Batches", "Units and formats"} <= set(first) and "Batches" not in stored
+def test_an_admin_has_people_and_tokens_in_front_and_the_sync_logs_under_diagnostics(console):
+    first, _, stored = sidebar(console)
+    assert (first, stored[:2]) == (
+        ["Home", "People", "Tokens", "Messages to me"],
+        ["Batches", "Refused batches"],
+    )
 
 
 def test_settings_keeps_the_persons_tabs(console, person):

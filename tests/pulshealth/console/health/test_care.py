@@ -1,4 +1,4 @@
-"""Someone who looks after a parent opens Home, a day and the report."""
+"""Someone who looks after a parent opens Home, and a day."""
 
 import re
 from datetime import timedelta
@@ -10,35 +10,25 @@ from django.utils import timezone
 from accounts.models import TargetRange
 from ingest import catalog
 from tests.support import factories as f
-from tests.support.console import charts_in, type_path, words
-from tests.support.factories import DAY, HOUR, MINUTE, T0
-
-JUNE = {"from": "2024-06-01", "to": "2024-06-30"}
+from tests.support.console import charts_in, in_order, type_path, words
+from tests.support.factories import HOUR
 
 
-def in_order(page, *parts):
-    position = 0
-    for part in parts:
-        assert part in page[position:], (part, page[position:])
-        position = page.index(part, position) + len(part)
-
-
-def test_home_and_the_overview_lead_with_vitals_then_events_then_activity(console, person, phone):
+def test_home_and_the_overview_lead_with_what_needs_attention(console, person, phone):
     day = f.ms(str(timezone.now().date() - timedelta(3)))
-    phone.send(*f.a_worrying_day(day), *f.pressure(120, 80, day - 7 * DAY), f.quantity(9, day))
+    phone.send(*f.a_worrying_day(day), f.quantity(9, day))
     for path in ("/admin/", f"/admin/people/{person.pk}/"):
         in_order(
             words(console.get(path)),
-            "Blood Pressure 150/95 mmHg",
-            "days ago",
-            "Systolic 122 to 192, diastolic 79 to 118. Up from 120/80 mmHg",
-            "Lowest 48 mg/dL, highest 245 mg/dL. 2 readings out of range",
-            "Blood Oxygen 96 %",
-            "Body Temperature 38.5 °C",
-            "(2 in the last 30 days)",
+            "2 falls",
             "ECG: Atrial fibrillation",
-            "3 doses skipped in the last 7 days, 1 taken",
-            "Steps today",
+            "Blood Pressure high : 192/118 mmHg",
+            "Blood Glucose low : 48 mg/dL",
+            "Body Temperature high : 38.5 °C",
+            "3 doses skipped",
+            "Blood Pressure 150/95 mmHg",
+            "33% below, 33% above range",
+            "Steps 9 3 days ago",
         )
 
 
@@ -99,49 +89,7 @@ def test_odd_days(console, person, phone, day, status):
     assert console.get(f"/admin/people/{person.pk}/report/", {"from": day, "to": day}).status_code == 200
 
 
-def test_a_report_has_each_sections_figures_and_the_readings_out_of_range(console, person, phone):
-    TargetRange.objects.create(person=person, identifier=catalog.SYSTOLIC, high=160)
-    phone.send(
-        *f.a_worrying_day(),
-        *f.pressure(250, 150, T0 + 21 * DAY),
-        f.quantity(70, type=f.WEIGHT, sourceName="Made-up scale"),
-        f.quantity(4000),
-        f.quantity(6000, T0 + DAY),
-        f.sleep(3, T0, T0 + 7 * HOUR + 5 * MINUTE),
-        {"profile": {"name": "Made-up Elder", "dateOfBirth": f.ms("1946-01-15")}},
-    )
-    page = words(console.get(f"/admin/people/{person.pk}/report/", JUNE))
-    in_order(
-        page,
-        "Made-up Elder Date of birth: 15 Jan 1946 1 Jun 2024 to 30 Jun 2024",
-        "(Systolic) on 1 day 122 mmHg 192 mmHg 154.7 mmHg",
-        "192/118 mmHg ▲ above range",
-        "48 mg/dL 245 mg/dL 131 mg/dL",
-        "245 mg/dL ▲ above range",
-        "48 mg/dL ▼ below range",
-        "70 kg 70 kg 70 kg",
-        "1 night 7 h 05 min",
-        "2 whole days 4,000 6,000 5,000",
-        "Made-up pill 1 3",
-        "14:00 Fall",
-        "Atrial fibrillation",
-        "Made-up scale",
-        "gives no diagnosis",
-    )
-    assert "150/95" not in page and "250" not in page
-
-
-def test_a_report_has_only_the_chosen_sections_and_explains_a_bad_range(console, person, phone):
-    phone.send(*f.a_worrying_day())
-    path = f"/admin/people/{person.pk}/report/"
-    page = words(console.get(path, JUNE | {"sections": "glucose"}))
-    assert "245 mg/dL" in page and "mmHg" not in page
-    assert "before the first day" in words(console.get(path, {"from": "2024-06-02", "to": "2024-06-01"}))
-    assert "ten years at most" in words(console.get(path, {"from": "2000-01-01", "to": "2024-06-01"}))
-
-
 def test_blood_pressure_with_a_target_says_how_many_readings_were_outside(console, person, phone):
     TargetRange.objects.create(person=person, identifier=catalog.DIASTOLIC, high=90)
     phone.send(*f.pressure(120, 80), *f.pressure(130, 99, timezone.now().timestamp() * 1000 - HOUR))
-    assert "1 reading out of range" in words(console.get("/admin/"))
-    assert "No reading was out of range" in words(console.get(f"/admin/people/{person.pk}/report/", JUNE))
+    assert "Blood Pressure above range : 130/99 mmHg" in words(console.get("/admin/"))

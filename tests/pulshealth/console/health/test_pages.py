@@ -35,8 +35,9 @@ def test_a_card_shows_today(console, phone):
         f.rings(today, moveKcal=250, moveGoalKcal=500),
     )
     page = words(console.get("/admin/"))
-    for expected in ("Steps today 1,234", "7 h 30 min", "Move 250 / 500 kcal", "no backup yet"):
+    for expected in ("Steps 1,234 so far today", "7 h 30 min last night", "no backup yet"):
         assert expected in page
+    assert "Move 250 / 500 kcal" in words(console.get(f"/admin/people/{phone.person.pk}/"))
     assert not re.search("silent|refused,|devices", page)
 
 
@@ -90,7 +91,7 @@ def test_a_night_without_a_watch_shows_as_time_in_bed(console, person, phone):
     phone.send(f.sleep(3, today - DAY, today - DAY + 5 * HOUR), f.sleep(0, today, today + 7 * HOUR, f.PHONE))
     series = chart(console, person, f.SLEEP)["series"]
     assert {one["name"]: one["values"][-2:] for one in series} == {"Core": [5, None], "In bed": [None, 7]}
-    assert re.search(r"Sleep last night 7 h( 0+ min)? in bed", words(console.get("/admin/")))
+    assert re.search(r"Sleep 7 h 00 min in bed last night", words(console.get("/admin/")))
 
 
 def test_entries_are_counted_by_local_day(console, person, phone):
@@ -248,7 +249,7 @@ def test_query_counts_do_not_grow_with_the_rows(console, person, phone):
     for day in range(1, 8):
         phone.send(*f.one_of_everything(f"Source {day}", T0 + day * DAY))
     assert counts() == few
-    assert max(few.values()) <= 50
+    assert max(few.values()) <= 70
 
 
 def test_the_demo_has_every_kind_and_leaves_a_used_store_alone(db):

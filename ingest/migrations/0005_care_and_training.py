@@ -9,7 +9,7 @@ import ingest.models.fields
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("accounts", "0005_birth_and_heart_rate"),
+        ("accounts", "0005_assistants_and_birth"),
         ("ingest", "0004_sender_of_a_refusal"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
@@ -225,6 +225,26 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="WorkoutFigures",
+            fields=[
+                ("id", models.BigIntegerField(primary_key=True, serialize=False)),
+                ("version", models.BigIntegerField()),
+                ("figures", ingest.models.fields.JSONTextField()),
+                (
+                    "person",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="accounts.person",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name_plural": "workout figures",
+            },
         ),
         migrations.AddIndex(
             model_name="clinicalrecord",

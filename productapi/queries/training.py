@@ -1,0 +1,229 @@
+"""Workouts added up: totals, bests, and time in heart rate zones."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from datetime import date
+from typing import Annotated, Literal, NamedTuple
+
+from msgspec import Meta
+from msgspec.json import Decoder
+
+from accounts.models import Person
+from database.bulk import execute, select_in
+from ingest import catalog
+from ingest.instants import DAY, local_date
+from ingest.merge.rows import grouped
+from ingest.merge.rules import total
+from ingest.models import Workout
+from ingest.models.fields import json_text, uuid_text
+from ingest.store import figures as kept
+from ingest.verdicts import LAST_SHOWN
+from productapi.queries import buckets, efforts, profiles, types
+from productapi.queries.efforts import Effort, Figures
+from productapi.queries.memory import until_changed
+from productapi.queries.ranges import Days, Span
+from productapi.queries.shapes import Ms, Shape, Uuid
+
+Every = Literal["week", "month", "year"]
+# The share of the maximum heart rate at which each zone but the first begins.
+ZONE_EDGES = (0.6, 0.7, 0.8, 0.9)
+SLICE = 20
+# A second recording of a session is looked for among this many before it.
+_NEAR = 5
+_SESSIONS = f"""SELECT w.start_us, s.end_us, s.id, s.uuid, activity_type, duration_s, distance_m, energy_kcal,
+        s.source_id, s.imported_by_id
+    FROM ingest_workout w JOIN ingest_sample s ON s.id = w.sample_id
+    WHERE w.person_id = %s AND s.verdict <= {LAST_SHOWN} ORDER BY w.start_us, s.uuid"""
+_INPUTS = (catalog.WORKOUT, catalog.HEART_RATE, catalog.WALKING_DISTANCE, *catalog.SPORT_DISTANCES.values())
+_decode = Decoder(Figures).decode
+
+
+class Session(NamedTuple):
+    """A workout that counts."""
+
+    start_us: int
+    end_us: int
+    id: int
+    uuid: bytes
+    activity_type: str
+    duration_s: float
+    distance_m: float | None
+    energy_kcal: float | None
+    source_id: int
+    imported_by_id: int | None
+    day: date
+
+
+class Total(Shape):
+    start: Ms
+    end: Ms
+    activity_type: str
+    count: int
+    duration_s: float
+    distance_m: Annotated[float | None, Meta(description="Null if none of the workouts has one.")]
+    energy_kcal: float | None
+
+
+class Best(Shape):
+    activity_type: str
+    distance_m: float | None
+    duration_s: float
+    workout: Uuid
+    start: Annotated[Ms, Meta(description="The workout's.")]
+    kind: Annotated[
+        Literal["fastest", "longest"],
+        Meta(description="A run's fastest stretch of that distance, or the sport's longest workout."),
+    ]
+
+
+def sessions(person: Person, span: Span, activity_type: str | None = None) -> list[Session]:
+    """Oldest first."""
+    return [
+        one
+        for one in _sessions(person)
+        if span.start <= one.start_us < span.end and activity_type in (None, one.activity_type)
+    ]
+
+
+def totals(person: Person, span: Span, every: Every, activity_type: str | None = None) -> list[Total]:
+    """By period and then sport. The first and last period cover only the time asked for."""
+    found = []
+    for period, inside in by_period(sessions(person, span, activity_type), every).items():
+        start, end = period.span(person.zone)
+        edges = max(start, span.start) // 1000, min(end, span.end) // 1000
+        for sport, own in sorted(grouped(inside, lambda one: one.activity_type).items()):
+            sums = (added(getattr(one, name) for one in own) for name in ("distance_m", "energy_kcal"))
+            found.append(Total(*edges, sport, len(own), total(one.duration_s for one in own), *sums))
+    return found
+
+
+def by_period(found: Iterable[Session], every: Every) -> dict[Days, list[Session]]:
+    periods: dict[Days, list[Session]] = {}
+    period = None
+    for one in found:
+        if not (period and one.day <= period.last):
+            period = buckets.period_of(one.day, every)
+        periods.setdefault(period, []).append(one)
+    return periods
+
+
+def added(values: Iterable[float | None]) -> float | None:
+    known = [value for value in values if value is not None]
+    return total(known) if known else None
+
+
+def bests(person: Person, span: Span) -> list[tuple[Best, Session]]:
+    """The fastest stretches, and then each sport's longest workout: by distance, or else by time."""
+    own, figures, found = sessions(person, span), figures_of(person), []
+
+    def add(one: Session, metres: float | None, seconds: float, kind: Literal["fastest", "longest"]) -> None:
+        found.append(
+            (Best(one.activity_type, metres, seconds, uuid_text(one.uuid), one.start_us // 1000, kind), one)
+        )
+
+    runs = [(figures[one.id].bests, one) for one in own if one.id in figures and figures[one.id].bests]
+    for index, length in enumerate(efforts.BEST_DISTANCES):
+        if times := [
+            (seconds, one) for stretches, one in runs for seconds in stretches[index : index + 1] if seconds
+        ]:
+            seconds, one = min(times, key=lambda pair: pair[0])
+            add(one, length, seconds, "fastest")
+    for _, alike in sorted(grouped(own, lambda one: one.activity_type).items()):
+        one = max(alike, key=lambda one: (one.distance_m or 0, one.duration_s))
+        add(one, one.distance_m, one.duration_s, "longest")
+    return found
+
+
+def max_heart_rate(person: Person, day: date) -> int | None:
+    """The person's own, or else 220 minus their age on that day."""
+    if person.max_heart_rate or not (born := profiles.birth_date(person)):
+        return person.max_heart_rate
+    age = day.year - born.year - ((day.month, day.day) < (born.month, born.day))
+    return 220 - age if 0 <= age < 120 else None
+
+
+def zone_seconds(figures: Figures, maximum: int) -> list[int]:
+    found, edges = [0] * (len(ZONE_EDGES) + 1), zone_starts(maximum)
+    for rate, seconds in figures.heart.items():
+        found[bisect_right(edges, rate)] += seconds
+    return found
+
+
+def zone_starts(maximum: int) -> list[int]:
+    return [math.ceil(round(share * maximum, 6)) for share in ZONE_EDGES]
+
+
+@until_changed
+def figures_of(person: Person) -> dict[int, Figures]:
+    """By the session's id. The job worker has usually calculated them all."""
+    found, stale, gone = _stored(person)
+    for first in range(0, max(len(stale), len(gone)), SLICE):
+        found |= _calculate(person, dict(stale[first : first + SLICE]), gone[first : first + SLICE])
+    return found
+
+
+def calculate_some(person: Person, slices: int) -> bool:
+    """Returns whether there is more to do."""
+    _, stale, gone = _stored(person)
+    for first in range(0, min(max(len(stale), 1), slices * SLICE), SLICE):
+        _calculate(person, dict(stale[first : first + SLICE]), [] if first else gone)
+    return len(stale) > slices * SLICE
+
+
+@until_changed
+def _sessions(person: Person) -> list[Session]:
+    """Of two apps' recordings of one session, the fuller counts."""
+    counted: list[Session] = []
+    for row in execute(_SESSIONS, [person.pk]):
+        one = Session._make((*row, local_date(row[0], person.zone)))
+        twin = next(
+            (other for other in counted[-_NEAR:] if other.end_us > one.start_us and _is_the_same(other, one)),
+            None,
+        )
+        if twin and _fullness(one) <= _fullness(twin):
+            continue
+        if twin:
+            counted.remove(twin)
+        counted.append(one)
+    return counted
+
+
+def _is_the_same(earlier: Session, later: Session) -> bool:
+    """They share half of the shorter one's time, or half of the longer one's if the sports differ."""
+    lengths = [one.end_us - one.start_us for one in (earlier, later)]
+    needed = (min if earlier.activity_type == later.activity_type else max)(lengths) / 2
+    is_another_app = (earlier.source_id, earlier.imported_by_id) != (later.source_id, later.imported_by_id)
+    return is_another_app and min(earlier.end_us, later.end_us) - later.start_us >= needed
+
+
+def _fullness(one: Session) -> tuple[bool, bool, bool, float]:
+    return bool(one.distance_m), bool(one.energy_kcal), not one.imported_by_id, one.duration_s
+
+
+def _stored(person: Person) -> tuple[dict[int, Figures], list[tuple[int, int]], list[int]]:
+    """The figures that are current, the ids and versions of those that are not, and ids that are gone."""
+    type_ids = [info.id for info in types.stored(person, _INPUTS)]
+    changed: dict[int, int] = {}
+    for start, version in select_in(
+        "SELECT start_us, version FROM ingest_changedday WHERE type_id", [], type_ids
+    ):
+        changed[start // DAY] = max(version, changed.get(start // DAY, 0))
+    wanted = {
+        one.id: max(changed.get(one.start_us // DAY, 0), changed.get(one.end_us // DAY, 0))
+        for one in _sessions(person)
+    }
+    rows = execute("SELECT id, version, figures FROM ingest_workoutfigures WHERE person_id = %s", [person.pk])
+    found = {pk: _decode(text) for pk, version, text in rows if wanted.get(pk) == version}
+    stale = [pair for pair in reversed(wanted.items()) if pair[0] not in found]
+    return found, stale, [row[0] for row in rows if row[0] not in wanted]
+
+
+def _calculate(person: Person, versions: dict[int, int], gone: Sequence[int]) -> dict[int, Figures]:
+    rows = Workout.objects.filter(person=person, pk__in=versions)
+    found = {
+        row.pk: Effort(row).figures()
+        for row in rows.select_related("person", "sample__source", "sample__metadata_keys")
+    }
+    kept.keep(person.pk, [(pk, versions[pk], json_text(one)) for pk, one in found.items()], gone)
+    return found

@@ -1,0 +1,184 @@
+"""The charts of the Workouts page and of one workout, as JSON for charts.js."""
+
+from collections.abc import Callable
+from datetime import date, timedelta
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+from accounts.models import Person
+from ingest import catalog, display, units
+from ingest.merge.rows import grouped
+from productapi.analysis.track import Track
+from productapi.queries import buckets, training
+from productapi.queries.efforts import Figures
+from productapi.queries.ranges import Days, today
+from productapi.queries.training import Every, Session
+from pulshealth import wording
+from pulshealth.console.charts import series
+
+Chart = dict[str, Any]
+ZONE_COLOURS = ("#94a3b8", "#3b82f6", "#22c55e", "#f59e0b", "#ef4444")
+PERIODS = {"week": 26, "month": 24, "year": 30}
+YEARS, ZONE_WEEKS, PROFILE_POINTS = 6, 12, 300
+_COLOURS = ("#f43f5e", "#0ea5e9", "#22c55e", "#a855f7", "#f59e0b", "#8b93a1")
+_HOURS = units.Scale("h", 1 / 3600)
+
+
+class Measure(NamedTuple):
+    title: str
+    scale: units.Scale
+    of: Callable[[Session], float | None]
+    text: Callable[[float], str]
+
+
+def measures(sport: str | None, figures: dict[int, Figures]) -> dict[str, Measure]:
+    distance, energy = wording.distance_scale(sport or ""), display.scale(catalog.ACTIVE_ENERGY)
+    return {
+        "count": Measure("Count", units.Scale(""), lambda one: 1, units.Scale("").text),
+        "time": Measure("Time", _HOURS, lambda one: one.duration_s, duration),
+        "distance": Measure("Distance", distance, lambda one: one.distance_m, distance.text),
+        "energy": Measure("Energy", energy, lambda one: one.energy_kcal, energy.text),
+        "climb": Measure(
+            "Climb", wording.height_scale(), lambda one: figures.get(one.id, Figures()).climb, wording.climb
+        ),
+    }
+
+
+def duration(seconds: float) -> str:
+    return units.hours_and_minutes(seconds / 60)
+
+
+def periods_up_to(last: date, every: Every, count: int, oldest: date) -> list[Days]:
+    found = [buckets.period_of(last, every)]
+    while len(found) < count and found[-1].first > oldest:
+        found.append(buckets.period_of(found[-1].first - timedelta(1), every))
+    return found[::-1]
+
+
+def label(period: Days, every: Every) -> str:
+    return display.day(period.first, {"week": "{date}", "month": "M Y", "year": "Y"}[every])
+
+
+def by_sport(found: list[Session], periods: list[Days], every: Every, measure: Measure) -> Chart:
+    sports = sorted(grouped(found, lambda one: one.activity_type).items(), key=lambda pair: -len(pair[1]))
+    named = [(wording.phrase(sport), own) for sport, own in sports[: len(_COLOURS) - 1]]
+    named.append(("Other sports", sorted(one for _, own in sports[len(named) :] for one in own)))
+    bars = []
+    for (name, own), colour in zip(named, _COLOURS, strict=False):
+        inside = training.by_period(own, every)
+        values = [training.added(map(measure.of, inside.get(period, ()))) for period in periods]
+        bars += [series.plain(name, colour, values, measure.scale, measure.text)] * any(values)
+    newest = training.added(
+        measure.of(one) for one in found if periods[-1].first <= one.day <= periods[-1].last
+    )
+    when = "the week from " * (every == "week") + label(periods[-1], every)
+    return {
+        "kind": "bar",
+        "stacked": True,
+        "unit": measure.scale.unit,
+        "heading": every.capitalize(),
+        "headline": f"{measure.text(newest or 0)} in {when}",
+        "labels": [label(period, every) for period in periods],
+        "series": bars,
+    }
+
+
+def over_the_years(person: Person, found: list[Session], measure: Measure) -> Chart:
+    """Each year's running total, at the end of each of its weeks."""
+    now, lines, so_far = today(person), [], {}
+    by_year = grouped((one for one in found if one.day <= now), lambda one: one.day.year)
+    for year, colour in zip(sorted(by_year, reverse=True), _COLOURS[:YEARS], strict=False):
+        weeks = [0.0] * 53
+        for one in by_year[year]:
+            weeks[_week(one.day)] += measure.of(one) or 0
+        totals: list[float | None] = list(accumulate(weeks[: _week(now) + 1] if year == now.year else weeks))
+        lines.append(
+            series.plain(str(year), colour, totals + [None] * (53 - len(totals)), measure.scale, measure.text)
+        )
+    for year in (now.year, now.year - 1):
+        until_now = (
+            one for one in by_year.get(year, ()) if (one.day.month, one.day.day) <= (now.month, now.day)
+        )
+        so_far[year] = measure.text(training.added(map(measure.of, until_now)) or 0)
+    return {
+        "kind": "line",
+        "unit": measure.scale.unit,
+        "heading": "By about",
+        "headline": f"{so_far[now.year]} so far this year",
+        "detail": f"{so_far[now.year - 1]} by this day last year" if now.year - 1 in by_year else "",
+        "labels": [
+            display.day(date(2001, 1, 1) + timedelta(min(7 * week + 6, 364)), "{day}") for week in range(53)
+        ],
+        "series": [line | {"plain": True} for line in lines],
+    }
+
+
+def zones_by_week(
+    person: Person, found: list[Session], figures: dict[int, Figures], last: date
+) -> Chart | None:
+    weeks = periods_up_to(last, "week", ZONE_WEEKS, found[0].day)
+    inside = training.by_period((one for one in found if one.day >= weeks[0].first), "week")
+    rows = []
+    for week in weeks:
+        own = [
+            training.zone_seconds(figures.get(one.id, Figures()), maximum)
+            for one in inside.get(week, ())
+            if (maximum := training.max_heart_rate(person, one.day))
+        ]
+        rows.append([sum(zones[n] for zones in own) or None for n in range(len(ZONE_COLOURS))])
+    if not any(map(any, rows)):
+        return None
+    return {
+        "kind": "bar",
+        "stacked": True,
+        "unit": "h",
+        "heading": "Week from",
+        "headline": f"{duration(sum(seconds or 0 for row in rows for seconds in row))} with a heart rate",
+        "detail": zones_basis(person, last),
+        "labels": [display.day(week.first, "{day}") for week in weeks],
+        "series": [
+            series.plain(f"Zone {n + 1}", colour, [row[n] for row in rows], _HOURS, duration)
+            for n, colour in enumerate(ZONE_COLOURS)
+        ],
+    }
+
+
+def zones_basis(person: Person, day: date) -> str:
+    if not (maximum := training.max_heart_rate(person, day)):
+        return "For heart rate zones, enter a date of birth or a maximum heart rate in the person's settings."
+    how = "as set in the person's settings" if person.max_heart_rate else "estimated as 220 minus the age"
+    return f"Zones 2 to 5 begin at 60, 70, 80 and 90% of a maximum of {maximum} bpm, {how}."
+
+
+def elevation(track: Track) -> Chart | None:
+    known = [
+        (metres, fix.altitude)
+        for metres, fix in zip(track.metres, track.fixes, strict=False)
+        if fix.altitude is not None
+    ]
+    if len(known) < 2 or not known[-1][0]:
+        return None
+    shown, (length, unit) = (
+        [*known[: -1 : -(-len(known) // PROFILE_POINTS)], known[-1]],
+        wording.split_length(),
+    )
+    total, heights = known[-1][0] / length, [height for _, height in known]
+    return {
+        "kind": "line",
+        "unit": wording.height_scale().unit,
+        "heading": "After",
+        "headline": f"{wording.climb(min(heights))} to {wording.climb(max(heights))}",
+        "labels": [f"{metres / length:.2f} {unit}" for metres, _ in shown],
+        "times": [metres / length for metres, _ in shown],
+        "length": total,
+        "ticks": [[mark, f"{mark} {unit}"] for mark in range(0, int(total) + 1, int(total // 6) + 1)],
+        "series": [
+            series.plain(
+                "Elevation", "#0ea5e9", [height for _, height in shown], wording.height_scale(), wording.climb
+            )
+        ],
+    }
+
+
+def _week(day: date) -> int:
+    return (day.timetuple().tm_yday - 1) // 7

@@ -1,0 +1,102 @@
+"""A glucose monitor's figures and finger sticks, as the glucose page and the report show them."""
+
+from datetime import timedelta
+from itertools import groupby
+from typing import Any
+
+from msgspec.structs import astuple
+
+from accounts.models import Person
+from ingest import catalog, display, units
+from productapi.analysis.glucose import EDGES, SLOT_MINUTES
+from productapi.queries import glucose
+from productapi.queries.ranges import Days
+from pulshealth import wording
+from pulshealth.console.charts.plots import Plot
+from pulshealth.console.tables import Row, Table, shortened
+
+MAX_EPISODES = 10
+_RANGES = {
+    "very_high": ("Very high", "over 250", "over 13.9"),
+    "high": ("High", "181 to 250", "10.1 to 13.9"),
+    "in_range": ("In range", "70 to 180", "3.9 to 10.0"),
+    "low": ("Low", "54 to 69", "3.0 to 3.8"),
+    "very_low": ("Very low", "under 54", "under 3.0"),
+}
+
+
+def section(person: Person, asked: Days) -> dict[str, Any] | None:
+    days = Days(asked.last - min(asked.last - asked.first, timedelta(glucose.MAX_DAYS - 1)), asked.last)
+    found, sticks = glucose.with_finger_sticks(person, days.span(person.zone))
+    if not (found.readings or sticks):
+        return None
+    scale = display.scale(catalog.GLUCOSE)
+    rows = [
+        Row("", [f"{one.name}, {wording.hours(*one.hours)}", f"{one.readings:,}", *map(scale.text, one[3:])])
+        for one in sticks
+    ]
+    return {
+        "only": wording.days(*days) if days != asked else "",
+        "sticks": Table(["Time of day", "Readings", "Mean", "Lowest", "Highest"], rows),
+        "monitor": _monitor(person, found, scale) if found.readings else None,
+    }
+
+
+def _monitor(person: Person, found: glucose.Glucose, scale: units.Scale) -> dict[str, Any]:
+    lows = shortened(found.episodes[::-1], MAX_EPISODES, lambda one: -one.lowest)
+    rows = [
+        Row(
+            "",
+            [
+                display.moment(one.start * 1000, person.zone),
+                wording.length(60 * one.minutes),
+                scale.text(one.lowest),
+            ],
+        )
+        for one in lows
+    ]
+    return {
+        "is_enough": found.enough_data,
+        "unit": scale.unit,
+        "ranges": [
+            (
+                name,
+                title,
+                molar if scale.unit == "mmol/L" else usual,
+                wording.percent(share),
+                f"{100 * share:.2f}",
+            )
+            for name, (title, usual, molar) in _RANGES.items()
+            for share in [getattr(found, name)]
+        ],
+        "figures": [
+            ("Mean", scale.text(found.mean)),
+            ("GMI", f"{found.gmi:.1f}%"),
+            ("Variation (CV)", f"{found.cv:.0%}"),
+            ("Coverage", wording.percent(round(found.coverage, 3))),
+            ("Readings", f"{found.readings:,}"),
+        ],
+        "plot": _profile(found.profile, scale),
+        "episodes": Table(["Began", "For", "Lowest"], rows),
+        "episode_count": len(found.episodes),
+    }
+
+
+def _profile(points: list[glucose.ProfilePoint], scale: units.Scale) -> Plot:
+    day, target = 24 * 60, [scale.shown(edge) for edge in (EDGES[1], EDGES[2] - 1)]
+    # Midnight is at both ends.
+    rows = [astuple(one) for one in points] + [
+        (day, *astuple(one)[1:]) for one in points[:1] if not one.minute
+    ]
+    plot = Plot(day, [*target, *(scale.shown(value) for row in rows for value in row[1:])], height=170)
+    for _, run in groupby(enumerate(rows), lambda pair: pair[1][0] // SLOT_MINUTES - pair[0]):
+        own = [row for _, row in run]
+        p5, p25, p50, p75, p95 = ([(row[0], scale.shown(row[n])) for row in own] for n in range(1, 6))
+        plot.area("outer", p5, p95)
+        plot.area("inner", p25, p75)
+        plot.line("median", p50)
+    for edge in target:
+        plot.line("limit", [(0, edge), (day, edge)])
+    for hour in range(0, 25, 3):
+        plot.label(60 * hour, wording.hour(hour))
+    return plot

@@ -1,0 +1,1 @@
+"""The report that is printed for a doctor."""

@@ -1,0 +1,134 @@
+"""The report for a doctor."""
+
+import pytest
+
+from accounts.models import Grant, Person, Pin
+from ingest import catalog
+from ingest.models import SampleType
+from tests.support import factories as f
+from tests.support.clinical import import_records, lab
+from tests.support.console import in_order, logged_in, type_path, words
+from tests.support.days import at, day_ago, scheduled
+from tests.support.factories import DAY, HOUR, MINUTE, T0
+
+JUNE = {"from": "2024-06-01", "to": "2024-06-30"}
+
+
+@pytest.fixture
+def path(person):
+    return f"/admin/people/{person.pk}/report/"
+
+
+def paper(response):
+    return words(response).partition("Health report:")[2]
+
+
+def test_page_one_and_then_the_forms(console, person, phone, path, tmp_path):
+    phone.send(
+        *f.a_worrying_day(),
+        *f.pressure(130, 70, T0 + 19 * HOUR),
+        *f.pressure(250, 150, T0 + 21 * DAY),
+        f.category("Dizziness", 4),
+        f.quantity(4000),
+        f.quantity(6000, T0 + DAY),
+        f.quantity(8, type=f"{f.Q}InsulinDelivery"),
+        f.quantity(500, type=f"{f.Q}DietaryWater"),
+        {"profile": {"name": "Made-up Elder", "dateOfBirth": f.ms("1946-01-15")}},
+    )
+    import_records(person, tmp_path, lab())
+    page = paper(console.post(path, JUNE | {"questions": "Why so dizzy?"}))
+    in_order(
+        page,
+        "Made-up Elder Date of birth: 15 Jan 1946. 1 Jun 2024 to 30 Jun 2024",
+        "Why so dizzy?",
+        "2 falls · 10 Jun 2024, 14:00; 10 Jun 2024, 08:00",
+        "Blood Pressure high: 192/118 mmHg · 10 Jun 2024, 09:00",
+        "Body Temperature high: 38.5 °C",
+        "Dizziness: severe",
+        "Made-up pill · 3 skipped, 1 as needed",
+        "Steps 5,000 a day 4,000 6,000 6,000 2 whole days",
+        "Insulin Delivery 8 IU a day",
+        "Potassium: 4.2 mmol/L",
+        # (122 + 192 + 150) / 3 and (79 + 118 + 95) / 3
+        "Morning, 04:00 to 12:00 155/97 mean of 3 readings Evening, 17:00 to 00:00 130/70 mean of 1 reading",
+        "Highest systolic 192/118 Mon 10 Jun 2024, 09:00",
+        "07:00 122/79 09:00 192/118▲ 11:00 150/95 19:00 130/70",
+        "Midday, 10:00 to 15:00 2 172.5 mg/dL 100 mg/dL 245 mg/dL",
+        "Atrial fibrillation: 1",
+        "not in this report: Water.",
+    )
+    assert "250" not in page and "Apple Health" not in page
+
+
+def test_an_unticked_section_is_nowhere_but_in_the_last_line(console, phone, path):
+    phone.send(*f.a_worrying_day())
+    page = paper(console.get(path, JUNE | {"sections": "glucose"}))
+    assert "245 mg/dL" in page and not any(
+        text in page for text in ("192", "2 falls", "pill", "fibrillation")
+    )
+    assert "not in this report: Blood pressure," in page
+    bundle = console.post(path, JUNE | {"sections": "glucose", "fhir": ""}).text
+    assert "2339-0" in bundle and "85354-9" not in bundle
+
+
+def test_a_pinned_type_is_included_and_labs_need_the_right(person, phone, path, tmp_path):
+    phone.send(f.quantity(500, type=f"{f.Q}DietaryWater"))
+    import_records(person, tmp_path, lab())
+    login = Grant.objects.create(login=f.LoginFactory(), person=person).login
+    Pin.objects.create(login=login, person=person, type_id=SampleType.objects.exclude(kind="").get().pk)
+    assert "Water 500 mL" in paper(logged_in(login).get(path, JUNE))
+    for form in ({}, {"sections": "records"}, {"sections": "records", "fhir": ""}):
+        assert "Potassium" not in logged_in(login).post(path, JUNE | form).text
+
+
+def test_a_shortened_list_keeps_its_extremes(console, phone, path):
+    many = (half for n in range(200) for half in f.pressure(185, 100, T0 + n * DAY))
+    phone.send(*f.pressure(231, 131, T0 - DAY), *many)
+    marked = paper(console.get(path, {"from": "2024-06-01", "to": "2025-05-31"})).partition(
+        "Marked readings: 201"
+    )[2]
+    assert "231/131▲" in marked and marked.count("185/100") == 23
+
+
+def test_a_changed_dose_is_said(console, phone, path):
+    doses = [scheduled("taken", age) for age in range(1, 20)]
+    for age, one in enumerate(doses, 1):
+        one["medicationDose"] |= {"doseQuantity": 10 if age < 6 else 5, "doseUnit": "mg"}
+    phone.send(*doses)
+    in_order(
+        paper(console.get(path)), "Made-up pill, 10 mg · 19 taken", f"from 5 mg to 10 mg on {day_ago(5).day} "
+    )
+
+
+def test_the_glucose_page_and_the_report_have_the_monitors_figures(console, person, phone, path):
+    values = [50, 60, 60] + [100] * 17
+    phone.send(
+        *(f.quantity(v, at(2, 3) + 5 * n * MINUTE, type=catalog.GLUCOSE) for n, v in enumerate(values))
+    )
+    for page in (console.get(path), console.get(type_path(person, catalog.GLUCOSE))):
+        in_order(
+            words(page),
+            "too little data",
+            "70 to 180 mg/dL 85%",
+            "under 54 mg/dL 5%",
+            "GMI 5.5%",
+            "03:00 15 min 50 mg/dL",
+        )
+
+
+def test_a_typed_birth_date_outlasts_a_sync_and_a_name_stays_text(console, person, phone, path):
+    console.post(
+        f"/admin/accounts/person/{person.pk}/change/", {"label": '"}</style><b>', "born": "1946-01-15"}
+    )
+    phone.send({"profile": {"name": None}})
+    page = console.get(path)
+    assert (
+        "15 Jan 1946" in paper(page)
+        and "</style><b>" not in page.text
+        and Person.objects.get().birth_us is None
+    )
+
+
+def test_a_bad_range_is_explained(console, path):
+    assert "before the first day" in words(console.get(path, {"from": "2024-06-02", "to": "2024-06-01"}))
+    assert "ten years at most" in words(console.get(path, {"from": "2000-01-01", "to": "2024-06-01"}))

@@ -22,7 +22,7 @@ def every_call(lines):
         **dict.fromkeys(
             ["get_sleep", "list_workouts", "get_vitals_and_events", "get_doses", "get_moods"], JUNE
         ),
-        **dict.fromkeys(["get_labs", "get_clinical_records", "get_notes"], {}),
+        **{name: {} for name in ["get_labs", "get_clinical_records", "get_notes"]},
         "get_glucose": JUNE,
         **{name: {} for name in ("get_trends", "get_training_totals", "get_training_bests")},
         "get_metrics": {"types": ["steps"], **JUNE},

@@ -62,7 +62,19 @@ def test_the_recipe_publishes_the_api_and_keeps_the_console_private(server, tmp_
                 "max-age=31536000",
             )
             assert client.post(f"{public}/mcp", json={}).status_code == 401
-            private = ["/", "/admin/login/", "/docs", "/static/console/console.css", "/%61dmin/login/"]
+            found = client.get(f"{public}/.well-known/oauth-authorization-server/oauth").json()
+            assert found["authorization_endpoint"].startswith(f"{console}/admin/")
+            app = {"client_name": "Assistant", "redirect_uris": ["https://assistant.example/back"]}
+            assert client.post(found["registration_endpoint"], json=app).status_code == 201
+            assert client.post(found["token_endpoint"], {}).status_code in (400, 401)
+            private = [
+                found["authorization_endpoint"].removeprefix(console),
+                "/",
+                "/admin/login/",
+                "/docs",
+                "/static/console/console.css",
+                "/%61dmin/login/",
+            ]
             private += [
                 "/v1/../admin/login/",
                 "/admin/../v1/profile",

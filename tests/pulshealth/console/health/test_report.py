@@ -75,7 +75,8 @@ def test_a_pinned_type_is_included_and_labs_need_the_right(person, phone, path, 
     phone.send(f.quantity(500, type=f"{f.Q}DietaryWater"))
     import_records(person, tmp_path, lab())
     login = Grant.objects.create(login=f.LoginFactory(), person=person).login
-    Pin.objects.create(login=login, person=person, type_id=SampleType.objects.exclude(kind="").get().pk)
+    water = SampleType.objects.get(identifier=f"{f.Q}DietaryWater")
+    Pin.objects.create(login=login, person=person, type_id=water.pk)
     assert "Water 500 mL" in paper(logged_in(login).get(path, JUNE))
     for form in ({}, {"sections": "records"}, {"sections": "records", "fhir": ""}):
         assert "Potassium" not in logged_in(login).post(path, JUNE | form).text

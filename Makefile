@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/python -m pytest --numprocesses 2 --dist worksteal
 
-.PHONY: run install demo test lint pin-release
+.PHONY: run install demo test test-slow lint pin-release
 
 run: install
 	@exec $(BIN)/python manage.py serve
@@ -17,7 +18,10 @@ demo: install
 	@exec $(BIN)/python manage.py serve
 
 test: .venv/.installed-dev
-	$(BIN)/python -m pytest --numprocesses 3 --dist worksteal $(ARGS)
+	$(PYTEST) -m "not slow" $(ARGS)
+
+test-slow: .venv/.installed-dev
+	$(PYTEST) -m slow $(ARGS)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

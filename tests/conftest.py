@@ -21,6 +21,13 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"new_server", "migrated"} & set(item.fixturenames):
+            item.add_marker("slow")
+
+
 @pytest.fixture(autouse=True)
 def no_leftovers_of_other_jobs(settings, monkeypatch, tmp_path_factory):
     """Uploads and retries go by row ids, which the next test uses again."""

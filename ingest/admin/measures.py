@@ -4,7 +4,7 @@ from typing import Any
 
 from ingest import catalog, display, units
 from ingest.merge import rules
-from ingest.models import Aggregate, DailyValue, Sample, SampleType, SeriesPoint
+from ingest.models import Aggregate, ClinicalEntry, DailyValue, Sample, SampleType, SeriesPoint
 
 # The columns with a unit of their own: a type that is shown in the same way, and the stored unit.
 _FIXED = {
@@ -58,6 +58,9 @@ def stored_unit(row: Any, name: str) -> str:
 def _measure(row: Any, name: str) -> tuple[str, str | None] | None:
     if name not in _OF_THE_TYPE:
         return _FIXED.get(name)
+    if isinstance(row, ClinicalEntry):
+        # A lab result stays as the lab wrote it.
+        return None
     sample_type = _type(row)
     if isinstance(row, Aggregate) and row.func == "duration":
         return "", row.unit or "s"

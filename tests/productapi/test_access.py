@@ -22,7 +22,10 @@ def routes(phone):
 
 
 def test_the_list_of_routes_is_complete(routes):
-    assert len(routes) == sum(str(route.pattern).startswith("v1/") for route in urlpatterns)
+    need_more_rights = {"/v1/labs", "/v1/notes"}
+    assert len(routes.keys() | need_more_rights) == sum(
+        str(route.pattern).startswith("v1/") for route in urlpatterns
+    )
 
 
 def test_own_token_reads_every_route_and_nothing_is_cached(routes, reader):

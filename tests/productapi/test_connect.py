@@ -13,7 +13,10 @@ from mcp.client.streamable_http import streamable_http_client
 from tests.support import factories as f
 from tests.support.clients import ndjson, upload
 from tests.support.commands import example, run
+from tests.support.engines import any_engine
 from tests.support.factories import DAY, HOUR, T0
+
+pytestmark = any_engine
 
 
 @pytest.mark.parametrize(("mode", "has_handshake"), [("auto", False), ("legacy", True)])

@@ -7,6 +7,9 @@ from contextlib import chdir, closing
 from tests.support import factories as f
 from tests.support.clients import ndjson, upload
 from tests.support.commands import example, run
+from tests.support.engines import any_engine
+
+pytestmark = any_engine
 
 
 def test_the_mirror_keeps_types_of_any_name_until_their_last_sample_is_deleted(server):

@@ -112,7 +112,7 @@ def test_vitals_events_and_doses(phone, reader):
         "- Blood glucose: latest 100 mg/dL on 2024-06-10 13:00, lowest 48 mg/dL on 2024-06-10 06:00, "
         "highest 245 mg/dL on 2024-06-10 12:00, over 3 readings",
         "- Fall: 2 times, last on 2024-06-10 14:00",
-        "- Of Made-up pill: 1 taken, 3 skipped",
+        "- Of Made-up pill: 1 taken, 3 skipped (1 of those taken as needed)",
     ):
         assert line in lines
 

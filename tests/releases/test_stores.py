@@ -14,7 +14,7 @@ import requests
 from tests.support import factories as f
 from tests.support.clients import fetch, ndjson, upload
 from tests.support.commands import refusal
-from tests.support.engines import only_sqlite
+from tests.support.engines import any_engine, only_sqlite
 from tests.support.pinned import (
     FIRST,
     RELEASES,
@@ -50,6 +50,9 @@ CORRECTIONS = {
         r'(?=\{"identifier":"HKQuantityTypeIdentifierHeartRate","kind")': (
             '{"identifier":"HKQuantityTypeIdentifierDistanceCycling","kind":"quantity","unit":"m","rows":1,'
             '"rawRows":1,"aggregateRows":0,"earliest":1719162000000,"latest":1719162000000},'
+        ),
+        r'(?<="end":\d{13}\})(?=\],"nextCursor")': (
+            ',{"type":"HKQuantityTypeIdentifierDistanceCycling","start":1719100800000,"end":1719187200000}'
         ),
     },
 }
@@ -91,6 +94,7 @@ def test_the_backup_is_restored(release, new_server, tmp_path):
     assert_works_as_before(release, recorded(release), new_server)
 
 
+@any_engine
 def test_the_encrypted_backup_opens_with_its_key_and_keeps_deletions_and_undo(new_server):
     configure(new_server)
     backup = SECOND / "store.backup.age"
@@ -101,6 +105,7 @@ def test_the_encrypted_backup_opens_with_its_key_and_keeps_deletions_and_undo(ne
     assert_undo_keeps_shared_rows(before, new_server, undone_first=0)
 
 
+@any_engine
 def test_the_takeout_gives_a_new_store_the_same_answers(server):
     server.start()
     for batch in batches((SECOND / "takeout.zip").read_bytes()):
@@ -115,29 +120,11 @@ def test_the_takeout_gives_a_new_store_the_same_answers(server):
         assert without_additions(now, expected) == expected, then["get"]
 
 
-def test_undelete_restores_what_was_deleted_before_the_upgrade(new_server):
-    assert_undelete_restores(install_store(SECOND, new_server), new_server.start())
-
-
-@pytest.mark.parametrize("undone_first", [0, 1])
-def test_undoing_one_of_two_imports_keeps_the_rows_that_they_share(new_server, undone_first):
-    assert_undo_keeps_shared_rows(install_store(SECOND, new_server), new_server.start(), undone_first)
-
-
-def test_a_viewers_grant_and_second_factor_outlast_the_upgrade_and_the_session_ends(new_server):
-    viewer = install_store(SECOND, new_server)["viewer"]
-    new_server.start()
-
-    def status(session, path):
-        return session.get(new_server.url + path, allow_redirects=False).status_code
-
-    (earlier := requests.Session()).cookies["puls_session"] = viewer["session"]
-    assert status(earlier, THIRD_PAGES) == 302
-    new = new_server.log_in("viewer")
-    assert status(new, THIRD_PAGES) == 302
-    post_form(new, f"{new_server.url}/admin/login/code/", code=viewer["recovery codes"][0])
-    assert (status(new, THIRD_PAGES), status(new, "/admin/people/1/")) == (200, 404)
-    assert new_server.query("SELECT key FROM otp_totp_totpdevice") == [(b32decode(viewer["key"]).hex(),)]
+def test_deletions_imports_and_a_viewer_outlast_the_upgrade(new_server):
+    before = install_store(SECOND, new_server)
+    assert_the_viewer_logs_in_again(before["viewer"], new_server.start())
+    assert_undelete_restores(before, new_server)
+    assert_undo_keeps_shared_rows(before, new_server, undone_first=1)
 
 
 def test_alerts_rules_targets_and_cursors_outlast_the_upgrade(new_server, hook):
@@ -172,6 +159,19 @@ def read(before, server, route, **query):
 def values(before, server, type, day):
     found = read(before, server, "samples", type=type, start=june(day), end=june(day + 1))
     return [sample["value"] for sample in found["samples"]]
+
+
+def assert_the_viewer_logs_in_again(viewer, server):
+    def status(session, path):
+        return session.get(server.url + path, allow_redirects=False).status_code
+
+    (earlier := requests.Session()).cookies["puls_session"] = viewer["session"]
+    assert status(earlier, THIRD_PAGES) == 302
+    new = server.log_in("viewer")
+    assert status(new, THIRD_PAGES) == 302
+    post_form(new, f"{server.url}/admin/login/code/", code=viewer["recovery codes"][0])
+    assert (status(new, THIRD_PAGES), status(new, "/admin/people/1/")) == (200, 404)
+    assert server.query("SELECT key FROM otp_totp_totpdevice") == [(b32decode(viewer["key"]).hex(),)]
 
 
 def assert_undelete_restores(before, server):

@@ -37,6 +37,7 @@ def every_route(lines):
         "/v1/medications": {},
         "/v1/medications/adherence": RANGE,
         "/v1/glucose": RANGE,
+        "/v1/fhir": RANGE,
         "/v1/summary": {"format": "json"},
         "/v1/export": {"format": "jsonl", "dataset": "samples", "type": f.STEPS, **RANGE},
     }
@@ -49,5 +50,5 @@ def text_of(response):
 def answers(reader, lines):
     """All the health data that the API shows."""
     routes = every_route(lines)
-    del routes["/v1/users"], routes["/v1/summary"], routes["/v1/changes"]
+    del routes["/v1/users"], routes["/v1/summary"], routes["/v1/changes"], routes["/v1/fhir"]
     return {path: text_of(reader.get(path, **params)) for path, params in routes.items()}

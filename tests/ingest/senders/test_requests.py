@@ -20,6 +20,7 @@ from tests.support import bodies as b
 from tests.support import factories as f
 from tests.support.bodies import AUTO_EXPORT, EVERYTHING
 from tests.support.clients import Phone, Reader, ndjson
+from tests.support.engines import any_engine
 from tests.support.fuzzing import VALUES, damaged, places
 from tests.support.state import assert_equals_rebuild, days, row_counts
 from tests.support.takeouts import post_all
@@ -77,6 +78,7 @@ def test_too_many_fields_and_too_much_inflated_are_refused(phone, monkeypatch):
     assert b.post(phone, AUTO_EXPORT, padded, **{"Content-Encoding": "gzip"}).status_code == 413
 
 
+@any_engine
 def test_a_body_over_200_mb_is_refused_before_it_is_sent(server):
     with closing(server.start().connect()) as connection:
         headers = {"Authorization": "Bearer shared-sync", "Content-Length": str(200 * 2**20 + 1)}

@@ -16,6 +16,7 @@ from tests.support import factories as f
 from tests.support.alerts import ago, fall, watch
 from tests.support.clients import Phone, ndjson, upload
 from tests.support.console import words
+from tests.support.engines import any_engine
 from tests.support.listeners import MAIL_PASSWORD, SECRET, Hook
 from tests.support.server import free_port
 from tests.support.state import eventually
@@ -178,6 +179,7 @@ def test_a_real_server_delivers_after_a_kill_and_past_a_slow_channel(server, hoo
     assert SECRET not in server.log.read_text()
 
 
+@any_engine
 def test_a_restore_sends_nothing_that_was_waiting_in_the_backup(server, hook, tmp_path):
     server.env["PULS_ALERT_URL"], hook.status = hook.url, 500
     assert upload(server.start(), "shared-sync", ndjson(fall(hours=2))).ok
@@ -199,6 +201,7 @@ def test_a_restore_sends_nothing_that_was_waiting_in_the_backup(server, hook, tm
     assert server.query("SELECT COUNT(*) FROM pulshealth_alert WHERE NOT lasting") == [(2,)]
 
 
+@any_engine
 def test_an_alert_does_not_wait_for_the_job_worker(server, hook):
     server.env["PULS_ALERT_URL"] = hook.url
     server.start()

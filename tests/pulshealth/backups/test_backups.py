@@ -8,7 +8,7 @@ from pulshealth.backups import file
 from tests.support import factories as f
 from tests.support.clients import begin_export, fetch, fill_for_export, ndjson, upload
 from tests.support.commands import refusal
-from tests.support.engines import POSTGRES, only_sqlite
+from tests.support.engines import POSTGRES, any_engine, only_sqlite
 from tests.support.routes import every_route
 from tests.support.server import USER, Server, fresh_server
 from tests.support.state import eventually
@@ -68,6 +68,7 @@ def test_a_backup_during_a_sync_moves_to_sqlite_and_back(server, tmp_path):
     assert "restored from a backup" in server.log_in().get(f"{server.url}/admin/").text
 
 
+@any_engine
 def test_a_bad_file_is_refused_and_changes_nothing(server, tmp_path):
     server.token("device", USER)
     server.command("backup", good := tmp_path / "good")
@@ -156,6 +157,7 @@ def test_a_command_does_not_upgrade_a_store_that_is_being_served(new_server):
     assert len(list(server.data.glob("backups/before-upgrade-*"))) == 1
 
 
+@any_engine
 def test_a_restore_ends_links_that_may_have_been_used_since(server, tmp_path):
     server.start().stop()
     server.command("backup", tmp_path / "backup")

@@ -23,10 +23,12 @@ from tests.support import factories as f
 from tests.support.clients import fetch, ndjson, upload
 from tests.support.commands import refusal
 from tests.support.console import words
-from tests.support.engines import POSTGRES
+from tests.support.engines import any_engine
 from tests.support.routes import every_route
 from tests.support.server import ROOT, USER, fresh_server
 from tests.support.state import eventually
+
+pytestmark = any_engine
 
 committing = pytest.mark.django_db(transaction=True)
 needs_programs = pytest.mark.skipif(
@@ -229,7 +231,7 @@ def test_the_drill(server, tmp_path):
     (backup,) = (tmp_path / "away").iterdir()
     (wrong := tmp_path / "wrong.txt").write_text(encryption.new_key()[0])
     (cut := tmp_path / "cut").write_bytes(backup.read_bytes()[:-9])
-    with fresh_server(POSTGRES, PULS_API_TOKEN="shared-read") as new:
+    with fresh_server(PULS_API_TOKEN="shared-read") as new:
         assert "--identity KEYFILE. Nothing was changed" in refusal(new, "restore", backup)
         assert "is not one that opens" in refusal(new, "restore", backup, "--identity", wrong)
         assert "damaged or cut short" in refusal(new, "restore", cut, "--identity", key)

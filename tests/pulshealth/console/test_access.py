@@ -13,6 +13,7 @@ from ingest import models
 from pulshealth.models import BackupEvent, Channel
 from tests.support import factories as f
 from tests.support.console import console_routes
+from tests.support.engines import any_engine
 from tests.support.filling import fill
 
 # Who gets in. `member` is the person's own login, `viewer` has a plain grant, `follower` one with
@@ -165,7 +166,10 @@ def gets_in(name, response):
     return not (sent_home or response.url.startswith("/admin/login/"))
 
 
-@pytest.mark.parametrize("visitor", sorted(ANYONE))
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "visitor", ["member", *(pytest.param(one, marks=any_engine) for one in sorted(ANYONE - {"member"}))]
+)
 def test_who_gets_in(household, person, visitor):
     wrong = []
     for name, route in [(name, route) for name, route in console_routes() if name]:

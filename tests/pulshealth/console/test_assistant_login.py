@@ -12,6 +12,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from tests.support import factories as f
 from tests.support.clients import ndjson, upload
+from tests.support.engines import any_engine
 from tests.support.server import PASSWORD
 
 
@@ -20,6 +21,7 @@ def under_a_prefix(server):
     server.env["PULS_PUBLIC_URL"] = f"{server.url}/puls"
 
 
+@any_engine
 def test_from_the_address_to_an_answer(server, page):
     server.admin_session()
     assert upload(server, "shared-sync", ndjson(f.quantity(1234))).ok

@@ -12,7 +12,10 @@ from playwright.sync_api import expect
 from tests.support import exports as x
 from tests.support import factories as f
 from tests.support.clients import ndjson, upload
+from tests.support.engines import any_engine
 from tests.support.server import PASSWORD
+
+pytestmark = any_engine
 
 MARKUP = '</script><img src=x onerror="console.error(1)">'
 expect.set_options(timeout=30_000)
@@ -76,7 +79,7 @@ def test_from_the_first_admin_to_a_revoked_phone(server, page, tmp_path):
     command = page.evaluate("navigator.clipboard.readText()")
     assert "# Health summary" in subprocess.run(command, shell=True, capture_output=True, text=True).stdout
     assert (
-        json.loads(page.locator("#mcp").inner_text())["mcpServers"]["pulshealth"]["url"]
+        json.loads(page.locator("#mcp").text_content())["mcpServers"]["pulshealth"]["url"]
         == f"{server.url}/mcp"
     )
 

@@ -12,8 +12,9 @@ from pulshealth.server.job_worker import work_once
 from tests.support import exports as x
 from tests.support import factories as f
 from tests.support.console import upload
+from tests.support.engines import any_engine
 
-pytestmark = pytest.mark.usefixtures("no_daily_backup")
+pytestmark = [any_engine, pytest.mark.slow, pytest.mark.usefixtures("no_daily_backup")]
 
 
 def page_during_work(console, path, before_query, work=work_once):

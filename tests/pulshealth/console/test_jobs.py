@@ -97,7 +97,7 @@ def test_a_job_that_keeps_failing_lets_the_others_run(person, phone, monkeypatch
         raise OperationalError
 
     monkeypatch.setitem(job_worker.WORK, "undo", fail)
-    monkeypatch.setattr(job_worker, "time", SimpleNamespace(monotonic=count(1).__next__))
+    monkeypatch.setattr(job_worker, "time", SimpleNamespace(monotonic=count(1).__next__, time=lambda: 0))
     stuck, behind = (models.Job.objects.create(kind=kind, person=person) for kind in ("undo", "recut"))
     for _ in range(3):
         with suppress(OperationalError):

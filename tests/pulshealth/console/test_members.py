@@ -1,6 +1,8 @@
 """A member sees and changes only what is their own, on every page that is registered."""
 
 import re
+from types import SimpleNamespace
+from urllib.parse import quote
 
 import pytest
 from django.contrib import admin
@@ -10,10 +12,11 @@ from django.urls import reverse
 from accounts import tokens
 from accounts.models import Person, Token
 from ingest import models
-from productapi.queries import sent
+from productapi.queries import records, sent
 from pulshealth.console.urls import PAGES
 from pulshealth.models import BackupEvent
 from tests.support import factories as f
+from tests.support.engines import any_engine
 from tests.support.filling import fill
 from tests.support.routes import text_of
 
@@ -50,6 +53,7 @@ def own_pages(person):
         "type_pk": models.SampleType.objects.get(person=person, identifier=f.STEPS).pk,
         "import_pk": models.Import.objects.filter(person=person).last().pk,
         "reading_pk": sent.by_hand(person)[0].key,
+        "note_pk": models.Note.objects.get(person=person).pk,
         "day": "2024-06-10",
     }
     pages = {
@@ -61,7 +65,9 @@ def own_pages(person):
         if ":pk>" in route
     }
     assert len(pages) >= 17
-    return pages
+    return pages | {
+        "lab": f"{pages['lab']}?test={quote(records.test_of(models.ClinicalEntry.objects.get(person=person)))}"
+    }
 
 
 def assert_hidden(response, other):
@@ -70,6 +76,8 @@ def assert_hidden(response, other):
     assert SECRET not in text and str(other.uuid) not in text, response.request
 
 
+@pytest.mark.slow
+@any_engine
 @pytest.mark.parametrize("app", ["accounts", "auth", "ingest", "pulshealth"])
 def test_no_table_shows_anothers_rows(member, person, other, console, app):
     theirs = {
@@ -115,7 +123,7 @@ def test_own_pages_open_and_anothers_do_not(member, person, other):
     for name, path in own_pages(other).items():
         assert member.get(path).status_code == member.post(path).status_code == 404, name
         assert Client().get(path).status_code == 302
-        if name in ("type", "chart", "import_report", "reading"):
+        if name in ("type", "chart", "import_report", "reading", "note"):
             assert member.get(path.replace(f"people/{other.pk}/", f"people/{person.pk}/")).status_code == 404
 
 
@@ -166,5 +174,5 @@ def test_renaming_a_token_does_not_undo_a_revocation_made_meanwhile(phone):
     stale = Token.objects.get()
     tokens.revoke(Token.objects.all())
     stale.label = "Renamed"
-    admin.site.get_model_admin(Token).save_model(None, stale, None, True)
+    admin.site.get_model_admin(Token).save_model(None, stale, SimpleNamespace(changed_data=["label"]), True)
     assert Token.objects.filter(label="Renamed", revoked_at__isnull=False).exists()

@@ -3,7 +3,10 @@ import re
 import pytest
 import requests
 
+from tests.support.engines import any_engine
 from tests.support.server import PASSWORD
+
+pytestmark = any_engine
 
 
 @pytest.mark.parametrize(

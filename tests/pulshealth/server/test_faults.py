@@ -126,6 +126,7 @@ def test_more_stalled_clients_than_threads(server):
 
 
 @only_linux
+@any_engine
 def test_bombs_are_refused_under_a_memory_cap(server):
     server.start(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (300 * 2**20,) * 2))
     before = {process.pid for process in server.processes()}

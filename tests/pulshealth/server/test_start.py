@@ -9,11 +9,12 @@ import requests
 
 from tests.support import factories as f
 from tests.support.clients import ndjson, upload
-from tests.support.engines import only_sqlite
+from tests.support.engines import any_engine, only_sqlite
 from tests.support.server import PASSWORD, ROOT, Server
 from tests.support.state import eventually
 
 
+@any_engine
 def test_first_start_leads_to_an_admin_who_sees_the_rows(new_server):
     server = new_server
     server.start()
@@ -35,6 +36,7 @@ def test_first_start_leads_to_an_admin_who_sees_the_rows(new_server):
     assert not re.search(f"987654|shared-sync|{link[-64:]}|Traceback", log)
 
 
+@any_engine
 def test_createsuperuser_works_before_the_first_start(new_server):
     server = new_server
     server.env["DJANGO_SUPERUSER_PASSWORD"] = PASSWORD

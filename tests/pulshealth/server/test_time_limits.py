@@ -6,6 +6,7 @@ import requests
 from productapi.transfers import EXTEND_TIME_LIMIT
 from tests.support import factories as f
 from tests.support.clients import begin_export, begin_upload, fill_for_export
+from tests.support.engines import any_engine
 from tests.support.server import ROOT
 
 
@@ -22,6 +23,7 @@ def test_only_transfers_ask_for_more_time(console, person, path, extended):
     assert len(calls) == extended
 
 
+@any_engine
 def test_a_download_outlasts_the_limit_that_ends_an_upload(server):
     server.start()
     fill_for_export(server)

@@ -99,13 +99,15 @@ def over_the_years(person: Person, found: list[Session], measure: Measure) -> Ch
         until_now = (
             one for one in by_year.get(year, ()) if (one.day.month, one.day.day) <= (now.month, now.day)
         )
-        so_far[year] = measure.text(training.added(map(measure.of, until_now)) or 0)
+        so_far[year] = training.added(map(measure.of, until_now))
+    earlier = so_far[now.year - 1]
     return {
         "kind": "line",
         "unit": measure.scale.unit,
         "heading": "By about",
-        "headline": f"{so_far[now.year]} so far this year",
-        "detail": f"{so_far[now.year - 1]} by this day last year" if now.year - 1 in by_year else "",
+        "headline": f"{measure.text(so_far[now.year] or 0)} so far this year",
+        "detail": f"{measure.text(earlier)} by this day last year" if earlier else "",
+        "fromZero": True,
         "labels": [
             display.day(date(2001, 1, 1) + timedelta(min(7 * week + 6, 364)), "{day}") for week in range(53)
         ],

@@ -81,7 +81,7 @@ function listMarkers(list, markers = []) {
   }
 }
 
-function scales({ kind, stacked, series, times, length, ticks: timeTicks }) {
+function scales({ kind, stacked, series, times, length, ticks: timeTicks, fromZero = kind === "bar" }) {
   const ticks = { color: () => themeColour("--ph-faint"), maxRotation: 0, maxTicksLimit: 6, autoSkipPadding: 12 };
   const edges = series.flatMap((one) => one.target ?? []).filter((edge) => edge != null);
   const whole = series.every((one) => one.values.every((value) => value == null || Number.isInteger(value)));
@@ -93,8 +93,8 @@ function scales({ kind, stacked, series, times, length, ticks: timeTicks }) {
   }
   const y = {
     stacked,
-    beginAtZero: kind === "bar",
-    grace: kind === "bar" ? 0 : "5%",
+    beginAtZero: fromZero,
+    grace: fromZero ? 0 : "5%",
     ...(edges.length && { suggestedMin: Math.min(...edges), suggestedMax: Math.max(...edges) }),
     ticks: { ...ticks, ...(whole && { precision: 0 }) },
     grid: { color: () => themeColour("--ph-line") },

@@ -65,9 +65,8 @@ def own_pages(person):
         if ":pk>" in route
     }
     assert len(pages) >= 17
-    return pages | {
-        "lab": f"{pages['lab']}?test={quote(records.test_of(models.ClinicalEntry.objects.get(person=person)))}"
-    }
+    test = records.test_of(models.ClinicalEntry.objects.get(person=person))
+    return pages | {"lab": f"{pages['lab']}?test={quote(test)}"}
 
 
 def assert_hidden(response, other):

@@ -44,7 +44,8 @@ def main(folder: Path) -> None:
                 )
                 assert answer.json() == expected, (batch.name, answer.text)
         admin = server.admin_session()
-        for table, rows in {"sample": 8, "workout": 1, "routepoint": 2, "aggregate": 2, "ringday": 2}.items():
+        # The sample that was deleted keeps its row, with a mark.
+        for table, rows in {"sample": 9, "workout": 1, "routepoint": 2, "aggregate": 2, "ringday": 2}.items():
             assert admin.get(f"{server.url}/admin/ingest/{table}/").text.count("/change/") == rows, table
         assert "<td>–</td><td>650 kcal</td>" in admin.get(f"{server.url}/admin/ingest/ringday/").text
     print(f"{len(batches)} public batches posted, replayed and seen in the admin")

@@ -22,6 +22,7 @@ TIMES_THE_PROFILE = {
     "daily, a year of 27 types": 25,
     "buckets, ten years of 5 types by month": 15,
     "samples, a page of 5,000": 25,
+    "trends": 25,
 }
 TABLES = [
     *("sample", "workout", "routepoint", "seriespoint", "route", "series", "aggregate", "ringday"),
@@ -66,6 +67,13 @@ def api_calls(server: Server) -> Calls:
         "ecg": "ecg?limit=10",
         "heartbeats": "heartbeats",
         "medications": "medications?limit=50",
+        "adherence": f"medications/adherence?{last(90)}",
+        "trends": "trends",
+        "glucose": f"glucose?{last(14)}",
+        "FHIR, 30 days": f"fhir?{last(30)}",
+        "training totals": f"training/totals?{last(365)}",
+        "training bests": "training/bests",
+        "workout splits": f"workouts/{workout}/splits",
         **{
             f"export, {name}": f"export?{last(31, dataset='samples', type=PULSE, format=name)}"
             for name in ("csv", "jsonl")
@@ -92,8 +100,12 @@ def tool_calls(server: Server) -> Calls:
 
     until_today = {"end_date": str(TODAY)}
     dated = ("get_sleep", "list_workouts", "get_vitals_and_events", "get_doses", "get_moods")
+    dated += ("get_glucose", "get_training_totals")
     tools: dict[str, Mapping[str, object]] = {
-        **{name: {} for name in ("list_people", "list_types", "get_summary")},
+        **{
+            name: {}
+            for name in ("list_people", "list_types", "get_summary", "get_trends", "get_training_bests")
+        },
         **dict.fromkeys(dated, until_today),
         "get_workout": {"id": workout},
         "get_metrics": {"types": ["steps", "heart rate", "sleep"], **until_today},
@@ -127,12 +139,20 @@ def console_calls(server: Server, all_time: bool) -> Calls:
         "day": f"people/1/days/{old + timedelta(290)}/",
         "report, 30 days": "people/1/report/",
         "report, 300 days": f"people/1/report/?from={old}",
+        **{name: f"people/1/{name}/" for name in ("medicines", "labs", "notes", "workouts", "sources")},
         "alert rules": "people/1/alerts/",
         "alerts": "alerts/",
         "sharing": "people/1/sharing/",
         "add a reading": "people/1/readings/",
         "recently deleted": "people/1/deleted/",
         "downloads": "people/1/download/",
+        **{
+            f"download, {name}": "people/1/download/?"
+            + urlencode(
+                {"what": f"samples:{PULSE}", "since": TODAY - timedelta(31), "until": TODAY, "format": name}
+            )
+            for name in ("csv", "spreadsheet")
+        },
         "delete": "people/1/delete/",
         "workout page": f"workouts/{workout}/",
         "ECG page": f"ecgs/{ecg}/",

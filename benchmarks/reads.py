@@ -1,9 +1,12 @@
 """The API against its own profile route, and the console against its token list, for one person."""
 
+import json
+from functools import partial
+
 from benchmarks import pages
-from benchmarks.measure import arguments, backfill, median_ms, parse_only_rate, report
+from benchmarks.measure import arguments, backfill, get, median_ms, parse_only_rate, report, seconds
 from tests.support import history
-from tests.support.server import USER, fresh_server
+from tests.support.server import USER, bearer, fresh_server
 
 
 def main() -> None:
@@ -31,7 +34,20 @@ def main() -> None:
                     at_most=pages.TIMES_THE_PROFILE.get(name),
                 )
 
+        phone = partial(get, server.connect(), headers=bearer(token))
+        digest = partial(phone, f"/v1/digest?type={pages.PULSE}&from=0&to={history.TODAY_MS}")
+        rows = sum(month["rows"] for month in json.loads(digest()))
+        report(
+            f"the digest of {rows:,} samples, seconds a million",
+            min(seconds(digest) for _ in range(5)) / rows * 1e6,
+        )
+
         times = median_ms(pages.console_calls(server, all_time=True), rounds=9)
+        report(
+            "a spreadsheet / CSV for programs",
+            times.pop("download, spreadsheet") / times.pop("download, csv"),
+            at_most=2,
+        )
         report("token list, ms", times["token list"])
         for name, ms in times.items():
             report(f"{name} ({ms:.0f} ms) / token list", ms / times["token list"], at_most=5)

@@ -14,6 +14,7 @@ from tests.support.history import DAY_MS, TODAY_MS, Q
 from tests.support.server import fresh_server
 
 Line = dict[str, Any]
+MAX_TYPES = 2_000
 rng = random.Random(1)
 WORKOUT = history.new_uuid(rng)
 
@@ -43,7 +44,7 @@ def aggregate(n: int, **fields: Any) -> Line:
 SHAPES: dict[str, Callable[[int], Line]] = {
     "plain samples": sample,
     "a source each": lambda n: sample(n, sourceName=f"Source {n}"),
-    "a type each": lambda n: sample(n, type=f"Type {n}"),
+    "the most types": lambda n: sample(n, type=f"Type {n % MAX_TYPES}"),
     "a day each": lambda n: sample(n, start=TODAY_MS - 2 * n * DAY_MS + 1, end=None),
     "series, a point a line": lambda n: series(n, WORKOUT),
     "series, a workout each": lambda n: series(n, history.new_uuid(rng)),
@@ -51,7 +52,9 @@ SHAPES: dict[str, Callable[[int], Line]] = {
         "route": {"workoutUUID": history.new_uuid(rng), "points": [{"t": TODAY_MS, "lat": 1, "lon": 1}]}
     },
     "aggregates, an interval each": lambda n: aggregate(n, intervalValue=n + 1),
-    "aggregates, a type each": lambda n: aggregate(n, type=f"Type {n}"),
+    "aggregates, the most types": lambda n: aggregate(
+        n, type=f"Type {n % MAX_TYPES}", intervalValue=n // MAX_TYPES + 1
+    ),
 }
 
 

@@ -37,6 +37,14 @@ def select_in(sql: str, params: Sequence[Any], keys: Sequence[Any]) -> list[Row]
     return _execute_in(sql, params, keys)
 
 
+def joined(column: str, rows: str, params: Sequence[Any]) -> bytes:
+    """A binary column's values, end to end in any order. `rows` is the query from its FROM on."""
+    if connection.vendor == "sqlite":
+        # As hex, since older versions cut the result of group_concat at a zero byte.
+        return bytes.fromhex(execute(f"SELECT group_concat(hex({column}), '') {rows}", params)[0][0] or "")
+    return execute(f"SELECT string_agg({column}, '') {rows}", params)[0][0] or b""
+
+
 def delete_in(model: type[Model], column: str, keys: Sequence[Any], **equal: Any) -> None:
     """Delete the rows where `column` is one of `keys`, and each column in `equal` has that value."""
     conditions = "".join(f"{name} = %s AND " for name in equal)

@@ -17,6 +17,8 @@ _COLUMNS = """s.id, uuid, type_id, start_us, end_us, value, source_id, kind, imp
     deletion_id, restored, delivery"""
 SELECT = f"SELECT {_COLUMNS} FROM ingest_sample s"
 IN_RANGE = "type_id = %s AND start_us >= %s AND start_us < %s"
+# "+ 0" keeps the planner from using the indexes of imported and deleted rows.
+IS_ON_THE_PHONE = "imported_by_id + 0 IS NULL AND deletion_id + 0 IS NULL AND restored IS NULL"
 # A sender's bucket, or its point without an end. The parameter is feeds.BUCKET_MARK.
 IS_MARKED = f"(imported_by_id IS NOT NULL AND substr(uuid, 1, {feeds.MARK_BYTES}) = %s)"
 # The samples with true times that count. The parameter is the same.

@@ -10,7 +10,7 @@ from django.db.models import Count, Max, Min, QuerySet
 from accounts.models import Person
 from database.bulk import delete_in, execute, upsert
 from ingest import catalog, sources
-from ingest.days import refresh
+from ingest.days import refresh, stored
 from ingest.feeds import Feed
 from ingest.instants import DAY
 from ingest.merge.sums import LONGEST_SPREAD
@@ -19,11 +19,7 @@ from ingest.store.changes import Changes, days_with_data
 from ingest.store.types import Types
 from ingest.verdicts import LAST_SHOWN, Verdict
 
-# "+ 0" keeps the planner from using the indexes of imported and deleted rows.
-_COUNTED_AS = {
-    "synced": "imported_by_id + 0 IS NULL AND deletion_id + 0 IS NULL AND restored IS NULL",
-    "shown": f"verdict <= {LAST_SHOWN}",
-}
+_COUNTED_AS = {"synced": stored.IS_ON_THE_PHONE, "shown": f"verdict <= {LAST_SHOWN}"}
 _ANDROID_TYPES = {catalog.WORKOUT, catalog.WALKING_DISTANCE, *catalog.SPORT_DISTANCES.values()}
 
 

@@ -12,6 +12,8 @@ from django.http import HttpRequest
 
 from accounts.models import Person
 from accounts.refusals import Refusal
+from database import bulk
+from ingest.days import stored
 from ingest.instants import DAY, MAX_MS, MIN_MS, to_ms, utc_day, utc_midnight
 from ingest.models import ON_THE_PHONE, Sample, SampleType
 from ingest.models.fields import uuid_text
@@ -32,6 +34,8 @@ FEATURES = [
     "profile",
 ]
 MAX_UUID_DAYS = 35
+UUID_BYTES = 16
+_SYNCED = f"FROM ingest_sample WHERE {stored.IN_RANGE} AND {stored.IS_ON_THE_PHONE}"
 
 
 @read_route
@@ -63,13 +67,18 @@ def stats(request: HttpRequest, person: Person | None) -> list[dict[str, Any]]:
 @read_route
 def digest(request: HttpRequest, person: Person | None) -> list[dict[str, Any]]:
     sample_type, start, end = _selection(request, person)
-    windows = []
-    for month, rows in _months(sample_type.pk, start, end) if sample_type else ():
-        combined = 0
-        for uuid in rows:
-            combined ^= int.from_bytes(uuid)
-        windows.append({"window": month // 1000, "rows": len(rows), "digest": f"{combined:032x}"})
-    return windows
+    return [
+        {"window": month // 1000, "rows": len(uuids) // UUID_BYTES, "digest": _xor(uuids).hex()}
+        for month, uuids in (_months(sample_type.pk, start, end) if sample_type else ())
+    ]
+
+
+def _xor(uuids: bytes) -> bytes:
+    """Lays one half over the other until one UUID is left, which saves a step of Python for each."""
+    while len(uuids) > UUID_BYTES:
+        cut = len(uuids) // UUID_BYTES // 2 * UUID_BYTES
+        uuids = (int.from_bytes(uuids[:cut]) ^ int.from_bytes(uuids[cut:])).to_bytes(len(uuids) - cut)
+    return uuids
 
 
 @read_route
@@ -89,13 +98,13 @@ def _synced(type_id: int, start: int, end: int) -> QuerySet[Sample]:
     return Sample.objects.filter(ON_THE_PHONE, type=type_id, start_us__gte=start, start_us__lt=end)
 
 
-def _months(type_id: int, start: int, end: int) -> Iterator[tuple[int, list[Any]]]:
-    """Each UTC month that has rows, with their UUIDs. Empty months are skipped without a query."""
+def _months(type_id: int, start: int, end: int) -> Iterator[tuple[int, bytes]]:
+    """Each UTC month that has rows, with their UUIDs joined. Empty months are skipped without a query."""
     while first := _synced(type_id, start, end).order_by("start_us").values("start_us").first():
         day = date.fromordinal(utc_day(first["start_us"]))
         month = utc_midnight(day.replace(day=1).toordinal())
         following = month + monthrange(day.year, day.month)[1] * DAY
-        yield month, list(_synced(type_id, start, min(following, end)).values_list("uuid", flat=True))
+        yield month, bulk.joined("uuid", _SYNCED, [type_id, start, min(following, end)])
         start = following
 
 

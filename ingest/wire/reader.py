@@ -26,6 +26,8 @@ Numbered = Iterator[tuple[int, bytes]]
 
 MAX_COUNT = 100_000
 MAX_TOTAL_COUNT = 200_000
+# HealthKit has a few hundred. A batch of a takeout has fewer lines than this.
+MAX_TYPES = 2_000
 MAX_SOURCE_NAMES = 1_000
 # Each count of the header, and the key that marks its lines.
 MARKS = {
@@ -63,7 +65,14 @@ def read_batch(blocks: Iterable[bytes]) -> tuple[Envelope, Contents]:
     # Reading to the end is also what checks the gzip trailer and the length.
     for number, _ in numbered:
         raise Refusal(400, f"line {number}: more lines than the header's counts declare")
+    if len(_types(contents)) > MAX_TYPES:
+        raise Refusal(413, f"more than {MAX_TYPES} types in one batch")
     return envelope, contents
+
+
+def _types(contents: Contents) -> set[str]:
+    of_samples = {sample.traits.type for sample in contents.samples}
+    return of_samples | {one.type for one in contents.series} | {one.type for one in contents.aggregates}
 
 
 def _read_header(numbered: Numbered) -> tuple[lines.Header, Envelope, dict[str, int]]:

@@ -2,6 +2,7 @@
 
 import logging
 import math
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -29,7 +30,8 @@ def migrate() -> None:
 
 
 def apply_migrations() -> None:
-    call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+    """With data that can take a while, so each step is then named. Standard output is the command's own."""
+    call_command("migrate", verbosity=int(has_data()), stdout=sys.stderr, interactive=False, skip_checks=True)
 
 
 @contextmanager
@@ -73,6 +75,7 @@ def _refuse_newer(executor: MigrationExecutor) -> None:
 
 
 def _back_up(migrations_applied: int) -> None:
+    log.info("backing up, since the store must be upgraded")
     try:
         log.info("backed up to %s before upgrading the store", back_up_before_upgrade(migrations_applied))
     except BackupFailed as failure:

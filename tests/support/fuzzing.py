@@ -1,10 +1,13 @@
 """Valid input of each kind, and ways to damage it."""
 
+import json
+
 from hypothesis import strategies as st
 
 from tests.support import exports as x
 from tests.support import factories as f
 from tests.support.clients import ndjson
+from tests.support.clinical import lab
 from tests.support.exports import ENGLISH_ECG
 
 LINES = f.one_of_everything()
@@ -35,9 +38,11 @@ FILES = {
             x.route() + x.tag("WorkoutEvent", date=x.stamp(f.T0)), totalDistance=2, totalDistanceUnit="km"
         ),
         x.ring_day(400),
+        x.tag("ClinicalRecord", sourceName="Made-up clinic", resourceFilePath="/clinical-records/lab.json"),
     ),
     "workout-routes/run.gpx": x.gpx(1, 2),
     "electrocardiograms/ecg.csv": ENGLISH_ECG,
+    "clinical-records/lab.json": json.dumps(lab(referenceRange=[{"low": {"value": 3.5}, "text": "3.5-5"}])),
 }
 
 

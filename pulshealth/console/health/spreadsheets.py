@@ -2,7 +2,8 @@
 
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable, Iterator
-from datetime import date
+from datetime import time
+from functools import cache, partial
 from itertools import chain
 from typing import Any
 
@@ -27,10 +28,10 @@ class Spreadsheet:
         self.person, self.days, self.span = person, days, days.span(person.zone)
         self.types = types.stored(person, identifiers)
         self.choice = display.chosen_units()
-        self.date_format, self.time_format = (
-            preferences.pattern("{numeric}"),
-            preferences.pattern("{seconds}"),
-        )
+        # Formatting is slow, so each day and each minute is formatted once. The seconds are filled in.
+        self._date = cache(partial(formatted, format_string=preferences.pattern("{numeric}")))
+        of_a_minute = preferences.pattern("{seconds}").replace("s", "{}")
+        self._minute = cache(lambda hour, minute: formatted(time(hour, minute), of_a_minute))
 
     def chunks(self, dataset: str) -> Iterator[bytes] | None:
         """The dataset as a CSV file in pieces, or None if it has no rows."""
@@ -41,12 +42,9 @@ class Spreadsheet:
         # Without the byte order mark, Excel garbles "°C".
         return chain([BOM_UTF8], as_csv(columns, chain([first], rest))) if first else None
 
-    def _date(self, day: date) -> str:
-        return formatted(day, self.date_format)
-
     def _moment(self, milliseconds: int) -> tuple[str, str]:
         local = to_datetime(milliseconds * 1000, self.person.zone)
-        return self._date(local), formatted(local, self.time_format)
+        return self._date(local.date()), self._minute(local.hour, local.minute).format(f"{local.second:02}")
 
     def _scale(self, identifier: str, unit: str | None) -> units.Scale:
         return units.display_scale(identifier, unit, self.choice)

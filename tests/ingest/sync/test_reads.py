@@ -1,3 +1,7 @@
+from functools import reduce
+from operator import xor
+from uuid import UUID
+
 import pytest
 
 from tests.support import factories as f
@@ -32,6 +36,16 @@ def test_stats_follow_inserts_and_deletions(phone):
         "HKActivitySummaryTypeIdentifier": (1, T0, T0, 0),
     }
     assert isinstance(stats[STEPS]["lastBatchAt"], int)
+
+
+@pytest.mark.parametrize("count", [3, 4, 37])
+def test_digest_of_any_number_of_rows(phone, count):
+    lines = [f.quantity(1, JUNE + n) for n in range(count)]
+    phone.send(*lines)
+    expected = reduce(xor, (UUID(line["uuid"]).int for line in lines))
+    assert phone.get("/v1/digest", type=STEPS, **{"from": JUNE, "to": JULY}).json() == [
+        {"window": JUNE, "rows": count, "digest": f"{expected:032x}"}
+    ]
 
 
 def test_digest_is_the_xor_of_each_utc_month(phone):

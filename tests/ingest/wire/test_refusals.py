@@ -115,6 +115,8 @@ def points(count, lines=1, make=f.route):
         (lambda: ndjson(sampleCount=100_000, deletionCount=100_000, routeCount=1), "in all"),
         (lambda: ndjson(f.Sample(device="x" * 4 * MIB)), "line 2"),
         (lambda: ndjson() + b"\n" * 128 * MIB, "decompressed"),
+        (lambda: ndjson(*(f.quantity(1, type=f"Type {n}") for n in range(2001))), "2000 types"),
+        (lambda: ndjson(*(f.bucket(1, T0, type=f"Type {n}") for n in range(2001))), "2000 types"),
         (lambda: points(4001), "one line"),
         (lambda: points(4000, 26), "route points in one batch"),
         (lambda: points(4000, 26, f.series), "series points in one batch"),

@@ -73,7 +73,10 @@ class ScopedAdmin(ModelAdmin):
         return self.has_view_permission(request)
 
     def has_view_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
-        return manages_anyone(request.user)
+        # Kept, since the admin asks this twice for each table on every page.
+        if "manages_anyone" not in vars(request):
+            vars(request)["manages_anyone"] = manages_anyone(request.user)
+        return vars(request)["manages_anyone"]
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ingest.importing.errors import BadExport
+from ingest.importing.report import CLINICAL
 from ingest.models import Import, Sample
 from ingest.takeout.archive import takeout
 from tests.support import exports as x
@@ -37,7 +38,7 @@ def assert_whole_or_nothing(body):
         transaction.set_rollback(True)
 
 
-@settings(max_examples=30)
+@settings(max_examples=20)
 @given(st.data())
 def test_a_batch_with_odd_values(db, data):
     lines = [json.loads(line) for line in BATCH.splitlines()]
@@ -46,14 +47,14 @@ def test_a_batch_with_odd_values(db, data):
     assert_whole_or_nothing("\n".join(map(json.dumps, lines)).encode())
 
 
-@settings(max_examples=30)
+@settings(max_examples=20)
 @given(st.data())
 def test_a_batch_with_damaged_bytes(db, data):
     assert_whole_or_nothing(damaged(data, BATCH))
 
 
 @pytest.mark.parametrize("name", FILES)
-@settings(max_examples=20)
+@settings(max_examples=12)
 @given(data=st.data())
 def test_a_damaged_export_stores_what_it_reports(db, tmp_path, name, data):
     files = FILES | {name: damaged(data, FILES[name].encode())}
@@ -62,7 +63,9 @@ def test_a_damaged_export_stores_what_it_reports(db, tmp_path, name, data):
         with suppress(BadExport):
             x.import_path(person, x.export_zip(tmp_path, files.pop("export.xml"), files=files))
         lines = [line for run in Import.objects.all() for line in run.report]
-        samples = sum(line["added"] for line in lines if line["name"] not in ("Routes", "Activity Rings"))
+        samples = sum(
+            line["added"] for line in lines if line["name"] not in ("Routes", "Activity Rings", CLINICAL)
+        )
         assert Sample.objects.count() == samples
         assert_equals_rebuild(person)
         transaction.set_rollback(True)

@@ -72,6 +72,7 @@ def test_the_releases_are_pinned():
 
 
 @each_release
+@pytest.mark.both_engines
 def test_the_store_is_upgraded(release, new_server):
     assert_works_as_before(release, install_store(release, new_server), new_server)
 

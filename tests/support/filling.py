@@ -6,6 +6,7 @@ from accounts.models import Token
 from ingest import jobs
 from ingest.models import Medicine, Note
 from ingest.store.deliveries import store_by_hand
+from productapi.queries import training
 from pulshealth.console.health.reading_form import ReadingForm
 from tests.support import exports as x
 from tests.support import factories as f
@@ -26,6 +27,7 @@ def fill(person, word, tmp_path):
     form = ReadingForm(person, f.WEIGHT, {"value": 70, "time": "2024-06-10T08:00"})
     store_by_hand(person.pk, form.record() if form.is_valid() else [])
     Note.objects.create(person=person, first="2024-06-10", last="2024-06-10", text=f"{word} note")
+    training.figures_of(person)
     Medicine.objects.create(person=person, key="a", name=f"{word} pill")
     import_records(person, tmp_path, lab(name=f"{word} test"))
     path = x.export_zip(tmp_path, x.xml(x.record(9, sourceName=word), x.ring_day(1, "2024-06-01")))

@@ -9,6 +9,8 @@ from tests.support.clients import Phone
 from tests.support.factories import DAY, HOUR, MINUTE, PHONE, PULSE, T0, WATCH, bucket, ms, quantity
 from tests.support.state import days
 
+pytestmark = pytest.mark.usefixtures("no_daily_backup")
+
 TEN = T0 + 10 * HOUR
 BY_HAND = {"sourceName": "Zed", "metadata": {"HKWasUserEntered": True}}
 

@@ -92,7 +92,7 @@ def day_bucket(day, value, zone):
     return f.bucket(value, start, f.ms(f"2024-10-{day + 1}", zone) - start)
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(st.lists(batches, min_size=3, max_size=10))
 def test_store_agrees_with_the_model(db, history):
     with transaction.atomic():

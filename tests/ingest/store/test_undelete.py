@@ -22,6 +22,8 @@ from tests.support.routes import answers
 from tests.support.state import assert_equals_rebuild, days, row_counts, shown
 from tests.support.takeouts import post_all
 
+pytestmark = pytest.mark.usefixtures("no_daily_backup")
+
 ENERGY, RUN = catalog.ACTIVE_ENERGY, f.T0 + 8 * f.HOUR
 WARNING = "can be restored until"
 

@@ -4,6 +4,8 @@ import stat
 import threading
 from contextlib import closing
 
+import pytest
+
 from pulshealth.backups import file
 from tests.support import factories as f
 from tests.support.clients import begin_export, fetch, fill_for_export, ndjson, upload
@@ -18,10 +20,11 @@ LINES = f.one_of_everything("Zoë\t\\N")
 
 def api(server):
     routes = every_route(LINES)
-    del routes["/v1/summary"], routes["/v1/users"], routes["/v1/changes"]
+    del routes["/v1/summary"], routes["/v1/users"], routes["/v1/changes"], routes["/v1/fhir"]
     return {path: fetch(server, "shared-read", path, **params).text for path, params in routes.items()}
 
 
+@pytest.mark.both_engines
 def test_a_backup_during_a_sync_moves_to_sqlite_and_back(server, tmp_path):
     """On PostgreSQL, that is to the other engine and back."""
     admin = server.start().admin_session()
@@ -109,6 +112,7 @@ def test_an_older_store_is_backed_up_before_its_upgrade_and_that_backup_restores
     server.token("device", USER)
     server.command("migrate", "sessions", "zero")
     server.start().stop()
+    assert "Applying sessions.0001_initial... OK" in server.log.read_text()
     (backup,) = (server.data / "backups").glob("before-upgrade-*")
     with closing(sqlite3.connect(backup)) as old:
         assert not old.execute("SELECT 1 FROM sqlite_master WHERE name = 'django_session'").fetchall()
@@ -116,6 +120,7 @@ def test_an_older_store_is_backed_up_before_its_upgrade_and_that_backup_restores
     assert server.query("SELECT COUNT(*) FROM django_session") == [(0,)]
 
 
+@pytest.mark.both_engines
 def test_two_servers_on_one_database_behave_as_one(server, tmp_path):
     server.env["PULS_BACKUP_KEEP"] = "3"
     shared = {name: server.env[name] for name in ("PULS_TOKEN", "PULS_API_TOKEN", "PULS_BACKUP_KEEP")}

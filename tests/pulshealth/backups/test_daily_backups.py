@@ -10,6 +10,7 @@ from database.location import store_bytes
 from pulshealth.alerts.server_notices import backup_notices
 from pulshealth.backups import daily, file, making
 from pulshealth.models import BackupEvent
+from tests.support.engines import any_engine
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -52,6 +53,7 @@ def test_one_a_day_and_only_a_few_are_kept(folder, settings):
     assert "which is old. Daily backups are off" in notices()
 
 
+@any_engine
 def test_without_room_it_fails_visibly_and_keeps_the_last_good_one(folder, monkeypatch):
     daily.back_up_if_due()
     good = next(folder.iterdir()).rename(folder / "daily-20200101-000000.backup")
@@ -66,6 +68,7 @@ def test_without_room_it_fails_visibly_and_keeps_the_last_good_one(folder, monke
     assert "The daily backup failed" in notices() and "more room" in notices()
 
 
+@any_engine
 def test_an_upgrade_that_keeps_failing_keeps_the_backup_from_before_it(folder):
     for day, applied in enumerate((17, 18, 20, 21), 1):
         (folder / f"before-upgrade-00{applied}-2020010{day}-000000.backup").touch()
@@ -83,6 +86,7 @@ def test_a_database_in_a_container_counts_as_on_this_machine(db, settings, monke
     assert BackupEvent.objects.get().same_disk is same
 
 
+@any_engine
 def test_a_backup_whose_file_is_gone_does_not_count(folder):
     daily.back_up_if_due()
     next(folder.iterdir()).unlink()
@@ -91,6 +95,7 @@ def test_a_backup_whose_file_is_gone_does_not_count(folder):
     assert len(list(folder.iterdir())) == 1 and "The last backup" in notices()
 
 
+@any_engine
 def test_a_new_backup_folder_gets_a_backup_at_once(folder, settings):
     daily.back_up_if_due()
     settings.PULS_BACKUP_DIR = folder / "new"
@@ -98,6 +103,7 @@ def test_a_new_backup_folder_gets_a_backup_at_once(folder, settings):
     assert len(list((folder / "new").iterdir())) == 1
 
 
+@any_engine
 def test_another_hosts_backup_counts_until_a_restore(folder):
     BackupEvent.objects.create(kind="daily", file="/elsewhere/daily.backup", host="another")
     daily.back_up_if_due()
@@ -107,6 +113,7 @@ def test_another_hosts_backup_counts_until_a_restore(folder):
     assert len(list(folder.iterdir())) == 1
 
 
+@any_engine
 def test_backups_made_after_the_restored_one_are_pruned(folder):
     of_a_dead_store, *later = (folder / f"daily-2020010{day}-030000.backup" for day in (1, 5, 6, 7))
     for path in (of_a_dead_store, *later):

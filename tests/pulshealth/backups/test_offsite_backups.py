@@ -206,7 +206,7 @@ def test_the_drill(server, tmp_path):
 
     def answers(server):
         routes = every_route(early)
-        del routes["/v1/users"], routes["/v1/changes"], routes["/v1/summary"]
+        del routes["/v1/users"], routes["/v1/changes"], routes["/v1/summary"], routes["/v1/fhir"]
         return {path: fetch(server, "shared-read", path, **params).text for path, params in routes.items()}
 
     made = server.command("backup_key")

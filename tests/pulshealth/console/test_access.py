@@ -1,6 +1,7 @@
 """Every console route, by GET and POST, as each kind of visitor."""
 
 import re
+from copy import deepcopy
 
 import pytest
 from django.contrib import admin
@@ -13,7 +14,6 @@ from ingest import models
 from pulshealth.models import BackupEvent, Channel
 from tests.support import factories as f
 from tests.support.console import console_routes
-from tests.support.engines import any_engine
 from tests.support.filling import fill
 
 # Who gets in. `member` is the person's own login, `viewer` has a plain grant, `follower` one with
@@ -168,19 +168,20 @@ def gets_in(name, response):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "visitor", ["member", *(pytest.param(one, marks=any_engine) for one in sorted(ANYONE - {"member"}))]
+    "visitor", [pytest.param("member", marks=pytest.mark.both_engines), *sorted(ANYONE - {"member"})]
 )
 def test_who_gets_in(household, person, visitor):
-    wrong = []
+    wrong, visiting = [], Client()
+    if visitor in household:
+        visiting.force_login(household[visitor])
     for name, route in [(name, route) for name, route in console_routes() if name]:
         path, who = path_of(name, route, person, household), EXPECTED[name]
         for method, allowed in zip(
             ("get", "post"), who if isinstance(who, tuple) else (who, who), strict=True
         ):
             with transaction.atomic():
-                client = Client()
-                if visitor in household:
-                    client.force_login(household[visitor])
+                # A logout is rolled back, but it clears the cookie.
+                (client := Client()).cookies = deepcopy(visiting.cookies)
                 response = getattr(client, method)(path)
                 if gets_in(name, response) != (visitor in allowed):
                     wrong.append((method, path, response.status_code))

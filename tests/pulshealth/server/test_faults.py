@@ -26,6 +26,7 @@ def health(server):
     return requests.get(f"{server.url}/healthz", timeout=50)
 
 
+@pytest.mark.both_engines
 def test_sigkill_loses_nothing_that_was_acknowledged(server):
     assert crash(server, kills=6, whole_server_every=3).acknowledged >= 4
 
@@ -51,7 +52,9 @@ def own_postgres():
         control("stop", "-m", "immediate")
 
 
+@pytest.mark.slow
 @only_postgres
+@pytest.mark.both_engines
 def test_postgres_stopped_and_started(own_postgres, tmp_path):
     url, control = own_postgres
     options = "-o", f"-p {url.rpartition(':')[2].partition('/')[0]} -k ''"

@@ -3,6 +3,7 @@ import os
 import socket
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
 import requests
 
 from tests.support import factories as f
@@ -10,6 +11,7 @@ from tests.support.clients import AUTH, begin_upload, fetch, ndjson, upload
 from tests.support.state import eventually
 
 
+@pytest.mark.both_engines
 def test_eight_overlapping_uploads_at_once_all_succeed(server):
     server.start()
     samples = [f.quantity(1, f.T0 + n * f.MINUTE) for n in range(1800)]

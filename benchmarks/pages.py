@@ -99,8 +99,8 @@ def tool_calls(server: Server) -> Calls:
             raise RuntimeError(result)
 
     until_today = {"end_date": str(TODAY)}
-    dated = ("get_sleep", "list_workouts", "get_vitals_and_events", "get_doses", "get_moods")
-    dated += ("get_glucose", "get_training_totals")
+    dated = ["get_sleep", "list_workouts", "get_vitals_and_events", "get_doses", "get_moods"]
+    dated += ["get_glucose", "get_training_totals"]
     tools: dict[str, Mapping[str, object]] = {
         **{
             name: {}

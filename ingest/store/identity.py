@@ -214,10 +214,14 @@ def _merge() -> None:
             raise IntegrityError(
                 "the sample table was copied without its sequence, so its keys need `rebuild`"
             )
-        due = max(tail.last_id - max(merged), 0) // STEP
-        for shard in sorted(range(_SHARDS), key=merged.__getitem__)[:due]:
+        due = left = max(tail.last_id - max(merged), 0) // STEP
+        for shard in sorted(range(_SHARDS), key=merged.__getitem__):
+            if not left:
+                break
             entries = sorted(entry for entry in tail.entries(shard) if entry[1] > merged[shard])
             bulk.append_to("ingest_samplekey", ("key", "sample_id"), entries)
             merged[shard] = tail.last_id
+            # An empty shard takes no turn. An import's keys are all in one, and would pile up.
+            left -= bool(entries)
     if due:
         execute("UPDATE ingest_samplekeystate SET merged = %s", [encode(merged).decode()])

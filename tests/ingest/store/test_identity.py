@@ -8,8 +8,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from uuid import UUID
 
+import pytest
 import requests
 
+from database.bulk import execute
+from ingest.store import identity
 from tests.support import factories as f
 from tests.support.clients import ndjson
 from tests.support.engines import POSTGRES
@@ -124,3 +127,12 @@ def test_the_store_agrees_with_a_dict(server, tmp_path):
             assert server.query("SELECT MAX(sample_id) FROM ingest_samplekey") > restored_up_to
     finally:
         other.kill()
+
+
+@pytest.mark.skipif(bool(POSTGRES), reason="PostgreSQL has no key table")
+@pytest.mark.django_db(transaction=True)
+def test_consecutive_uuids_do_not_pile_up_in_memory(phone, monkeypatch):
+    monkeypatch.setattr(identity, "STEP", 10)
+    for first in range(1, 100, 10):
+        phone.send(*(f.quantity(1, uuid=str(UUID(int=n))) for n in range(first, first + 10)))
+    assert execute("SELECT COUNT(*) FROM ingest_samplekey WHERE key <= 100") == [(90,)]

@@ -9,7 +9,7 @@ So a row's feed needs no column in the largest table, and survives a takeout.
 """
 
 from enum import IntEnum
-from functools import lru_cache
+from functools import cache, lru_cache
 from hashlib import blake2b
 
 from django.db.models import IntegerChoices
@@ -67,6 +67,7 @@ class Form(IntEnum):
     DAY_TOTAL = 5
 
 
+@cache
 def sender_lane(feed: Feed, form: Form) -> bytes:
     return (BUCKET_MARK if form >= Form.POINT else SAMPLE_MARK) + bytes([feed, form])
 

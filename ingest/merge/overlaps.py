@@ -22,6 +22,8 @@ def largest(lanes: Sequence[Sequence[Reading]]) -> list[Reading]:
 
     The finest lane comes first. Each is weighed against what the lanes before it have given.
     """
+    if sum(map(bool, lanes)) < 2:
+        return [reading for lane in lanes for reading in lane]
     found: list[Reading] = []
     for stretch in stretches(((n, one) for n, lane in enumerate(lanes) for one in lane), _window):
         counted: list[_Numbered] = []
@@ -63,15 +65,17 @@ def widest(singles: Sequence[Reading], buckets: Sequence[Row], rule: str) -> lis
     for bucket in sorted(buckets, key=finest_first):
         first, last = (bisect_left(counted, (edge,)) for edge in bucket.span)
         inside, value = counted[first:last], bucket.value or 0
-        cover = Cover((start - _REACH, max(end, start + _REACH)) for start, end, _ in inside)
-        if not inside or (
-            2 * cover.within(*bucket.span) < bucket.length and not _explain(inside, bucket, rule)
-        ):
+        if not inside or not (_cover_half(inside, bucket) or _explain(inside, bucket, rule)):
             # Where five-minute means are averaged, it weighs as much as its time.
             step = rules.SLOT if rule == "timed" else max(bucket.length, 1)
             starts = range(bucket.start, max(bucket.end, bucket.start + 1), step)
             counted[first:last] = [(start, min(start + step, bucket.end), value) for start in starts]
     return counted
+
+
+def _cover_half(inside: Sequence[Reading], bucket: Row) -> bool:
+    cover = Cover((start - _REACH, max(end, start + _REACH)) for start, end, _ in inside)
+    return 2 * cover.within(*bucket.span) >= bucket.length
 
 
 def _explain(inside: Sequence[Reading], bucket: Row, rule: str) -> bool:

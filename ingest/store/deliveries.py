@@ -15,7 +15,7 @@ from ingest import catalog, feeds
 from ingest.batch import Contents, Counts, Envelope, NewRoute, NewSeries, Record, Removal, SentSample, Skipped
 from ingest.feeds import Feed, Form
 from ingest.instants import DAY, from_datetime
-from ingest.merge.rows import Row
+from ingest.merge.rows import Row, grouped
 from ingest.models import Batch, Import, Sample, TypedSample
 from ingest.models.fields import json_text
 from ingest.store import batches, holds, removals, samples, streams
@@ -32,6 +32,10 @@ SENT, TEST = "sent", "test"
 SLICE, SLICE_DAYS = 10_000, 100
 REMOVAL_SLICE = 500
 _EXTREMES = json_text([feeds.LOWEST, feeds.HIGHEST])
+# "+ 0" keeps the planner from using the indexes of imported and deleted rows.
+_KNOWN = f"""SELECT uuid, start_us, end_us, value, metadata_values FROM ingest_sample
+    WHERE type_id = %s AND imported_by_id + 0 = %s AND deletion_id + 0 IS NULL
+        AND verdict <> {Verdict.REVISED} AND start_us"""
 
 
 @dataclass
@@ -150,6 +154,8 @@ def _put(write: Write, parcel: Parcel, incoming: Sequence[SentSample]) -> None:
             receipt.skipped.add(catalog.display_name(sample.traits.type), reason)
     by_uuid = {sample.uuid: sample for sample in usable}
     renamed = {uuid: one for one in usable for uuid in one.former_uuids if uuid not in by_uuid}
+    for sample in _known(write, run, by_uuid.values()):
+        del by_uuid[sample.uuid]
     earlier = samples.find(write, list(by_uuid))
     former = [row for row in samples.find(write, list(renamed)) if _is_the_record(row, renamed[row.uuid])]
 
@@ -182,6 +188,19 @@ def _put(write: Write, parcel: Parcel, incoming: Sequence[SentSample]) -> None:
     receipt.duplicates += len(usable) - accepted
     receipt.replaced += len(outdated) + list(write.verdicts.values()).count(Verdict.REVISED)
     receipt.replaced -= verdicts[Verdict.REVISED]
+
+
+def _known(write: Write, run: Import, incoming: Iterable[SentSample]) -> list[SentSample]:
+    """The buckets and points that are stored just so. Apps send them again all day, so this is one query."""
+    marked = (one for one in incoming if one.uuid.startswith(feeds.BUCKET_MARK) and not one.former_uuids)
+    found = []
+    for identifier, group in grouped(marked, lambda one: one.traits.type).items():
+        # A night's unchanged rows need `_confirm`.
+        if identifier != catalog.SLEEP:
+            starts = list({one.start for one in group})
+            rows = set(select_in(_KNOWN, [write.types[identifier].pk, run.pk], starts))
+            found += [s for s in group if (s.uuid, s.start, s.end, s.value, s.metadata_values) in rows]
+    return found
 
 
 def _is_the_record(row: Row, sample: SentSample) -> bool:

@@ -8,8 +8,8 @@ from typing import Any
 from database.bulk import execute, select_in
 from ingest import catalog, feeds, sources
 from ingest.days import nights, refresh, stored
-from ingest.feeds import Feed
-from ingest.instants import DAY
+from ingest.feeds import Feed, Form
+from ingest.instants import DAY, MINUTE
 from ingest.merge.judge import Judgement
 from ingest.merge.rows import Facts, Row, grouped
 from ingest.models import Deletion, Kind, SampleType
@@ -18,10 +18,16 @@ from ingest.store.write import Write
 from ingest.verdicts import Verdict
 
 _OTHER_HALF = {catalog.SYSTOLIC: catalog.DIASTOLIC, catalog.DIASTOLIC: catalog.SYSTOLIC}
+_IS_MARKED = "(verdict > 0 OR restored IS NOT NULL OR source_id IN ({}))"
 _LANES = f"""SELECT DISTINCT
-        CASE WHEN imported_by_id IS NOT NULL THEN substr(uuid, 1, {feeds.IMPORT_LANE_BYTES}) END,
-        verdict > 0 OR restored IS NOT NULL OR source_id IN ({{}})
+        CASE WHEN imported_by_id IS NOT NULL THEN substr(uuid, 1, {feeds.IMPORT_LANE_BYTES}) END, {_IS_MARKED}
     FROM ingest_sample WHERE {stored.IN_RANGE} LIMIT 2"""
+# Whether each row is a bucket of one lane, for a minute of its own.
+_MINUTES = f"""SELECT COUNT(*) = COUNT(DISTINCT CASE
+        WHEN imported_by_id IS NOT NULL AND substr(uuid, 1, {feeds.SENDER_LANE_BYTES}) = %s
+            AND start_us / {MINUTE} * {MINUTE} = start_us AND end_us = start_us + {MINUTE}
+            AND NOT {_IS_MARKED} THEN start_us END)
+    FROM ingest_sample WHERE {stored.IN_RANGE}"""
 _TOMBSTONES = f"SELECT id, start_us, end_us FROM ingest_tombstone WHERE {stored.IN_RANGE}"
 _DETAILS = {
     Kind.WORKOUT: "SELECT sample_id, activity_type FROM ingest_workout WHERE sample_id",
@@ -80,14 +86,19 @@ def _judgements(
 
 
 def _is_plain(sample_type: SampleType, start: int, end: int, left_out: Collection[int]) -> bool:
-    """Whether only the phone, or only one export, has rows here, and nothing can hide them."""
-    found = execute(_LANES.format(", ".join(map(str, [0, *left_out]))), [sample_type.pk, start, end])
-    if len(found) != 1:
-        return not found
-    ((lane, is_marked),) = found
-    if lane and (feeds.feed_of(lane) != Feed.EXPORT or _tombstones(sample_type, (start, end))):
-        return False
-    return not is_marked
+    """Whether only the phone, one export or one app's minutes have rows here, and nothing can hide them."""
+    marked, params = ", ".join(map(str, [0, *left_out])), [sample_type.pk, start, end]
+    match execute(_LANES.format(marked), params):
+        case [] | [(None, 0)]:
+            return True
+        case [(lane, 0)] if feeds.feed_of(lane) == Feed.EXPORT:
+            has_no_rivals = True
+        case _:
+            lane = feeds.sender_lane(Feed.AUTO_EXPORT, Form.INTERVAL)
+            has_no_rivals = (
+                sample_type.has_buckets and execute(_MINUTES.format(marked), [lane, *params])[0][0]
+            )
+    return has_no_rivals and not _tombstones(sample_type, (start, end))
 
 
 def _facts(
@@ -109,10 +120,7 @@ def _facts(
 
 
 def _tombstones(sample_type: SampleType, span: tuple[int, int]) -> list[Row]:
-    found = execute(
-        _TOMBSTONES,
-        [sample_type.pk, *span],
-    )
+    found = execute(_TOMBSTONES, [sample_type.pk, *span])
     return [Row(feeds.PHONE_LANE, -pk, b"", sample_type.pk, start, end, None) for pk, start, end in found]
 
 

@@ -7,7 +7,6 @@ from datetime import date
 from typing import Any
 
 from django.conf import settings
-from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from accounts.models import Person
@@ -15,7 +14,7 @@ from accounts.refusals import Refusal
 from database import bulk
 from ingest.days import stored
 from ingest.instants import DAY, MAX_MS, MIN_MS, to_ms, utc_day, utc_midnight
-from ingest.models import ON_THE_PHONE, Sample, SampleType
+from ingest.models import SampleType
 from ingest.models.fields import uuid_text
 from ingest.store.lookups import digest_of
 from ingest.sync.caller import read_route
@@ -86,22 +85,17 @@ def uuids(request: HttpRequest, person: Person | None) -> dict[str, list[str]]:
     sample_type, start, end = _selection(request, person)
     if end - start > MAX_UUID_DAYS * DAY:
         raise Refusal(400, f"range exceeds {MAX_UUID_DAYS} days")
-    found = (
-        _synced(sample_type.pk, start, end).order_by("start_us").values_list("uuid", flat=True)
-        if sample_type
-        else ()
-    )
-    return {"uuids": list(map(uuid_text, found))}
-
-
-def _synced(type_id: int, start: int, end: int) -> QuerySet[Sample]:
-    return Sample.objects.filter(ON_THE_PHONE, type=type_id, start_us__gte=start, start_us__lt=end)
+    sql = f"SELECT uuid {_SYNCED} ORDER BY start_us"
+    found = bulk.execute(sql, [sample_type.pk, start, end]) if sample_type else ()
+    return {"uuids": [uuid_text(uuid) for (uuid,) in found]}
 
 
 def _months(type_id: int, start: int, end: int) -> Iterator[tuple[int, bytes]]:
     """Each UTC month that has rows, with their UUIDs joined. Empty months are skipped without a query."""
-    while first := _synced(type_id, start, end).order_by("start_us").values("start_us").first():
-        day = date.fromordinal(utc_day(first["start_us"]))
+    while first := bulk.execute(
+        f"SELECT start_us {_SYNCED} ORDER BY start_us LIMIT 1", [type_id, start, end]
+    ):
+        day = date.fromordinal(utc_day(first[0][0]))
         month = utc_midnight(day.replace(day=1).toordinal())
         following = month + monthrange(day.year, day.month)[1] * DAY
         yield month, bulk.joined("uuid", _SYNCED, [type_id, start, min(following, end)])

@@ -1,7 +1,6 @@
 """What time a metric's points cover. A point has only a start, and the body names no grouping."""
 
 from collections.abc import Hashable
-from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
 
@@ -22,15 +21,17 @@ class Grouping(NamedTuple):
     form: Form
     length: int = 0
 
-    def span(self, start: datetime, zone: str) -> tuple[int, int]:
-        """A day keeps its written date, since its offset is that of wherever the phone was when it sent."""
-        if self.length == DAY:
-            return midnight(start.toordinal(), zone), midnight(start.toordinal() + 1, zone)
-        return from_datetime(start), from_datetime(start) + self.length
+    def place(self, start: datetime, zone: str) -> tuple[tuple[int, int], Hashable]:
+        """A point's span, and what names it if it is a bucket.
 
-    def key(self, start: datetime) -> Hashable:
-        """What names a bucket. A day is the same day after the person's zone has changed."""
-        return str(start.date()) if self.length == DAY else (from_datetime(start), self.length)
+        A day keeps its written date, since its offset is that of wherever the phone was when it sent.
+        So it is also the same day after the person's zone has changed.
+        """
+        if self.length == DAY:
+            day = start.toordinal()
+            return (midnight(day, zone), midnight(day + 1, zone)), str(start.date())
+        instant = from_datetime(start)
+        return (instant, instant + self.length), (instant, self.length)
 
 
 SINGLE_SAMPLES, DAYS = Grouping(Form.POINT), Grouping(Form.INTERVAL, DAY)
@@ -42,15 +43,16 @@ def of(points: Array, header: str, zone: str, *, once_a_day: bool, every_day: bo
     longest, count, repeats, merged, shortest_step = DAY, 0, False, False, None
     previous = None
     for point in points:
-        with suppress(Skip):
-            if type(point) is dict:
-                start = fields.moment(point, "date", zone)
-                longest, count = min(longest, _longest_starting_at(start)), count + 1
-                repeats, merged = repeats or start == previous, merged or "|" in fields.text(point, "source")
-                if previous and longest == DAY:
-                    step = abs(start.toordinal() - previous.toordinal())
-                    shortest_step = min(step, shortest_step or step)
-                previous = start
+        try:
+            start = fields.moment(point if type(point) is dict else {}, "date", zone)
+        except Skip:
+            continue
+        longest, count = min(longest, _longest_starting_at(start)), count + 1
+        repeats, merged = repeats or start == previous, merged or "|" in fields.text(point, "source")
+        if previous and longest == DAY:
+            step = abs(start.toordinal() - previous.toordinal())
+            shortest_step = min(step, shortest_step or step)
+        previous = start
     if repeats:
         return SINGLE_SAMPLES
     if longest == DAY and named not in _LENGTHS:

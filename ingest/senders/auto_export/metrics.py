@@ -121,12 +121,12 @@ class _Points:
         self, identifier: str, point: Item, value: float, metadata: dict[str, Any] | None = None
     ) -> SentSample:
         records, form, source = self.records, self.grouped.form, source_of(point)
-        start = fields.moment(point, "date", records.zone)
-        span = self.grouped.span(start, records.zone)
         # An interval's list of sources changes, so that is no part of its key.
-        key = records.numbered(identifier, span[0], source) if form == Form.POINT else self.grouped.key(start)
-        if form == Form.POINT and point.get("start") and point.get("end") and not metadata:
-            form, span = Form.SAMPLE, records.span(point)
+        span, key = self.grouped.place(fields.moment(point, "date", records.zone), records.zone)
+        if form == Form.POINT:
+            key = records.numbered(identifier, span[0], source)
+            if point.get("start") and point.get("end") and not metadata:
+                form, span = Form.SAMPLE, records.span(point)
         return records.sample(
             identifier, span, value, key, form=form, source=source, unit=self.unit or None, metadata=metadata
         )

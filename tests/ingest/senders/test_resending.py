@@ -5,6 +5,7 @@ from django.db import transaction
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ingest.senders.auto_export.grouping import Grouping
 from ingest.store import deliveries
 from ingest.store.changes import latest_version
 from tests.support import bodies as b
@@ -144,3 +145,13 @@ def test_the_same_walks_sent_in_any_ways_count_once(db, monkeypatch, by_minute, 
             assert days(person) == pytest.approx({date[:10]: count for date, count in grouped(1440).items()})
         assert_equals_rebuild(person)
         transaction.set_rollback(True)
+
+
+def test_a_minute_that_was_stored_under_another_name_counts_once(phone, person, monkeypatch):
+    """Version 1.1 named a bucket by its start alone."""
+    with monkeypatch.context() as earlier:
+        place = Grouping.place
+        earlier.setattr(Grouping, "place", lambda *args: (span := place(*args)[0], span[0]))
+        export(phone, steps({"09:01": 7, "09:02": 8}), grouping="Minutes")
+    export(phone, steps({"09:02": 9, "09:03": 1}), grouping="Minutes")
+    assert days(person) == {"2024-06-10": 17}

@@ -101,10 +101,10 @@ def import_twice(path: Path, total: int, server: Server) -> Figures:
 
 def main() -> None:
     options = arguments(__doc__, records=1_000_000, rounds=3)
-    targets = {
-        "import / walking": {"at_most": 2},
-        "again / first": {"at_most": 1},
-        "peak MB": {"at_most": 250},
+    targets: dict[str, Figures] = {
+        "import / walking": {"at_most": 1.7},
+        "again / first": {"at_most": 0.7},
+        "peak MB": {"at_most": 200},
     }
     with TemporaryDirectory() as folder:
         write_export(path := Path(folder, "export.zip"), options.records)

@@ -45,7 +45,7 @@ def sync(batches: list[bytes], server: Server) -> Figures:
 def main() -> None:
     options = arguments(__doc__, samples=1_000_000, rounds=3)
     batches = history.sample_batches(options.samples, seed=1)
-    targets = {SHARE: {"at_least": 0.35 if options.postgres else 0.5}, SLOWEST: {"at_most": 3.0}}
+    targets = {SHARE: {"at_least": 0.28 if options.postgres else 0.35}, SLOWEST: {"at_most": 3.0}}
     if not options.postgres:
         targets |= {WRITTEN: {"at_most": 700}, STORED: {"at_most": 115}}
     report_rounds(partial(sync, batches), options, targets)

@@ -10,7 +10,7 @@ from benchmarks.measure import get
 from tests.support.history import DAY_MS, SLEEP, STREAMS, TODAY_MS, Q
 from tests.support.server import USER, Server, bearer
 
-Calls = dict[str, Callable[[], object]]
+Calls = dict[str, Callable[[], bytes]]
 QUANTITIES = [stream.type for stream in STREAMS if stream.type != SLEEP]
 PULSE = f"{Q}HeartRate"
 TODAY = date.fromtimestamp(TODAY_MS / 1000)  # noqa: DTZ012
@@ -91,12 +91,14 @@ def tool_calls(server: Server) -> Calls:
     }
     workout = json.loads(get(connection, "/v1/workouts", headers))["workouts"][0]["uuid"]
 
-    def call(name: str, arguments: Mapping[str, object]) -> None:
+    def call(name: str, arguments: Mapping[str, object]) -> bytes:
         params = {"name": name, "arguments": arguments}
         body = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params})
         connection.request("POST", "/mcp", body, headers)
-        if (result := json.load(connection.getresponse())["result"])["isError"]:
-            raise RuntimeError(result)
+        answer = connection.getresponse().read()
+        if json.loads(answer)["result"]["isError"]:
+            raise RuntimeError(answer)
+        return answer
 
     until_today = {"end_date": str(TODAY)}
     dated = ["get_sleep", "list_workouts", "get_vitals_and_events", "get_doses", "get_moods"]

@@ -1,12 +1,9 @@
 """The API against its own profile route, and the console against its token list, for one person."""
 
-import json
-from functools import partial
-
 from benchmarks import pages
-from benchmarks.measure import arguments, backfill, get, median_ms, parse_only_rate, report, seconds
+from benchmarks.measure import arguments, backfill, median_ms, parse_only_rate, report
 from tests.support import history
-from tests.support.server import USER, bearer, fresh_server
+from tests.support.server import USER, fresh_server
 
 
 def main() -> None:
@@ -14,10 +11,14 @@ def main() -> None:
     batches = history.sample_batches(options.samples, seed=1)
     with fresh_server(options.postgres) as server:
         token = server.token("device", USER)
-        backfill(server.start(), token, [*batches, *history.other_batches(options.samples, seed=1)])
+        backfill(
+            server.start(),
+            token,
+            [*batches, *history.other_batches(options.samples // history.PER_DAY, seed=1)],
+        )
 
         calls = pages.api_calls(server)
-        rows = calls["export, jsonl"]().count(b"\n")  # type: ignore[attr-defined]
+        rows = calls["export, jsonl"]().count(b"\n")
         times, baseline = median_ms(calls), parse_only_rate(batches[:300])
         report("profile, ms", times["profile"])
         for name, ms in times.items():
@@ -33,14 +34,6 @@ def main() -> None:
                     ms / times["profile"],
                     at_most=pages.TIMES_THE_PROFILE.get(name),
                 )
-
-        phone = partial(get, server.connect(), headers=bearer(token))
-        digest = partial(phone, f"/v1/digest?type={pages.PULSE}&from=0&to={history.TODAY_MS}")
-        rows = sum(month["rows"] for month in json.loads(digest()))
-        report(
-            f"the digest of {rows:,} samples, seconds a million",
-            min(seconds(digest) for _ in range(5)) / rows * 1e6,
-        )
 
         times = median_ms(pages.console_calls(server, all_time=True), rounds=9)
         report(

@@ -1,6 +1,7 @@
-"""Three people with ten million samples beside three with one million, and the big store under load."""
+"""One person with 25 million samples in ten years and two small ones, beside a tenth of that density."""
 
 import gzip
+import json
 import random
 import statistics
 import subprocess
@@ -16,22 +17,22 @@ from benchmarks.measure import arguments, backfill, get, median_ms, report, samp
 from tests.support import history
 from tests.support.server import USER, Server, bearer, fresh_server, post
 
-PEOPLE = [USER, UUID(int=2), UUID(int=3)]
+SMALL_PEOPLE = [UUID(int=2), UUID(int=3)]
+DAYS, SMALL_DAYS = 3650, 200
 
 
 def fill(server: Server, samples: int) -> tuple[float, float, int]:
     """Seconds for the first tenth and for the last, and the bytes written during the last."""
-    each, seeds = samples // len(PEOPLE), range(1, len(PEOPLE) + 1)
-    with ProcessPoolExecutor() as pool:
-        histories = list(pool.map(partial(history.sample_batches, each), seeds))
-    tenth, times = samples // history.BATCH // 10, []
-    for seed, user, batches in zip(seeds, PEOPLE, histories, strict=True):
-        send = partial(backfill, server, server.token("device", user))
-        times.append(seconds(partial(send, batches[:tenth])))
-        send([*batches[tenth:-tenth], *history.other_batches(each, seed)])
-        written = written_bytes(server)
-        times.append(seconds(partial(send, batches[-tenth:])))
-    return times[0], times[-1], written_bytes(server) - written
+    batches = history.sample_batches(samples, 1, history.at_density(samples / DAYS / history.PER_DAY))
+    send, tenth = partial(backfill, server, server.token("device", USER)), len(batches) // 10
+    first = seconds(partial(send, batches[:tenth]))
+    for seed, user in enumerate(SMALL_PEOPLE, 2):
+        own = history.sample_batches(SMALL_DAYS * history.PER_DAY, seed)
+        backfill(server, server.token("device", user), [*own, *history.other_batches(SMALL_DAYS, seed)])
+    send([*batches[tenth:-tenth], *history.other_batches(DAYS, 1)])
+    written = written_bytes(server)
+    last = seconds(partial(send, batches[-tenth:]))
+    return first, last, written_bytes(server) - written
 
 
 def compare_reads(small: Server, big: Server) -> None:
@@ -39,16 +40,29 @@ def compare_reads(small: Server, big: Server) -> None:
         of_small, of_big = calls_of(small), calls_of(big)
         # Both connections stay busy, since the server closes an idle one.
         calls = {(name, size): of[name] for name in of_small for size, of in enumerate((of_small, of_big))}
+        # These hold every sample of a month, so they are compared by the byte.
+        longer = {
+            name: len(of_big[name]()) / len(of_small[name]())
+            for name in of_small
+            if name.startswith(("export,", "download,"))
+        }
         times = median_ms(calls, rounds=11)
         for name in of_small:
             before, now = times[name, 0], times[name, 1]
-            # These cover more years in the big store.
-            if not name.endswith(", all") and "ten years" not in name:
-                report(f"{name}: big / small ({before:.0f} ms)", now / before, at_most=1.5)
-            if most := pages.TIMES_THE_PROFILE.get(name):
-                report(f"{name}: big ({now:.0f} ms) / profile", now / times["profile", 1], at_most=most)
-            if "token list" in of_small:
-                report(f"{name}: big ({now:.0f} ms) / token list", now / times["token list", 1], at_most=5)
+            ratio = now / before / longer.get(name, 1)
+            report(f"{name}: big ({now:.0f} ms) / small ({before:.0f} ms)", ratio, at_most=1.5)
+
+
+def time_digest(server: Server) -> None:
+    path = f"/v1/digest?type={pages.PULSE}&from=0&to={history.TODAY_MS}"
+    digest = partial(get, server.connect(), path, bearer(server.token("device", USER)))
+    rows = sum(month["rows"] for month in json.loads(digest()))
+    taken = statistics.median(seconds(digest) for _ in range(3))
+    report(
+        f"digest of {rows:,} samples ({taken:.1f} s), seconds for six million",
+        taken / rows * 6e6,
+        at_most=3.2,
+    )
 
 
 def compare_deletions(server: Server) -> None:
@@ -117,17 +131,20 @@ def back_up(server: Server) -> None:
 
 
 def main() -> None:
-    options = arguments(__doc__, samples=10_000_000)
+    options = arguments(__doc__, samples=25_000_000)
     with fresh_server(options.postgres) as small, fresh_server(options.postgres) as big:
         big.start()
         time.sleep(5)
         report("MB after start", big.memory_mb(), at_most=250)
         log = big.data / "pulshealth.sqlite3-wal"
-        with sampled(lambda: log.stat().st_size if log.exists() else 0, 0.5) as log_sizes:
+        with (
+            sampled(lambda: log.stat().st_size if log.exists() else 0, 0.5) as log_sizes,
+            sampled(big.memory_mb, 2) as memory,
+        ):
             first, last, written = fill(big, options.samples)
         report("first tenth, samples a second", options.samples / 10 / first)
-        report("last tenth's rate / first tenth's", first / last, at_least=0.5)
-        report("MB after the backfill", big.memory_mb(), at_most=400)
+        report("last tenth's rate / first tenth's", first / last, at_least=0.7)
+        report("MB at most during the backfill", max(memory), at_most=350)
         ((samples,),) = big.query("SELECT COUNT(*) FROM ingest_sample")
         report(STORED, stored_bytes(big) / samples)
         if not options.postgres:
@@ -136,8 +153,9 @@ def main() -> None:
         fill(small.start(), options.samples // 10)
         compare_reads(small, big)
         small.stop()
+        time_digest(big)
         compare_deletions(big)
-        read_during_backfill(big, options.samples // 30)
+        read_during_backfill(big, 300_000)
         largest_batches_at_once(big)
         back_up(big)
 

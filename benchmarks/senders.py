@@ -56,10 +56,10 @@ def main() -> None:
         token = server.start().token("device", USER)
         with sampled(server.memory_mb, 0.25) as memory:
             # The space makes it another body, so that it is compared with the stored rows.
-            for name, content in (("stored", body), ("the same records again", body + b" ")):
+            for name, content, most in (("stored", body, 12), ("the same records again", body + b" ", 5)):
                 taken, answer = deliver(server, token, content)
                 report(f"{name}: {answer['accepted']:,} new samples, seconds", taken)
-                report("  in times json.loads", taken / baseline)
+                report("  in times json.loads", taken / baseline, at_most=most)
         report("the whole server's memory at its highest, MB", max(memory), at_most=500)
 
 

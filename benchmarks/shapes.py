@@ -14,6 +14,7 @@ from tests.support.history import DAY_MS, TODAY_MS, Q
 from tests.support.server import fresh_server
 
 Line = dict[str, Any]
+# The limit in docs/security.md.
 MAX_TYPES = 2_000
 rng = random.Random(1)
 WORKOUT = history.new_uuid(rng)

@@ -4,7 +4,10 @@ import gzip
 import json
 import random
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple
 from uuid import UUID
 
@@ -113,24 +116,37 @@ def sample_line(rng: random.Random, stream: Stream, start: float) -> str:
     )
 
 
-def counts(samples: int) -> list[int]:
+def at_density(density: float) -> list[Stream]:
+    """With this many times the samples a day. A night has no room for more stages."""
+    return [
+        stream if stream.type == SLEEP else stream._replace(per_day=max(round(stream.per_day * density), 1))
+        for stream in STREAMS
+    ]
+
+
+def counts(samples: int, streams: Sequence[Stream] = STREAMS) -> list[int]:
     """Of each stream."""
-    shares = [samples * stream.per_day // PER_DAY for stream in STREAMS]
+    per_day = sum(stream.per_day for stream in streams)
+    shares = [samples * stream.per_day // per_day for stream in streams]
     return [shares[0] + samples - sum(shares), *shares[1:]]
 
 
-def sample_batches(samples: int, seed: int) -> list[bytes]:
+def sample_batches(samples: int, seed: int, streams: Sequence[Stream] = STREAMS) -> list[bytes]:
     """One type a batch, oldest first, ending yesterday."""
-    rng, batches = random.Random(seed), []
-    for stream, count in zip(STREAMS, counts(samples), strict=True):
-        for first in range(0, count, BATCH):
-            starts = [
-                start_of(rng, stream, count - index) for index in range(first, min(first + BATCH, count))
-            ]
-            batches.append(
-                (starts[0], body(rng, stream.type, sample=[sample_line(rng, stream, t) for t in starts]))
-            )
-    return [batch for _, batch in sorted(batches)]
+    with ProcessPoolExecutor() as pool:
+        made = pool.map(partial(_batches_of, seed), streams, counts(samples, streams))
+        return [batch for _, batch in sorted(chain.from_iterable(made))]
+
+
+def _batches_of(seed: int, stream: Stream, count: int) -> list[tuple[float, bytes]]:
+    """Each with its first start."""
+    rng, batches = random.Random(f"{seed} {stream.type}"), []
+    for first in range(0, count, BATCH):
+        starts = [start_of(rng, stream, count - index) for index in range(first, min(first + BATCH, count))]
+        batches.append(
+            (starts[0], body(rng, stream.type, sample=[sample_line(rng, stream, t) for t in starts]))
+        )
+    return batches
 
 
 def start_of(rng: random.Random, stream: Stream, from_end: int) -> float:
@@ -140,9 +156,9 @@ def start_of(rng: random.Random, stream: Stream, from_end: int) -> float:
     return TODAY_MS + (day + (place + rng.random()) / stream.per_day) * DAY_MS
 
 
-def other_batches(samples: int, seed: int) -> Iterator[bytes]:
+def other_batches(day_count: int, seed: int) -> Iterator[bytes]:
     """To go with those: vitals, rings, daily steps, and every fourth day a run and one of each rarer kind."""
-    rng, days = random.Random(-seed), range(-samples // PER_DAY, 0)
+    rng, days = random.Random(-seed), range(-day_count, 0)
     yield from _vitals(rng, days)
     rings = [
         {"date": TODAY_MS + day * DAY_MS, "moveKcal": 500, "exerciseMin": 30, "standHours": 10} | _GOALS

@@ -25,7 +25,7 @@ class TrendItem(Item):
     unit: str
     direction: str
     since: datetime.date
-    before: Annotated[float | None, Meta(description="The mean daily value. For a symptom, entries a day.")]
+    before: Annotated[float | None, Meta(description="The mean daily value.")]
     after: float | None
     gradual: bool
     remarks: str = ""
@@ -50,7 +50,7 @@ def _item(trend: trends.Trend) -> TrendItem:
     factor = units.display_scale(trend.identifier, trend.unit).factor
     return TrendItem(
         type_name(trend.identifier),
-        unit_name(trend.identifier, trend.unit),
+        unit_name(trend.identifier, trend.unit) + (" a day" if trend.frequency else ""),
         trend.direction,
         trend.since,
         number(trend.before, factor),

@@ -64,7 +64,11 @@ def counts_text(course: Course, days: Days) -> str:
 
 
 def amount(dose: medicines.Dose) -> str:
-    return display.scale("", dose.unit).text(dose.quantity) if dose.quantity is not None else ""
+    """The phone does not say what a count is of: tablets, puffs or drops."""
+    if dose.quantity is None:
+        return ""
+    scale = display.scale("", dose.unit)
+    return scale.text(dose.quantity) + ("" if scale.unit else " per dose")
 
 
 def _change(request: HttpRequest, person: Person, keys: set[str]) -> None:

@@ -144,7 +144,7 @@ def _amounts(doses: tuple[medicines.Dose, ...]) -> str:
     texts = [medicine_page.amount(dose) or "1 dose" for dose in doses]
     if len(set(texts)) > 1:
         return " + ".join(texts)
-    return texts[0] if len(texts) == 1 else f"{texts[0]} {len(texts)} times a day"
+    return texts[0] if len(texts) == 1 else f"{texts[0]}, {len(texts)} times a day"
 
 
 def _notes(choice: Choice) -> list[Line]:

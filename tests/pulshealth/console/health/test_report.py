@@ -133,3 +133,11 @@ def test_a_typed_birth_date_outlasts_a_sync_and_a_name_stays_text(console, perso
 def test_a_bad_range_is_explained(console, path):
     assert "before the first day" in words(console.get(path, {"from": "2024-06-02", "to": "2024-06-01"}))
     assert "ten years at most" in words(console.get(path, {"from": "2000-01-01", "to": "2024-06-01"}))
+
+
+def test_a_number_of_tablets_is_not_run_together_with_how_often(console, phone, path):
+    doses = [scheduled("taken", age, hour) for age in range(1, 5) for hour in (1, 3)]
+    for one in doses:
+        one["medicationDose"] |= {"doseQuantity": 1, "doseUnit": "count"}
+    phone.send(*doses)
+    assert "Made-up pill, 1 per dose, 2 times a day · 8 taken" in paper(console.get(path))

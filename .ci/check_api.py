@@ -1,5 +1,6 @@
 """Runs schemathesis against a real server with data in it, and the server's own OpenAPI document."""
 
+import json
 import os
 import subprocess
 import sys
@@ -10,8 +11,9 @@ import django
 os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
 django.setup()
 
-from tests.support.clients import ndjson, upload
-from tests.support.factories import DAY, STEPS, T0, one_of_everything
+from tests.support.clients import upload
+from tests.support.factories import DAY, STEPS, T0
+from tests.support.fuzzing import BATCH, LINES
 from tests.support.server import fresh_server
 
 CHECKS = [
@@ -39,15 +41,15 @@ users = {{ values = ["5ea4d000-0000-4000-8000-000000000001"] }}
 "path.uuid" = {{ dictionary = "uuids", probability = 0.8 }}
 """
 
-settings = {"PULS_TOKEN": "sync", "PULS_API_TOKEN": "read", "PULS_MULTI_USER": "true"}
-with fresh_server(os.environ.get("TEST_DATABASE_URL", ""), **settings) as server:
-    lines = one_of_everything()
-    upload(server.start(), "sync", ndjson(*lines)).raise_for_status()
-    uuids = [line["uuid"] for line in lines if line.get("kind") in ("workout", "ecg")]
+with fresh_server(os.environ.get("TEST_DATABASE_URL", ""), PULS_TOKEN="sync") as server:
+    upload(server.start(), "sync", BATCH).raise_for_status()
+    issued = server.command("token", "issue", "--kind", "read", "--household", "--records", "--json")
+    token = json.loads(issued.stdout)["token"]
+    uuids = [line["uuid"] for line in LINES if line.get("kind") in ("workout", "ecg")]
     config = CONFIG.format(type=STEPS, start=T0 - DAY, end=T0 + DAY, uuids=uuids)
     (server.folder / "schemathesis.toml").write_text(config)
     command = [Path(sys.executable).with_name("schemathesis"), "run", f"{server.url}/openapi.json"]
-    command += ["--header", "Authorization: Bearer read", "--checks", ",".join(CHECKS)]
+    command += ["--header", f"Authorization: Bearer {token}", "--checks", ",".join(CHECKS)]
     command += ["--seed", "1", "--max-examples", "25", "--phases", "fuzzing"]
     # Wrong tokens would soon turn every answer into a 429.
     command += ["--generation-with-security-parameters", "false"]

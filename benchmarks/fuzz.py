@@ -34,7 +34,7 @@ from tests.support import bodies, fuzzing
 from tests.support.clients import Phone
 
 SEEDS = {"batch": fuzzing.BATCH} | {name: text.encode() for name, text in fuzzing.FILES.items()}
-SEEDS |= {route: json.dumps(body, indent=1).encode() for route, body in bodies.EVERYTHING.items()}
+SEEDS |= {route: json.dumps(body, indent=1).encode() for route, body in fuzzing.BODIES.items()}
 NAMES = list(SEEDS)
 
 
@@ -46,7 +46,7 @@ def one_input(data: bytes) -> None:
         with suppress(Refusal, BadExport):
             if name == "batch":
                 store_batch(person.pk, *read_batch([content]), Arrival())
-            elif name in bodies.EVERYTHING:
+            elif name in fuzzing.BODIES:
                 bodies.post(Phone(person), name, content)
             else:
                 with zipfile.ZipFile(file.name, "w") as archive:

@@ -32,7 +32,8 @@ def main() -> None:
         old.stop()
         report("the store, MB", before := folder_mb(old))
         with fresh_server("", old) as new, sampled(lambda: folder_mb(new), 0.2) as sizes:
-            report("until it answers, seconds", seconds(new.start))
+            new.launch()
+            report("until it answers, seconds", seconds(lambda: new.wait_until_up(3600)))
             report("until the days are recalculated, further seconds", seconds(lambda: wait_for_jobs(new)))
             print(new.log.read_text())
         report("further disk at its highest, MB", max(sizes) - before)

@@ -15,8 +15,9 @@ from ingest.models import Import, Sample
 from ingest.takeout.archive import takeout
 from tests.support import exports as x
 from tests.support import factories as f
+from tests.support.bodies import deliver
 from tests.support.clients import Phone, Reader
-from tests.support.fuzzing import BATCH, FILES, LINES, VALUES, damaged, places
+from tests.support.fuzzing import BATCH, BODIES, FILES, LINES, VALUES, damaged, places
 from tests.support.routes import every_route, text_of
 from tests.support.state import assert_equals_rebuild, row_counts
 from tests.support.takeouts import post_all
@@ -36,6 +37,15 @@ def assert_whole_or_nothing(body):
             assert response.status_code in (400, 413)
             assert row_counts() == {"RefusedBatch": 1}
         transaction.set_rollback(True)
+
+
+def test_what_is_damaged_below_is_valid_before(phone):
+    assert phone.post(BATCH).status_code == 200
+    assert {"Note": 1, "Medicine": 1, "ClinicalRecord": 1}.items() <= row_counts().items()
+    for route, body in BODIES.items():
+        # The first delivery stores what the second deletes.
+        deliver(phone, route, body)
+        assert "skipped" not in deliver(phone, route, body)
 
 
 @settings(max_examples=20)

@@ -4,6 +4,7 @@ import json
 
 from hypothesis import strategies as st
 
+from tests.support import bodies as b
 from tests.support import exports as x
 from tests.support import factories as f
 from tests.support.clients import ndjson
@@ -11,7 +12,13 @@ from tests.support.clinical import lab
 from tests.support.exports import ENGLISH_ECG
 
 LINES = f.one_of_everything()
-BATCH = ndjson(*LINES)
+_LAB = json.dumps(lab(referenceRange=[{"low": {"value": 3.5}, "text": "3.5-5"}]))
+_CARE_RECORD = {
+    "notes": [[f.new_uuid(), "2024-06-01", "2024-06-03", "Made-up note", "admin"]],
+    "medicines": [["a" * 32, "Made-up pill", ""]],
+    "resources": [["Made-up clinic", None, "A" * 22 + "==", len(_LAB), 0, _LAB]],
+}
+BATCH = ndjson(*LINES, careRecord=_CARE_RECORD)
 EDGES = [
     0,
     -1,
@@ -42,7 +49,20 @@ FILES = {
     ),
     "workout-routes/run.gpx": x.gpx(1, 2),
     "electrocardiograms/ecg.csv": ENGLISH_ECG,
-    "clinical-records/lab.json": json.dumps(lab(referenceRange=[{"low": {"value": 3.5}, "text": "3.5-5"}])),
+    "clinical-records/lab.json": _LAB,
+}
+_BY_ID = {"metadata": {"id": "x", "data_origin": "made.up.app"}}
+_HOUR = {"bucket_start": b.iso("06:00"), "bucket_end": b.iso("07:00"), "sample_count": 3}
+BODIES = b.EVERYTHING | {
+    b.HEALTH_CONNECT: b.EVERYTHING[b.HEALTH_CONNECT]
+    | {
+        "timezone": "Europe/Paris",
+        "distance": [_HOUR | {"total": 900}],
+        "oxygen_saturation": [_HOUR | {"avg": 97, "min": 95, "max": 99}],
+        "nutrition": [{"start_time": b.iso("12:00"), "end_time": b.iso("12:30"), "sodium_mg": 5, **_BY_ID}],
+        "daily_totals": [{"date": "2024-06-08", "steps": 3100}],
+        "deleted": [{"type": "NutritionRecord", "id": "x"}],
+    }
 }
 
 

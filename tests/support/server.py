@@ -89,8 +89,8 @@ class Server:
                 **options,
             )
 
-    def wait_until_up(self) -> None:
-        deadline = time.monotonic() + 120
+    def wait_until_up(self, seconds: float = 120) -> None:
+        deadline = time.monotonic() + seconds
         while self.process and self.process.poll() is None and time.monotonic() < deadline:
             with suppress(requests.ConnectionError):
                 if requests.get(f"{self.url}/healthz", timeout=60).ok:

@@ -18,6 +18,7 @@ from ingest.sync import senders
 from ingest.takeout.archive import takeout
 from tests.support import bodies as b
 from tests.support import factories as f
+from tests.support import fuzzing
 from tests.support.bodies import AUTO_EXPORT, EVERYTHING
 from tests.support.clients import Phone, Reader, ndjson
 from tests.support.engines import any_engine
@@ -25,7 +26,7 @@ from tests.support.fuzzing import VALUES, damaged, places
 from tests.support.state import assert_equals_rebuild, days, row_counts
 from tests.support.takeouts import post_all
 
-BODIES = {route: json.dumps(body, indent=1).encode() for route, body in EVERYTHING.items()}
+BODIES = {route: json.dumps(body, indent=1).encode() for route, body in fuzzing.BODIES.items()}
 BODIES["/v1/batches"] = ndjson(f.quantity(1))
 
 

@@ -8,7 +8,7 @@ from benchmarks.measure import Figures, arguments, backfill, report_rounds, seco
 from tests.support import history
 from tests.support.server import USER, Server
 
-COUNT = "SELECT COUNT(*) FROM ingest_sample WHERE deletion_id IS NULL"
+COUNT = "SELECT COUNT(*) FROM ingest_sample WHERE deletion_id IS NULL OR restored"
 
 
 def deleting(rng: random.Random, batch: bytes) -> bytes:

@@ -40,9 +40,10 @@ def select_in(sql: str, params: Sequence[Any], keys: Sequence[Any]) -> list[Row]
 def joined(column: str, rows: str, params: Sequence[Any]) -> bytes:
     """A binary column's values, end to end in any order. `rows` is the query from its FROM on."""
     if connection.vendor == "sqlite":
-        # As hex, since older versions cut the result of group_concat at a zero byte.
-        return bytes.fromhex(execute(f"SELECT group_concat(hex({column}), '') {rows}", params)[0][0] or "")
-    return execute(f"SELECT string_agg({column}, '') {rows}", params)[0][0] or b""
+        value = f"CAST(group_concat({column}, '') AS BLOB)"
+    else:
+        value = f"string_agg({column}, '')"
+    return execute(f"SELECT {value} {rows}", params)[0][0] or b""
 
 
 def delete_in(model: type[Model], column: str, keys: Sequence[Any], **equal: Any) -> None:

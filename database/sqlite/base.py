@@ -54,8 +54,8 @@ _threads = threading.Lock()
 
 
 class DatabaseFeatures(features.DatabaseFeatures):
-    # For RETURNING. Django checks it when it first connects.
-    minimum_database_version = (3, 35)
+    # Older versions cut the result of group_concat at a zero byte. Django checks this when it first connects.
+    minimum_database_version = (3, 37)
 
 
 class Cursor(base.SQLiteCursorWrapper):

@@ -113,9 +113,9 @@ def test_an_old_sqlite_is_refused_at_start(new_server):
     server = new_server
     patch = (
         f"import sys, sqlite3; sys.path.insert(0, {str(ROOT)!r});"
-        "sqlite3.dbapi2.sqlite_version_info = (3, 34, 1);"
+        "sqlite3.dbapi2.sqlite_version_info = (3, 36, 0);"
         "from pulshealth.__main__ import main; main()"
     )
     server.program = [sys.executable, "-c", patch]
     done = server.command("serve", check=False)
-    assert (done.returncode, "SQLite 3.35 or later is required (found 3.34.1)" in done.stderr) == (1, True)
+    assert (done.returncode, "SQLite 3.37 or later is required (found 3.36.0)" in done.stderr) == (1, True)

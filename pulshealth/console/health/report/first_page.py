@@ -73,7 +73,12 @@ def blocks(choice: Choice) -> dict[str, Block]:
             10,
             "None in the sections of this report.",
         ),
-        "trends": Block("What changed", _lines(choice, changed), 5, "No lasting change was found."),
+        "trends": Block(
+            "What changed",
+            _lines(choice, changed),
+            5,
+            "No lasting change was found. Finding one takes more than six weeks of readings.",
+        ),
         "medicines": Block("Medicines", list(_medicines(choice)) if catalog.DOSES in choice.types else [], 7),
         "notes": Block("The family's notes", _notes(choice) if NOTES in choice.sections else [], 0),
     }

@@ -70,7 +70,7 @@ def _monitor(person: Person, found: glucose.Glucose, scale: units.Scale) -> dict
             for share in [getattr(found, name)]
         ],
         "figures": [
-            ("Mean", scale.text(found.mean)),
+            ("Mean of the readings", scale.text(found.mean)),
             ("GMI", f"{found.gmi:.1f}%"),
             ("Variation (CV)", f"{found.cv:.0%}"),
             ("Coverage", wording.percent(round(found.coverage, 3))),

@@ -112,6 +112,7 @@ def test_the_glucose_page_and_the_report_have_the_monitors_figures(console, pers
             "too little data",
             "70 to 180 mg/dL 85%",
             "under 54 mg/dL 5%",
+            "Mean of the readings 93.5 mg/dL",
             "GMI 5.5%",
             "03:00 15 min 50 mg/dL",
         )

@@ -68,6 +68,11 @@ def percentile(ordered: Sequence[float], share: float) -> float:
     return low + (high - low) * rest
 
 
+def is_too_short(series: Series, last: int) -> bool:
+    """Whether it began too recently to have both a past and a last week."""
+    return not series.between(0, last - LEAST_PAST_DAYS - WINDOWS[0][0]).days
+
+
 def change_of_level(series: Series, last: int, smallest: Callable[[float], float]) -> Change | None:
     """`smallest` gives the least change worth a mention, from a level."""
     series = series.between(last - LOOK_BACK + 1, last)

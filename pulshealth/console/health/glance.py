@@ -9,7 +9,7 @@ from accounts.models import Person, Pin
 from ingest import catalog, display, units
 from ingest.instants import HOUR
 from ingest.models import SampleType
-from productapi.analysis.trends import Series
+from productapi.analysis.trends import Series, is_too_short
 from productapi.queries import buckets, care, extremes, metrics, pressure, rings, sleep, targets, trends
 from productapi.queries.memory import until_changed
 from productapi.queries.ranges import Days, Span, last_days, now, today
@@ -53,6 +53,11 @@ class Glance:
     @property
     def urgency(self) -> tuple[bool, ...]:
         return any(one.tone == "bad" for one in self.happenings), bool(self.happenings), bool(self.trends)
+
+    @property
+    def is_too_early_for_trends(self) -> bool:
+        begun = [series for series in self.year.series.values() if series.days]
+        return bool(begun) and all(is_too_short(series, self.days.last.toordinal()) for series in begun)
 
     def _tile(self, sample_type: SampleType) -> Tile:
         identifier, last = sample_type.identifier, self.days.last.toordinal()

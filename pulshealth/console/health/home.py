@@ -30,6 +30,7 @@ def home(request: HttpRequest) -> HttpResponse:
         "Home",
         cards=cards,
         needy=[card for card in cards if any(card["glance"].urgency)],
+        early=[card["person"] for card in cards if card["glance"].is_too_early_for_trends],
         has_data=any(card["has_data"] for card in cards),
         notices=[notice for notice in notices if notice not in below],
         below=below,

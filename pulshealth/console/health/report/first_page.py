@@ -77,7 +77,7 @@ def blocks(choice: Choice) -> dict[str, Block]:
             "What changed",
             _lines(choice, changed),
             5,
-            "No lasting change was found. Finding one takes more than six weeks of readings.",
+            "No lasting change was found. Finding one takes seven weeks of readings.",
         ),
         "medicines": Block("Medicines", list(_medicines(choice)) if catalog.DOSES in choice.types else [], 7),
         "notes": Block("The family's notes", _notes(choice) if NOTES in choice.sections else [], 0),

@@ -6,7 +6,7 @@ from django.utils.dateformat import format as formatted
 
 from accounts import preferences
 from ingest import catalog, units
-from ingest.instants import to_datetime
+from ingest.instants import DAY, HOUR, to_datetime
 
 
 def chosen_units() -> units.Choice:
@@ -26,6 +26,14 @@ def day(value: date, template: str = "{date}") -> str:
 
 def moment(instant: int, zone: str, template: str = "D {date}, {time}") -> str:
     return formatted(to_datetime(instant, zone), preferences.pattern(template))
+
+
+def period(start: int, until: int, zone: str, template: str = "D {date}, {time}") -> str:
+    """When something happened. `until` is 0, or the end of the bucket that is all we know of its time."""
+    if until - start < DAY - HOUR:
+        return moment(start, zone, template) + (f" to {time(until, zone)}" if until else "")
+    without_time = template.removesuffix("{time}").removesuffix(", ")
+    return moment((start + until) // 2, zone, without_time) if without_time else "That day"
 
 
 def time(instant: int, zone: str) -> str:

@@ -103,7 +103,7 @@ def _events(person: Person, found: list[events.Event], listed: int) -> Iterator[
         yield Item(
             name if times == 1 else f"{times} falls" if name == "Fall" else f"{name}, {times} times",
             "",
-            _times(person, [one.start_us for one in own], listed),
+            _times(person, [(one.start_us, one.until_us) for one in own], listed),
             _day(person, newest.start_us),
             "bad" if is_grave or newest.classification == "atrialFibrillation" else "warn",
             newest.type,
@@ -120,7 +120,7 @@ def _symptoms(person: Person, found: list[events.Symptom], listed: int) -> Itera
         yield Item(
             entry.name if len(own) == 1 else f"{entry.name}, {len(own)} times",
             f"up to {worst.severity}" if is_mixed else worst.severity,
-            _times(person, [one.start_us for one in own], listed),
+            _times(person, [(one.start_us, 0) for one in own], listed),
             _day(person, own[0].start_us),
             "bad" if worst.label in entry.alert_labels else "warn",
             identifier,
@@ -131,13 +131,13 @@ def _reading(person: Person, found: extremes.Extreme, shares: targets.Shares | N
     info, is_above = found.type_info, found.side == "above"
     name = "Blood Pressure" if info.identifier in pressure.HALVES else catalog.display_name(info.identifier)
     value = display.scale(info.identifier, info.unit).text(found.worst.value)
-    when = _moment(person, found.worst.start_us)
+    when = _when(person, *found.worst_time)
     if shares and not found.is_marked and found.readings > _MANY:
         share = wording.percent(getattr(shares, found.side) / sum(shares))
         when += f". Of all readings, {share} were {found.side} range"
     elif found.readings > 1:
         when += f". The {'highest' if is_above else 'lowest'} of {found.readings:,} such readings"
-        when += f", the last {_moment(person, found.latest_us)}" * (found.latest_us != found.worst.start_us)
+        when += f", the last {_when(person, *found.latest_time)}" * (found.latest_time != found.worst_time)
     return Item(
         f"{name} {'high' if is_above else 'low'}" if found.is_marked else f"{name} {found.side} range",
         f"{units.pair(found.pair.systolic, found.pair.diastolic)} mmHg" if found.pair else value,
@@ -148,14 +148,14 @@ def _reading(person: Person, found: extremes.Extreme, shares: targets.Shares | N
     )
 
 
-def _times(person: Person, newest_first: list[int], listed: int) -> str:
-    said = "; ".join(_moment(person, instant) for instant in newest_first[:listed])
+def _times(person: Person, newest_first: list[tuple[int, int]], listed: int) -> str:
+    said = "; ".join(_when(person, *time) for time in newest_first[:listed])
     return said + "; and earlier" * (len(newest_first) > listed)
 
 
-def _moment(person: Person, instant: int) -> str:
-    is_this_year = timezone.now().year == local_date(instant, person.zone).year
-    return display.moment(instant, person.zone, "{day}, {time}" if is_this_year else "{date}, {time}")
+def _when(person: Person, start: int, until: int) -> str:
+    is_this_year = timezone.now().year == local_date(start, person.zone).year
+    return display.period(start, until, person.zone, "{day}, {time}" if is_this_year else "{date}, {time}")
 
 
 def _day(person: Person, instant: int) -> str:

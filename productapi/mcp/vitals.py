@@ -106,10 +106,7 @@ def get_vitals_and_events(access: Access, call: DatedCall) -> VitalsAndEvents:
     person = person_for(access, call)
     days = call.days(person)
     span = days.span(person.zone)
-    happened = [
-        (event.start_us // 1000, event.name + (f" ({event.times} times)" if event.times > 1 else ""))
-        for event in events.between(person, span)
-    ]
+    happened = [(one.start_us // 1000, _event(one, person.zone)) for one in events.between(person, span)]
     happened += [
         (one.time, f"Blood pressure {_pair(one)} mmHg" + (" (a mean)" if one.bucket else ""))
         for one in pressure.readings(person, span)
@@ -119,6 +116,11 @@ def get_vitals_and_events(access: Access, call: DatedCall) -> VitalsAndEvents:
         (Entry(local_iso(time, person.zone), what) for time, what in newest_first), call.offset
     )
     return VitalsAndEvents(list(_vitals(person, span)), shown, **about(person, days), more=more)
+
+
+def _event(event: events.Event, zone: str) -> str:
+    text = event.name + (f" ({event.times} times)" if event.times > 1 else "")
+    return f"{text} (some time before {local_iso(event.until_us // 1000, zone)})" if event.until_us else text
 
 
 def _vitals(person: Person, span: Span) -> Iterator[VitalItem]:

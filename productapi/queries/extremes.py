@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from accounts.models import Person
 from ingest import catalog
-from productapi.queries import pressure, targets, types
+from productapi.queries import pressure, samples, targets, types
 from productapi.queries.memory import until_changed
 from productapi.queries.ranges import Days, Span
 from productapi.queries.targets import Outside, Target
@@ -21,7 +21,9 @@ class Extreme(NamedTuple):
     # Both halves of the worst, for blood pressure.
     pair: pressure.BloodPressure | None
     readings: int
-    latest_us: int
+    # Of the worst and of the latest: its start, and the end of its bucket or 0.
+    worst_time: tuple[int, int]
+    latest_time: tuple[int, int]
 
 
 class Findings(NamedTuple):
@@ -54,11 +56,16 @@ def _within(person: Person, days: Days, own: tuple[tuple[str, Target], ...]) -> 
     extremes = []
     for (_, side), readings in found.items():
         is_marked, _, worst, info = max(readings)
-        times = {one.start_us for marked, _, one, _ in readings if marked == is_marked}
+        alike = {one.start_us: (own, one) for marked, _, one, own in readings if marked == is_marked}
+        times = _time_of(info, worst), _time_of(*alike[max(alike)])
         extremes.append(
-            Extreme(info, side, is_marked, worst, pair_of(person, info, worst), len(times), max(times))
+            Extreme(info, side, is_marked, worst, pair_of(person, info, worst), len(alike), *times)
         )
-    return Findings(sorted(extremes, key=lambda one: (not one.is_marked, -one.latest_us)), shares)
+    return Findings(sorted(extremes, key=lambda one: (not one.is_marked, -one.latest_time[0])), shares)
+
+
+def _time_of(info: types.TypeInfo, one: Outside) -> tuple[int, int]:
+    return one.start_us, samples.bucket_ends(info, Span(one.start_us, one.start_us + 1)).get(one.sample_id, 0)
 
 
 def pair_of(person: Person, info: types.TypeInfo, half: Outside) -> pressure.BloodPressure | None:

@@ -9,7 +9,7 @@ from django.template.defaultfilters import pluralize
 
 from accounts.models import Person
 from ingest import catalog, display, units
-from ingest.instants import DAY, HOUR, SECOND
+from ingest.instants import DAY, SECOND
 from ingest.merge.rows import TOLERANCE
 from ingest.models import MedicationDose
 from productapi.queries import details, events, extremes, medicines, pressure, samples, targets, types
@@ -59,12 +59,7 @@ class Match(NamedTuple):
     def text(self, zone: str) -> str:
         if self.is_lasting:
             return f"{self.title} since about {display.moment(self.start_us, zone, '{date}')}."
-        if self.until_us - self.start_us >= DAY - HOUR:
-            when = display.moment((self.start_us + self.until_us) // 2, zone, "D {date}")
-        else:
-            when = display.moment(self.start_us, zone)
-            when += f" to {display.time(self.until_us, zone)}" if self.until_us else ""
-        return f"{self.title}: {when} ({zone})."
+        return f"{self.title}: {display.period(self.start_us, self.until_us, zone)} ({zone})."
 
     def reading(self, choice: units.Choice) -> str:
         if self.value is None:

@@ -147,17 +147,19 @@ class Lists:
         rows = []
         for event in found[::-1][self.page.slice]:
             name = event.name + (f", {event.times} times" if event.times > 1 else "")
-            row = self._row(event.start_us, name, (event.source or "Unnamed source")[:100])
+            row = self._row(
+                event.start_us, name, (event.source or "Unnamed source")[:100], until=event.until_us
+            )
             is_ecg = event.type == catalog.ECG
             rows.append(row._replace(link=reverse("admin:ecg", args=[event.sample_id])) if is_ecg else row)
         return Table(["When", "Event", "Source"], rows)
 
-    def _time(self, instant: int) -> str:
-        return display.moment(instant, self.person.zone, self.time_format)
+    def _time(self, instant: int, until: int = 0) -> str:
+        return display.period(instant, until, self.person.zone, self.time_format)
 
-    def _row(self, instant: int, *cells: str, marked: bool = False) -> Row:
+    def _row(self, instant: int, *cells: str, marked: bool = False, until: int = 0) -> Row:
         day = reverse("admin:day", args=[self.person.pk, local_date(instant, self.person.zone)])
-        return Row(day, [self._time(instant), *cells], marked)
+        return Row(day, [self._time(instant, until), *cells], marked)
 
 
 def value_text(sample_type: SampleType, sample: Sample) -> str:

@@ -10,9 +10,12 @@ from django.utils import timezone
 from accounts.models import Grant, Person
 from ingest import catalog
 from ingest.models import SampleType
+from tests.support import bodies as b
+from tests.support import exports as x
 from tests.support import factories as f
+from tests.support import mcp
 from tests.support.clients import Phone
-from tests.support.console import chart, logged_in, type_path, words
+from tests.support.console import chart, in_order, logged_in, type_path, words
 from tests.support.days import at, daily, day_ago
 
 
@@ -132,3 +135,23 @@ def test_the_day_page_has_every_type(console, person, phone):
     phone.send(f.quantity(1, type=catalog.WALKING_SPEED), f.quantity(3, type="Homemade"))
     page = words(console.get(f"/admin/people/{person.pk}/days/2024-06-10/"))
     assert "Walking Speed 3.6 km/h on average" in page and "Homemade 1 recorded" in page
+
+
+@pytest.mark.parametrize(
+    ("grouping", "hour", "on_home", "on_its_day"),
+    [("days", 0, "", "That day"), ("hours", 9, ", 09:00 to 10:00", "09:00 to 10:00")],
+)
+def test_a_buckets_start_is_not_given_as_the_time(
+    console, phone, reader, grouping, hour, on_home, on_its_day
+):
+    start, day = at(2) // f.DAY * f.DAY + hour * f.HOUR, day_ago(2)
+    low = {"date": x.stamp(start), "Min": 45, "Avg": 100, "Max": 120}
+    glucose = {"name": "blood_glucose", "units": "mg/dL", "data": [low]}
+    b.export(
+        phone, b.metric("number_of_times_fallen", "count", {x.stamp(start): 1}), glucose, grouping=grouping
+    )
+    assert re.findall(r", \d\d:\d\d(?: to \d\d:\d\d)?", attention(console)) == [on_home] * 2 * bool(on_home)
+    in_order(attention(console), "Fall", f"{day.day}", "Blood Glucose low", f"{day.day}")
+    page = console.get(f"/admin/people/{phone.person.pk}/days/{day}/", headers={"Accept-Language": "de"})
+    assert f"{on_its_day} Fall" in words(page)
+    assert "Fall (some time before 20" in str(mcp.call(reader, "get_vitals_and_events"))

@@ -1,5 +1,6 @@
 """The typed batch: what every input is turned into for the write path."""
 
+import datetime
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -142,7 +143,7 @@ class NewAggregate(NamedTuple):
 
 
 class NewRingDay(NamedTuple):
-    date: date
+    date: datetime.date
     start: int
     # In the order of Rings.VALUES.
     values: tuple[float | None, ...]

@@ -23,6 +23,7 @@ from productapi.mcp.answers import (
 from productapi.mcp.calls import DatedCall, TypeName, person_for, types_for
 from productapi.mcp.server import tool
 from productapi.queries import buckets, rings, samples, types
+from productapi.queries.buckets import MetricBucket
 from productapi.queries.ranges import Days
 
 # The name and unit of each ring, by its field. The Move ring counts minutes for those who chose that.
@@ -64,7 +65,7 @@ class _Series(NamedTuple):
     name: str
     unit: str
     meaning: str
-    buckets: list[buckets.MetricBucket]
+    buckets: list[MetricBucket]
     factor: float = 1
 
 
@@ -125,7 +126,7 @@ def _ring_series(person: Person, days: Days, every: buckets.Every) -> list[_Seri
     return found
 
 
-def _bucket(bucket: buckets.MetricBucket, factor: float, zone: str, every: buckets.Every) -> Bucket:
+def _bucket(bucket: MetricBucket, factor: float, zone: str, every: buckets.Every) -> Bucket:
     value, low, high = (number(figure, factor) for figure in (bucket.value, bucket.min, bucket.max))
     start = local_iso(bucket.start, zone) if every == "hour" else str(local_date(bucket.start * 1000, zone))
     spread = (None, None) if low == high == value else (low, high)

@@ -1,7 +1,7 @@
 """What people log themselves: states of mind and medication doses."""
 
+import datetime
 from collections.abc import Iterator
-from datetime import date
 from typing import Annotated
 
 from msgspec import Meta, field
@@ -20,7 +20,7 @@ SLICE = 500
 
 class StateOfMindEntry(Shape):
     uuid: Uuid
-    date: date
+    date: datetime.date
     timestamp: Ms
     kind: str
     valence: Annotated[float | None, Meta(description="From -1, very unpleasant, to 1, very pleasant.")]

@@ -1,5 +1,6 @@
 """Latest readings and daily values."""
 
+import datetime
 from collections.abc import Iterator, Sequence
 from datetime import date
 from itertools import starmap
@@ -33,7 +34,7 @@ class LatestMetric(Shape):
 
 
 class Day(Shape):
-    date: date
+    date: datetime.date
     value: Annotated[float, Meta(description="The day's total of a cumulative type, or mean of another.")]
     origin: Annotated[
         Literal["phone", "samples"],

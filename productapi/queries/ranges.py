@@ -1,5 +1,6 @@
 """Which part of a history is asked for."""
 
+import builtins
 from datetime import date, timedelta
 from typing import NamedTuple
 
@@ -54,7 +55,7 @@ class Page(NamedTuple):
     offset: int = 0
 
     @property
-    def slice(self) -> slice:
+    def slice(self) -> builtins.slice:
         return slice(self.offset, self.offset + self.limit)
 
 

@@ -1,4 +1,4 @@
-from datetime import date
+import datetime
 from itertools import starmap
 from typing import Annotated
 
@@ -17,7 +17,7 @@ MOVE_TIME = 2
 
 
 class ActivityDay(Shape):
-    date: date
+    date: datetime.date
     move_kcal: float | None
     move_goal_kcal: float | None
     exercise_min: float | None

@@ -1,5 +1,6 @@
 """Nights of sleep."""
 
+import datetime
 from datetime import date
 from typing import Annotated
 
@@ -25,7 +26,7 @@ class SleepStages(Shape):
 
 
 class SleepNight(Shape):
-    date: Annotated[date, Meta(description="The local date of waking.")]
+    date: Annotated[datetime.date, Meta(description="The local date of waking.")]
     start: Ms
     end: Ms
     in_bed_minutes: Annotated[float, Meta(description="The most that any one source recorded.")]

@@ -9,13 +9,16 @@ from ingest import catalog
 from productapi.endpoint import endpoint
 from productapi.parameters import ChangesCursor, Choice, Date, Query, paging, time_range, type_list
 from productapi.queries import buckets, changes, pressure, samples, trends
+from productapi.queries.buckets import MetricBucket
+from productapi.queries.changes import Change
 from productapi.queries.shapes import NextOffset, Shape, Unit
+from productapi.queries.trends import Trend
 
 
 class BucketedMetric(Shape):
     identifier: str
     unit: Unit
-    buckets: list[buckets.MetricBucket]
+    buckets: list[MetricBucket]
 
 
 class MetricBuckets(Shape):
@@ -23,11 +26,11 @@ class MetricBuckets(Shape):
 
 
 class Trends(Shape):
-    trends: list[trends.Trend]
+    trends: list[Trend]
 
 
 class Changes(Shape):
-    changes: list[changes.Change]
+    changes: list[Change]
     next_cursor: Annotated[str, Meta(description="Save this once the changes have been applied.")]
     more: Annotated[bool, Meta(description="Whether to call again at once.")]
 

@@ -4,11 +4,12 @@ from productapi.datasets import YEAR_DAYS
 from productapi.endpoint import endpoint
 from productapi.parameters import Query, paging, time_range, type_list
 from productapi.queries import journal, metrics, rings, sleep
+from productapi.queries.metrics import DailyMetric
 from productapi.queries.shapes import NextOffset, Shape
 
 
 class DailyMetrics(Shape):
-    metrics: list[metrics.DailyMetric]
+    metrics: list[DailyMetric]
     next_offset: NextOffset
 
 

@@ -21,22 +21,25 @@ from productapi.parameters import (
     type_list,
 )
 from productapi.queries import aggregates, metrics, samples, types
+from productapi.queries.metrics import LatestMetric
+from productapi.queries.samples import Sample
 from productapi.queries.shapes import NextOffset, Shape, Unit
+from productapi.queries.types import CatalogType
 
 
 class Catalog(Shape):
-    types: list[types.CatalogType]
+    types: list[CatalogType]
 
 
 class LatestMetrics(Shape):
-    metrics: list[metrics.LatestMetric]
+    metrics: list[LatestMetric]
 
 
 class Samples(Shape):
     type: str
     kind: str
     unit: Unit
-    samples: list[samples.Sample]
+    samples: list[Sample]
     next_offset: NextOffset
     next_cursor: Annotated[str | None, Meta(description="The next page's `cursor`.")]
 

@@ -7,10 +7,11 @@ from productapi.formats import gpx
 from productapi.parameters import Choice, Clamped, Query, Uuid, paging, time_range, type_list
 from productapi.queries import details, shapes, streams, workouts
 from productapi.queries.shapes import Ms, NextOffset, Shape
+from productapi.queries.workouts import WorkoutSummary
 
 
 class Workouts(Shape):
-    workouts: list[workouts.WorkoutSummary]
+    workouts: list[WorkoutSummary]
     next_offset: NextOffset
 
 

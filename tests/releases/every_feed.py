@@ -7,6 +7,7 @@ Each feed has its own days of June 2024, unless an overlap is the point:
 | 1, and the workout of 10 | Two imports that overlap, and a phone's twin of one record |
 | 3 | Steps that were deleted and restored, and a weight that was deleted for good |
 | 5, 6 | Deletions that are still in Recently deleted |
+| 8, 9 | Doses, a period, and sources that are reordered or left out: see `care_and_access` |
 | 14 to 20 | Health Auto Export |
 | 22, 23 | Health Connect |
 | 25, 26 | /v1/readings, and the console's form |
@@ -20,6 +21,7 @@ from urllib.parse import urlencode
 
 import requests
 
+from tests.releases import care_and_access
 from tests.support import bodies as b
 from tests.support import exports as x
 from tests.support import factories as f
@@ -62,7 +64,9 @@ def fill(server, admin):
         "channel": _raise_an_alert(server, admin, sync, console),
         "viewer": _add_viewer(server, console),
     }
-    return tokens, list(_requests(server, tokens["third reader"])), facts
+    more_tokens, more_requests, more_facts = care_and_access.fill(server, admin, tokens["third phone"])
+    asked = [*_requests(server, tokens["third reader"]), *more_requests]
+    return tokens | more_tokens, asked, facts | more_facts
 
 
 def _delete_restore_and_purge(server, admin, sync, console):

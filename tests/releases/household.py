@@ -94,8 +94,9 @@ def _fill_second_person(server, token):
 def _requests(lines):
     dates = {"start": f.T0 - 2 * f.DAY, "end": f.T0 + 2 * f.DAY}
     types = {"type": f.STEPS, "types": f"{f.STEPS},{f.WEIGHT},{ENERGY}"}
-    # A summary is about the days before today, so no recording of it stays true.
-    routes = {path: query for path, query in every_route(lines).items() if path != "/v1/summary"}
+    routes = every_route(lines)
+    # A summary is about the days before today, and a bundle says when it was made.
+    del routes["/v1/summary"], routes["/v1/fhir"]
     for path, query in routes.items():
         own = {name: (types | dates).get(name, value) for name, value in query.items()}
         yield "reader", f"{path}?{urlencode(own)}"

@@ -19,6 +19,7 @@ from tests.support.pinned import (
     FIRST,
     RELEASES,
     SECOND,
+    THIRD,
     THIRD_PAGES,
     THIRD_USER,
     configure,
@@ -68,7 +69,7 @@ each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda release: 
 
 
 def test_the_releases_are_pinned():
-    assert {FIRST, SECOND} <= set(RELEASES)
+    assert {FIRST, SECOND, THIRD} <= set(RELEASES)
 
 
 @each_release

@@ -11,7 +11,7 @@ from tests.support import factories as f
 
 FOLDER = Path(__file__).parent.with_name("releases")
 RELEASES = sorted(path.parent for path in FOLDER.glob("*/answers.json"))
-FIRST, SECOND = FOLDER / "691e0b7", FOLDER / "8b48eaf"
+FIRST, SECOND, THIRD = FOLDER / "691e0b7", FOLDER / "8b48eaf", FOLDER / "e425c17"
 # The person who has every kind of row. The first release was pinned without them.
 THIRD_USER, THIRD_PAGES = str(UUID(int=3)), "/admin/people/3/"
 # The pinned sessions are signed with this.

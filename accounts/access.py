@@ -3,7 +3,7 @@
 from enum import Enum, auto
 
 from django.contrib.auth.models import AnonymousUser, User
-from django.db.models import Q, QuerySet
+from django.db.models import Case, Q, QuerySet, When
 
 from accounts.models import Grant, Person
 
@@ -31,16 +31,23 @@ _GRANTED = {
 
 
 def allowed_people(user: User | AnonymousUser, access: Access = Access.MANAGE) -> QuerySet[Person]:
-    """An admin manages everyone, and a member their own person. A grant gives a view."""
+    """The people to whom the login has this access, each with `hides_intimate` set for that login.
+
+    An admin manages everyone, and a member their own person. A grant gives a view.
+    """
     people = Person.objects.filter(being_deleted=False)
     if not user.is_active:
         return people.none()
     if user.is_superuser:
         return people
-    allowed = Q(login=user.pk)
-    if access in _GRANTED:
-        allowed |= Q(pk__in=Grant.objects.filter(_GRANTED[access], login=user.pk).values("person"))
-    return people.filter(allowed)
+    own = Q(login=user.pk)
+    if access not in _GRANTED:
+        return people.filter(own)
+    grants = Grant.objects.filter(login=user.pk)
+    granted = Q(pk__in=grants.filter(_GRANTED[access]).values("person"))
+    with_intimate = Q(pk__in=grants.filter(intimate=True).values("person"))
+    hides_intimate = Case(When(own | with_intimate, then=False), default=True)
+    return people.filter(own | granted).annotate(hides_intimate=hides_intimate)  # type: ignore[no-redef]
 
 
 def may(user: User | AnonymousUser, access: Access, person: Person) -> bool:

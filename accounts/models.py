@@ -8,6 +8,13 @@ from django.utils import timezone
 
 from accounts.zones import validate_zone
 
+# Sharing and an assistant's consent offer the same choice. The catalog says which types are intimate.
+INTIMATE_LABEL = "Include intimate data"
+INTIMATE_HELP = (
+    "Periods, fertility, pregnancy, sexual activity and their symptoms, bladder leaks, moods, alcohol, "
+    "and any type that this server does not know."
+)
+
 
 def new_epoch() -> int:
     return 1 + secrets.randbits(62)
@@ -50,6 +57,10 @@ class Person(models.Model):
     # Part of every cursor of /v1/changes. A restore replaces it, which makes earlier cursors invalid.
     epoch = models.BigIntegerField(default=new_epoch)
 
+    # Not stored. It is true on a Person loaded for someone who may not see their intimate data, and the
+    # query functions then answer as if there were none. See `productapi.queries.types.may_see`.
+    hides_intimate = False
+
     class Meta:
         verbose_name_plural = "people"
         ordering = ["id"]
@@ -89,6 +100,8 @@ class Token(models.Model):
     expires_at = models.DateTimeField("expires", null=True, blank=True)
     # Whether a read token sees lab results, clinical records and notes.
     records = models.BooleanField("reads records and notes", default=False, db_default=False)
+    # Only an assistant's consent can switch this off.
+    intimate = models.BooleanField("reads intimate data", default=True, db_default=True)
 
     # Of an assistant: who connected it, and whom they chose.
     login = models.ForeignKey(
@@ -129,11 +142,12 @@ class Token(models.Model):
 class Extent(models.Model):
     """What a view of a person includes besides charts, days, reports and spreadsheets."""
 
-    OPTIONS = ("routes", "records", "carer")
+    OPTIONS = ("routes", "records", "intimate", "carer")
 
     routes = models.BooleanField(default=False)
     # Lab results, clinical records and notes.
     records = models.BooleanField(default=False, db_default=False)
+    intimate = models.BooleanField(default=False, db_default=False)
     # May add readings and notes, and manage alert rules.
     carer = models.BooleanField(default=False, db_default=False)
 
@@ -146,8 +160,13 @@ class Extent(models.Model):
 
     @property
     def extent(self) -> str:
-        routes = "with routes" if self.routes else "without routes"
-        return ", ".join([routes, *["with records and notes"] * self.records, *["as a carer"] * self.carer])
+        parts = ["with routes" if self.routes else "without routes"]
+        if self.records:
+            parts.append("with records and notes")
+        parts.append("with intimate data" if self.intimate else "without intimate data")
+        if self.carer:
+            parts.append("as a carer")
+        return ", ".join(parts)
 
 
 class Grant(Extent):

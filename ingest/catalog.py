@@ -56,6 +56,7 @@ class Entry:
     movement: bool = False
     notable: float = 0
     vital: bool = False
+    intimate: bool = False
     # By "below", "above" or "at_least".
     marked: dict[str, float] = field(default_factory=dict)
     alert: dict[str, float] = field(default_factory=dict)
@@ -120,6 +121,12 @@ def entry_of(identifier: str) -> Entry:
 def is_movement(identifier: str) -> bool:
     """Whether a watch and a phone both record it at once, as they do steps but not insulin."""
     return identifier in entries() and entries()[identifier].movement
+
+
+def is_intimate(identifier: str) -> bool:
+    """Whether only those who were allowed intimate data may see the type. An unknown type may be anything."""
+    entry = entries().get(identifier)
+    return entry is None or entry.intimate
 
 
 def absent_values(identifier: str) -> set[int]:

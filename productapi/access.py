@@ -28,9 +28,12 @@ class Access:
     @cached_property
     def chosen(self) -> list[Person]:
         """The people of an assistant that has logged in. Only /mcp admits one."""
-        return (
-            assistants.people_of(self.token) if self.token and self.token.kind == Token.Kind.ASSISTANT else []
-        )
+        if not self.token or self.token.kind != Token.Kind.ASSISTANT:
+            return []
+        people = assistants.people_of(self.token)
+        for person in people:
+            person.hides_intimate = not self.token.intimate
+        return people
 
     @property
     def own(self) -> Person | None:

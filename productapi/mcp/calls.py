@@ -9,7 +9,7 @@ from django.utils import timezone
 from django_mcpz.server import ToolError
 from msgspec import Meta, Struct
 
-from accounts.models import Person
+from accounts.models import INTIMATE_LABEL, Person
 from ingest import names
 from ingest.instants import from_datetime, local_date
 from ingest.sources import plain_name
@@ -109,11 +109,22 @@ def types_for(person: Person, name: str, kinds: Collection[str] = samples.KINDS)
         nearest = ", ".join(map(type_name, names.nearest(name, own)))
         hint = f" Did you mean {nearest}?" if nearest else ""
         raise ToolError(f"There is no type {quoted(name)}.{hint} list_types shows those that have data.")
+    for identifier in identifiers:
+        require_allowed(person, identifier)
     found = [types.find(person, one) or types.TypeInfo(0, one, "category", None) for one in identifiers]
     if found[0].kind not in kinds:
         other = _OTHER_TOOLS.get(found[0].kind, "the REST API")
         raise ToolError(f"{type_name(identifiers[0])} has no single value. Use {other} instead.")
     return found
+
+
+def require_allowed(person: Person, identifier: str) -> None:
+    """Refuse a type that is hidden. An empty answer would be taken to mean that nothing was logged."""
+    if not types.may_see(person, identifier):
+        raise ToolError(
+            f"This connection was not allowed intimate data, which includes {type_name(identifier)}. "
+            f"To allow it, connect again and tick “{INTIMATE_LABEL}”."
+        )
 
 
 def has_words(name: str, wanted: str) -> bool:

@@ -27,7 +27,7 @@ from productapi.mcp.answers import (
     type_name,
     unit_name,
 )
-from productapi.mcp.calls import Call, DatedCall, has_words, person_for
+from productapi.mcp.calls import Call, DatedCall, has_words, person_for, require_allowed
 from productapi.mcp.server import tool
 from productapi.queries import care, details, journal, medicines, streams, workouts
 from productapi.queries.ranges import Page, Span
@@ -211,6 +211,7 @@ def get_doses(access: Access, call: DatedCall) -> Doses:
 def get_moods(access: Access, call: DatedCall) -> Moods:
     """List logged moods and emotions (Apple's State of Mind), oldest first. At most 366 days."""
     person = person_for(access, call)
+    require_allowed(person, catalog.MOODS)
     days = call.days(person, YEAR_DAYS)
     found = (
         MoodItem(

@@ -17,7 +17,8 @@ from database.bulk import Row, execute
 from ingest.days.calculator import Calculator
 from ingest.instants import HOUR, LAST_DAY, midnight
 from ingest.merge import rules
-from ingest.models import Job, SampleType
+from ingest.models import Job
+from productapi.queries import types
 from productapi.queries.ranges import Days, Span
 from productapi.queries.shapes import Ms, Shape
 from productapi.queries.types import TypeInfo
@@ -146,7 +147,9 @@ def _hours(person: Person, type_info: TypeInfo, span: Span) -> list[MetricBucket
     ]
     starts = [start for first, following in pairwise(midnights) for start in range(first, following, HOUR)]
     edges = [*starts, midnights[-1]]
-    sample_type = SampleType.objects.get(person=person, pk=type_info.id)
+    sample_type = types.by_id(person, type_info.id)
+    if sample_type is None:
+        return []
     return [
         MetricBucket(
             edges[index] // 1000,

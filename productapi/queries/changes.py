@@ -10,6 +10,7 @@ from accounts.models import Person
 from ingest.instants import BEFORE_ALL, DAY
 from ingest.models import ChangedDay, SampleType
 from ingest.store.changes import days_with_data, latest_version
+from productapi.queries import types
 from productapi.queries.shapes import Ms, Shape
 
 PAGE = 500
@@ -53,14 +54,14 @@ def page(person: Person, cursor: ChangeCursor | None) -> tuple[list[Change], Cha
     if cursor.epoch != person.epoch or max(cursor.since, cursor.until) > latest:
         raise CursorExpired
     until = latest if cursor.until == BEGINNING else cursor.until
+    sample_types = types.types_of(person)
     if cursor.since == BEGINNING:
-        found = _ranges(_all_days(person, cursor), across_gaps=True)
+        found = _ranges(_all_days(sample_types, cursor), across_gaps=True)
     else:
-        found = _ranges(_changed_days(person, cursor), across_gaps=False)
+        found = _ranges(_changed_days(person, sample_types, cursor), across_gaps=False)
     ranges = list(islice(found, PAGE + 1))
     listed, following = ranges[:PAGE], ranges[PAGE:]
-    types = SampleType.objects.filter(person=person, pk__in={one.type_id for one in listed})
-    names = dict(types.values_list("pk", "identifier"))
+    names = {sample_type.pk: sample_type.identifier for sample_type in sample_types}
     changes = [Change(names[one.type_id], one.start // 1000, one.end // 1000) for one in listed]
     if following:
         return (
@@ -71,15 +72,19 @@ def page(person: Person, cursor: ChangeCursor | None) -> tuple[list[Change], Cha
     return changes, ChangeCursor(person.epoch, until), until < latest
 
 
-def _all_days(person: Person, cursor: ChangeCursor) -> Iterator[tuple[int, int]]:
-    for sample_type in SampleType.objects.filter(person=person, pk__gte=cursor.type_id).order_by("pk"):
+def _all_days(sample_types: list[SampleType], cursor: ChangeCursor) -> Iterator[tuple[int, int]]:
+    for sample_type in sample_types:
+        if sample_type.pk < cursor.type_id:
+            continue
         days = ((sample_type.pk, day) for day in sorted(days_with_data(sample_type)))
         yield from (day for day in days if day >= (cursor.type_id, cursor.day))
 
 
-def _changed_days(person: Person, cursor: ChangeCursor) -> Iterable[tuple[int, int]]:
+def _changed_days(
+    person: Person, sample_types: list[SampleType], cursor: ChangeCursor
+) -> Iterable[tuple[int, int]]:
     rest = Q(type__gt=cursor.type_id) | Q(type=cursor.type_id, start_us__gte=cursor.day)
-    rows = ChangedDay.objects.filter(rest, person=person, version__gt=cursor.since)
+    rows = ChangedDay.objects.filter(rest, person=person, type__in=sample_types, version__gt=cursor.since)
     return rows.order_by("type", "start_us").values_list("type", "start_us")[: PAGE * MAX_DAYS + 1]
 
 

@@ -10,6 +10,7 @@ from ingest.models import SHOWN, Detail, Sample
 from ingest.models.fields import uuid_text
 from ingest.store import identity
 from ingest.verdicts import LAST_SHOWN
+from productapi.queries import types
 from productapi.queries.ranges import Span
 
 D = TypeVar("D", bound=Detail)
@@ -18,6 +19,8 @@ D = TypeVar("D", bound=Detail)
 def newest_first(model: type[D], person: Person, span: Span) -> QuerySet[D]:
     rows = model._default_manager.filter(person=person, start_us__gte=span.start, start_us__lt=span.end)
     rows = rows.filter(sample__verdict__lte=LAST_SHOWN)
+    if person.hides_intimate:
+        rows = rows.filter(sample__type__in=types.types_of(person))
     return rows.select_related("sample__source").order_by("-start_us", "-sample__uuid")
 
 
@@ -33,10 +36,12 @@ def slices(newest: QuerySet[D], size: int) -> Iterator[list[D]]:
 
 def find(model: type[D], person: Person, uuid: bytes) -> D | None:
     # Two queries, because with a join the planner may scan all of the person's detail rows.
-    related = Sample.objects.select_related("source", "device", "metadata_keys")
+    related = Sample.objects.select_related("type", "source", "device", "metadata_keys")
     for sample in related.filter(SHOWN, pk__in=identity.ids_of(person.pk, [uuid]).values()):
+        if not types.may_see(person, sample.type.identifier):
+            continue
         for detail in model._default_manager.filter(pk=sample.pk):
-            detail.sample = sample
+            detail.sample, detail.person = sample, person
             return detail
     return None
 

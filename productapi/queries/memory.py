@@ -24,6 +24,7 @@ _ENTRY_BYTES = 300
 
 class _Question(NamedTuple):
     person_id: int
+    hides_intimate: bool
     function: Callable[..., Any]
     arguments: tuple[Hashable, ...]
 
@@ -84,7 +85,7 @@ def until_changed(function: F) -> F:
     @wraps(function)
     def current(person: Person, *args: Any) -> Any:
         state = (person.epoch, person.zone, latest_version(person.pk))
-        question = _Question(person.pk, function, args)
+        question = _Question(person.pk, person.hides_intimate, function, args)
         if kept := _answers.get(question, state):
             return kept.answer
         # No lock is held here, so that a slow answer delays no other request.

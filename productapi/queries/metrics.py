@@ -12,8 +12,7 @@ from accounts.models import Person
 from database.bulk import execute, select_in
 from ingest.instants import HOUR
 from ingest.merge import rules
-from ingest.models import DailyValue, Kind
-from ingest.store.lookups import digest_of
+from ingest.models import DailyValue, Kind, SampleType
 from ingest.verdicts import LAST_SHOWN
 from productapi.queries import samples, types
 from productapi.queries.ranges import EVERYTHING, Days, Page, Span, now
@@ -49,7 +48,7 @@ class DailyMetric(Shape):
 
 
 def latest(person: Person, identifiers: Sequence[str]) -> list[LatestMetric]:
-    rows = select_in(_LATEST, [person.pk], [digest_of([name]) for name in identifiers])
+    rows = select_in(_LATEST, [person.pk], types.digests(person, identifiers))
     found = {
         name: LatestMetric(name, unit, value, start // 1000) for start, _, name, unit, value in sorted(rows)
     }
@@ -76,6 +75,7 @@ def daily(
             return
 
 
-def of_day(person: Person, day: date) -> dict[int, float]:
-    """By type id."""
-    return dict(DailyValue.objects.filter(person=person, date=day).values_list("type", "value"))
+def of_day(person: Person, among: Sequence[SampleType], day: date) -> dict[int, float]:
+    """The day's value of each of these types that has one, by type id."""
+    values = DailyValue.objects.filter(person=person, type__in=among, date=day)
+    return dict(values.values_list("type", "value"))

@@ -10,6 +10,7 @@ from accounts.models import Person
 from ingest.feeds import Feed, feed_of
 from ingest.models import Batch, Import, Sample
 from ingest.verdicts import Verdict
+from productapi.queries import types
 from productapi.queries.pressure import HALVES
 
 
@@ -32,7 +33,9 @@ def by_hand(person: Person) -> list[HandReading]:
         .order_by("pk")
     )
     found: dict[int, list[dict[str, Sample]]] = defaultdict(list)
-    for sample in (row for row in rows if feed_of(bytes(row.uuid)) == Feed.BY_HAND):
+    for sample in rows:
+        if feed_of(bytes(sample.uuid)) != Feed.BY_HAND or not types.may_see(person, sample.type.identifier):
+            continue
         alike = found[sample.start_us]
         halves = (own for own in alike if _is_other_half(own, sample.type.identifier))
         if (reading := next(halves, None)) is None:

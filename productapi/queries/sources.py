@@ -8,7 +8,8 @@ from accounts.models import Person
 from ingest import catalog, sources
 from ingest.feeds import RANK, Feed
 from ingest.instants import AFTER_ALL, BEFORE_ALL
-from ingest.models import DayCount, SampleType, Source
+from ingest.models import DayCount, Source
+from productapi.queries import types
 
 
 @dataclass
@@ -28,7 +29,7 @@ class Sent:
 def overview(person: Person) -> tuple[list[Sent], list[Sent]]:
     """The sources and the feeds, each with the one first that counts where they overlap."""
     labels = dict(Source.objects.filter(person=person).values_list("pk", "name"))
-    identifiers = dict(SampleType.objects.filter(person=person).values_list("pk", "identifier"))
+    identifiers = {sample_type.pk: sample_type.identifier for sample_type in types.types_of(person)}
     by_name = {name: Sent(name) for name in person.sources_left_out}
     by_feed: dict[Feed, Sent] = {}
     days = DayCount.objects.filter(person=person, source__in=labels, type__in=identifiers)

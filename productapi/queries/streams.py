@@ -50,6 +50,8 @@ def series(workout: Workout, wanted: Collection[str] | None, maximum: int) -> li
     streams = Series.objects.filter(person=workout.person_id, workout_uuid=workout.sample.uuid)
     found = []
     for pk, identifier, unit in streams.values_list("pk", "type__identifier", "type__unit"):
+        if not types.may_see(workout.person, identifier):
+            continue
         if wanted is None or identifier in wanted:
             points = execute(_SERIES_POINTS, [pk])
             shown = [(time // 1000, value) for time, value in downsampled(points, maximum)]

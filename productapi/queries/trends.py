@@ -13,7 +13,6 @@ from accounts.models import Person
 from database.bulk import execute
 from ingest import catalog, sources
 from ingest.instants import utc_day, utc_midnight
-from ingest.models import SampleType
 from productapi.analysis import trends as analysis
 from productapi.analysis.trends import LOOK_BACK, Change, Series
 from productapi.queries import buckets, history, samples, types
@@ -68,8 +67,8 @@ def year(person: Person, last: date | None = None) -> Year:
 
 @until_changed
 def _year(person: Person, last: int, unfinished: int) -> Year:
-    own = SampleType.objects.filter(person=person).exclude(daily="").values_list(*types.TypeInfo._fields)
-    ends = {info: min(last, unfinished - history.is_total(info)) for info in map(types.TypeInfo._make, own)}
+    with_days = [types.info(sample_type) for sample_type in types.types_of(person) if sample_type.daily]
+    ends = {info: min(last, unfinished - history.is_total(info)) for info in with_days}
     series = {
         info.identifier: history.series(info, history.to_days(end - LOOK_BACK + 1, end))
         for info, end in ends.items()

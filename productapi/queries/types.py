@@ -1,4 +1,8 @@
-"""The types that a person has data of."""
+"""The types that a person has data of.
+
+Every query finds its rows through a type from here, so this is where intimate data is kept from those who
+may not see it.
+"""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -37,9 +41,32 @@ class TypeInfo(NamedTuple):
     longest_us: int = 0
 
 
+def may_see(person: Person, identifier: str) -> bool:
+    """Whether the reader for whom this Person was loaded may see the type."""
+    return not (person.hides_intimate and catalog.is_intimate(identifier))
+
+
+def types_of(person: Person) -> list[SampleType]:
+    """The person's types that the reader may see, by id. Some may have no rows."""
+    every_type = SampleType.objects.filter(person=person).order_by("pk")
+    return [sample_type for sample_type in every_type if may_see(person, sample_type.identifier)]
+
+
+def by_id(person: Person, type_id: int) -> SampleType | None:
+    sample_type = SampleType.objects.filter(person=person, pk=type_id).first()
+    if sample_type and may_see(person, sample_type.identifier):
+        return sample_type
+    return None
+
+
+def digests(person: Person, identifiers: Sequence[str]) -> list[bytes]:
+    """The keys by which SQL finds those of the types that the reader may see."""
+    return [digest_of([identifier]) for identifier in identifiers if may_see(person, identifier)]
+
+
 def with_data(person: Person) -> list[CatalogType]:
     found = []
-    for sample_type in SampleType.objects.filter(person=person):
+    for sample_type in types_of(person):
         if span := sample_type.span:
             counts = sample_type.rows, sample_type.shown_rows, sample_type.aggregate_rows
             first, last = span[0] // 1000, span[1] // 1000
@@ -80,7 +107,7 @@ def identifiers(person: Person) -> list[str]:
 def stored(person: Person, identifiers: Sequence[str]) -> list[TypeInfo]:
     """Those of the types that this person has, in the order asked for."""
     sql = f"SELECT {', '.join(TypeInfo._fields)} FROM ingest_sampletype WHERE person_id = %s AND digest"
-    rows = select_in(sql, [person.pk], [digest_of([name]) for name in identifiers])
+    rows = select_in(sql, [person.pk], digests(person, identifiers))
     # A type without a kind has appeared only in a batch's header, and has never had rows.
     found = {type_info.identifier: type_info for type_info in map(TypeInfo._make, rows) if type_info.kind}
     return [found[name] for name in identifiers if name in found]
@@ -103,4 +130,4 @@ def with_rows_in(person: Person, among: list[SampleType], days: Days) -> list[Sa
 
 def types_with_rows(person: Person) -> list[SampleType]:
     """The types as model rows, for the console. `with_data` gives them in the API's shape."""
-    return [sample_type for sample_type in SampleType.objects.filter(person=person) if sample_type.rows]
+    return [sample_type for sample_type in types_of(person) if sample_type.rows]

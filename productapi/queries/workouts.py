@@ -12,7 +12,7 @@ from ingest.instants import from_ms
 from ingest.models import Workout
 from ingest.models.fields import unpack
 from ingest.wire.workouts import named
-from productapi.queries import details
+from productapi.queries import details, types
 from productapi.queries.ranges import Page, Span
 from productapi.queries.shapes import Ms, Shape, Uuid
 from productapi.queries.streams import route_ids
@@ -65,8 +65,8 @@ def detail(person: Person, workout: Workout) -> WorkoutDetail:
     return WorkoutDetail(
         **asdict(_summaries(person, [workout])[0]),
         **details.extras(workout),
-        statistics_detail=_without_nulls(stored.get("statisticsDetail", {})),
-        statistics=_without_nulls(stored.get("statistics", {})),
+        statistics_detail=_statistics(person, stored.get("statisticsDetail", {})),
+        statistics=_statistics(person, stored.get("statistics", {})),
         events=[_with_whole_times(event) for event in stored.get("events", [])],
         activities=[_with_whole_times(activity) for activity in stored.get("activities", [])],
     )
@@ -77,7 +77,8 @@ def _summaries(person: Person, workouts: Sequence[Workout]) -> list[WorkoutSumma
     with_route = route_ids(workouts)
     streams = defaultdict(list)
     for uuid, identifier in sorted(select_in(_STREAMS, [person.pk], uuids)):
-        streams[uuid].append(identifier)
+        if types.may_see(person, identifier):
+            streams[uuid].append(identifier)
     return [
         WorkoutSummary(
             **details.common(workout),
@@ -92,8 +93,13 @@ def _summaries(person: Person, workouts: Sequence[Workout]) -> list[WorkoutSumma
     ]
 
 
-def _without_nulls(by_type: dict[str, Any]) -> dict[str, Any]:
-    return {identifier: value for identifier, value in by_type.items() if value is not None}
+def _statistics(person: Person, by_type: dict[str, Any]) -> dict[str, Any]:
+    """Those that have a value, and that the reader may see."""
+    return {
+        identifier: value
+        for identifier, value in by_type.items()
+        if value is not None and types.may_see(person, identifier)
+    }
 
 
 def _with_whole_times(part: dict[str, Any]) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from django.urls import reverse
 
 from accounts.access import Access, accesses
 from accounts.models import Person
-from ingest.models import SampleType
+from productapi.queries.types import types_of
 
 register = template.Library()
 
@@ -53,7 +53,7 @@ def tabs_of(context: Any, person: Person, page: str) -> list[tuple[str, list[tup
         return tab.title, f"{reverse(f'admin:{tab.route}')}?person={person.pk}", False
 
     allowed = accesses(context["request"].user, person)
-    kinds = {"", *SampleType.objects.filter(person=person, shown_rows__gt=0).values_list("kind", flat=True)}
+    kinds = {""} | {sample_type.kind for sample_type in types_of(person) if sample_type.shown_rows}
     first, settings = (
         [link(tab) for tab in tabs if tab.access in allowed and tab.kind in kinds]
         for tabs in (READING, SETTINGS)

@@ -28,7 +28,7 @@ MAX_ROWS = 200
 # A type with more readings in a day gets one row with their range.
 LISTED_READINGS = 24
 _KINDS_WITH_TABLES = ("workout", "ecg", "stateOfMind", "medicationDose")
-_READING_GROUPS = ("body", "vitals", "respiratory", "symptoms")
+_READING_GROUPS = ("body", "vitals", "respiratory", "symptoms", "reproductive")
 
 
 @of_viewed_person
@@ -133,7 +133,7 @@ def _others(person: Person, own: list[SampleType], days: Days) -> Table:
     """The day's value of each type that has no place above, so that any chart can lead here."""
     span, rows = days.span(person.zone), []
     elsewhere = {*CURVES, *pressure.HALVES, *events.NAMES, catalog.STEPS, catalog.SLEEP, catalog.RINGS}
-    values = metrics.of_day(person, days.first)
+    values = metrics.of_day(person, own, days.first)
     for one in sorted(own, key=str):
         if one.identifier in elsewhere or _is_a_reading(one) or one.kind in _KINDS_WITH_TABLES:
             continue

@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import redirect
 from django.urls import reverse
 
 from accounts.access import Access, may
@@ -21,7 +21,7 @@ from ingest.sync.caller import json_response
 from productapi.queries import pressure, trends
 from productapi.queries.ranges import Page, last_days, today
 from productapi.queries.rings import ring_days
-from productapi.queries.types import types_with_rows
+from productapi.queries.types import types_of, types_with_rows
 from pulshealth import attention
 from pulshealth.alerts import recipients
 from pulshealth.console.access import of_viewed_person, person_page, with_person
@@ -74,8 +74,8 @@ def overview(request: HttpRequest, person: Person) -> HttpResponse:
 @of_viewed_person
 def type_page(request: HttpRequest, person: Person, type_pk: int) -> HttpResponse:
     """A POST pins the type, unpins it, or sets its target range."""
-    sample_type = get_object_or_404(SampleType, person=person, pk=type_pk)
-    types = list(SampleType.objects.filter(person=person))
+    types = types_of(person)
+    sample_type = _chosen(types, type_pk)
     drawn = _drawn_in([sample_type], types)
     pins = Pin.objects.filter(login=request.user.pk, person=person, type_id__in=[one.pk for one in drawn])
     manages = may(request.user, Access.MANAGE, person)
@@ -129,19 +129,24 @@ def type_page(request: HttpRequest, person: Person, type_pk: int) -> HttpRespons
 
 @with_person
 def chart(request: HttpRequest, person: Person, type_pk: int) -> HttpResponse:
-    types = list(SampleType.objects.filter(person=person))
+    types = types_of(person)
+    sample_type = _chosen(types, type_pk)
+    # Side by side, the charts of all time share one axis.
+    beside = _main(request, [one for one in types if one.rows]) if "main" in request.GET else []
+    period = chosen_period(request, person, _drawn_in(beside or [sample_type], types))
+    drawn = by_type.chart(person, sample_type, period)
+    if drawn["series"]:
+        drawn["markers"] = by_type.marked(
+            person, sample_type, period, may(request.user, Access.RECORDS, person)
+        )
+        drawn["series"] += _overlays(request, person, sample_type, types, period)
+    return json_response(drawn)
+
+
+def _chosen(types: list[SampleType], type_pk: int) -> SampleType:
     for sample_type in types:
         if sample_type.pk == type_pk:
-            # Side by side, the charts of all time share one axis.
-            beside = _main(request, [one for one in types if one.rows]) if "main" in request.GET else []
-            period = chosen_period(request, person, _drawn_in(beside or [sample_type], types))
-            drawn = by_type.chart(person, sample_type, period)
-            if drawn["series"]:
-                drawn["markers"] = by_type.marked(
-                    person, sample_type, period, may(request.user, Access.RECORDS, person)
-                )
-                drawn["series"] += _overlays(request, person, sample_type, types, period)
-            return json_response(drawn)
+            return sample_type
     raise Http404
 
 

@@ -17,7 +17,7 @@ from ingest import catalog, display, units
 from ingest.batch import Record, Skipped
 from ingest.feeds import Feed
 from ingest.instants import MINUTE, from_datetime, to_datetime
-from ingest.models import Note, SampleType
+from ingest.models import Note
 from ingest.senders.records import Records
 from productapi.queries import types
 from productapi.queries.pressure import HALVES
@@ -28,12 +28,14 @@ _LIMIT = 1e9
 
 def choices(person: Person) -> dict[str, str]:
     """The names of what can be added, by identifier. Blood pressure goes by its first half."""
-    named = {
-        identifier: entry.name
-        for identifier, entry in catalog.entries().items()
-        if entry.kind == "quantity" or entry.group == "symptoms"
-    }
-    named |= {one.identifier: str(one) for one in SampleType.objects.filter(person=person, kind="quantity")}
+    named = {}
+    for identifier, entry in catalog.entries().items():
+        can_be_typed = entry.kind == "quantity" or entry.group == "symptoms"
+        if can_be_typed and types.may_see(person, identifier):
+            named[identifier] = entry.name
+    for sample_type in types.types_of(person):
+        if sample_type.kind == "quantity":
+            named[sample_type.identifier] = str(sample_type)
     del named[catalog.DIASTOLIC]
     return dict(
         sorted((named | {catalog.SYSTOLIC: "Blood Pressure"}).items(), key=lambda item: item[1].lower())

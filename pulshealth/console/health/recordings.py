@@ -14,7 +14,6 @@ from ingest import catalog, display, units
 from ingest.instants import local_date
 from ingest.models import Ecg, Workout
 from ingest.models.fields import json_text
-from ingest.verdicts import LAST_SHOWN
 from productapi.formats import gpx
 from productapi.queries import details, efforts, events, heart, streams, training, workouts
 from productapi.queries.ranges import Span
@@ -78,10 +77,12 @@ def ecg_page(request: HttpRequest, pk: int) -> HttpResponse:
 def _visible(
     request: HttpRequest, model: type[details.D], pk: int, access: Access = Access.VIEW
 ) -> details.D:
-    rows = model._default_manager.filter(sample__verdict__lte=LAST_SHOWN).select_related(
-        "person", "sample__source"
-    )
-    return get_object_or_404(rows, pk=pk, person__in=allowed_people(request.user, access))
+    """The row with this key, whose `person` is as the login may see them."""
+    owner = model._default_manager.filter(pk=pk).values("person")
+    person = get_object_or_404(allowed_people(request.user, access), pk__in=owner)
+    row = get_object_or_404(details.newest_first(model, person, Span()), pk=pk)
+    row.person = person
+    return row
 
 
 def _heading(row: Workout | Ecg) -> dict[str, Any]:

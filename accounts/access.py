@@ -62,3 +62,10 @@ def accesses(user: User | AnonymousUser, person: Person) -> set[Access]:
 
 def manages_anyone(user: User | AnonymousUser) -> bool:
     return user.is_superuser or allowed_people(user).exists()
+
+
+def widen_view(login: User, person: Person, options: dict[str, bool]) -> Grant:
+    """Give the login a view with these options of `Extent`. A view that it has already loses nothing."""
+    included = {name: True for name, is_included in options.items() if is_included}
+    grant, _ = Grant.objects.update_or_create(login=login, person=person, defaults=included)
+    return grant

@@ -10,8 +10,8 @@ from django.urls import reverse
 from django.utils import timezone
 
 from accounts import history
-from accounts.access import Access, may
-from accounts.models import Grant, Invitation, Person
+from accounts.access import Access, may, widen_view
+from accounts.models import Invitation, Person
 from accounts.tokens import digest, new_secret
 
 LIFETIME = timedelta(days=7)
@@ -104,8 +104,8 @@ def accept(invitation: Invitation, user: User) -> bool:
     if invitation.kind == Kind.MEMBER:
         Person.objects.filter(pk=invitation.person_id or 0).update(login=user)
         user.grants.filter(person=invitation.person).delete()
-    elif invitation.kind == Kind.VIEWER:
-        Grant.objects.update_or_create(login=user, person=invitation.person, defaults=invitation.options)
+    elif invitation.kind == Kind.VIEWER and invitation.person:
+        widen_view(user, invitation.person, invitation.options)
     elif invitation.kind == Kind.ADMIN:
         Invitation.objects.filter(kind=Kind.ADMIN).exclude(pk=invitation.pk).delete()
     Invitation.objects.filter(pk=invitation.pk).update(used=True, login=user)

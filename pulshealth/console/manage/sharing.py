@@ -7,47 +7,64 @@ from django.contrib import messages
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Q
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextInputWidget, UnfoldBooleanWidget
 
 from accounts import invitations
+from accounts.access import widen_view
 from accounts.admin.history import record
 from accounts.logins import active_logins
-from accounts.models import Grant, Person, Token
+from accounts.models import INTIMATE_HELP, INTIMATE_LABEL, Grant, Person, Token
 from pulshealth.console.access import of_person, person_page
 from pulshealth.console.manage import login_links
 from pulshealth.models import Subscription
 
 
+def _box(label: str, help_text: str = "") -> forms.BooleanField:
+    return forms.BooleanField(label=label, help_text=help_text, required=False, widget=UnfoldBooleanWidget)
+
+
 class ViewForm(forms.Form):
-    routes = forms.BooleanField(
-        label="Include the routes of workouts, which show where someone lives",
-        required=False,
-        widget=UnfoldBooleanWidget,
+    routes = _box("Include the routes of workouts", "They show where someone lives.")
+    records = _box(
+        "Include lab results, clinical records and notes", "These may tell of intimate things too."
     )
-    records = forms.BooleanField(
-        label="Include lab results, clinical records and notes", required=False, widget=UnfoldBooleanWidget
-    )
-    carer = forms.BooleanField(
-        label="As a carer: they may add readings and notes, and change the alert rules",
-        required=False,
-        widget=UnfoldBooleanWidget,
-    )
+    intimate = _box(INTIMATE_LABEL, INTIMATE_HELP)
+    carer = _box("As a carer", "They may add readings and notes, and change the alert rules.")
+
+
+class ChangeForm(ViewForm):
+    """Changes an existing view. Only the boxes that were changed count, since the page may be an old one."""
+
+    def __init__(self, grant: Grant, data: QueryDict | None = None) -> None:
+        super().__init__(data, initial=grant.options, auto_id=f"view_{grant.pk}_%s")
+        for field in self.fields.values():
+            field.show_hidden_initial = True
+
+    @property
+    def changes(self) -> dict[str, bool]:
+        return {name: self.cleaned_data[name] for name in self.changed_data}
 
 
 class GrantForm(ViewForm):
     field_order = ["login"]
     login = forms.ModelChoiceField(
-        User.objects.none(), label="Login", empty_label="Choose…", widget=UnfoldAdminSelectWidget
+        User.objects.none(),
+        label="Login",
+        empty_label="Choose…",
+        widget=UnfoldAdminSelectWidget,
+        error_messages={"invalid_choice": "Nothing was changed. Choose a login that has no view yet."},
     )
 
     def __init__(self, request: HttpRequest, person: Person) -> None:
         super().__init__(request.POST if "login" in request.POST else None)
-        others = active_logins().filter(is_superuser=False).exclude(pk=person.login_id or 0)
-        # A member sees no logins but those that they have shared with.
-        offered = others if request.user.is_superuser else others.filter(grants__person=person)
-        self.fields["login"].queryset = self.offered = offered  # type: ignore[attr-defined]
+        # A member is not told which logins there are, and shares by a link.
+        self.offered = User.objects.none()
+        if request.user.is_superuser:
+            others = active_logins().filter(is_superuser=False).exclude(pk=person.login_id or 0)
+            self.offered = others.exclude(grants__person=person)
+        self.fields["login"].queryset = self.offered  # type: ignore[attr-defined]
 
 
 class InviteForm(ViewForm):
@@ -69,6 +86,7 @@ def sharing(request: HttpRequest, person: Person) -> HttpResponse:
         _grant(request, person, **grant_form.cleaned_data)
         return redirect(request.path)
     if request.method == "POST" and not (grant_form.is_bound or invite_form.is_bound):
+        _change(request, grants)
         _take_back(request, grants)
         login_links.cancel(request, waiting)
         return redirect(request.path)
@@ -77,7 +95,7 @@ def sharing(request: HttpRequest, person: Person) -> HttpResponse:
         person,
         "sharing",
         admins=User.objects.filter(is_superuser=True, is_active=True).order_by("username"),
-        grants=grants,
+        grants=[(grant, ChangeForm(grant)) for grant in grants],
         links=waiting,
         readers=Token.objects.live()
         .filter(Q(person=person) | Q(household=True) | Q(people=person))
@@ -97,9 +115,25 @@ def _invite(request: HttpRequest, person: Person, recipient: str, **options: boo
 
 @transaction.atomic
 def _grant(request: HttpRequest, person: Person, login: User, **options: bool) -> None:
-    grant, _ = Grant.objects.update_or_create(login=login, person=person, defaults=options)
+    grant = widen_view(login, person, options)
     record(request, [person], f"Gave {login} a view, {grant.extent}.")
     messages.success(request, f"{login} can now view {person}, {grant.extent}.")
+
+
+@transaction.atomic
+def _change(request: HttpRequest, grants: list[Grant]) -> None:
+    if "change" not in request.POST:
+        return
+    grant = next((grant for grant in grants if request.POST["change"] == str(grant.pk)), None)
+    if grant is None:
+        messages.error(request, "Nothing was changed, since that view has been taken back.")
+        return
+    form = ChangeForm(grant, request.POST)
+    if form.is_valid() and form.changes:
+        Grant.objects.filter(pk=grant.pk).update(**form.changes)
+        grant.refresh_from_db()
+        record(request, [grant.person], f"Changed the view of {grant.login}: {grant.extent}.")
+    messages.success(request, f"{grant.login} can view {grant.person}, {grant.extent}.")
 
 
 @transaction.atomic

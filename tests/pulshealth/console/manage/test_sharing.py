@@ -41,12 +41,36 @@ def test_a_person_shares_a_view_and_takes_it_back(person, own_login, phone):
     assert f"You can now see {person}" in words(sister.post(link, {"add": ""}, follow=True))
     assert "Sister Can only look, without routes" in words(mother.get(sharing))
     assert str(person) in words(sister.get("/admin/")) and "polyline" not in sister.get(workout).text
-    mother.post(sharing, {"login": Grant.objects.get().login_id, "routes": "on"})
+    mother.post(sharing, {"change": Grant.objects.get().pk, "routes": "on"})
     assert "polyline" in sister.get(workout).text
 
     mother.post(sharing, {"take_back": Grant.objects.get().pk})
     assert sister.get(workout).status_code == sister.get(f"/admin/people/{person.pk}/").status_code == 404
     assert HistoryEntry.objects.first().what == "Took back the view of Sister."
+
+
+def test_changing_a_view_keeps_what_was_not_changed(person, console):
+    grant = Grant.objects.create(login=f.LoginFactory(), person=person, records=True, carer=True)
+    sharing = f"/admin/people/{person.pk}/sharing/"
+    boxes = re.findall(r'<input type="checkbox"[^>]*id="view_[^>]*>', console.get(sharing).text)
+    assert ["checked" in box.split() or "checked>" in box for box in boxes] == [False, True, False, True]
+
+    # This tab was opened before someone else took the records away.
+    Grant.objects.update(records=False)
+    shown = {"initial-records": "True", "records": "on", "initial-carer": "True", "carer": "on"}
+    console.post(sharing, {"change": grant.pk, "intimate": "on", **shown})
+    assert Grant.objects.get().options == {"routes": False, "records": False, "intimate": True, "carer": True}
+
+    console.post(sharing, {"change": grant.pk, "initial-intimate": "True"})
+    assert not Grant.objects.get().intimate
+    assert "has no view yet" in words(console.post(sharing, {"login": grant.login_id}))
+    assert Grant.objects.get().carer
+
+
+def test_a_second_link_adds_to_a_view(person):
+    grant = Grant.objects.create(login=f.LoginFactory(), person=person, records=True, carer=True)
+    logged_in(grant.login).post(invitations.invite_viewer(person, "Again", routes=True), {"add": ""})
+    assert Grant.objects.get().options == {"routes": True, "records": True, "intimate": False, "carer": True}
 
 
 def test_a_viewer_pins_but_sets_no_target_and_shares_nothing(person, phone):

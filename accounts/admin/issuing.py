@@ -56,11 +56,15 @@ class TokenForm(forms.Form):
         self.user = request.user
         self.people = {str(person.pk): person for person in allowed_people(request.user)}
         choices = [(pk, str(person)) for pk, person in self.people.items()]
-        if len(choices) > 1:
+        if self.must_choose():
             choices.insert(0, ("", "Choose…"))
         if request.user.is_superuser:
             choices.append(self.admin_choice)
         self.fields["person"].choices = choices  # type: ignore[attr-defined]
+
+    def must_choose(self) -> bool:
+        """Whether the form starts with nobody chosen."""
+        return len(self.people) > 1
 
     def secret(self) -> str:
         """The same for both requests of a double click, so that the second can show the first one's token."""
@@ -127,6 +131,12 @@ class PairingForm(TokenForm):
     address = forms.CharField(
         label="The address that the phone will use", max_length=300, widget=UnfoldAdminTextInputWidget
     )
+
+    def must_choose(self) -> bool:
+        # A second phone is usually somebody else's, whose data would be mixed into the first person's.
+        if self.user.is_superuser and any(map(_has_phone, self.people.values())):
+            return True
+        return super().must_choose()
 
     def clean_app(self) -> App:
         return App(self.cleaned_data["app"] or App.PULSHEALTH)
@@ -203,6 +213,11 @@ def pair(request: HttpRequest) -> HttpResponse:
     shown = {"token": token, "secret": secret, "address": address, "steps": f"console/apps/{app}.html"}
     shown |= phone_apps.set_up(app, address, secret, token.person)
     return page(request, "paired", "Pair a phone", problem=problem, **shown)
+
+
+def _has_phone(person: Person) -> bool:
+    # A phone with the shared PULS_TOKEN has no token of its own.
+    return person.last_sync is not None or person.tokens.filter(kind=Token.Kind.DEVICE).exists()
 
 
 def _add_person(request: HttpRequest, name: str) -> Person:

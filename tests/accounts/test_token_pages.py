@@ -110,3 +110,20 @@ def test_refused_batches_says_that_a_read_token_cannot_sync_and_keeps_to_one_zon
     RefusedBatch.objects.update(received_us=f.T0 * 1000)
     page = words(console.get("/admin/ingest/refusedbatch/"))
     assert "read token, which cannot sync" in page and page.count("10 Jun 2024, 09:00:00 JST") == 2
+
+
+def test_pairing_does_not_start_with_the_only_person_once_they_have_a_phone(console, person):
+    tokens.issue("device", person, "Blue")
+    assert chosen(console.get(PAIR)) == ""
+    assert chosen(console.get(f"{PAIR}?person={person.pk}")) == chosen(console.get(READ)) == str(person.pk)
+
+
+def test_a_phone_that_syncs_with_the_shared_token_counts_as_theirs(console, settings):
+    settings.PULS_TOKEN = "shared"
+    Phone(secret="shared").send(f.quantity(1))
+    assert Person.objects.count() == 1 and chosen(console.get(PAIR)) == ""
+
+
+def test_the_steps_go_on_until_the_app_starts_to_sync(console):
+    page = words(console.post(PAIR, NEW_PHONE))
+    assert re.search("Scan Pairing Code.*Add Database.*Apply.*Apply & Start Sync", page)

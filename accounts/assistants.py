@@ -1,7 +1,8 @@
 """Assistants that have logged in by OAuth.
 
 django-mcpz keeps their clients, codes and short-lived tokens. Each connection is also one of our Tokens,
-which says whom it reads and can be revoked. It has the digest of the code that the others descend from.
+which says whom it reads and can be revoked. It has the digest of the code that the others descend from,
+and expires when the newest of them does.
 """
 
 from collections.abc import Collection
@@ -13,13 +14,14 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django_mcpz.oauth import cleanup
 from django_mcpz.oauth.conf import oauth_settings
-from django_mcpz.oauth.models import AccessToken, AuthorizationCode, Client
+from django_mcpz.oauth.models import AccessToken, AuthorizationCode, Client, RefreshToken
 
 from accounts import history, tokens
 from accounts.access import allowed_people
 from accounts.models import Person, Token
 
 PREFIX = "oauth"
+_REACHES_NOBODY = "its login has ended or manages none of its people"
 
 
 @transaction.atomic
@@ -35,6 +37,7 @@ def connect(code: AuthorizationCode, people: Collection[Person], records: bool) 
         digest=code.digest,
         login=code.user,
         records=records,
+        expires_at=code.expires_at,
     )
     token.people.set(people)
     history.add(
@@ -43,15 +46,42 @@ def connect(code: AuthorizationCode, people: Collection[Person], records: bool) 
     return secret
 
 
-def by_access_token(secret: str, resource: str) -> Token | None:
-    found = AccessToken.objects.filter(digest=tokens.digest(secret), resource=resource).select_related("code")
-    return next((by_code(one.code.digest) for one in found if one.is_valid and one.code), None)
+def find_access_token(secret: str) -> AccessToken | None:
+    """The access token with this secret, even if it has expired or been revoked."""
+    return AccessToken.objects.filter(digest=tokens.digest(secret)).select_related("code").first()
 
 
-def by_code(digest: str) -> Token | None:
-    """The connection, if it is live and still reaches somebody."""
-    token = _live().filter(digest=digest).select_related("login").first()
-    return token if token and people_of(token) else None
+def connection_of(access: AccessToken, resource: str) -> Token | None:
+    """The connection, if it is live and the access token is valid for this resource."""
+    if not access.is_valid or access.resource != resource or access.code is None:
+        return None
+    connection = _connections().filter(digest=access.code.digest).select_related("login").first()
+    if connection and connection.state == "live":
+        return connection
+    return None
+
+
+def code_digest_of(refresh_secret: str) -> str:
+    """The digest of the code that a refresh token descends from. Empty for an unknown token."""
+    refresh = RefreshToken.objects.filter(digest=tokens.digest(refresh_secret))
+    return refresh.values_list("code__digest", flat=True).first() or ""
+
+
+def lock(code_digest: str) -> Token | None:
+    """The connection, locked until the transaction ends, so that its refreshes and its end take turns."""
+    return _connections().select_for_update().filter(digest=code_digest).first()
+
+
+def extend(connection: Token) -> None:
+    """Let the connection last as long as a refresh token that was just issued."""
+    expires_at = timezone.now() + oauth_settings.refresh_token_lifetime
+    Token.objects.filter(pk=connection.pk).update(expires_at=expires_at)
+
+
+def end_if_cut_off(connection: Token, why: str) -> None:
+    """Revoke the connection if django-mcpz has revoked its refresh tokens."""
+    if RefreshToken.objects.filter(code__digest=connection.digest, revoked_at__isnull=False).exists():
+        tokens.revoke(Token.objects.filter(pk=connection.pk), why=why)
 
 
 def people_of(token: Token) -> list[Person]:
@@ -65,21 +95,27 @@ def end_outdated(login: User, by: str) -> None:
         if reachable := people_of(token):
             token.people.set(reachable)
         else:
-            tokens.revoke(
-                _live().filter(pk=token.pk), by, "its login has ended or manages none of its people"
-            )
+            tokens.revoke(_live().filter(pk=token.pk), by, _REACHES_NOBODY)
 
 
 def tidy() -> None:
-    """Clear unused clients and expired tokens, and mark the connections that have ended with those."""
+    """Clear unused clients and expired tokens, and revoke the connections that have ended."""
     if Client.objects.exists():
         with transaction.atomic():
             cleanup.clear_expired()
             unused = Client.objects.filter(last_used_at=None, created_at__lt=timezone.now() - timedelta(1))
             unused.filter(authorizationcode=None).delete()
-    ended = _live().exclude(digest__in=AuthorizationCode.objects.values("digest"))
+    unrevoked = _connections().filter(revoked_at=None)
+    ended = unrevoked.exclude(digest__in=AuthorizationCode.objects.values("digest"))
     if ended.exists():
         tokens.revoke(ended, why="the assistant has disconnected, or was not used for 30 days")
+    for connection in _live().select_related("login"):
+        if not people_of(connection):
+            tokens.revoke(Token.objects.filter(pk=connection.pk), why=_REACHES_NOBODY)
+
+
+def _connections() -> QuerySet[Token]:
+    return Token.objects.filter(kind=Token.Kind.ASSISTANT)
 
 
 def _live() -> QuerySet[Token]:

@@ -26,11 +26,8 @@ def authenticate_device(request: HttpRequest) -> Token | None:
     raise _failure(client, token)
 
 
-def authenticate_reader(request: HttpRequest, resource: str = "") -> Token | None:
-    """The caller's read token, or None for the shared PULS_API_TOKEN.
-
-    With `resource`, an assistant that has logged in for it passes too.
-    """
+def authenticate_reader(request: HttpRequest) -> Token | None:
+    """The caller's read token, or None for the shared PULS_API_TOKEN."""
     secret, client = _bearer(request), throttle.client_address(request)
     _check_limit(client)
     if _is_shared(secret, settings.PULS_API_TOKEN):
@@ -38,9 +35,26 @@ def authenticate_reader(request: HttpRequest, resource: str = "") -> Token | Non
     token = tokens.find(secret)
     if _is_live(token, Token.Kind.READ):
         return token
-    if resource and secret and (assistant := assistants.by_access_token(secret, resource)):
-        return assistant
     raise _failure(client, token)
+
+
+def authenticate_assistant(request: HttpRequest, resource: str) -> Token | None:
+    """The caller's connection, if it has logged in for `resource`. Otherwise as `authenticate_reader`.
+
+    OAuth starts with a request that has no token, and a client may refresh only once its access token is
+    refused. Neither is a guess, so neither counts as a failure.
+    """
+    secret = _bearer(request)
+    if not secret:
+        raise Refusal(401, _why_refused(None))
+    access = assistants.find_access_token(secret)
+    if access is None:
+        return authenticate_reader(request)
+    # Past the limit a right guess must look like a wrong one.
+    _check_limit(throttle.client_address(request))
+    if connection := assistants.connection_of(access, resource):
+        return connection
+    raise Refusal(401, "this access token has expired or was revoked")
 
 
 def _bearer(request: HttpRequest) -> str:

@@ -136,7 +136,15 @@ class Token(models.Model):
     def state(self) -> str:
         if self.revoked_at:
             return "revoked"
-        return "expired" if self.expires_at and self.expires_at <= timezone.now() else "live"
+        if self.expires_at and self.expires_at <= timezone.now():
+            return "expired"
+        if self.kind == self.Kind.ASSISTANT:
+            # Imported here, since that module imports this one.
+            from accounts.assistants import people_of
+
+            if not people_of(self):
+                return "ended"
+        return "live"
 
 
 class Extent(models.Model):

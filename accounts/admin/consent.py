@@ -72,7 +72,7 @@ def _problem(asked: QueryDict, resource: str) -> tuple[str, str] | None:
     is_challenge = library.CODE_CHALLENGE_RE.fullmatch(asked.get("code_challenge", ""))
     if not is_challenge or asked.get("code_challenge_method") != "S256":
         return "invalid_request", "Send a code_challenge, with code_challenge_method=S256."
-    if not library.resource_matches(asked.get("resource"), resource):
+    if not library.resource_matches(oauth.without_last_slash(asked.get("resource")), resource):
         return "invalid_target", f"The resource is {resource}."
     if len(asked.get("scope", "")) > SCOPE_MAX_LENGTH:
         return "invalid_scope", "The scope is too long."

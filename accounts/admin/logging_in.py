@@ -112,7 +112,12 @@ def _enrol(request: HttpRequest, template: str) -> HttpResponse:
     codes = second_factor.confirm(app)
     second_factor.mark_passed(request, app)
     record(request, [request.user], "Set up a second factor.")
-    return page(request, "second_factor", "Second factor", codes="\n".join(codes))
+    return _show_codes(request, codes)
+
+
+def _show_codes(request: HttpRequest, codes: list[str]) -> HttpResponse:
+    """Show the recovery codes, with a link to the page that the login was on its way to."""
+    return page(request, "second_factor", "Second factor", codes="\n".join(codes), onward=_next_page(request))
 
 
 @limiting_failures
@@ -134,8 +139,7 @@ def _change(request: HttpRequest, app: TOTPDevice) -> HttpResponse:
         return redirect(f"{reverse('admin:second_factor')}?another")
     if "remove" not in request.POST:
         record(request, [request.user], "Made new recovery codes.")
-        codes = second_factor.new_recovery_codes(app.user_id)
-        return page(request, "second_factor", "Second factor", codes="\n".join(codes))
+        return _show_codes(request, second_factor.new_recovery_codes(app.user_id))
     second_factor.clear(app.user)
     record(request, [request.user], "Removed the second factor.")
     messages.success(request, "The second factor is removed.")

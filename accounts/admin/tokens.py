@@ -132,7 +132,7 @@ class TokenAdmin(ScopedAdmin):
     def owner(self, token: Token) -> str:
         return wrapped(token.owner)
 
-    @display(label={"live": "success", "expired": "warning", "revoked": "danger"})
+    @display(label={"live": "success", "expired": "warning", "ended": "warning", "revoked": "danger"})
     def state(self, token: Token) -> str:
         return token.state
 

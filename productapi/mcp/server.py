@@ -15,7 +15,7 @@ from django_mcpz.server import MCPServer, ToolError
 from msgspec import ValidationError, convert
 
 from accounts import oauth, tokens
-from accounts.authentication import authenticate_reader
+from accounts.authentication import authenticate_assistant
 from accounts.hosts import is_our_host
 from accounts.refusals import EXPECTED_ERRORS, Refusal, refusal_for
 from database.deadline import read_deadline
@@ -36,7 +36,7 @@ def _authenticate(request: HttpRequest) -> HttpResponse | None:
     if origin is not None and not is_our_host(split_domain_port(origin.partition("://")[2])[0] or "-"):
         return Refusal(403, "requests from other web sites are not allowed").response()
     try:
-        token = authenticate_reader(request, oauth.resource(request))
+        token = authenticate_assistant(request, oauth.resource(request))
     except EXPECTED_ERRORS as error:
         response = refusal_for(error).response()
         if response.status_code == 401 and oauth.resource(request):

@@ -2,6 +2,9 @@
 
 import base64
 import hashlib
+import html
+import re
+from copy import copy
 from types import SimpleNamespace
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
@@ -10,11 +13,11 @@ from django.contrib.auth.models import User
 from django.test import Client
 from django_mcpz.oauth import models as oauth_models
 
-from accounts import assistants
+from accounts import assistants, throttle
 from accounts.models import Grant, HistoryEntry, Person, Token
 from tests.support import factories as f
 from tests.support.clients import Reader
-from tests.support.console import logged_in, words
+from tests.support.console import logged_in, totp_code, words
 from tests.support.mcp import call, post
 
 PUBLIC, BACK, VERIFIER = "https://health.example.net", "https://assistant.example/back", "v" * 43
@@ -68,6 +71,13 @@ def connected(browser, *people, **form):
     assistant = Assistant().allow(browser, *people, **form)
     assert assistant.exchange() is None
     return assistant
+
+
+def shown_state(console):
+    """What the list of tokens says of the only token."""
+    rows = console.get("/admin/accounts/token/").text
+    cell = re.search(r'<td class="field-state.*?</td>', rows, re.DOTALL)[0]
+    return re.findall(r">\s*(\w+)\s*<", cell)[0]
 
 
 def test_it_reads_only_the_chosen_people_and_only_by_mcp(console, person):
@@ -164,3 +174,135 @@ def test_registration_is_limited_and_what_is_unused_is_cleared(console, person, 
     later(days=31)
     assistants.tidy()
     assert oauth_models.Client.objects.count() == 1 and not Token.objects.live() and Person.objects.exists()
+
+
+def test_a_refresh_token_works_again_for_two_minutes_and_both_answers_are_usable(console, person, later):
+    first = connected(console, person)
+    second = copy(first)
+    assert first.refresh() is None
+    later(seconds=110)
+    assert second.refresh() is None and second.refresh_token != first.refresh_token
+    later(minutes=30)
+    for helper in (first, second):
+        assert helper.gets_in() and helper.refresh() is None and helper.gets_in()
+
+
+def test_later_reuse_ends_the_connection_however_often_it_was_reused_before(console, person, later):
+    helper = connected(console, person)
+    second, third = copy(helper), copy(helper)
+    helper.refresh()
+    later(seconds=70)
+    assert second.refresh() is None
+    later(seconds=51)
+    assert third.refresh() == "invalid_grant"
+    assert not helper.gets_in() and not second.gets_in() and helper.refresh() == "invalid_grant"
+    assert shown_state(console) == "revoked" and "was used again" in HistoryEntry.objects.first().what
+
+
+def test_reuse_is_only_for_the_same_client_and_resource_while_connected(console, person):
+    helper = connected(console, person)
+    again = {"grant_type": "refresh_token", "refresh_token": helper.refresh_token}
+    helper.refresh()
+    assert Assistant().ask(**again) == "invalid_grant"
+    assert helper.ask(**again, resource="https://other.example/mcp") == "invalid_target"
+    assert helper.gets_in()
+    Client().post("/oauth/revoke", {"client_id": helper.client_id, "token": helper.refresh_token})
+    assert helper.ask(**again) == "invalid_grant"
+
+
+def test_no_token_and_an_expired_one_are_not_failures(console, person, later):
+    helper = connected(console, person)
+    later(minutes=61)
+    for _ in range(12):
+        for refused in (Client().post("/mcp", {}, "application/json"), post(helper, "tools/list", {})):
+            assert refused.status_code == 401 and "resource_metadata" in refused["WWW-Authenticate"]
+    assert helper.refresh() is None and helper.gets_in()
+
+
+def test_guesses_are_limited_and_a_right_one_is_then_not_told_apart(console, person, monkeypatch):
+    helper = connected(console, person)
+    monkeypatch.setattr(throttle, "SECONDS_PER_TRY", 600)
+    guesses = [post(SimpleNamespace(secret=f"guess{n}"), "tools/list", {}).status_code for n in range(11)]
+    assert guesses == [401] * 10 + [429]
+    assert post(helper, "tools/list", {}).status_code == 429
+    assert Client().post("/mcp", {}, "application/json").status_code == 401
+
+
+def test_an_address_that_is_not_allowed_is_dropped_from_a_registration(console, person):
+    cursor = "cursor://anysphere.cursor-mcp/oauth/callback"
+    registered = register({"redirect_uris": [cursor, BACK, "http://other.example/", 5]})
+    assert (registered.status_code, registered.json().get("redirect_uris")) == (201, [BACK])
+    helper = Assistant()
+    helper.client_id = registered.json()["client_id"]
+    assert console.get(helper.address()).status_code == 200
+    assert console.get(helper.address(redirect_uri=cursor)).status_code == 400
+    refused = register({"redirect_uris": [cursor]})
+    assert refused.status_code == 400 and cursor in refused.json()["error_description"]
+    for body in ("[1]", {"redirect_uris": BACK}, {"redirect_uris": [BACK], "client_name": 5}):
+        assert register(body).status_code == 400
+
+
+def test_the_resource_may_end_with_a_slash(console, person):
+    helper, resource = Assistant(), f"{PUBLIC}/mcp/"
+    back = console.post(helper.address(resource=resource), {"decision": "allow", "people": person.pk}).url
+    code = dict(parse_qsl(urlsplit(back).query)).get("code", "")
+    exchange = {"grant_type": "authorization_code", "code": code, "code_verifier": VERIFIER}
+    assert helper.ask(**exchange, resource=resource) is None
+    assert (
+        helper.ask(grant_type="refresh_token", refresh_token=helper.refresh_token, resource=resource) is None
+    )
+    assert helper.gets_in()
+
+
+def test_enrolling_a_second_factor_leads_back_to_the_consent_page(console, person, settings):
+    settings.PULS_REQUIRE_2FA = True
+    enrolling = console.get(Assistant().address(), follow=True)
+    key = re.search(r'id="key">([^<]+)', enrolling.text)[1]
+    codes = console.post(enrolling.redirect_chain[-1][0], {"code": totp_code(key)})
+    onward = re.search(r'href="([^"]+)">Done<', codes.text)[1]
+    assert "asks to read health data" in words(console.get(html.unescape(onward)))
+
+
+def test_a_connection_that_the_assistant_gave_up_is_shown_as_revoked(console, person):
+    helper = connected(console, person)
+    Client().post("/oauth/revoke", {"client_id": helper.client_id, "token": helper.secret})
+    assert shown_state(console) == "live" and helper.refresh() is None
+    Client().post("/oauth/revoke", {"client_id": helper.client_id, "token": helper.refresh_token})
+    assert shown_state(console) == "revoked"
+
+
+def test_a_connection_whose_code_was_replayed_is_shown_as_revoked(console, person):
+    connected(console, person).exchange()
+    assert shown_state(console) == "revoked"
+
+
+def test_a_connection_that_was_never_completed_is_shown_as_expired(console, person, later):
+    Assistant().allow(console, person)
+    later(minutes=6)
+    assert shown_state(console) == "expired"
+
+
+def test_a_connection_expires_30_days_after_its_last_refresh(console, person, later):
+    helper = connected(console, person)
+    later(days=29)
+    assert helper.refresh() is None
+    later(days=29)
+    assert Token.objects.get().state == "live"
+    later(days=2)
+    assert Token.objects.get().state == "expired" and helper.refresh() == "invalid_grant"
+
+
+def test_a_connection_that_reaches_nobody_is_shown_as_ended_and_then_revoked(console, person):
+    connected(console, person)
+    console.post(f"/admin/people/{person.pk}/delete/", {"name": str(person)})
+    assert shown_state(console) == "ended"
+    assistants.tidy()
+    assert shown_state(console) == "revoked"
+
+
+def test_the_openid_document_has_the_fields_that_openid_requires(client):
+    document = client.get("/oauth/.well-known/openid-configuration").json()
+    assert document["subject_types_supported"] == ["public"]
+    assert document["id_token_signing_alg_values_supported"] == ["RS256"]
+    assert document["token_endpoint"] == f"{PUBLIC}/oauth/token"
+    assert client.get(document["jwks_uri"].removeprefix(PUBLIC)).json() == {"keys": []}

@@ -25,7 +25,7 @@ _REACHES_NOBODY = "its login has ended or manages none of its people"
 
 
 @transaction.atomic
-def connect(code: AuthorizationCode, people: Collection[Person], records: bool) -> str:
+def connect(code: AuthorizationCode, people: Collection[Person], records: bool, intimate: bool) -> str:
     """Complete and save the code, and return its secret."""
     secret = tokens.new_secret()
     code.digest, code.expires_at = tokens.digest(secret), timezone.now() + oauth_settings.code_lifetime
@@ -37,12 +37,18 @@ def connect(code: AuthorizationCode, people: Collection[Person], records: bool) 
         digest=code.digest,
         login=code.user,
         records=records,
+        intimate=intimate,
         expires_at=code.expires_at,
     )
     token.people.set(people)
-    history.add(
-        code.user.get_username(), token, f"Connected an assistant{', with records and notes' * records}."
-    )
+    what = "Connected an assistant"
+    if records:
+        what += ", with records and notes"
+    if intimate:
+        what += ", with intimate data."
+    else:
+        what += ", without intimate data."
+    history.add(code.user.get_username(), token, what)
     return secret
 
 

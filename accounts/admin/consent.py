@@ -14,6 +14,7 @@ from django_mcpz.oauth.views import AuthorizeError
 from accounts import assistants, oauth
 from accounts.access import allowed_people
 from accounts.admin.scope import page
+from accounts.models import INTIMATE_HELP, INTIMATE_LABEL
 
 
 class ConsentForm(forms.Form):
@@ -21,6 +22,7 @@ class ConsentForm(forms.Form):
         None, widget=forms.CheckboxSelectMultiple, error_messages={"required": "Choose at least one person."}
     )
     records = forms.BooleanField(required=False)
+    intimate = forms.BooleanField(required=False, label=INTIMATE_LABEL, help_text=INTIMATE_HELP)
 
     def __init__(self, request: HttpRequest) -> None:
         people = allowed_people(request.user)

@@ -72,7 +72,12 @@ class TokenAdmin(ScopedAdmin):
         return own.prefetch_related("people")
 
     def get_fields(self, request: HttpRequest, obj: Token | None = None) -> list[str]:
-        return ["label", *["records"] * bool(obj and obj.kind != Token.Kind.DEVICE), *self.readonly_fields]
+        if obj and obj.kind != Token.Kind.DEVICE:
+            return ["label", "records", "reads_intimate", *self.readonly_fields]
+        return ["label", *self.readonly_fields]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Token | None = None) -> list[str]:
+        return ["reads_intimate", *self.readonly_fields]
 
     def has_change_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
         return manages_anyone(request.user)
@@ -135,6 +140,12 @@ class TokenAdmin(ScopedAdmin):
     @display(label={"live": "success", "expired": "warning", "ended": "warning", "revoked": "danger"})
     def state(self, token: Token) -> str:
         return token.state
+
+    @display(description="Reads intimate data")
+    def reads_intimate(self, token: Token) -> str:
+        if token.intimate:
+            return "Yes"
+        return "No. To allow it, connect the assistant again."
 
     def expires(self, token: Token) -> str:
         return localize(localtime(token.expires_at)) if token.expires_at else "Never"

@@ -14,7 +14,7 @@ from django.test import Client
 from django_mcpz.oauth import models as oauth_models
 
 from accounts import assistants, throttle
-from accounts.models import Grant, HistoryEntry, Person, Token
+from accounts.models import INTIMATE_HELP, Grant, HistoryEntry, Person, Token
 from tests.support import factories as f
 from tests.support.clients import Reader
 from tests.support.console import logged_in, totp_code, words
@@ -98,7 +98,7 @@ def test_it_reads_only_the_chosen_people_and_only_by_mcp(console, person):
     ]
     assert post(SimpleNamespace(secret=helper.code), "tools/list", {}).status_code == 401
     assert "<b>Helper" in words(console.get("/admin/accounts/token/")) and Token.objects.last().last_seen
-    assert HistoryEntry.objects.last().what == "Connected an assistant."
+    assert HistoryEntry.objects.last().what == "Connected an assistant, without intimate data."
 
 
 def test_a_member_offers_only_themselves_and_a_viewer_nobody(person):
@@ -306,3 +306,32 @@ def test_the_openid_document_has_the_fields_that_openid_requires(client):
     assert document["id_token_signing_alg_values_supported"] == ["RS256"]
     assert document["token_endpoint"] == f"{PUBLIC}/oauth/token"
     assert client.get(document["jwks_uri"].removeprefix(PUBLIC)).json() == {"keys": []}
+
+
+def test_the_box_for_intimate_data_starts_unticked(console, person):
+    page = console.get(Assistant().address())
+    assert INTIMATE_HELP in words(page)
+    assert "checked" not in re.search(r'<input type="checkbox" name="intimate"[^>]*>', page.text)[0]
+
+
+@pytest.mark.parametrize(
+    ("form", "is_allowed", "entry", "shown"),
+    [
+        ({}, False, "Connected an assistant, without intimate data.", "No"),
+        ({"intimate": "on"}, True, "Connected an assistant, with intimate data.", "Yes"),
+        (
+            {"records": "on"},
+            False,
+            "Connected an assistant, with records and notes, without intimate data.",
+            "No",
+        ),
+    ],
+)
+def test_the_connection_gets_the_choice_of_intimate_data(console, phone, form, is_allowed, entry, shown):
+    phone.send(f.quantity(2, type="HKQuantityTypeIdentifierNumberOfAlcoholicBeverages", unit="count"))
+    helper, token = connected(console, phone.person, **form), Token.objects.get(kind="assistant")
+    assert (token.intimate, HistoryEntry.objects.first().what) == (is_allowed, entry)
+    assert ("alcohol" in str(call(helper, "list_types")).lower()) == is_allowed
+    page = f"/admin/accounts/token/{token.pk}/change/"
+    assert console.post(page, {"label": "Renamed"}).status_code == 302
+    assert f"Reads intimate data {shown}" in words(console.get(page))

@@ -86,6 +86,7 @@ class Command(BaseCommand):
             self.stdout.write(self.style.WARNING(f"\n{problem} Give this command the same setting."))
         link = pairing.pairing_link(base_url, secret, person.uuid)
         self.stdout.write(f"\nScan this with the PulsHealth app:\n\n{pairing.qr_text(link)}\n  {link}")
+        self.stdout.write("\nThen tap Add Database, Apply, and Apply & Start Sync.")
 
     def revoke(self, token_id: int) -> None:
         token = Token.objects.filter(pk=token_id)

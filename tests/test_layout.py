@@ -7,7 +7,7 @@ from tests.support.server import ROOT
 
 FORBIDDEN = re.compile(r"benchmarks\b|tests\.(?!support\.)|\.")
 # These are the program behind `make pin-release`, and no tests.
-PINNING = {ROOT / "tests/releases" / name for name in ("pin.py", "household.py")}
+PINNING = {ROOT / "tests/releases" / name for name in ("pin.py", "household.py", "every_feed.py")}
 
 
 def imported_names(path):

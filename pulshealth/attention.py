@@ -12,7 +12,7 @@ from ingest import catalog, display, units
 from ingest.instants import from_datetime, local_date
 from ingest.merge.rows import grouped
 from productapi.formats import trends as trend_words
-from productapi.queries import events, extremes, medicines, pressure, targets, trends
+from productapi.queries import events, extremes, medicines, pressure, syncing, targets, trends
 from productapi.queries.memory import until_changed
 from productapi.queries.ranges import Days
 from pulshealth import wording
@@ -83,10 +83,14 @@ def of_trend(person: Person, finding: trends.Finding) -> Item:
 
 def silence(person: Person) -> list[Item]:
     """Without new data, that nothing was found would be false comfort."""
-    if not person.last_sync or timezone.now() - person.last_sync < QUIET:
+    last_phone_sync = syncing.last_phone_sync(person)
+    last = last_phone_sync or person.last_sync
+    if not last or timezone.now() - last < QUIET:
         return []
-    when = f"The phone last synced {wording.ago(from_datetime(person.last_sync))}"
-    return [Item("No new data", "", when, reverse("admin:person", args=[person.pk]))]
+    ago, link = wording.ago(from_datetime(last)), reverse("admin:person", args=[person.pk])
+    if last_phone_sync:
+        return [Item("No new data from the phone", "", f"It last synced {ago}", link)]
+    return [Item("No new data", "", f"The last arrived {ago}", link)]
 
 
 @until_changed

@@ -17,7 +17,7 @@ from ingest.instants import DAY, HOUR, SECOND, from_datetime, local_date, to_dat
 from ingest.merge.rows import grouped
 from ingest.models import Batch, RefusedBatch
 from ingest.takeout import archive
-from productapi.queries import deleted, sent
+from productapi.queries import deleted, sent, syncing
 from pulshealth.alerts.notices import Notice
 from pulshealth.models import Rule
 
@@ -109,23 +109,37 @@ def _large_deletions(person: Person) -> Iterator[Notice]:
 def _silence(person: Person) -> Iterator[Notice]:
     paired = list(person.tokens.filter(kind=Token.Kind.DEVICE))
     live = [token for token in paired if not token.revoked_at]
+    last_sync = syncing.phone_batches(person).first()
     for token in live:
-        name = token.label or "A phone"
-        for notice in _silent(name, token.last_seen, token.created_at, f"silent:{person.pk}:{token.pk}"):
+        name, seen = token.label or "A phone", _last_heard(person, token, last_sync)
+        for notice in _silent(name, seen, token.created_at, f"silent:{person.pk}:{token.pk}"):
             # A token that was never used matters only while no other phone works.
             is_spare = not token.last_seen and any(other.last_seen for other in live)
             yield notice._replace(rule="") if is_spare else notice
-    if live or not (paired or person.last_sync):
-        return
-    last = _batches(person).first()
+    last = last_sync or _batches(person).exclude(sender=Feed.BY_HAND).first()
     if settings.PULS_TOKEN and last and last.token_id is None:
-        seen = to_datetime(last.received_us)
-        yield from _silent("Their phone", seen, seen, f"silent:{person.pk}")
-    else:
+        # A phone that was paired since may have taken its place. A scale has not.
+        if all(batches_of(person, token.pk, Feed.READINGS).exists() for token in live):
+            seen = to_datetime(last.received_us)
+            yield from _silent("Their phone", seen, seen, f"silent:{person.pk}")
+    elif not live and (paired or person.last_sync):
         link = f"{reverse('admin:pair')}?person={person.pk}"
         yield Notice(
             "No phone is paired, so no new data arrives.", link, "Pair one", key=f"unpaired:{person.pk}"
         )
+
+
+def _last_heard(person: Person, token: Token, last_sync: Batch | None) -> datetime | None:
+    """When the token was last used. If a scale or a script shares it, when its phone last synced."""
+    if last_sync and last_sync.token_id == token.pk:
+        readings = batches_of(person, token.pk, Feed.READINGS)
+        synced = to_datetime(last_sync.received_us)
+        if (
+            timezone.now() - synced > SILENCE
+            and readings.filter(received_us__gt=last_sync.received_us).exists()
+        ):
+            return synced
+    return token.last_seen
 
 
 def _silent(name: str, seen: datetime | None, paired: datetime, key: str) -> Iterator[Notice]:

@@ -11,7 +11,7 @@ from accounts.models import Person
 from ingest import display
 from ingest.instants import from_datetime
 from productapi.formats.markdown import dose_counts
-from productapi.queries import care, targets, trends
+from productapi.queries import care, syncing, targets, trends
 from productapi.queries.ranges import Days, today
 from pulshealth import attention, wording
 from pulshealth.alerts import recipients
@@ -62,7 +62,10 @@ def _doses(person: Person, days: Days) -> list[str]:
 
 
 def _syncing(person: Person) -> str:
+    last_sync = syncing.last_phone_sync(person)
     if not person.last_sync:
         return "No phone has synced."
+    if not last_sync:
+        return f"No phone has synced. Other data last arrived {wording.ago(from_datetime(person.last_sync))}."
     state = "is not syncing, so recent days are missing" if attention.silence(person) else "is syncing"
-    return f"The phone {state}. It last synced {wording.ago(from_datetime(person.last_sync))}."
+    return f"The phone {state}. It last synced {wording.ago(from_datetime(last_sync))}."

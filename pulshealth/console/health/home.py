@@ -8,6 +8,7 @@ from accounts.access import Access, allowed_people, may
 from accounts.admin.scope import page
 from accounts.models import Person
 from ingest.models import Job
+from productapi.queries.syncing import last_phone_sync
 from productapi.queries.types import types_with_rows
 from pulshealth.alerts import conditions
 from pulshealth.console.banners import shown_jobs
@@ -47,6 +48,7 @@ def _card(request: HttpRequest, person: Person) -> dict[str, Any]:
     types = types_with_rows(person)
     return {
         "person": person,
+        "last_phone_sync": last_phone_sync(person),
         "has_data": bool(types),
         "glance": glance.Glance(person, types, request.user.pk),
         "notices": notices_about(request, person),

@@ -37,9 +37,9 @@ def deliver(channel: Channel) -> None:
                 send(channel, messages.about(channel, deliveries))
             except NotSent as failure:
                 log.warning("an alert was not delivered to channel %d", channel.pk)
-                _record(deliveries, str(failure))
+                _record(channel, deliveries, str(failure))
             else:
-                _record(deliveries, "")
+                _record(channel, deliveries, "")
 
 
 def _is_wanted(channel: Channel, alert: Alert) -> bool:
@@ -54,14 +54,17 @@ def _choice_for(alert: Alert) -> str:
 
 
 @transaction.atomic
-def _record(deliveries: list[Delivery], error: str) -> None:
+def _record(channel: Channel, deliveries: list[Delivery], error: str) -> None:
     now = timezone.now()
     for delivery in deliveries:
         rest = min(FIRST_RETRY * 2 ** min(delivery.attempts, 20), LONGEST_RETRY)
         is_over = not error or now - delivery.due_at > GIVE_UP_AFTER
         delivery.next_try, delivery.sent_at = None if is_over else now + rest, None if error else now
         delivery.attempts, delivery.error = delivery.attempts + 1, error
-    Delivery.objects.bulk_update(deliveries, ["next_try", "sent_at", "attempts", "error"], batch_size=100)
+        if not error:
+            delivery.sent_to = channel.name
+    changed = ["next_try", "sent_at", "sent_to", "attempts", "error"]
+    Delivery.objects.bulk_update(deliveries, changed, batch_size=100)
     # Those that ended while they were being sent.
     for alert in Alert.objects.filter(pk__in=[one.alert_id for one in deliveries if not one.ending]).exclude(
         ended_at=None

@@ -41,8 +41,10 @@ class Channel(models.Model):
     # A login's own channel has these in place of a URL.
     login = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True)
     relay = models.ForeignKey(Relay, models.CASCADE, null=True)
+    # Empty until one has been confirmed.
     address = models.TextField(blank=True, db_default="")
-    # Its test has this code, which the login must enter.
+    # Where the latest test went. It becomes the address when the login enters that test's code.
+    new_address = models.TextField(blank=True, db_default="")
     code = models.CharField(max_length=20, blank=True, db_default="")
 
     class Meta:
@@ -171,6 +173,8 @@ class Delivery(models.Model):
     next_try = models.DateTimeField(null=True, db_index=True)
     attempts = models.IntegerField(default=0)
     sent_at = models.DateTimeField(null=True)
+    # The channel's name when it was sent, which outlives the channel.
+    sent_to = models.TextField(blank=True, db_default="")
     error = models.TextField(blank=True)
 
     class Meta:

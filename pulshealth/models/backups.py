@@ -24,6 +24,8 @@ class BackupEvent(models.Model):
     # For a restore: when its backup was made, and whether an admin has dealt with what that means.
     data_from = models.DateTimeField(null=True)
     reviewed = models.BooleanField(default=False)
+    # For a restore: a `backups.endings.Report`. Null if the replaced store could not be read.
+    report = models.JSONField(null=True)
 
     class Meta:
         ordering = ["-id"]

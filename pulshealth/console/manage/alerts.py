@@ -33,6 +33,7 @@ def alerts(request: HttpRequest) -> HttpResponse:
         require_admin(request)
         with transaction.atomic():
             form.save()
+            record(request, ["The server"], "Changed the alert rules.")
         messages.success(request, "Saved.")
         return redirect(request.path)
     raised = Alert.objects.all() if request.user.is_superuser else Alert.objects.filter(person__in=people)
@@ -110,4 +111,5 @@ def _state(delivery: Delivery, zone: str) -> str:
         state = f"failed, next try at {time}" if delivery.error else f"goes out at {time}"
     else:
         state = "not delivered" if delivery.error or not delivery.alert.ended_at else "no longer needed"
-    return f"{'Its end to' if delivery.ending else 'To'} {delivery.channel or 'a removed channel'}: {state}."
+    recipient = delivery.sent_to or delivery.channel or "a removed channel"
+    return f"{'Its end to' if delivery.ending else 'To'} {recipient}: {state}."

@@ -28,24 +28,35 @@ class ChannelForm(forms.Form):
     name = forms.CharField(
         max_length=100,
         help_text="Everyone with a login sees this name beside their rules.",
+        show_hidden_initial=True,
         widget=widgets.UnfoldAdminTextInputWidget,
     )
     household = forms.BooleanField(
         label="A household channel",
         help_text="It gets the alerts of every rule that has no channel of its own.",
         initial=True,
+        show_hidden_initial=True,
         required=False,
         widget=widgets.UnfoldBooleanWidget,
     )
     with_readings = forms.BooleanField(
         label="Include readings",
         help_text="Values and the names of medications then pass through this service.",
+        show_hidden_initial=True,
         required=False,
         widget=widgets.UnfoldBooleanWidget,
     )
 
     def settings(self) -> dict[str, Any]:
         return {name: self.cleaned_data[name] for name in ChannelForm.base_fields}
+
+    def edits(self) -> dict[str, Any]:
+        """The settings that differ from what the page showed, so that an older tab undoes no change."""
+        edits = {}
+        for name, value in self.settings().items():
+            if name in self.changed_data or self[name].html_initial_name not in self.data:
+                edits[name] = value
+        return edits
 
 
 class AddressForm(forms.Form):

@@ -62,7 +62,7 @@ def edit(request: HttpRequest, channel_pk: int) -> HttpResponse:
     if not form.is_valid():
         return page(request, "channel", str(channel), form=form, channel=channel)
     with transaction.atomic():
-        same.update(**form.settings())
+        same.update(**form.edits())
         record(request, [channel], "Changed the channel.")
     return redirect("admin:alerts")
 

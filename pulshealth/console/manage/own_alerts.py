@@ -1,6 +1,7 @@
 """Messages to me: a login's own e-mail address or ntfy topic, and whom it is told about."""
 
 import secrets
+from collections.abc import Iterable
 from datetime import timedelta
 
 from django.contrib import messages
@@ -30,16 +31,19 @@ _ASKED = "Asked for a test message."
 
 def own_alerts(request: HttpRequest) -> HttpResponse:
     people = list(allowed_people(request.user, Access.VIEW))
-    own = {one.relay_id: one for one in Channel.objects.filter(login=request.user.pk)}
-    ways = [(relay, own.get(relay.pk)) for relay in Relay.objects.order_by("kind")]
+    channels = list(Channel.objects.filter(login=request.user.pk).select_related("relay"))
+    by_relay = {channel.relay_id: channel for channel in channels}
+    ways = [(relay, by_relay.get(relay.pk)) for relay in Relay.objects.order_by("kind")]
+    confirmed = {channel.relay.kind: channel for channel in channels if channel.relay and channel.tested_at}
+    chosen = {row.person_id: row for row in Subscription.objects.filter(login=request.user.pk)}
+    ticked = _ticked_boxes(chosen.values(), confirmed)
     if request.method == "POST":
         for relay, channel in ways:
             if request.POST.get("by") == relay.kind:
                 _change_address(request, relay, channel)
         if "choose" in request.POST:
-            _choose(request, people)
+            _choose(request, people, confirmed, ticked)
         return redirect(request.path)
-    chosen = {one.person_id: one for one in Subscription.objects.filter(login=request.user.pk)}
     failed = Delivery.objects.filter(channel__login=request.user.pk, attempts__gt=0).last()
     return page(
         request,
@@ -47,35 +51,56 @@ def own_alerts(request: HttpRequest) -> HttpResponse:
         "Messages to me",
         ways=ways,
         people=[(person, chosen.get(person.pk)) for person in people],
-        is_reachable=any(channel.tested_at for channel in own.values()),
-        with_readings=any(channel.with_readings for channel in own.values()),
+        confirmed=list(confirmed.values()),
+        ticked=ticked,
         error=failed.error if failed else "",
     )
 
 
+def _ticked_boxes(subscriptions: Iterable[Subscription], confirmed: dict[str, Channel]) -> str:
+    """The page's ticked boxes by name and value, such as "alerts:3 with_readings:email"."""
+    boxes = []
+    for subscription in subscriptions:
+        boxes += [f"{name}:{subscription.person_id}" for name in CHOICES if getattr(subscription, name)]
+    boxes += [f"with_readings:{kind}" for kind, channel in confirmed.items() if channel.with_readings]
+    return " ".join(boxes)
+
+
 def _change_address(request: HttpRequest, relay: Relay, channel: Channel | None) -> None:
+    code = "".join(request.POST.get("code", "").split())
     if "address" in request.POST:
-        _send_code(request, relay, channel)
+        _send_code(request, relay)
     elif channel and "remove" in request.POST:
-        recipients.remove_channel(channel)
-        messages.success(request, "Removed.")
-    elif (
-        channel
-        and channel.code
-        and constant_time_compare("".join(request.POST.get("code", "").split()), channel.code)
-    ):
         with transaction.atomic():
-            Channel.objects.filter(pk=channel.pk).update(tested_at=timezone.now(), code="")
-            # The messages are written without a browser, whose language has given the units so far.
-            preferences.current().save()
-            record(request, [channel], "Confirmed the address.")
-        messages.success(request, "Confirmed. Choose below whom you are told about.")
+            record(request, [channel], "Removed the channel.")
+            recipients.remove_channel(channel)
+        messages.success(request, "Removed.")
+    elif channel and "cancel" in request.POST:
+        with transaction.atomic():
+            Channel.objects.filter(pk=channel.pk).update(new_address="", code="")
+    elif channel and channel.code and constant_time_compare(code, channel.code):
+        _confirm(request, channel)
     else:
         messages.error(request, "That is not the code of the latest test.")
 
 
-def _send_code(request: HttpRequest, relay: Relay, earlier: Channel | None) -> None:
-    """An address is kept only if its test was sent."""
+@transaction.atomic
+def _confirm(request: HttpRequest, channel: Channel) -> None:
+    """Make the tested address the channel's. Its waiting messages, its log and its choices stay."""
+    now = timezone.now()
+    Channel.objects.filter(pk=channel.pk).update(
+        address=channel.new_address, new_address="", code="", tested_at=now
+    )
+    # What the old address refused need not wait for its next try.
+    Delivery.objects.filter(channel=channel, next_try__gt=now, attempts__gt=0).update(next_try=now)
+    # The messages are written without a browser, whose language has given the units so far.
+    preferences.current().save()
+    record(request, [channel], "Confirmed the address.")
+    messages.success(request, "Confirmed. Choose below whom you are told about.")
+
+
+def _send_code(request: HttpRequest, relay: Relay) -> None:
+    """Send a test with a code. Until that is entered, messages go where they went before."""
     address, name = request.POST["address"].strip(), request.user.get_username()
     try:
         (validate_email if relay.kind == Relay.Kind.EMAIL else valid_topic)(address)
@@ -97,16 +122,34 @@ def _send_code(request: HttpRequest, relay: Relay, earlier: Channel | None) -> N
         record(request, [channel], _ASKED)
     if send_test(request, channel, f"To get alerts here, enter this code in the console: {channel.code}"):
         with transaction.atomic():
-            if earlier:
-                recipients.remove_channel(earlier)
-            channel.save()
+            tested = {"name": channel.name, "origin": channel.origin, "code": channel.code}
+            tested["new_address"] = address
+            Channel.objects.update_or_create(
+                login_id=request.user.pk,
+                relay=relay,
+                defaults=tested,
+                create_defaults={**tested, "household": False},
+            )
     return None
 
 
 @transaction.atomic
-def _choose(request: HttpRequest, people: list[Person]) -> None:
+def _choose(request: HttpRequest, people: list[Person], confirmed: dict[str, Channel], ticked: str) -> None:
+    """Save the boxes that differ from what the page showed, so that an older tab undoes no change."""
+    shown = request.POST.get("ticked", ticked).split()
     for person in people:
-        wanted = {name: str(person.pk) in request.POST.getlist(name) for name in CHOICES}
-        Subscription.objects.update_or_create(login_id=request.user.pk, person=person, defaults=wanted)
-    Channel.objects.filter(login=request.user.pk).update(with_readings="with_readings" in request.POST)
+        edits = {}
+        for name in CHOICES:
+            is_wanted = str(person.pk) in request.POST.getlist(name)
+            if is_wanted != (f"{name}:{person.pk}" in shown):
+                edits[name] = is_wanted
+        if edits:
+            Subscription.objects.update_or_create(login_id=request.user.pk, person=person, defaults=edits)
+    kinds = request.POST.getlist("with_readings")
+    for kind, channel in confirmed.items():
+        # A tick that names no kind is for every channel.
+        is_wanted = kind in kinds or "on" in kinds
+        if is_wanted != (f"with_readings:{kind}" in shown):
+            Channel.objects.filter(pk=channel.pk).update(with_readings=is_wanted)
+    record(request, [request.user], "Changed which messages they get.")
     messages.success(request, "Saved.")

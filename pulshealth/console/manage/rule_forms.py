@@ -48,14 +48,26 @@ class RulesForm(forms.Form):
                 ],
                 initial=chosen if rule.enabled else OFF,
                 required=False,
+                show_hidden_initial=True,
             )
+        if self.is_bound:
+            self._refresh_untouched()
+
+    def _refresh_untouched(self) -> None:
+        """Give each choice that the user left alone its present value, which someone may have changed."""
+        data = self.data.copy()  # type: ignore[attr-defined]
+        for field in self:
+            if not field.data or field.data == data.get(field.html_initial_name):
+                data[field.html_name] = field.initial
+            data[field.html_initial_name] = field.initial
+        self.data = data
 
     def save(self) -> None:
         for key in self.changed_data:
             rule, choice = self.rules[key], self.cleaned_data[key]
             if choice == REMOVE:
                 rule.delete()
-            elif choice:
+            else:
                 _send_to(rule, choice)
                 rule.save()
 

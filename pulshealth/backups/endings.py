@@ -1,86 +1,72 @@
-"""Carries every ending of access over from the store that a restore replaces.
-
-That store may have an older schema, or be a different household's, or be older than the backup. So
-something that it lacks has ended only if it must once have had it: see `Replaced.saw`.
-"""
+"""Carries every ending of access over from the store that a restore replaces."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import TypedDict
 
 from django.contrib.auth.models import User
-from django.db import connection
-from django.db.models import Model
 from django_otp.plugins.otp_static.models import StaticDevice, StaticToken
 from django_otp.plugins.otp_totp.models import TOTPDevice
 
 from accounts.models import Grant, HistoryEntry, Person, Token
 from database.snapshots import DRAFT
-from pulshealth.models import BackupEvent, Channel
+from pulshealth.backups import narrowing
+from pulshealth.backups.replaced import Replaced
 
-Row = dict[str, Any]
 WHO = "The restore command"
-_TOKEN_FIELDS = ("digest", "kind", "label", "prefix", "revoked_at")
-_READ = (User, Person, Token, Grant, TOTPDevice, StaticDevice, StaticToken, Channel, BackupEvent)
+_TOKEN_FIELDS = ("digest", "kind", "label", "prefix")
+# What a token may read besides its person's ordinary data.
+_TOKEN_OPTIONS = ("records", "intimate")
 
 
-@dataclass
-class Replaced:
-    rows: dict[type[Model], list[Row]]
-    last_activity: datetime | None
+class Report(TypedDict):
+    """What an admin must know of the time since the backup. It is stored as `BackupEvent.report`."""
 
-    def where(self, model: type[Model], **wanted: Any) -> list[Row]:
-        return [row for row in self.rows[model] if wanted.items() <= row.items()]
-
-    def saw(self, moment: datetime) -> bool:
-        """Whether it was in use after this moment, and no restore has made it forget that time."""
-        restores = self.where(BackupEvent, kind=BackupEvent.Kind.RESTORE)
-        forgot = any(one["data_from"] and one["data_from"] < moment < one["created_at"] for one in restores)
-        return bool(self.last_activity and moment <= self.last_activity and not forgot)
+    carried_over: list[str]
+    # The logins and shared channels that no longer get messages which they got.
+    to_set_up_again: list[str]
+    renamed: list[str]
 
 
-def read_store() -> Replaced:
-    tables = connection.introspection.table_names()
-    rows = {model: _rows(model) if model._meta.db_table in tables else [] for model in _READ}
-    times = [login[name] for login in rows[User] for name in ("date_joined", "last_login") if login[name]]
-    if HistoryEntry._meta.db_table in tables:
-        times += HistoryEntry.objects.order_by("-time").values_list("time", flat=True)[:1]
-    return Replaced(rows, max(times, default=None))
-
-
-def _rows(model: Any) -> list[Row]:
-    with connection.cursor() as cursor:
-        columns = {
-            one.name for one in connection.introspection.get_table_description(cursor, model._meta.db_table)
-        }
-    return list(
-        model.objects.values(*(f.attname for f in model._meta.concrete_fields if f.column in columns))
-    )
-
-
-def carry_over(store: Replaced, data_from: datetime) -> list[str]:
+def carry_over(store: Replaced, data_from: datetime) -> Report:
     """Apply the endings to the draft, and say what they were."""
+    _end_tokens(store)
+    report = Report(carried_over=[], to_set_up_again=[], renamed=[])
+    if not _is_same_household(store):
+        return report
+    changes: list[narrowing.Change] = []
+    for login in User.objects.using(DRAFT).all():
+        changes += [(str(login), what) for what in _end(store, login, data_from)]
+    if store.saw(data_from):
+        changes += narrowing.narrow(store)
+        report["to_set_up_again"] = narrowing.to_set_up_again(store)
+        report["renamed"] = list(_renamed_logins(store))
+    for subject, what in changes:
+        HistoryEntry.objects.using(DRAFT).create(who=WHO, subject=subject, what=what)
+        report["carried_over"].append(f"{subject}: {what}")
+    return report
+
+
+def _end_tokens(store: Replaced) -> None:
+    tokens = Token.objects.using(DRAFT)
     for token in store.rows[Token]:
-        tokens = Token.objects.using(DRAFT)
+        if not token["revoked_at"]:
+            continue
+        revocation = {"revoked_at": token["revoked_at"], "revoked_by": token.get("revoked_by", "")}
         # If the backup lacks the token, add it as revoked. Otherwise restoring a newer backup later would
         # make it live again.
-        if token["revoked_at"] and not tokens.filter(digest=token["digest"]).update(
-            revoked_at=token["revoked_at"]
-        ):
-            tokens.create(**{name: token[name] for name in _TOKEN_FIELDS})
-    narrowed = [token["digest"] for token in store.where(Token, records=False)]
-    Token.objects.using(DRAFT).filter(digest__in=narrowed).update(records=False)
-    if not _is_same_household(store):
-        return []
-    ended: list[tuple[Model, str]] = [
-        (login, what) for login in User.objects.using(DRAFT).all() for what in _end(store, login, data_from)
-    ]
-    if store.saw(data_from):
-        ended += [(channel, "Removed the channel.") for channel in _remove_channels(store)]
-    for subject, what in ended:
-        HistoryEntry.objects.using(DRAFT).create(who=WHO, subject=str(subject), what=what)
-    return [f"{subject}: {what}" for subject, what in ended]
+        if not tokens.filter(digest=token["digest"]).update(**revocation):
+            tokens.create(**revocation, **{name: token[name] for name in _TOKEN_FIELDS})
+    for option in _TOKEN_OPTIONS:
+        narrowed = [token["digest"] for token in store.where(Token, **{option: False})]
+        tokens.filter(digest__in=narrowed).update(**{option: False})
+
+
+def _renamed_logins(store: Replaced) -> Iterator[str]:
+    for login in User.objects.using(DRAFT).filter(is_active=True):
+        newer_name = store.login(login).get("username", login.username)
+        if newer_name != login.username:
+            yield f"{newer_name} logs in as {login.username} again."
 
 
 def _is_same_household(store: Replaced) -> bool:
@@ -97,7 +83,7 @@ def _is_same_household(store: Replaced) -> bool:
 def _end(store: Replaced, login: User, data_from: datetime) -> Iterator[str]:
     if not store.saw(login.date_joined):
         return
-    (now,) = store.where(User, id=login.pk, date_joined=login.date_joined) or [{}]
+    now = store.login(login)
     if login.is_active and not now.get("is_active"):
         login.is_active = False
         yield "Deactivated."
@@ -144,16 +130,3 @@ def _end_grants(store: Replaced, login: User) -> Iterator[str]:
         }:
             Grant.objects.using(DRAFT).filter(pk=grant.pk).update(**lost)
             yield f"Narrowed the view of {grant.person}."
-
-
-def _remove_channels(store: Replaced) -> list[Channel]:
-    gone = [
-        channel
-        for channel in Channel.objects.using(DRAFT).all()
-        if not any(
-            (row["url"], row.get("address", "")) == (channel.url, channel.address)
-            for row in store.where(Channel, id=channel.pk)
-        )
-    ]
-    Channel.objects.using(DRAFT).filter(pk__in=[channel.pk for channel in gone]).delete()
-    return gone

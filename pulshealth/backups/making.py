@@ -76,12 +76,16 @@ def missing_bytes(folder: Path) -> int:
 
 @transaction.atomic
 def record(kind: str, path: Path) -> None:
+    same_disk = is_on_data_disk(path)
+    BackupEvent.objects.create(kind=kind, file=str(path), same_disk=same_disk, host=inventory.this_host())
+
+
+def is_on_data_disk(path: Path) -> bool:
     # We cannot see PostgreSQL's disk. Assume that it is the data folder's if the server is on this machine,
     # or has a bare host name as in a compose file.
     host = connection.settings_dict["HOST"]
     local = host.startswith("/") or is_this_machine(host) or not ("." in host or ":" in host)
-    same_disk = local and (store_file() or settings.PULS_DATA_DIR).stat().st_dev == path.stat().st_dev
-    BackupEvent.objects.create(kind=kind, file=str(path), same_disk=same_disk, host=inventory.this_host())
+    return local and (store_file() or settings.PULS_DATA_DIR).stat().st_dev == path.stat().st_dev
 
 
 @contextmanager

@@ -24,6 +24,7 @@ from ingest.progress import Progress, part
 from ingest.store.identity import rebuild as rebuild_sample_keys
 from pulshealth.backups import daily, encryption, endings, file, making
 from pulshealth.backups.file import BackupFailed
+from pulshealth.backups.replaced import Replaced, read_store
 from pulshealth.models import AlertCursor, BackupEvent, Delivery
 from pulshealth.server import upgrade
 
@@ -32,8 +33,8 @@ class Restored(NamedTuple):
     data_from: datetime
     # The copy of the store that was replaced.
     aside: Path | None
-    # The endings of access that were carried over. None if the store that was replaced could not be read.
-    ended: list[str] | None
+    # None if the store that was replaced could not be read.
+    report: endings.Report | None
 
 
 def restore(path: Path, force: bool, progress: Progress, identity: Path | None = None) -> Restored:
@@ -55,8 +56,9 @@ def restore(path: Path, force: bool, progress: Progress, identity: Path | None =
                 raise BackupFailed(
                     "This store has data. Add --force to replace it; the old data is saved as a backup."
                 )
-            ended = endings.carry_over(replaced, data_from) if replaced else None
-            _prepare(path, data_from)
+            report = endings.carry_over(replaced, data_from) if replaced else None
+            _prepare()
+            _log(path, data_from, replaced, report)
             if store:
                 # SQLite finds samples by UUID in a key table, which a backup of PostgreSQL lacks.
                 rebuild_sample_keys(database.connection)
@@ -65,7 +67,7 @@ def restore(path: Path, force: bool, progress: Progress, identity: Path | None =
             aside = _replace_file(draft, store, has_data, part(progress, 0.5, 1))
         else:
             aside = _replace_tables(draft, has_data, part(progress, 0.1, 1))
-    return Restored(data_from, aside, ended)
+    return Restored(data_from, aside, report)
 
 
 def _open(path: Path, identity: Path | None, draft: Path, progress: Progress) -> datetime:
@@ -75,10 +77,10 @@ def _open(path: Path, identity: Path | None, draft: Path, progress: Progress) ->
     return file.unseal_in_place(draft, path, part(progress, 0.6, 1))
 
 
-def _look_at_store() -> tuple[bool, endings.Replaced | None]:
+def _look_at_store() -> tuple[bool, Replaced | None]:
     """Whether the store has data, and who has access to it. That is None if the file is damaged."""
     try:
-        return upgrade.has_data(), endings.read_store()
+        return upgrade.has_data(), read_store()
     except DatabaseError:
         if not store_file():
             raise
@@ -92,7 +94,7 @@ def _upgrade(database: Any, path: Path) -> None:
     executor.migrate(executor.loader.graph.leaf_nodes())
 
 
-def _prepare(path: Path, data_from: datetime) -> None:
+def _prepare() -> None:
     for person in Person.objects.using(DRAFT).all():
         person.epoch = new_epoch()
         person.save(update_fields=["epoch"])
@@ -107,9 +109,22 @@ def _prepare(path: Path, data_from: datetime) -> None:
     _drop_old_news()
     _skip_used_ids()
     daily.waiting.using(DRAFT).delete()
-    BackupEvent.objects.using(DRAFT).create(
-        kind=BackupEvent.Kind.RESTORE, file=str(path), data_from=data_from
+
+
+def _log(path: Path, data_from: datetime, replaced: Replaced | None, report: endings.Report | None) -> None:
+    """Log the backup, which was made before its own entry in the log was, and then the restore."""
+    events = BackupEvent.objects.using(DRAFT)
+    backup = events.create(
+        kind=BackupEvent.Kind.MANUAL, file=str(path), same_disk=making.is_on_data_disk(path)
     )
+    known: dict[str, Any] = {"created_at": data_from}
+    newest_first = replaced.where(BackupEvent, file=str(path)) if replaced else []
+    for event in newest_first:
+        if event["kind"] != BackupEvent.Kind.RESTORE:
+            known |= {name: event[name] for name in ("kind", "copy_ended_at", "copy_error") if name in event}
+            break
+    events.filter(pk=backup.pk).update(**known)
+    events.create(kind=BackupEvent.Kind.RESTORE, file=str(path), data_from=data_from, report=report)
 
 
 def _drop_old_news() -> None:

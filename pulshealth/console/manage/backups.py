@@ -16,6 +16,7 @@ from accounts.logins import active_logins, role_of
 from accounts.models import Grant, Token
 from productapi.transfers import long_transfer
 from pulshealth.alerts import server_notices
+from pulshealth.alerts.overview import channels_and_contents
 from pulshealth.backups import copying, daily, encryption, inventory, making
 from pulshealth.command_line import command
 from pulshealth.console.notices import restore_notices
@@ -96,5 +97,14 @@ def review(request: HttpRequest) -> HttpResponse:
     tokens = Token.objects.live().select_related("person")
     logins = [(login, role_of(login)) for login in active_logins()]
     grants = Grant.objects.filter(login__is_active=True).select_related("login", "person")
-    shown = {"notices": notices, "tokens": tokens, "logins": logins, "grants": grants}
-    return page(request, "restored", "After the restore", **shown)
+    return page(
+        request,
+        "restored",
+        "After the restore",
+        notices=notices,
+        restore=BackupEvent.objects.filter(kind=BackupEvent.Kind.RESTORE).first(),
+        tokens=tokens,
+        logins=logins,
+        grants=grants,
+        channels=channels_and_contents(),
+    )

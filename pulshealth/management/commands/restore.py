@@ -10,6 +10,7 @@ from accounts.logins import active_logins, role_of
 from accounts.management.commands.token import table
 from accounts.models import Token
 from ingest.progress import progress_bar
+from pulshealth.alerts.overview import channels_and_contents
 from pulshealth.backups import restoring
 from pulshealth.backups.file import BackupFailed
 
@@ -40,14 +41,20 @@ class Command(BaseCommand):
         ]
         if done.aside:
             lines.append(f"The data that was here is kept in {done.aside}.")
-        if done.ended is None:
+        if done.report is None:
             lines.append("That store could not be read, so access that has ended since the backup is back.")
-        elif done.ended:
-            lines += ["", "These changes since the backup were carried over:", *done.ended]
+        else:
+            lines += _section(
+                "These changes since the backup were carried over:", done.report["carried_over"]
+            )
+            lines += _section("Messages must be set up again for:", done.report["to_set_up_again"])
+            lines += _section("These logins had been renamed:", done.report["renamed"])
         lines += ["", "These logins are active. In the console, end any access that should not be:"]
         lines += [f"{login}: {role_of(login)}" for login in active_logins()]
         if not admin_exists():
             lines.append("There is no admin. The server prints a link to create one when it starts.")
+        channels = [f"{channel}: {contents}" for channel, contents in channels_and_contents()]
+        lines += _section("These channels get messages:", channels)
         live = Token.objects.live().select_related("person").order_by("id")
         lines += [
             "",
@@ -55,3 +62,7 @@ class Command(BaseCommand):
             table(list(live)),
         ]
         self.stdout.write("\n".join(lines).replace("\xa0", " "))
+
+
+def _section(heading: str, lines: list[str]) -> list[str]:
+    return ["", heading, *lines] if lines else []

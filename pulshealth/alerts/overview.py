@@ -1,0 +1,32 @@
+"""Says for each channel what it is sent, for the review after a restore."""
+
+from pulshealth.alerts import recipients
+from pulshealth.models import Channel, Subscription
+
+
+def channels_and_contents() -> list[tuple[Channel, str]]:
+    """Every channel that can get messages, with a sentence on what it gets."""
+    listed = []
+    for channel in recipients.all_channels():
+        if channel.login and not (channel.login.is_active and channel.tested_at):
+            continue
+        contents = _contents(channel)
+        if not contents:
+            listed.append((channel, "Nothing"))
+        elif channel.with_readings:
+            listed.append((channel, f"{contents}, with readings"))
+        else:
+            listed.append((channel, f"{contents}, without readings"))
+    return listed
+
+
+def _contents(channel: Channel) -> str:
+    if channel.household:
+        return "Everyone's alerts"
+    if not channel.login:
+        return "Only the rules that name it"
+    people = []
+    for subscription in Subscription.objects.filter(login=channel.login).order_by("person"):
+        if (subscription.alerts or subscription.weekly) and recipients.may_hear(channel, subscription.person):
+            people.append(str(subscription.person))
+    return f"Messages about {', '.join(people)}" if people else ""

@@ -3,7 +3,7 @@
 import gc
 import sys
 from collections import OrderedDict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from functools import wraps
 from threading import Lock
 from types import FunctionType, ModuleType
@@ -20,6 +20,9 @@ F = TypeVar("F", bound=Callable[..., Any])
 MAX_BYTES = 64_000_000
 # What the table itself needs for an answer.
 _ENTRY_BYTES = 300
+_NUMBERS = frozenset([int, float])
+_NUMBER_BYTES = 32
+_CODE = (type, FunctionType, ModuleType)
 
 
 class _Question(NamedTuple):
@@ -108,16 +111,22 @@ def _size_of(*roots: object) -> int:
         item = waiting.pop()
         if type(item) in (int, float, str, bytes):
             size += item.__sizeof__()
-        elif id(item) not in seen and not isinstance(item, type | FunctionType | ModuleType):
+        elif id(item) not in seen and not isinstance(item, _CODE):
             seen.add(id(item))
             size += sys.getsizeof(item)
-            if isinstance(item, Struct):
-                # The garbage collector does not look inside a struct with gc=False.
-                waiting.extend(astuple(item))
-            elif isinstance(item, dict):
-                # Nor does it list keys that are text.
-                waiting.extend(item.keys())
-                waiting.extend(item.values())
+            parts = _parts_of(item)
+            # Most of a large answer is series of numbers, which need not be visited one by one.
+            if _NUMBERS.issuperset(map(type, parts)):
+                size += _NUMBER_BYTES * len(parts)
             else:
-                waiting.extend(gc.get_referents(item))
+                waiting.extend(parts)
     return size
+
+
+def _parts_of(item: object) -> Sequence[object]:
+    # The garbage collector lists neither the fields of a struct with gc=False, nor keys that are text.
+    if isinstance(item, Struct):
+        return astuple(item)
+    if isinstance(item, dict):
+        return [*item.keys(), *item.values()]
+    return gc.get_referents(item)

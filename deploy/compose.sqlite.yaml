@@ -6,8 +6,8 @@ services:
       dockerfile: deploy/Dockerfile
     # A name without a value passes that setting on, if it is set.
     environment:
-      PULS_DATA_DIR: ${PULS_DATA_DIR:-/data}
-      PULS_BACKUP_DIR: ${PULS_BACKUP_DIR:-/backups}
+      PULS_DATA_DIR: /relative/..${PULS_DATA_DIR:-/data}
+      PULS_BACKUP_DIR: /relative/..${PULS_BACKUP_DIR:-/backups}
       PULS_WORKERS:
       PULS_PUBLIC_URL:
       PULS_CONSOLE_URL:
@@ -30,9 +30,12 @@ services:
     ports:
       - ${PULS_BIND:-8080}:8080
     # If a folder is set, it is one of this machine's. User 1000 must own it.
+    # Compose has no "if", hence "/relative/..". With it /mnt/x stays /mnt/x, as it must since the store knows
+    # its backups by their paths, and ./x becomes /relative/.../x, which is absolute and covers nothing else.
+    # The slash after a set folder stops Compose from taking a bare name for a volume.
     volumes:
-      - ${PULS_DATA_DIR:-data}:${PULS_DATA_DIR:-/data}
-      - ${PULS_BACKUP_DIR:-backups}:${PULS_BACKUP_DIR:-/backups}
+      - ${PULS_DATA_DIR:-data}${PULS_DATA_DIR:+/}:/relative/..${PULS_DATA_DIR:-/data}
+      - ${PULS_BACKUP_DIR:-backups}${PULS_BACKUP_DIR:+/}:/relative/..${PULS_BACKUP_DIR:-/backups}
     healthcheck:
       test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8080/healthz')"]
       interval: 1m

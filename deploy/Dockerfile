@@ -1,5 +1,5 @@
 # From the repository's root: docker build -f deploy/Dockerfile -t pulshealth .
-# .ci/check_wheel.py runs the same two pip steps, without Docker.
+# .ci/check_image.py builds and serves it, with buildah and a stand-in for the base.
 FROM python:3.11-slim AS build
 COPY . /source
 RUN pip wheel --no-deps --wheel-dir /wheels /source

@@ -23,7 +23,7 @@ from productapi.mcp.answers import (
 )
 from productapi.mcp.calls import Arguments, Call, PagedCall, people, person_for
 from productapi.mcp.server import tool
-from productapi.queries import buckets, samples, summary, types
+from productapi.queries import buckets, samples, summary, syncing, types
 from productapi.queries.ranges import Days
 
 
@@ -63,7 +63,7 @@ def list_people(access: Access, call: Arguments) -> People:
     """List the people whose data this token may read, and when each one's phone last synced."""
     found = []
     for person in people(access):
-        synced = datetime_ms(person.last_sync)
+        synced = datetime_ms(syncing.last_phone_sync(person) or person.last_sync)
         last_sync = None if synced is None else local_iso(synced, person.zone)
         found.append(PersonItem(quoted(str(person)), str(person.uuid), person.zone, last_sync))
     return People(found, DATA_NOTE)

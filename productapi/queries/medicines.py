@@ -20,7 +20,7 @@ from ingest.instants import DAY, MINUTE, from_datetime, local_day, to_ms
 from ingest.merge.rows import grouped
 from ingest.models import MedicationDose, Medicine
 from productapi.analysis import schedule
-from productapi.queries import details
+from productapi.queries import details, syncing
 from productapi.queries.memory import until_changed
 from productapi.queries.ranges import Days, Span, now
 from productapi.queries.shapes import Ms, Shape, Uuid
@@ -168,7 +168,9 @@ def courses(person: Person, span: Span) -> list[Course]:
     said = tuple(
         Medicine.objects.filter(person=person).order_by("key").values_list("key", "name", "joined_to")
     )
-    synced_day = local_day(from_datetime(person.last_sync), person.zone) - 1 if person.last_sync else 0
+    # A person with no phone has their doses from a takeout.
+    synced = syncing.last_phone_sync(person) or person.last_sync
+    synced_day = local_day(from_datetime(synced), person.zone) - 1 if synced else 0
     return _courses(person, span, said, synced_day, now() // _CLOCK_STEP * _CLOCK_STEP + _CLOCK_STEP)
 
 

@@ -11,7 +11,7 @@ from accounts.models import Person
 from ingest import catalog
 from ingest.instants import datetime_ms, from_datetime, local_date
 from ingest.merge.rules import average, total
-from productapi.queries import care, medicines, metrics, rings, sleep, training, trends
+from productapi.queries import care, medicines, metrics, rings, sleep, syncing, training, trends
 from productapi.queries.ranges import Days
 from productapi.queries.shapes import Ms, Shape, Uuid
 from productapi.queries.trends import Trend
@@ -158,7 +158,7 @@ def summary(person: Person, length: int) -> Summary:
         doses=care.doses(person, span),
         stopped_medicines=_stopped(person, days) or UNSET,
         trends=trends.of(person) or UNSET,
-        coverage=Coverage(datetime_ms(person.last_sync), len(with_data)),
+        coverage=Coverage(datetime_ms(syncing.last_phone_sync(person) or person.last_sync), len(with_data)),
     )
 
 

@@ -7,6 +7,7 @@ from tests.support import bodies, factories
 from tests.support.alerts import relative, set_up_mail, watch
 from tests.support.clients import Phone
 from tests.support.console import logged_in, words
+from tests.support.days import scheduled
 from tests.support.server import USER
 
 
@@ -58,3 +59,10 @@ def test_a_silent_phone_alerts_whichever_token_the_scale_has(channel, hook, sett
     watch()
     assert Person.objects.count() == 1
     assert [subject.endswith("phone is silent") for subject in hook.subjects()] == [True]
+
+
+def test_a_medicine_has_not_stopped_because_the_phone_is_silent(person, phone, later):
+    phone.send(*(scheduled("taken", age) for age in range(1, 20)))
+    later(days=6)
+    weigh(Phone(person))
+    assert "No entries of a regular medicine" not in carers_home(person)

@@ -6,7 +6,7 @@ from accounts.models import Person
 from ingest import catalog, display, fhir
 from ingest.instants import from_datetime
 from productapi.formats import fhir as bundle
-from productapi.queries import profiles, records, samples
+from productapi.queries import profiles, records, samples, syncing
 from productapi.queries.ranges import now
 from pulshealth import wording
 from pulshealth.console.access import of_viewed_person, person_page
@@ -51,8 +51,7 @@ def report(request: HttpRequest, person: Person) -> HttpResponse:
         sources=_sources(choice)[:MAX_SOURCES],
         left_out=choice.left_out,
         made=display.moment(now(), person.zone, "{date}, {time}"),
-        synced=person.last_sync
-        and display.moment(from_datetime(person.last_sync), person.zone, "{date}, {time}"),
+        synced=_last_sync(person),
     )
 
 
@@ -77,3 +76,8 @@ def _sources(choice: Choice) -> list[str]:
 def _css_text(text: str) -> str:
     """For between the quotes of a CSS string, in which it can then be nothing but text."""
     return "".join(c if c.isascii() and c.isalnum() else f"\\{ord(c):06x}" for c in text)
+
+
+def _last_sync(person: Person) -> str:
+    synced = syncing.last_phone_sync(person) or person.last_sync
+    return display.moment(from_datetime(synced), person.zone, "{date}, {time}") if synced else ""

@@ -28,10 +28,9 @@ def deliver(channel: Channel) -> None:
         by_person = defaultdict(list)
         for delivery in waiting.select_related("alert__person"):
             by_person[delivery.alert.person_id, _choice_for(delivery.alert)].append(delivery)
-        for deliveries in by_person.values():
-            if not _is_wanted(channel, deliveries[0].alert):
-                with transaction.atomic():
-                    waiting.filter(pk__in=[one.pk for one in deliveries]).update(next_try=None, error="")
+        for due in by_person.values():
+            deliveries = _drop_unwanted(channel, due)
+            if not deliveries:
                 continue
             try:
                 send(channel, messages.about(channel, deliveries))
@@ -42,11 +41,24 @@ def deliver(channel: Channel) -> None:
                 _record(channel, deliveries, "")
 
 
+def _drop_unwanted(channel: Channel, deliveries: list[Delivery]) -> list[Delivery]:
+    """Cancel those that the channel may no longer get, and return the others. They are about one person."""
+    by_type = {delivery.alert.identifier: delivery.alert for delivery in deliveries}
+    unwanted = {identifier for identifier, alert in by_type.items() if not _is_wanted(channel, alert)}
+    if unwanted:
+        cancelled = [delivery.pk for delivery in deliveries if delivery.alert.identifier in unwanted]
+        with transaction.atomic():
+            Delivery.objects.filter(pk__in=cancelled).update(next_try=None, error="")
+    return [delivery for delivery in deliveries if delivery.alert.identifier not in unwanted]
+
+
 def _is_wanted(channel: Channel, alert: Alert) -> bool:
     """A login's messages end with its grant, its choice or the login itself."""
-    return not channel.login_id or bool(
-        alert.person and channel in recipients.own_channels(alert.person, _choice_for(alert))
-    )
+    if not alert.person:
+        return not channel.login_id
+    if channel.login_id and channel not in recipients.own_channels(alert.person, _choice_for(alert)):
+        return False
+    return recipients.may_carry(channel, alert.person, alert.identifier)
 
 
 def _choice_for(alert: Alert) -> str:

@@ -9,7 +9,7 @@ from django.utils import timezone
 from accounts.models import Person
 from pulshealth.alerts import conditions, recipients, rules
 from pulshealth.alerts.notices import Notice
-from pulshealth.models import Alert, Dismissal
+from pulshealth.models import Alert, Dismissal, Rule
 
 KEEP = timedelta(days=365)
 
@@ -41,12 +41,13 @@ def _follow(person: Person | None, notices: list[Notice]) -> None:
             continue
         is_worse = alert and notice.has_outgrown(alert.excess)
         told = {delivery.channel_id for delivery in alert.deliveries.all()} if alert and not is_worse else ()
-        untold = [one for one in recipients.of_rule(enabled[notice.rule]) if one.pk not in told]
+        rule = enabled[notice.rule]
+        untold = [one for one in recipients.of_rule(rule, rule.identifier) if one.pk not in told]
         if untold or is_worse or not alert:
             with transaction.atomic():
                 if alert and is_worse:
                     recipients.end(alert, "", "It has grown since.", tell=False)
-                alert = _raise(person, notice, None if is_worse else alert)
+                alert = _raise(person, rule, notice, None if is_worse else alert)
                 for channel in untold:
                     recipients.queue(alert, channel, timezone.now())
     for alert in raised.values():
@@ -54,7 +55,7 @@ def _follow(person: Person | None, notices: list[Notice]) -> None:
             recipients.end(alert, *conditions.outcome(alert), tell=True)
 
 
-def _raise(person: Person | None, notice: Notice, alert: Alert | None) -> Alert:
+def _raise(person: Person | None, rule: Rule, notice: Notice, alert: Alert | None) -> Alert:
     """With an alert, its text is brought up to date for those who are told late."""
     page = reverse("admin:person", args=[person.pk]) if person else reverse("admin:index")
     alert = alert or Alert(person=person, key=notice.key, rule=notice.rule, excess=notice.size, lasting=True)
@@ -64,5 +65,6 @@ def _raise(person: Person | None, notice: Notice, alert: Alert | None) -> Alert:
         notice.detail,
         notice.link or page,
     )
+    alert.identifier = rule.identifier
     alert.save()
     return alert

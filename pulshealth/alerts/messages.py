@@ -11,7 +11,7 @@ from accounts.access import Access, may
 from accounts.models import Preferences
 from accounts.pairing import default_base_url
 from ingest import display
-from pulshealth.alerts import weekly
+from pulshealth.alerts import recipients, weekly
 from pulshealth.alerts.matches import Match
 from pulshealth.models import Alert, Channel, Delivery
 
@@ -31,8 +31,9 @@ def about(channel: Channel, deliveries: list[Delivery]) -> Message:
     """They are all about one person."""
     name, newest = str(deliveries[0].alert.person or "PulsHealth server"), deliveries[-1].alert
     if newest.rule == Alert.WEEKLY and newest.person:
+        person = recipients.as_seen_by(channel, newest.person)
         with preferences.activated(preferences_of(channel)):
-            summary = weekly.lines(newest.person, newest, channel.with_readings)
+            summary = weekly.lines(person, newest, channel.with_readings)
         return Message(f"{name}: {newest.title}", [name, *summary], link(channel, newest.link))
     # A reading that several rules have matched is named once, by the last of them.
     distinct = sorted({_reading_of(one): one for one in deliveries}.values(), key=lambda one: one.pk)

@@ -38,9 +38,11 @@ _NEVER_GATHERED = (Rule.Kind.FALL, Rule.Kind.SYMPTOM)
 _WAIT_SECONDS = 20
 
 
-def check(person: Person) -> None:
+def check(person_id: int) -> None:
     """A reading raises an alert only under the rules that are in force when it arrives."""
-    with holding(f"alerts-{person.pk}", wait=_WAIT_SECONDS):
+    with holding(f"alerts-{person_id}", wait=_WAIT_SECONDS):
+        # Loaded here, so that nothing is hidden even if a carer's request asks for the check.
+        person = Person.objects.get(pk=person_id)
         now = from_datetime(timezone.now())
         recent = Alert.objects.filter(
             person=person, ended_at=None, raised_at__gt=timezone.now() - timedelta(7)
@@ -167,12 +169,13 @@ def raise_alert(person: Person, rule: Rule, match: Match, at_once: bool) -> None
         person=person,
         key=f"reading:{uuid4()}",
         rule=rule.key,
+        identifier=match.identifier,
         title=match.title,
         topic=f"{match.title} {rule.key}",
         **_wording(person, rule, match),
     )
     is_urgent = at_once or rule.kind in _NEVER_GATHERED
-    for channel in recipients.of_rule(rule):
+    for channel in recipients.of_rule(rule, match.identifier):
         recipients.queue(alert, channel, timezone.now() if is_urgent else _gathered_time(alert, channel))
 
 

@@ -1,5 +1,6 @@
 """Which channels an alert goes to, and putting it in their queues."""
 
+from copy import copy
 from datetime import datetime
 
 from django.conf import settings
@@ -8,6 +9,7 @@ from django.utils import timezone
 
 from accounts.access import Access, allowed_people
 from accounts.models import Person
+from productapi.queries import types
 from pulshealth.alerts import rules
 from pulshealth.models import Alert, Channel, Delivery, Rule, Subscription
 
@@ -36,14 +38,36 @@ def may_hear(channel: Channel, person: Person) -> bool:
     return not channel.login or allowed_people(channel.login, Access.VIEW).filter(pk=person.pk).exists()
 
 
-def of_rule(rule: Rule) -> list[Channel]:
-    """A rule that has a channel of its own goes to nobody else."""
+def as_seen_by(channel: Channel, person: Person) -> Person:
+    """A copy of the person that hides what this channel must not carry.
+
+    Nobody knows who reads a shared channel, so none carries intimate data.
+    """
+    seen = copy(person)
+    seen.hides_intimate = True
+    if channel.login:
+        for viewed in allowed_people(channel.login, Access.VIEW).filter(pk=person.pk):
+            seen.hides_intimate = viewed.hides_intimate
+    return seen
+
+
+def may_carry(channel: Channel, person: Person, identifier: str) -> bool:
+    """Whether the channel may get an alert about this type of the person's. An alert may have no type."""
+    return not identifier or types.may_see(as_seen_by(channel, person), identifier)
+
+
+def of_rule(rule: Rule, identifier: str = "") -> list[Channel]:
+    """The channels for the rule's alert about this type. A rule's own channel gets it alone, if it may."""
     shared = shared_channels()
-    if chosen := [channel for channel in shared if channel.pk == rule.channel_id]:
-        return chosen
-    return [channel for channel in shared if channel.household] + (
-        own_channels(rule.person) if rule.person else []
-    )
+    chosen = [channel for channel in shared if channel.pk == rule.channel_id]
+    usual = [channel for channel in shared if channel.household]
+    if not rule.person:
+        return chosen or usual
+    for channels in (chosen, usual + own_channels(rule.person)):
+        allowed = [channel for channel in channels if may_carry(channel, rule.person, identifier)]
+        if allowed:
+            return allowed
+    return []
 
 
 def told_of(person: Person) -> list[Channel]:

@@ -49,7 +49,7 @@ class Watcher:
             version = latest_version(person.pk)
             if version != self.versions.get(person.pk) or person.pk in about_to_be_told:
                 with _surviving_faults():
-                    readings.check(person)
+                    readings.check(person.pk)
                     self.versions[person.pk] = version
         if time.monotonic() - self.conditions_checked > CONDITION_SECONDS:
             self.conditions_checked = time.monotonic()

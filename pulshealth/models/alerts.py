@@ -138,6 +138,8 @@ class Alert(models.Model):
     # The key of the rule that raised it and, for a reading, the fields of `alerts.matches.Match`.
     rule = models.TextField(blank=True, db_default="")
     facts = models.JSONField(null=True)
+    # The type that it is about, if any. That decides who may be told.
+    identifier = models.TextField(blank=True, db_default="")
     title = models.TextField()
     text = models.TextField()
     # Sent only to channels that include readings.

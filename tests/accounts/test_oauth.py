@@ -332,6 +332,9 @@ def test_the_connection_gets_the_choice_of_intimate_data(console, phone, form, i
     helper, token = connected(console, phone.person, **form), Token.objects.get(kind="assistant")
     assert (token.intimate, HistoryEntry.objects.first().what) == (is_allowed, entry)
     assert ("alcohol" in str(call(helper, "list_types")).lower()) == is_allowed
+    # An empty answer would say that there are none.
+    for answer in (call(helper, "get_moods"), call(helper, "get_samples", type="menstrual flow")):
+        assert ("was not allowed intimate data" in answer) != is_allowed
     page = f"/admin/accounts/token/{token.pk}/change/"
     assert console.post(page, {"label": "Renamed"}).status_code == 302
     assert f"Reads intimate data {shown}" in words(console.get(page))

@@ -15,6 +15,7 @@ from accounts.models import Person
 from accounts.people import common_zone
 from ingest import display
 from ingest.instants import from_datetime
+from productapi.queries import types
 from pulshealth.alerts import readings, recipients
 from pulshealth.console.access import of_cared_for_person, person_page
 from pulshealth.console.manage.rule_forms import NewRuleForm, RulesForm
@@ -56,14 +57,14 @@ def person_rules(request: HttpRequest, person: Person) -> HttpResponse:
     sent = new_rule if is_new else form
     if sent.is_valid():
         # What has arrived so far falls under the old rules, so that a new one brings no old news.
-        readings.check(person)
+        readings.check(person.pk)
         with transaction.atomic():
             sent.save()
             record(request, [person], "Changed the alert rules.")
-        readings.check(person)
+        readings.check(person.pk)
         messages.success(request, "Saved.")
         return redirect(request.path)
-    raised = _log(request, Alert.objects.filter(person=person), person.zone)
+    raised = _log(request, _alerts_about(person), person.zone)
     return person_page(
         request,
         person,
@@ -74,6 +75,14 @@ def person_rules(request: HttpRequest, person: Person) -> HttpResponse:
         told=recipients.told_of(person),
         **raised,
     )
+
+
+def _alerts_about(person: Person) -> QuerySet[Alert]:
+    """Those that the login may see."""
+    raised = Alert.objects.filter(person=person)
+    identifiers = raised.exclude(identifier="").order_by().values_list("identifier", flat=True).distinct()
+    hidden = [identifier for identifier in identifiers if not types.may_see(person, identifier)]
+    return raised.exclude(identifier__in=hidden)
 
 
 def _log(request: HttpRequest, raised: QuerySet[Alert], zone: str) -> dict[str, Any]:

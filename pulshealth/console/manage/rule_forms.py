@@ -7,8 +7,8 @@ from django import forms
 
 from accounts.models import Person
 from ingest import catalog, display
-from ingest.models import SampleType
 from ingest.units import Scale
+from productapi.queries import types
 from productapi.queries.pressure import HALVES
 from pulshealth import wording
 from pulshealth.alerts import rules
@@ -26,9 +26,25 @@ def _destinations(channels: list[Channel]) -> list[tuple[str, str]]:
 
 def _scales(person: Person | None) -> dict[str, Scale]:
     """The display scale of each quantity that the person has or the catalog knows, by identifier."""
-    known = {name: entry.unit for name, entry in catalog.entries().items() if entry.kind == "quantity"}
-    own = SampleType.objects.filter(person=person, kind="quantity").values_list("identifier", "unit")
-    return {name: display.scale(name, unit) for name, unit in (known | dict(own)).items()}
+    if not person:
+        return {}
+    units = {}
+    for identifier, entry in catalog.entries().items():
+        if entry.kind == "quantity" and types.may_see(person, identifier):
+            units[identifier] = entry.unit
+    for sample_type in types.types_of(person):
+        if sample_type.kind == "quantity":
+            units[sample_type.identifier] = sample_type.unit
+    return {identifier: display.scale(identifier, unit) for identifier, unit in units.items()}
+
+
+def _visible_rules(person: Person | None) -> dict[str, Rule]:
+    """By key, the rules that the login may see."""
+    visible = {}
+    for rule in rules.of(person):
+        if not (person and rule.identifier) or types.may_see(person, rule.identifier):
+            visible[rule.key] = rule
+    return visible
 
 
 class RulesForm(forms.Form):
@@ -36,13 +52,16 @@ class RulesForm(forms.Form):
 
     def __init__(self, person: Person | None, channels: list[Channel], data: Any = None) -> None:
         super().__init__(data)
-        self.rules, scales = {rule.key: rule for rule in rules.of(person)}, _scales(person)
+        self.rules, scales = _visible_rules(person), _scales(person)
         for key, rule in self.rules.items():
-            chosen = str(rule.channel_id) if rule.channel_id in {one.pk for one in channels} else HOUSEHOLD
+            destinations = _destinations(channels)
+            if rule.identifier and catalog.is_intimate(rule.identifier):
+                destinations = [(HOUSEHOLD, "Own messages of those who may see intimate data")]
+            chosen = str(rule.channel_id) if str(rule.channel_id) in dict(destinations) else HOUSEHOLD
             self.fields[key] = forms.ChoiceField(
                 label=_describe(rule, scales),
                 choices=[
-                    *_destinations(channels),
+                    *destinations,
                     (OFF, "Off"),
                     *([(REMOVE, "Remove this rule")] * bool(rule.identifier)),
                 ],
@@ -95,7 +114,7 @@ class NewRuleForm(forms.Form):
     def __init__(self, person: Person, channels: list[Channel], data: Any = None) -> None:
         super().__init__(data)
         self.person, self.scales = person, _scales(person)
-        own = {one.identifier for one in SampleType.objects.filter(person=person) if one.shown_rows}
+        own = {one.identifier for one in types.types_of(person) if one.shown_rows}
         groups = {"With data": own, "Without data so far": set(self.scales) - own}
         self.fields["identifier"].choices = [  # type: ignore[attr-defined]
             (

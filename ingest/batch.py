@@ -10,6 +10,7 @@ from uuid import UUID
 
 from msgspec import Struct
 
+from ingest.fhir import Resource
 from ingest.models import Kind
 
 
@@ -201,10 +202,28 @@ class Contents:
     aggregates: list[NewAggregate] = field(default_factory=list)
     ring_days: list[NewRingDay] = field(default_factory=list)
     profile: Profile | None = None
-    # Set by a takeout. See the fields of Person.
-    source_order: list[str] = field(default_factory=list)
-    sources_left_out: list[str] = field(default_factory=list)
-    care_record: CareRecord | None = None
+    # Its header has a takeout's care record or choices about sources, which only an import stores.
+    has_takeout_fields: bool = False
+
+
+class TypedResource(NamedTuple):
+    resource: Resource
+    author: str
+
+
+@dataclass
+class TakeoutBatch:
+    """One batch of a takeout that is imported as a file."""
+
+    contents: Contents
+    time_zone: str | None
+    # Names of sources, by field of Person.
+    source_choices: dict[str, list[str]]
+    notes: list[NewNote]
+    medicines: list[NewMedicine]
+    # Whether the version that wrote it stored some rows wrongly. See `ingest.corrections`.
+    needs_corrections: bool
+    typed_resources: list[TypedResource] = field(default_factory=list)
 
 
 class Envelope(NamedTuple):

@@ -21,7 +21,7 @@ from ingest.progress import Progress, ignore_progress, part
 from ingest.senders.auto_export.workouts import is_at_the_end
 from ingest.senders.health_connect import sessions
 from ingest.senders.records import Records
-from ingest.store import deletions, rebuild, samples, streams
+from ingest.store import deletions, rebuild, samples, streams, takeout_holds
 from ingest.store.types import convert_aggregates
 from ingest.store.writing import writing
 from ingest.units import usable
@@ -142,6 +142,8 @@ def _android_distances(person_id: int) -> None:
                 distance = sessions.distance(records, row.activity_type, span, row.distance_m, app, {})
                 if not samples.find(write, [one.uuid for one in distance]):
                     samples.add(write, distance, row.sample.imported_by_id)
+                    added = samples.find(write, [sample.uuid for sample in distance])
+                    takeout_holds.hold_alike(person_id, row.pk, [sample.id for sample in added])
                 write.android_days.add(row.start_us // DAY)
 
 

@@ -78,6 +78,11 @@ def uuid_for(feed: Feed, form: Form, key: object) -> bytes:
     return sender_lane(feed, form) + bytes(versioned) + hashed[3:]
 
 
+def with_sender(uuid: bytes, feed: Feed) -> bytes:
+    """A sender's UUID, as if this other sender had sent the record."""
+    return uuid[:MARK_BYTES] + bytes([feed]) + uuid[MARK_BYTES + 1 :]
+
+
 _SENDER_LANES = {sender_lane(feed, form): (feed, form) for feed in SENDERS for form in Form}
 
 

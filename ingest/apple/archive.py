@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 from ingest.apple.members import HEAD_BYTES, READ_ERRORS, ROOT, ExportFiles, Member, route_key, unreadable
 from ingest.apple.parser import ExportParser
 from ingest.importing.errors import BadExport
+from ingest.models import FileKind
 
 MAX_XML_BYTES = 64 * 10**9
 MAX_XML_FILES = 100
@@ -19,15 +20,16 @@ _CLINICAL = (
     "export_cda.xml is a partial copy for clinics, and cannot be imported. "
     "Choose the whole export.zip, or the export.xml beside that file."
 )
-_TAKEOUT_BATCH = re.compile(r"\d{7}\.ndjson\.gz")
-_TAKEOUT = (
-    "This is from a PulsHealth takeout, not an Apple Health export. To load a takeout, unzip it and send "
-    "its batches with a device token of the person, using the command in its README.txt."
+_GZIP = (
+    "This is a gzip file, perhaps only one batch of a takeout. Choose the whole zip, or the folder that it "
+    "unpacks to."
 )
 
 
 class Export:
     """Implements `slices.ImportFile` for an Apple Health export."""
+
+    kind = FileKind.APPLE
 
     def __init__(self, main: Member, others: list[Member]) -> None:
         if main.size > MAX_XML_BYTES:
@@ -64,24 +66,35 @@ def open_export(path: Path) -> Iterator[Export]:
         yield export
 
 
-def _find(path: Path, stack: ExitStack) -> Export:
+def members_of(path: Path, stack: ExitStack) -> list[Member]:
+    """The files in a zip, or in the first two levels of a folder. Any other file has none."""
     if path.is_dir():
-        main = _main(
-            [_on_disk(file) for pattern in ("*", "*/*") for file in _inside(path, pattern)], "folder"
-        )
+        return [_on_disk(file) for pattern in ("*", "*/*") for file in _inside(path, pattern)]
+    if not zipfile.is_zipfile(path):
+        return []
+    archive = stack.enter_context(zipfile.ZipFile(path))
+    return [
+        Member(PurePosixPath(info.filename.replace("\\", "/")), info.file_size, partial(archive.open, info))
+        for info in archive.infolist()
+    ]
+
+
+def holds_export(members: list[Member]) -> bool:
+    return any(ROOT.search(_head(member)) for member in _xml_files(members)[:MAX_XML_FILES])
+
+
+def _xml_files(members: list[Member]) -> list[Member]:
+    return [member for member in members if member.path.suffix.lower() == ".xml"]
+
+
+def _find(path: Path, stack: ExitStack) -> Export:
+    members = members_of(path, stack)
+    if path.is_dir():
+        main = _main(members, "folder")
     elif zipfile.is_zipfile(path):
-        archive = stack.enter_context(zipfile.ZipFile(path))
-        members = [
-            Member(
-                PurePosixPath(info.filename.replace("\\", "/")), info.file_size, partial(archive.open, info)
-            )
-            for info in archive.infolist()
-        ]
         return Export(_main(members, "zip"), members)
     else:
         main = _on_disk(path)
-        if _TAKEOUT_BATCH.fullmatch(path.name):
-            raise BadExport(_TAKEOUT)
         _check_bare(_head(main))
     folder = Path(main.path.parent)
     return Export(main, [_on_disk(file) for name in _FOLDERS for file in _inside(folder, f"{name}/*")])
@@ -90,6 +103,8 @@ def _find(path: Path, stack: ExitStack) -> Export:
 def _check_bare(head: bytes) -> None:
     if head.startswith(b"PK"):
         raise BadExport("The zip is cut short or damaged. Copy it from the phone again.")
+    if head.startswith(b"\x1f\x8b"):
+        raise BadExport(_GZIP)
     if not ROOT.search(head):
         if _CLINICAL_ROOT.search(head):
             raise BadExport(_CLINICAL)
@@ -100,15 +115,13 @@ def _check_bare(head: bytes) -> None:
 
 def _main(members: list[Member], container: str) -> Member:
     """Find the main XML by its root element, since its file name is translated."""
-    xml = [member for member in members if member.path.suffix.lower() == ".xml"]
+    xml = _xml_files(members)
     if len(xml) > MAX_XML_FILES:
         raise BadExport(
             f"The {container} has over {MAX_XML_FILES} XML files, so it is no Apple Health export."
         )
     found = [member for member in xml if ROOT.search(_head(member))]
     if not found:
-        if any(_TAKEOUT_BATCH.fullmatch(member.path.name) for member in members):
-            raise BadExport(_TAKEOUT)
         if any(_CLINICAL_ROOT.search(_head(member)) for member in xml):
             raise BadExport(f"The {container} holds no Apple Health export. {_CLINICAL}")
         raise BadExport(

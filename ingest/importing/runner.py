@@ -13,6 +13,7 @@ from ingest.importing.pipeline import read_ahead
 from ingest.importing.report import ADDED, CLINICAL, PRESENT, Report
 from ingest.importing.slices import ImportFile, Slice
 from ingest.importing.storing import SliceWriter, importing
+from ingest.importing.takeouts import TakeoutWriter
 from ingest.models import Import, SampleType
 from ingest.progress import Progress, ignore_progress
 from ingest.store import care, profiles, rings
@@ -28,7 +29,7 @@ def import_export(run: Import, export: ImportFile, progress: Progress = ignore_p
     The caller must hold `jobs.person_lock`.
     """
     report = Report()
-    run.error = "It was interrupted."
+    run.error, run.file_kind = "It was interrupted.", export.kind
     try:
         with tempfile.TemporaryFile(dir=settings.PULS_DATA_DIR) as scratch_file:
             _store_all(run, export, report, scratch_file, progress)
@@ -42,7 +43,7 @@ def import_export(run: Import, export: ImportFile, progress: Progress = ignore_p
         run.report = report.lines()
         with suppress(Error), transaction.atomic():
             same = Import.objects.filter(pk=run.pk)
-            same.update(report=run.report, error=run.error)
+            same.update(report=run.report, error=run.error, file_kind=run.file_kind)
             same.filter(state=Import.State.UNFINISHED).update(state=run.state)
 
 
@@ -55,11 +56,15 @@ def _store_all(
         {sample_type.identifier: sample_type.unit for sample_type in stored if sample_type.rows},
     )
     writer = SliceWriter(run, parser.uuid_prefix, report, scratch_file)
+    takeout_writer = TakeoutWriter(run, report)
     slices = read_ahead(parser.slices()) if export.size > PARALLEL_BYTES else parser.slices()
     try:
         with closing(slices):
             for part in slices:
                 _store(part, run, writer, report)
+                if part.takeout:
+                    takeout_writer.store(part.takeout)
+                report.check_size()
                 progress(0.97 * part.done)
     except BadExport:
         writer.finish()
@@ -73,6 +78,7 @@ def _store(part: Slice, run: Import, writer: SliceWriter, report: Report) -> Non
             if part.profile:
                 Import.objects.filter(pk=run.pk).update(profile=part.profile)
             if part.exported_us:
+                run.exported_us = part.exported_us
                 Import.objects.filter(pk=run.pk).update(exported_us=part.exported_us)
             profiles.fill_missing(write, part.profile, run.pk)
             added = rings.put_imported(write, part.ring_days, run.pk)
@@ -87,4 +93,3 @@ def _store(part: Slice, run: Import, writer: SliceWriter, report: Report) -> Non
         writer.store(part.samples)
     writer.defer_nested(part.nested)
     report.counts += part.skipped
-    report.check_size()

@@ -5,8 +5,9 @@ from collections.abc import Generator
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from ingest.batch import NewRingDay, NewSample
+from ingest.batch import NewRingDay, NewSample, TakeoutBatch
 from ingest.fhir import Resource
+from ingest.models import FileKind
 
 # Rows in one transaction. A phone that syncs during an import waits for one slice at most.
 SLICE = 10_000
@@ -27,6 +28,7 @@ class Slice:
     nested: list[NewSample] = field(default_factory=list)
     ring_days: list[NewRingDay] = field(default_factory=list)
     resources: list[Resource] = field(default_factory=list)
+    takeout: TakeoutBatch | None = None
     exported_us: int | None = None
     # Rows that were left out, by type and reason.
     skipped: Counter[tuple[str, str]] = field(default_factory=Counter)
@@ -52,6 +54,8 @@ class Parser(Protocol):
 
 
 class ImportFile(Protocol):
+    kind: FileKind
+
     @property
     def size(self) -> int:
         """Bytes to parse."""

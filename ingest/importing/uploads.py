@@ -21,9 +21,9 @@ def folder() -> Path:
 
 
 @transaction.atomic
-def accept(person: Person, name: str, received: Path) -> Import:
+def accept(person: Person, name: str, received: Path, by_admin: bool = False) -> Import:
     """Queue an import of `received`, which must be in `folder()`. The caller may then delete it."""
-    run = Import.objects.create(person=person, file_name=name[:255])
+    run = Import.objects.create(person=person, file_name=name[:255], by_admin=by_admin)
     path_of(run.pk).unlink(missing_ok=True)
     path_of(run.pk).hardlink_to(received)
     jobs.enqueue(Job.Kind.IMPORT, person, run)

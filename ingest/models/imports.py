@@ -5,6 +5,11 @@ from ingest.feeds import Feed
 from ingest.models.fields import InstantField, link
 
 
+class FileKind(models.TextChoices):
+    APPLE = "apple", "Apple Health export"
+    TAKEOUT = "takeout"
+
+
 class Import(models.Model):
     """One import of a file, or all that one sender sent. Its rows point here, so that it can be undone."""
 
@@ -19,7 +24,11 @@ class Import(models.Model):
     id = models.AutoField(primary_key=True)
     person = link(Person, db_index=True)
     file_name = models.CharField("file", max_length=255)
-    # True for the import that owns the rows which a takeout marks as imported.
+    # Null for a sender, until the file has been opened, and if a version before 1.3 imported it.
+    file_kind = models.CharField(max_length=20, choices=FileKind, null=True)
+    # Whether an admin or a command started it. Only then are the authors that a takeout names believed.
+    by_admin = models.BooleanField(default=False)
+    # True for the import that owns the rows which posted batches mark as imported.
     from_takeout = models.BooleanField(default=False)
     sender = models.SmallIntegerField(choices=Feed, null=True)
     state = models.CharField(max_length=10, choices=State, default=State.UNFINISHED)
@@ -29,6 +38,8 @@ class Import(models.Model):
     error = models.TextField(blank=True)
     # The file's values for fields of Person, which apply if an earlier import that filled them is undone.
     profile = models.JSONField(default=dict)
+    # By field of Person, the names of sources that are there only because takeouts were imported.
+    source_choices = models.JSONField(default=dict)
     # False for an import made by version 1.0, which wrote no HeldRange rows.
     holds_recorded = models.BooleanField(default=True)
     # How many rows its undo removed, and left to another import. Null if an older version undid it.
@@ -51,6 +62,29 @@ class HeldRange(models.Model):
     table = models.CharField(max_length=10, choices=Table)
     first_id = models.BigIntegerField()
     last_id = models.BigIntegerField()
+
+
+class TakeoutHold(models.Model):
+    """Rows with consecutive ids that only takeouts have brought. They go when the last of those is undone."""
+
+    class Table(models.TextChoices):
+        SAMPLE = "sample"
+        ROUTE = "route"
+        SERIES = "series"
+        AGGREGATE = "aggregate"
+        RING_DAY = "ring day"
+        NOTE = "note"
+        MEDICINE = "medicine"
+        RECORD = "record"
+
+    person = link(Person)
+    held_by = link(Import, db_index=True)
+    table = models.CharField(max_length=10, choices=Table)
+    first_id = models.BigIntegerField()
+    last_id = models.BigIntegerField()
+
+    class Meta:
+        indexes = [models.Index(fields=["person", "table", "last_id"], name="takeouthold_by_id")]
 
 
 class Rings(models.Model):

@@ -33,11 +33,20 @@ class Batch(models.Model):
     replaced = models.IntegerField(null=True)
     # See `batch.Skipped.lines`.
     skipped = JSONTextField(null=True)
+    # True if it had what only an imported takeout may store, such as a care record. Else null.
+    partly_ignored = models.BooleanField(null=True)
 
     class Meta:
         verbose_name_plural = "batches"
         constraints = [models.UniqueConstraint(fields=["uuid", "person"], name="batch_identity")]
-        indexes = by_time("batch", "received_us")
+        indexes = [
+            *by_time("batch", "received_us"),
+            models.Index(
+                fields=["person", "received_us"],
+                name="batch_partly_ignored",
+                condition=models.Q(partly_ignored__isnull=False),
+            ),
+        ]
 
     def __str__(self) -> str:
         return uuid_text(self.uuid)

@@ -18,9 +18,11 @@ from ingest.store import overwritten
 from ingest.store.conversion import converter
 from ingest.store.lookups import context_ids
 from ingest.store.types import learn_from_aggregate
-from ingest.store.write import Write, count_rows
+from ingest.store.write import Write, count_rows, recount_rows
 from ingest.units import usable
 
+# The fields of a NewAggregate that say which bucket it is.
+KEY = slice(6)
 _COLUMNS = (
     "end_us",
     "value",
@@ -83,6 +85,30 @@ def put(write: Write, lines: Sequence[NewAggregate]) -> int:
             for deletion in lacking.filter(type=type_id, last_us__gte=first, first_us__lt=last):
                 overwritten.doubt_aggregates(write, deletion)
     return len(rows)
+
+
+def ids_of(write: Write, lines: Sequence[NewAggregate]) -> dict[tuple[Any, ...], int]:
+    """By `KEY`, the ids of the stored buckets that these lines would replace."""
+    write.types.load(line.type for line in lines)
+    ids = {}
+    for series, of_series in grouped(lines, lambda line: line[:5]).items():
+        identifier, *rest = series
+        starts = list({line.start for line in of_series})
+        for start, pk, *_ in select_in(_KNOWN, [write.types[identifier].pk, *rest], starts):
+            ids[(*series, start)] = pk
+    return ids
+
+
+def remove(write: Write, ids: Sequence[int]) -> None:
+    going = Aggregate.objects.filter(person=write.person, pk__in=ids)
+    rows = list(going.values_list("type", "start_us"))
+    going.delete()
+    write.types.load_ids(type_id for type_id, _ in rows)
+    for type_id, of_type in grouped(rows, itemgetter(0)).items():
+        starts = [start for _, start in of_type]
+        recount_rows(write.types.by_id[type_id], "aggregate", Aggregate.objects.filter(type=type_id))
+        write.changes.add(type_id, starts)
+        write.days[type_id].update(day for start in starts for day in possible_days(start))
 
 
 def _keep_lowered(write: Write, type_id: int, func: str, known: list[Row], new: dict[int, Row]) -> None:

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 from uuid import UUID
 
@@ -16,7 +16,17 @@ from database.bulk import execute, insert
 from ingest.batch import Contents, Counts, Envelope
 from ingest.instants import from_datetime
 from ingest.models import Batch, Deletion
-from ingest.store import aggregates, care, deletions, identity, purging, rings, samples, streams, takeouts
+from ingest.store import (
+    aggregates,
+    deletions,
+    identity,
+    purging,
+    rings,
+    samples,
+    streams,
+    takeout_rows,
+    takeouts,
+)
 from ingest.store.write import Write
 from ingest.store.writing import writing
 
@@ -38,6 +48,7 @@ class Arrival:
 
 
 def store_batch(person_id: int, envelope: Envelope, contents: Contents, arrival: Arrival) -> Counts:
+    has_typed = takeouts.disown_typed(contents.samples)
     uuids = [sample.uuid for sample in contents.samples]
     with identity.looking_ahead(person_id, uuids), writing(person_id) as write:
         if execute(
@@ -51,15 +62,12 @@ def store_batch(person_id: int, envelope: Envelope, contents: Contents, arrival:
             labelled = write.types[envelope.label]
             labelled.batches += 1
             labelled.last_batch_us = from_datetime(timezone.now())
-        log(write, envelope, counts, arrival)
+        log(write, envelope, counts, arrival, partly_ignored=has_typed or contents.has_takeout_fields or None)
     return counts
 
 
 def _apply(write: Write, contents: Contents, token: Token | None) -> Counts:
     after_id = samples.last_id() if contents.deletions else 0
-    takeouts.adopt_source_choices(write, contents)
-    if contents.care_record:
-        care.adopt(write, contents.care_record)
     contents, imported_rows = takeouts.split(contents)
     fresh = samples.add(write, contents.samples)
     counts = takeouts.add_imported(write, imported_rows)
@@ -71,6 +79,7 @@ def _apply(write: Write, contents: Contents, token: Token | None) -> Counts:
     counts.deleted = delete(write, contents.deletions, token, after_id)
     counts.aggregate_samples = aggregates.put(write, contents.aggregates)
     counts.activity_summaries += rings.put(write, contents.ring_days)
+    takeout_rows.note_sent(write, replace(contents, samples=contents.samples if counts.duplicates else []))
     return counts
 
 

@@ -2,17 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from contextlib import suppress
+from uuid import UUID
 
 from django.db.models import Exists, OuterRef
 
 from database.bulk import append, insert_new
 from ingest import fhir
-from ingest.batch import CareRecord, ResourcePart
-from ingest.errors import Skip
-from ingest.feeds import Feed
+from ingest.batch import NewMedicine, NewNote, TypedResource
 from ingest.models import ClinicalEntry, ClinicalHold, ClinicalRecord, Import, Medicine, Note
-from ingest.store.exports import import_for
+from ingest.store import takeout_holds
+from ingest.store.takeout_holds import Table
 from ingest.store.write import Write
 from ingest.store.writing import writing
 
@@ -24,16 +23,18 @@ def save_note(note: Note) -> None:
         # A form that is sent twice has the same UUID.
         if note.pk or not Note.objects.filter(person=note.person_id, uuid=note.uuid).exists():
             note.save()
+            takeout_holds.release(note.person_id, Table.NOTE, [note.pk])
 
 
 def delete_note(note: Note) -> None:
     with writing(note.person_id):
+        takeout_holds.release(note.person_id, Table.NOTE, [note.pk])
         note.delete()
 
 
 def name_medicine(person_id: int, key: str, name: str) -> None:
     with writing(person_id):
-        Medicine.objects.update_or_create(person_id=person_id, key=key, defaults={"name": name})
+        _change_medicine(person_id, key, name=name)
 
 
 def join_medicines(person_id: int, key: str, to: str) -> None:
@@ -42,7 +43,12 @@ def join_medicines(person_id: int, key: str, to: str) -> None:
         to = own.filter(key=to).values_list("joined_to", flat=True).first() or to
         if to != key:
             own.filter(joined_to=key).update(joined_to=to)
-            own.update_or_create(person_id=person_id, key=key, defaults={"joined_to": to})
+            _change_medicine(person_id, key, joined_to=to)
+
+
+def _change_medicine(person_id: int, key: str, **fields: str) -> None:
+    medicine, _ = Medicine.objects.update_or_create(person_id=person_id, key=key, defaults=fields)
+    takeout_holds.release(person_id, Table.MEDICINE, [medicine.pk])
 
 
 def separate_medicines(person_id: int, key: str) -> None:
@@ -57,6 +63,7 @@ def put_typed(person_id: int, resource: fhir.Resource, author: str, login_id: in
 
 def delete_typed(record: ClinicalRecord) -> None:
     with writing(record.person_id):
+        takeout_holds.release(record.person_id, Table.RECORD, [record.pk])
         _remove([record.pk])
 
 
@@ -79,46 +86,54 @@ def release_some(write: Write, run: Import) -> tuple[int, int]:
     keys = dict(holds.values_list("record", "record__key")[:SLICE])
     holds.filter(record__in=keys).delete()
     is_held = Exists(ClinicalHold.objects.filter(record=OuterRef("pk")))
-    _remove(gone := list(ClinicalRecord.objects.filter(~is_held, pk__in=keys).values_list("pk", flat=True)))
+    unheld = ClinicalRecord.objects.filter(~is_held, pk__in=keys, is_typed=False)
+    _remove(gone := list(unheld.values_list("pk", flat=True)))
     _choose_current(write, list(map(bytes, keys.values())))
     return len(gone), len(keys) - len(gone)
 
 
-def adopt(write: Write, care: CareRecord) -> None:
-    """From a takeout. It only adds, so that a phone's token cannot change what is stored."""
-    person = write.person
-    notes = [Note(person=person, **note._asdict()) for note in care.notes]
-    Note.objects.bulk_create(notes, ignore_conflicts=True)
-    medicines = [Medicine(person=person, **medicine._asdict()) for medicine in care.medicines]
-    Medicine.objects.bulk_create(medicines, ignore_conflicts=True)
-    imported = []
-    for part in care.resources:
-        with suppress(Skip):
-            if not (body := _whole(write, part)):
-                continue
-            if part.author is None:
-                imported.append(fhir.read(body, part.source))
-            else:
-                _add(write, [fhir.read(body, part.source)], is_typed=True, author=part.author)
-    if imported:
-        put_imported(write, imported, import_for(write, Feed.EXPORT))
+def note_ids(write: Write, notes: Sequence[NewNote]) -> dict[UUID, int]:
+    stored = Note.objects.filter(person=write.person, uuid__in=[note.uuid for note in notes])
+    return dict(stored.values_list("uuid", "pk"))
 
 
-def _whole(write: Write, part: ResourcePart) -> str:
-    """A resource that is too long for one batch waits in a hidden row until its last part has come."""
-    if len(part.text) == part.length:
-        return part.text
-    digest = b"parts of " + part.digest
-    waiting, _ = ClinicalRecord.objects.get_or_create(
-        person=write.person, digest=digest, defaults={"key": digest, "is_current": False}
-    )
-    if part.offset <= len(waiting.body):
-        waiting.body = waiting.body[: part.offset] + part.text
-    if len(waiting.body) < part.length:
-        waiting.save()
-        return ""
-    waiting.delete()
-    return waiting.body
+def add_notes(write: Write, notes: Sequence[NewNote]) -> None:
+    rows = [Note(person=write.person, **note._asdict()) for note in notes]
+    Note.objects.bulk_create(rows, ignore_conflicts=True)
+
+
+def remove_notes(write: Write, ids: Sequence[int]) -> None:
+    Note.objects.filter(person=write.person, pk__in=ids).delete()
+
+
+def medicine_ids(write: Write, medicines: Sequence[NewMedicine]) -> dict[str, int]:
+    stored = Medicine.objects.filter(person=write.person, key__in=[medicine.key for medicine in medicines])
+    return dict(stored.values_list("key", "pk"))
+
+
+def add_medicines(write: Write, medicines: Sequence[NewMedicine]) -> None:
+    rows = [Medicine(person=write.person, **medicine._asdict()) for medicine in medicines]
+    Medicine.objects.bulk_create(rows, ignore_conflicts=True)
+
+
+def remove_medicines(write: Write, ids: Sequence[int]) -> None:
+    Medicine.objects.filter(person=write.person, pk__in=ids).delete()
+
+
+def typed_ids(write: Write, typed: Sequence[TypedResource]) -> dict[bytes, int]:
+    digests = [entry.resource.digest for entry in typed]
+    stored = ClinicalRecord.objects.filter(person=write.person, digest__in=digests)
+    return {bytes(digest): pk for digest, pk in stored.values_list("digest", "pk")}
+
+
+def add_typed(write: Write, typed: Sequence[TypedResource]) -> None:
+    for resource, author in typed:
+        _add(write, [resource], is_typed=True, author=author)
+
+
+def remove_typed(write: Write, ids: Sequence[int]) -> None:
+    stored = ClinicalRecord.objects.filter(person=write.person, pk__in=ids, is_typed=True)
+    _remove(list(stored.values_list("pk", flat=True)))
 
 
 def _add(write: Write, resources: Sequence[fhir.Resource], **fields: object) -> int:

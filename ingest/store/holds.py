@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from itertools import groupby
 
 from ingest.models import HeldRange, Import, Route, Sample
@@ -13,19 +13,19 @@ _TABLES = {Sample: HeldRange.Table.SAMPLE, Route: HeldRange.Table.ROUTE}
 
 def record(write: Write, import_id: int, model: type[Sample | Route], ids: Iterable[int]) -> None:
     """Stored as ranges, since a later export usually holds long runs of an earlier one's rows."""
-    ranges = []
-    for _, run in groupby(enumerate(sorted(set(ids))), key=lambda pair: pair[1] - pair[0]):
-        consecutive = [pk for _, pk in run]
-        ranges.append(
-            HeldRange(
-                person=write.person,
-                held_by_id=import_id,
-                table=_TABLES[model],
-                first_id=consecutive[0],
-                last_id=consecutive[-1],
-            )
+    HeldRange.objects.bulk_create(
+        HeldRange(
+            person=write.person, held_by_id=import_id, table=_TABLES[model], first_id=first, last_id=last
         )
-    HeldRange.objects.bulk_create(ranges)
+        for first, last in consecutive(ids)
+    )
+
+
+def consecutive(ids: Iterable[int]) -> Iterator[tuple[int, int]]:
+    """The first and last id of each run without a gap."""
+    for _, pairs in groupby(enumerate(sorted(set(ids))), key=lambda pair: pair[1] - pair[0]):
+        run = [pk for _, pk in pairs]
+        yield run[0], run[-1]
 
 
 def hand_over(write: Write, model: type[Sample | Route], ids: Collection[int]) -> set[int]:

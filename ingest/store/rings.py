@@ -27,6 +27,21 @@ def put(write: Write, lines: Sequence[NewRingDay]) -> int:
     return len(days)
 
 
+def synced_ids(write: Write, lines: Sequence[NewRingDay]) -> dict[date, int]:
+    """By date, the ids of the phone's ring days that these lines would replace."""
+    dates = {line.date for line in lines}
+    near = RingDay.objects.filter(person=write.person, imported_by=None, date__range=(min(dates), max(dates)))
+    return {day: pk for day, pk in near.values_list("date", "pk") if day in dates}
+
+
+def remove(write: Write, ids: Sequence[int]) -> None:
+    """Remove ring days of the phone. An import's version of such a day counts again."""
+    going = RingDay.objects.filter(person=write.person, pk__in=ids)
+    dates = set(going.values_list("date", flat=True))
+    going.delete()
+    apply_newest_imported(write, dates)
+
+
 def put_imported(write: Write, lines: Sequence[NewRingDay], import_id: int) -> int:
     """Store an import's ring days, and return how many of those days had no rings before."""
     days = {line.date: line for line in lines}

@@ -78,6 +78,11 @@ def remove(write: Write, rows: Sequence[Row]) -> None:
     streams.remove(write, [row.uuid for row in rows if row.kind == Kind.WORKOUT])
 
 
+def remove_by_id(write: Write, ids: Sequence[int]) -> None:
+    """Remove samples for good, but not their routes and series."""
+    remove_for_replacing(write, stored.as_rows(bulk.select_in(f"{stored.SELECT} WHERE id", [], ids)))
+
+
 def remove_for_replacing(write: Write, rows: Sequence[Row]) -> None:
     """Routes and series stay, for the new samples that have these UUIDs."""
     bulk.delete_in(Sample, "id", [row.id for row in rows])

@@ -69,6 +69,35 @@ def add_series(write: Write, lines: Sequence[NewSeries]) -> int:
     return _add_points(write, Series, points)
 
 
+def route_ids(write: Write, lines: Sequence[NewRoute]) -> dict[bytes, int]:
+    """By workout, the ids of the stored routes that these lines belong to."""
+    stored = _stored(write, Route, {(line.workout,): [] for line in lines})
+    return {bytes(workout): route.id for (workout,), route in stored.items()}
+
+
+def series_ids(write: Write, lines: Sequence[NewSeries]) -> dict[tuple[bytes, str], int]:
+    """By workout and type, the ids of the stored series that these lines belong to."""
+    write.types.load(line.type for line in lines)
+    keys = {(line.workout, write.types[line.type].pk): (line.workout, line.type) for line in lines}
+    stored = _stored(write, Series, {key: [] for key in keys})
+    return {keys[key]: series.id for key, series in stored.items() if key in keys}
+
+
+def remove_routes(write: Write, ids: Sequence[int]) -> None:
+    _remove_and_note(write, Route, ids)
+
+
+def remove_series(write: Write, ids: Sequence[int]) -> None:
+    _remove_and_note(write, Series, ids)
+
+
+def _remove_and_note(write: Write, model: type[Route | Series], ids: Sequence[int]) -> None:
+    stored = model._default_manager.filter(person=write.person, pk__in=ids)
+    workouts = dict(stored.values_list("pk", "workout_uuid"))
+    remove_by_id(model.__name__.lower(), list(workouts))
+    note_changed(write, list({bytes(uuid)[:16] for uuid in workouts.values()}))
+
+
 def remove(write: Write, workouts: Sequence[bytes]) -> None:
     """Remove the routes and series of these workouts, even if the workouts never arrived."""
     for name in ("route", "series"):

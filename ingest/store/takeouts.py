@@ -1,16 +1,20 @@
-"""Stores what a takeout's batches have beyond the protocol: other feeds' rows, and choices about sources."""
+"""Stores the lines that a takeout marks as imported, in a posted batch or in an imported file.
 
+A device token may send that mark, since it only ranks a row below the phone's. Without it, an export's copy
+of a synced sample would count twice.
+"""
+
+from collections.abc import Sequence
 from dataclasses import replace
 
 from ingest import feeds
-from ingest.batch import Contents, Counts
+from ingest.batch import Contents, Counts, NewRoute, NewSample
 from ingest.feeds import Feed
 from ingest.merge.rows import grouped
-from ingest.models import Source
-from ingest.sources import names_in
+from ingest.models import Import
 from ingest.store import rings, samples, streams
 from ingest.store.conversion import convert_samples
-from ingest.store.exports import ExportWriter, import_for
+from ingest.store.exports import ExportWriter, Result, import_for
 from ingest.store.write import Write
 
 
@@ -27,38 +31,29 @@ def split(contents: Contents) -> tuple[Contents, Contents]:
     )
 
 
-def adopt_source_choices(write: Write, contents: Contents) -> None:
-    """Only for sources that are new here, so that a phone's token cannot hide what is stored."""
-    if not (contents.source_order or contents.sources_left_out):
-        return
-    person = write.person
-    labels = Source.objects.filter(person=person).values_list("name", flat=True)
-    known = {name for label in labels for name in names_in(label)}
-    for field in ("source_order", "sources_left_out"):
-        new = [name for name in getattr(contents, field) if name not in known]
-        setattr(person, field, list(dict.fromkeys(getattr(person, field) + new)))
-    person.save(update_fields=["source_order", "sources_left_out"])
+def disown_typed(incoming: Sequence[NewSample]) -> bool:
+    """Make a script's readings of those that claim to be typed in the console. Returns whether any did."""
+    has_typed = False
+    for sample in incoming:
+        if sample.traits.imported and feeds.feed_of(sample.uuid) == Feed.BY_HAND:
+            sample.uuid = feeds.with_sender(sample.uuid, Feed.READINGS)
+            has_typed = True
+    return has_typed
 
 
 def add_imported(write: Write, marked: Contents) -> Counts:
+    """Store the marked lines of a posted batch."""
     if not (marked.samples or marked.routes or marked.ring_days):
         return Counts()
-    convert_samples(write, marked.samples)
     accepted = 0
     stored_as: dict[bytes, bytes] = {}
-    for feed, own in grouped(marked.samples, lambda sample: feeds.feed_of(sample.uuid)).items():
+    for feed, of_feed in grouped(marked.samples, lambda sample: feeds.feed_of(sample.uuid)).items():
         run = import_for(write, feed)
         if feed == Feed.EXPORT:
-            writer = ExportWriter(run, {feeds.lane_of(sample.uuid) for sample in own})
-            present = [
-                row for row in samples.find(write, [sample.uuid for sample in own]) if not row.is_deleted
-            ]
-            writer.hold(write, present)
-            known = {row.uuid for row in present}
-            added, pairs = writer.add(write, [sample for sample in own if sample.uuid not in known])
+            added, pairs = add_exported(write, of_feed, run)
             stored_as |= {sample.uuid: row.uuid for sample, row in pairs}
         else:
-            added = samples.add(write, own, run.pk)
+            added = samples.add(write, of_feed, run.pk)
         accepted += len(added)
     counts = Counts(accepted=accepted, duplicates=len(marked.samples) - accepted)
     if marked.routes or marked.ring_days:
@@ -66,12 +61,25 @@ def add_imported(write: Write, marked: Contents) -> Counts:
         routes = [
             route._replace(workout=stored_as.get(route.workout, route.workout)) for route in marked.routes
         ]
-        live = {
-            row.uuid for row in samples.find(write, [route.workout for route in routes]) if not row.is_deleted
-        }
-        counts.route_points = streams.add_routes(
-            write, [one for one in routes if one.workout in live], run.pk
-        )
+        counts.route_points = add_imported_routes(write, routes, run)
         rings.put_imported(write, marked.ring_days, run.pk)
         counts.activity_summaries = len({day.date for day in marked.ring_days})
     return counts
+
+
+def add_exported(write: Write, exported: Sequence[NewSample], run: Import) -> Result:
+    """Store samples that once came from Apple's exports. Those that are stored already are only held."""
+    convert_samples(write, exported)
+    writer = ExportWriter(run, {feeds.lane_of(sample.uuid) for sample in exported})
+    stored = samples.find(write, [sample.uuid for sample in exported])
+    present = [row for row in stored if not row.is_deleted]
+    writer.hold(write, present)
+    known = {row.uuid for row in present}
+    return writer.add(write, [sample for sample in exported if sample.uuid not in known])
+
+
+def add_imported_routes(write: Write, routes: Sequence[NewRoute], run: Import) -> int:
+    """Store the routes whose workouts are stored, and return how many points were new."""
+    workouts = samples.find(write, [route.workout for route in routes])
+    live = {row.uuid for row in workouts if not row.is_deleted}
+    return streams.add_routes(write, [route for route in routes if route.workout in live], run.pk)

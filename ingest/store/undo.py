@@ -9,7 +9,7 @@ from ingest.days import stored
 from ingest.merge.intervals import merged
 from ingest.models import HeldRange, Import, ImportedRingDay, Job, Kind, Route, Sample
 from ingest.progress import Progress, ignore_progress
-from ingest.store import care, holds, profiles, purging, rings, samples, streams
+from ingest.store import care, holds, profiles, purging, rings, samples, source_choices, streams, takeout_rows
 from ingest.store.writing import writing
 
 SLICE = 2_000
@@ -26,6 +26,8 @@ def begin(run: Import) -> None:
 
 def undo(run: Import, progress: Progress = ignore_progress) -> None:
     _release_holds(run)
+    while _remove_some_of_a_takeout(run):
+        pass
     expected, done = Sample.objects.filter(imported_by=run).count(), 0
     while count := _remove_some_samples(run):
         done += count
@@ -43,6 +45,7 @@ def undo(run: Import, progress: Progress = ignore_progress) -> None:
         _count(run, len(dates - staying), len(staying))
         rings.apply_newest_imported(write, dates)
         profiles.clear_imported(write, run.pk)
+        source_choices.take_back(write, run)
     purging.remove_unused_sources(run.person_id)
 
 
@@ -61,6 +64,14 @@ def _count(run: Import, removed: int, stayed: int) -> None:
     same = Import.objects.filter(pk=run.pk)
     same.filter(removed=None).update(removed=0, stayed=0)
     same.update(removed=F("removed") + removed, stayed=F("stayed") + stayed)
+
+
+def _remove_some_of_a_takeout(run: Import) -> bool:
+    with writing(run.person_id) as write:
+        counts = takeout_rows.remove_some(write, run)
+        if counts:
+            _count(run, *counts)
+    return counts is not None
 
 
 def _remove_some_samples(run: Import) -> int:

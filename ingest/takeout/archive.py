@@ -18,10 +18,16 @@ DEVICE_ID = "takeout"
 BATCH_LINES, BATCH_BYTES = 1_000, 2_000_000
 README = """All of one person's health data, as batches of the Puls Sync Protocol, version 1.
 
-Notes, names of medicines and clinical records are in the `careRecord` of the last files' first lines.
+To load it into a server like the one that wrote it, upload this zip under the person's Settings, Import
+in the console, or run:
 
-Each file is gzipped JSON lines. To load them into a server, post them in the order of their names,
-with a device token of the person they are for. Posting them twice does no harm.
+    pulshealth import_health takeout.zip --user UUID
+
+That loads all of it, gives a report, and can be undone. Loading it twice adds nothing.
+
+Each file is gzipped JSON lines. Notes, names of medicines and clinical records are in the `careRecord`
+of the last files' first lines. Any other server that the app can sync to takes the samples, but not
+those: post the files in the order of their names, with a device token of the person they are for.
 
     for batch in *.ndjson.gz; do
       curl --fail-with-body --retry 5 --data-binary "@$batch" -H "Authorization: Bearer $TOKEN" \\

@@ -3,9 +3,8 @@
 from datetime import date
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Struct, field
+from msgspec import Meta, Raw, Struct, field
 
-from ingest.batch import CareRecord
 from ingest.instants import MAX_MS, MIN_MS
 
 Ms = Annotated[float, Meta(ge=MIN_MS, le=MAX_MS)]
@@ -41,10 +40,10 @@ class Header(Line, kw_only=True):
     aggregate_count: Count | None = None
     activity_summary_count: Count | None = None
     profile_count: Count | None = None
-    # Our own additions, in a takeout.
-    source_order: Any = None
-    sources_left_out: Any = None
-    care_record: CareRecord | None = None
+    # Our own additions, in a takeout. They stay unread here, since a device token may not store them.
+    source_order: Raw = Raw()
+    sources_left_out: Raw = Raw()
+    care_record: Raw = Raw()
 
 
 class Context(Struct, rename="camel", omit_defaults=True, gc=False, frozen=True, cache_hash=True):

@@ -10,10 +10,8 @@ import msgspec
 from msgspec.json import Decoder
 
 from accounts.refusals import Refusal
-from ingest import fhir
-from ingest.batch import CareRecord, Contents, Envelope
+from ingest.batch import Contents, Envelope
 from ingest.instants import from_ms
-from ingest.models import Note
 from ingest.wire import lines
 from ingest.wire.body import split_lines
 from ingest.wire.errors import PROTOCOL_VERSION, BadField, UnsupportedVersion
@@ -28,7 +26,6 @@ MAX_COUNT = 100_000
 MAX_TOTAL_COUNT = 200_000
 # HealthKit has a few hundred. A batch of a takeout has fewer lines than this.
 MAX_TYPES = 2_000
-MAX_SOURCE_NAMES = 1_000
 # Each count of the header, and the key that marks its lines.
 MARKS = {
     "sampleCount": "uuid",
@@ -43,7 +40,10 @@ _FAULTS = (msgspec.MsgspecError, BadField, UnicodeDecodeError, RecursionError)
 
 
 def read_batch(blocks: Iterable[bytes]) -> tuple[Envelope, Contents]:
-    numbered = split_lines(blocks)
+    return read_lines(split_lines(blocks))
+
+
+def read_lines(numbered: Numbered) -> tuple[Envelope, Contents]:
     header, envelope, counts = _read_header(numbered)
 
     def section(name: str, convert: Callable[[bytes], T]) -> list[T]:
@@ -58,9 +58,7 @@ def read_batch(blocks: Iterable[bytes]) -> tuple[Envelope, Contents]:
         aggregates=section("aggregateCount", wrapped.aggregate),
         ring_days=section("activitySummaryCount", wrapped.ring_day),
         profile=next(iter(section("profileCount", wrapped.profile)), None),
-        source_order=_names(header.source_order),
-        sources_left_out=_names(header.sources_left_out),
-        care_record=header.care_record,
+        has_takeout_fields=_has_takeout_fields(header),
     )
     # Reading to the end is also what checks the gzip trailer and the length.
     for number, _ in numbered:
@@ -85,7 +83,6 @@ def _read_header(numbered: Numbered) -> tuple[lines.Header, Envelope, dict[str, 
         if version is not None and (type(version) is not int or version != PROTOCOL_VERSION):
             raise UnsupportedVersion
         header = _decoded(Decoder(lines.Header).decode, text)
-        _check_care_record(header.care_record or CareRecord())
         return header, _envelope(header), _counts(header)
     except _FAULTS as error:
         raise _refusal(f"line {number} (header)", error) from None
@@ -103,36 +100,16 @@ def _envelope(header: lines.Header) -> Envelope:
     )
 
 
-def _check_care_record(care: CareRecord) -> None:
-    """A takeout writes only what could be stored, so anything else is refused rather than mended."""
-    texts = [
-        *((text, Note.MAX_LENGTH) for note in care.notes for text in (note.text, note.author)),
-        *(pair for one in care.medicines for pair in zip(one, (32, 100, 32), strict=True)),
-        *(
-            (text or "", fhir.MAX_BYTES)
-            for part in care.resources
-            for text in (part.source, part.author, part.text)
-        ),
-    ]
-    if any("\0" in text or len(text) > limit for text, limit in texts):
-        raise BadField("careRecord", "has text that is too long, or holds NUL")
-    if any(
-        len(part.digest) != 16 or not 0 <= part.offset < part.length <= fhir.MAX_BYTES
-        for part in care.resources
-    ):
-        raise BadField("careRecord", "has a resource with a wrong digest, offset or length")
-    if any(note.last < note.first for note in care.notes):
-        raise BadField("careRecord", "has a note that ends before it begins")
-
-
-def _names(sources: object) -> list[str]:
-    listed = sources[:MAX_SOURCE_NAMES] if type(sources) is list else []
-    return [storable(name[:500]) for name in listed if type(name) is str]
+def _has_takeout_fields(header: lines.Header) -> bool:
+    for field in (header.care_record, header.source_order, header.sources_left_out):
+        if b"".join(bytes(field).split()) not in (b"", b"null", b"[]", b"{}"):
+            return True
+    return False
 
 
 def _counts(header: lines.Header) -> dict[str, int]:
-    declared = msgspec.to_builtins(header)
-    counts = {name: declared.get(name, 0) for name in MARKS}
+    declared = dict(zip(header.__struct_encode_fields__, msgspec.structs.astuple(header), strict=True))
+    counts = {name: declared[name] or 0 for name in MARKS}
     for name, count in counts.items():
         if count > MAX_COUNT:
             raise BadField(name, f"more than {MAX_COUNT}", 413)

@@ -8,8 +8,8 @@ from django.utils import timezone
 
 from accounts.models import Person, Token
 from ingest import catalog
-from ingest.instants import DAY, from_datetime
-from ingest.models import Deletion, SampleType
+from ingest.instants import DAY, from_datetime, to_datetime
+from ingest.models import Batch, Deletion, FileKind, Import, SampleType
 from ingest.store import deletions
 from productapi.queries import samples, types
 from productapi.queries.ranges import Span
@@ -19,7 +19,13 @@ from pulshealth.models import Alert, Delivery, Rule
 
 
 def of_person(person: Person) -> list[Notice]:
-    return [*phones.about(person), *_missing(person), *_undelivered(person), *_untold(person)]
+    return [
+        *phones.about(person),
+        *_missing(person),
+        *_undelivered(person),
+        *_untold(person),
+        *_ignored(person),
+    ]
 
 
 def of_server() -> list[Notice]:
@@ -72,6 +78,24 @@ def _untold(person: Person) -> list[Notice]:
     return [
         Notice(text, reverse("admin:rules", args=[person.pk]), "Set up alerts", key=f"untold:{person.pk}")
     ]
+
+
+def _ignored(person: Person) -> list[Notice]:
+    """Posted batches had what only an imported takeout may store, and none has been imported since."""
+    batches = Batch.objects.filter(person=person, partly_ignored__isnull=False)
+    latest = batches.order_by("-received_us").values_list("received_us", flat=True).first()
+    if latest is None:
+        return []
+    takeouts = Import.objects.filter(person=person, file_kind=FileKind.TAKEOUT, state=Import.State.FINISHED)
+    if takeouts.filter(created_at__gte=to_datetime(latest), error="").exists():
+        return []
+    text = (
+        "Part of a takeout was sent with a phone's token. Its samples were stored, but a phone may not add "
+        "notes, labs, names of medicines or choices about sources, so those were ignored. "
+        "To load them, import the takeout's zip."
+    )
+    link = reverse("admin:imports", args=[person.pk])
+    return [Notice(text, link, "Import it", key=f"ignored:{person.pk}:{latest // DAY}")]
 
 
 def _undelivered(person: Person) -> list[Notice]:

@@ -7,14 +7,18 @@ from django.utils import timezone
 from accounts import tokens
 from accounts.models import Person, TargetRange, Token
 from accounts.people import next_user_id
+from ingest.feeds import Feed
 from ingest.instants import from_datetime, local_date
 from ingest.progress import Progress
+from ingest.store import care
 from ingest.store.batches import Arrival, store_batch
+from ingest.store.exports import import_for
+from ingest.store.writing import writing
 from ingest.wire.reader import read_batch
 from ingest.wire.writer import write_batch
 from pulshealth.demo.care import TARGETS, CaredForDay
 from pulshealth.demo.days import Day, Habits
-from pulshealth.demo.records import care_record
+from pulshealth.demo.records import clinical_records, notes
 
 HOUSEHOLD = [
     Habits("Demo runner (made up)", "Europe/Berlin", steps=9_500, pulse=52, weight=68, sport="running"),
@@ -47,6 +51,7 @@ def fill(days: int, progress: Progress) -> None:
             store_batch(person.pk, *read_batch([body]), Arrival(token))
             progress((number + first / days) / len(HOUSEHOLD))
         if habits.cared_for:
-            body = write_batch([], deviceID=f"demo-{number}", type="demo", careRecord=care_record(today))
-            store_batch(person.pk, *read_batch([body]), Arrival(token))
+            with writing(person.pk) as write:
+                care.add_notes(write, notes(today))
+                care.put_imported(write, clinical_records(today), import_for(write, Feed.EXPORT))
         tokens.mark_seen(token, wait=5)

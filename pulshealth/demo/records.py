@@ -6,7 +6,8 @@ from datetime import date, timedelta
 from typing import Any
 from uuid import uuid4
 
-from ingest.batch import CareRecord, NewNote, ResourcePart
+from ingest import fhir
+from ingest.batch import NewNote
 
 SOURCE = "Made-up clinic"
 # By name and LOINC code: the unit, the range, and the results of four visits.
@@ -20,15 +21,15 @@ _VISITS = (330, 220, 110, 21)
 _NOTES = ((95, 91, "In hospital (made up)"), (13, 13, "Ran out of water tablets (made up)"))
 
 
-def care_record(today: date) -> CareRecord:
-    notes = [
+def notes(today: date) -> list[NewNote]:
+    return [
         NewNote(uuid4(), today - timedelta(a), today - timedelta(b), text, "The demo")
         for a, b, text in _NOTES
     ]
-    bodies = map(json.dumps, _resources(today))
-    return CareRecord(
-        notes, [], [ResourcePart(SOURCE, None, bytes(16), len(body), 0, body) for body in bodies]
-    )
+
+
+def clinical_records(today: date) -> list[fhir.Resource]:
+    return [fhir.read(json.dumps(resource), SOURCE) for resource in _resources(today)]
 
 
 def _resources(today: date) -> Iterator[dict[str, Any]]:

@@ -17,7 +17,7 @@ from database.locks import holding
 from database.transactions import best_effort
 from database.upkeep import tidy_when_idle
 from ingest import corrections, jobs
-from ingest.apple.archive import open_export
+from ingest.files.kinds import open_file
 from ingest.importing import uploads
 from ingest.importing.errors import BadExport
 from ingest.importing.runner import import_export
@@ -39,7 +39,7 @@ def import_upload(job: Job, progress: Progress) -> None:
     run = job.subject
     try:
         if run and run.state == Import.State.UNFINISHED:
-            with open_export(uploads.path_of(run.pk)) as export:
+            with open_file(uploads.path_of(run.pk)) as export:
                 import_export(run, export, progress)
             if run.error:
                 raise jobs.JobFailed(run.error)

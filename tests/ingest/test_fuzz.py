@@ -20,7 +20,7 @@ from tests.support.clients import Phone, Reader
 from tests.support.fuzzing import BATCH, BODIES, FILES, LINES, VALUES, damaged, places
 from tests.support.routes import every_route, text_of
 from tests.support.state import assert_equals_rebuild, row_counts
-from tests.support.takeouts import post_all
+from tests.support.takeouts import import_takeout, zipped
 
 
 def assert_whole_or_nothing(body):
@@ -32,7 +32,7 @@ def assert_whole_or_nothing(body):
             reader = Reader(person)
             for path, params in every_route(LINES).items():
                 text_of(reader.get(path, **params))
-            post_all(Phone(f.PersonFactory()), b"".join(takeout(person)))
+            import_takeout(f.PersonFactory(), b"".join(takeout(person)))
         else:
             assert response.status_code in (400, 413)
             assert row_counts() == {"RefusedBatch": 1}
@@ -41,6 +41,7 @@ def assert_whole_or_nothing(body):
 
 def test_what_is_damaged_below_is_valid_before(phone):
     assert phone.post(BATCH).status_code == 200
+    import_takeout(phone.person, zipped(BATCH))
     assert {"Note": 1, "Medicine": 1, "ClinicalRecord": 1}.items() <= row_counts().items()
     for route, body in BODIES.items():
         # The first delivery stores what the second deletes.

@@ -12,10 +12,10 @@ from ingest.models import ClinicalRecord, Medicine, Note
 from ingest.store import undo
 from ingest.takeout.archive import takeout
 from tests.support import factories as f
-from tests.support.clients import Phone, Reader, ndjson
+from tests.support.clients import Phone, Reader
 from tests.support.clinical import import_records, lab
 from tests.support.exports import outcome
-from tests.support.takeouts import post_all
+from tests.support.takeouts import import_takeout
 
 
 def allowed(person):
@@ -109,13 +109,8 @@ def test_a_takeout_carries_all_of_it_even_a_long_resource(person, tmp_path):
     Medicine.objects.create(person=person, key="a", name="Blue pill")
     other = Phone(f.PersonFactory())
     for _ in range(2):
-        post_all(other, b"".join(takeout(person)))
+        import_takeout(other.person, b"".join(takeout(person)))
     for path in ("/v1/labs", "/v1/notes"):
         assert allowed(other.person).json(path) == allowed(person).json(path)
     assert len(values(other.person)) == 2 and Medicine.objects.get(person=other.person).name == "Blue pill"
     assert len(set(ClinicalRecord.objects.values_list("body"))) == ClinicalRecord.objects.count() / 2 == 2
-
-
-def test_a_batch_with_a_broken_care_record_is_refused(phone):
-    note = [f.new_uuid(), "2024-06-01", "2024-06-01", "a\0", ""]
-    assert phone.post(ndjson(careRecord={"notes": [note]})).status_code == 400

@@ -1,12 +1,12 @@
 """What a release stored opens whole, and gives the answers that it gave then."""
 
-import gzip
 import json
 import re
 import signal
 import sys
 import time
 from base64 import b32decode
+from uuid import UUID
 
 import pytest
 import requests
@@ -30,7 +30,6 @@ from tests.support.pinned import (
 )
 from tests.support.server import ROOT, post_form
 from tests.support.state import eventually, wait_for_jobs
-from tests.support.takeouts import batches
 
 # Wrong results of a release, as patterns in its answers, and what the upgrade must make of them.
 CORRECTIONS = {
@@ -107,19 +106,30 @@ def test_the_encrypted_backup_opens_with_its_key_and_keeps_deletions_and_undo(ne
     assert_undo_keeps_shared_rows(before, new_server, undone_first=0)
 
 
-@any_engine
-def test_the_takeout_gives_a_new_store_the_same_answers(server):
-    server.start()
-    for batch in batches((SECOND / "takeout.zip").read_bytes()):
-        upload(server, "shared-sync", gzip.decompress(batch)).raise_for_status()
-    wait_for_jobs(server)
-    routes = ("/v1/samples", "/v1/metrics/daily", "/v1/workouts", "/v1/sleep", "/v1/blood-pressure")
-    answers = corrected(SECOND, recorded(SECOND)["answers"])
-    asked = [one for one in answers if one["as"] == "third reader" and one["get"].startswith(routes)]
-    assert len(asked) >= 25
+@pytest.mark.parametrize("release", [SECOND, THIRD], ids=lambda release: release.name)
+@pytest.mark.both_engines
+def test_the_takeout_gives_a_new_store_the_same_answers(release, server):
+    assert "0 already present, 0 skipped" in server.command("import_health", release / "takeout.zip").stdout
+    assert "In all: 0 added" in server.command("import_health", release / "takeout.zip").stdout
+    ((user,),) = server.query("SELECT CAST(uuid AS TEXT) FROM accounts_person")
+    issued = server.command("token", "issue", "--kind=read", f"--user={UUID(user)}", "--records", "--json")
+    token = json.loads(issued.stdout)["token"]
+    wait_for_jobs(server.start())
+    # These tell when data arrived in the store.
+    not_carried = ("/v1/changes", "/v1/stats", "/v1/users")
+    asked = []
+    for answer in corrected(release, recorded(release)["answers"]):
+        is_about_them = answer["as"].startswith("third") and answer["status"] == 200
+        if is_about_them and not answer["get"].startswith(not_carried):
+            asked.append(answer)
+    assert len(asked) >= 45
     for then in asked:
-        now, expected = fetch(server, "shared-read", then["get"]).json(), json.loads(then["body"])
-        assert without_additions(now, expected) == expected, then["get"]
+        now = fetch(server, "shared-sync" if then["as"] == "third phone" else token, then["get"])
+        body = then["body"].replace(THIRD_USER, str(UUID(user)))
+        if now.headers["Content-Type"] == "application/json":
+            assert without_additions(now.json(), json.loads(body)) == json.loads(body), then["get"]
+        else:
+            assert now.text == body, then["get"]
 
 
 def test_deletions_imports_and_a_viewer_outlast_the_upgrade(new_server):

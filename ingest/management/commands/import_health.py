@@ -14,10 +14,11 @@ from accounts.zones import zone_names
 from database.faults import explain
 from database.locks import holding
 from ingest import jobs
-from ingest.apple.archive import Export, open_export
+from ingest.files.kinds import open_file
 from ingest.importing import report
 from ingest.importing.errors import BadExport
 from ingest.importing.runner import import_export
+from ingest.importing.slices import ImportFile
 from ingest.models import Import
 from ingest.progress import progress_bar
 from ingest.store import rebuild
@@ -27,7 +28,7 @@ WAIT_SECONDS = 10
 
 
 class Command(BaseCommand):
-    help = "Import an Apple Health export: the zip, its unpacked folder or the XML."
+    help = "Import an Apple Health export or a takeout: the zip, its unpacked folder or the export's XML."
     requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -42,7 +43,7 @@ class Command(BaseCommand):
         if zone and zone not in zone_names():
             raise CommandError(f"--time-zone must be an IANA time zone such as Europe/Paris, not {zone!r}.")
         try:
-            with open_export(path) as export, holding("serving", shared=True) as open_for_writing:
+            with open_file(path) as export, holding("serving", shared=True) as open_for_writing:
                 if not open_for_writing:
                     raise CommandError("A restore is in progress. Import when it has finished.")
                 person = owner(options["user"])
@@ -55,12 +56,13 @@ class Command(BaseCommand):
         except BadExport as error:
             raise CommandError(f"{path}: {error} Nothing was stored.") from None
 
-    def import_for(self, person: Person, zone: str | None, export: Export, name: str) -> None:
+    def import_for(self, person: Person, zone: str | None, export: ImportFile, name: str) -> None:
         with transaction.atomic():
             if zone:
                 person.time_zone = zone
                 person.save(update_fields=["time_zone"])
-            run = Import.objects.create(person=person, file_name=name.encode(errors="replace").decode()[:255])
+            file_name = name.encode(errors="replace").decode()[:255]
+            run = Import.objects.create(person=person, file_name=file_name, by_admin=True)
         try:
             with progress_bar("Importing") as progress:
                 import_export(run, export, progress)

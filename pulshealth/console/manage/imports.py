@@ -20,11 +20,11 @@ from accounts.admin.people import zone_choices
 from accounts.models import Person
 from ingest import display
 from ingest.admin.imports import FAILED, job_of, state_of
-from ingest.apple.archive import open_export
 from ingest.feeds import Feed
+from ingest.files.kinds import open_file
 from ingest.importing import report, uploads
 from ingest.importing.errors import BadExport
-from ingest.models import Import
+from ingest.models import FileKind, Import
 from ingest.store import undo
 from productapi.queries import sent
 from productapi.transfers import long_transfer
@@ -36,7 +36,9 @@ LISTED = 20
 
 
 class UploadForm(forms.Form):
-    file = forms.FileField(label="The export", widget=UnfoldAdminFileFieldWidget({"accept": ".zip,.xml"}))
+    file = forms.FileField(
+        label="The export or takeout", widget=UnfoldAdminFileFieldWidget({"accept": ".zip,.xml"})
+    )
     time_zone = forms.ChoiceField(
         choices=zone_choices, required=False, widget=UnfoldAdminSelectWidget({"data-guess-zone": ""})
     )
@@ -49,7 +51,8 @@ class UploadForm(forms.Form):
     def clean_file(self) -> Any:
         upload = self.cleaned_data["file"]
         try:
-            with open_export(Path(upload.temporary_file_path())):
+            with open_file(Path(upload.temporary_file_path())) as opened:
+                self.file_kind = opened.kind
                 return upload
         except BadExport as error:
             raise forms.ValidationError(f"{error} Nothing was stored.") from None
@@ -83,9 +86,13 @@ def _receive(request: HttpRequest, person: Person) -> HttpResponse:
         return _page(request, person, form)
     upload = form.cleaned_data["file"]
     with transaction.atomic():
-        if zone := form.cleaned_data.get("time_zone"):
+        zone = form.cleaned_data.get("time_zone")
+        # The form's zone is the browser's guess, and a takeout names its own.
+        if zone and form.file_kind != FileKind.TAKEOUT:
             Person.objects.filter(pk=person.pk).update(time_zone=zone)
-        run = uploads.accept(person, upload.name, Path(upload.temporary_file_path()))
+        run = uploads.accept(
+            person, upload.name, Path(upload.temporary_file_path()), request.user.is_superuser
+        )
         record(request, [run], f"Uploaded for {person}.")
     return redirect("admin:import_report", person.pk, run.pk)
 

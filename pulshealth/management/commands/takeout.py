@@ -29,4 +29,4 @@ class Command(BaseCommand):
                 publish(draft, path)
         except OSError as error:
             raise CommandError(f"{path} cannot be written: {error.strerror}.") from None
-        self.stdout.write(f"Wrote the data of {person} to {path}. Its README.txt says how to load it.")
+        self.stdout.write(f"Wrote the data of {person} to {path}. The command import_health loads it.")

@@ -16,7 +16,7 @@ from tests.support.alerts import watch
 from tests.support.bodies import RANGE, export, iso, steps
 from tests.support.clients import Phone, Reader
 from tests.support.state import assert_equals_rebuild, days, row_counts
-from tests.support.takeouts import post_all
+from tests.support.takeouts import import_takeout
 
 WALK, WEIGH_IN, BEDTIME = f.T0 + 10 * f.HOUR + 55 * f.MINUTE, f.T0 + 7 * f.HOUR + 802_000, f.T0 - f.HOUR
 
@@ -126,7 +126,7 @@ def test_a_takeout_gives_the_same_numbers_and_the_sender_can_go_on(phone, reader
 
     deliver_everything(phone)
     moved = Phone(other := f.PersonFactory())
-    post_all(moved, b"".join(takeout(person)))
+    import_takeout(other, b"".join(takeout(person)))
     assert numbers(Reader(other)) == numbers(reader)
     assert [answer.keys() for answer in deliver_everything(moved)] == [{"duplicates"}] * 3
 

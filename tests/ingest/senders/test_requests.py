@@ -24,7 +24,7 @@ from tests.support.clients import Phone, Reader, ndjson
 from tests.support.engines import any_engine
 from tests.support.fuzzing import VALUES, damaged, places
 from tests.support.state import assert_equals_rebuild, days, row_counts
-from tests.support.takeouts import post_all
+from tests.support.takeouts import import_takeout
 
 BODIES = {route: json.dumps(body, indent=1).encode() for route, body in fuzzing.BODIES.items()}
 BODIES["/v1/batches"] = ndjson(f.quantity(1))
@@ -127,7 +127,7 @@ def assert_stored_or_refused(route, body):
             assert_equals_rebuild(person)
             for path in ("workouts", "sleep/daily", "state-of-mind", "medications", "ecg"):
                 Reader(person).json(f"/v1/{path}", **b.RANGE)
-            post_all(Phone(f.PersonFactory()), b"".join(takeout(person)))
+            import_takeout(f.PersonFactory(), b"".join(takeout(person)))
         else:
             assert response.status_code == 400 and row_counts() == {"RefusedBatch": 1}
         transaction.set_rollback(True)

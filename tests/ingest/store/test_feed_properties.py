@@ -15,7 +15,7 @@ from tests.support import factories as f
 from tests.support.answers import answers
 from tests.support.clients import Phone, Reader
 from tests.support.state import assert_equals_rebuild
-from tests.support.takeouts import post_all
+from tests.support.takeouts import import_takeout
 
 GLUCOSE = f"{f.Q}BloodGlucose"
 NAMES = {f.STEPS: ("step_count", "count"), GLUCOSE: ("blood_glucose", "mg/dL")}
@@ -129,7 +129,7 @@ def test_answers_do_not_depend_on_the_order_of_feeds_a_rebuild_or_a_takeout(mix)
     verdicts = list(Sample.objects.order_by("pk").values_list("verdict", flat=True))
     assert_equals_rebuild(one)
     assert list(Sample.objects.order_by("pk").values_list("verdict", flat=True)) == verdicts
-    post_all(Phone(elsewhere), b"".join(takeout(one)))
+    import_takeout(elsewhere, b"".join(takeout(one)))
     assert answers(elsewhere) == expected
 
 

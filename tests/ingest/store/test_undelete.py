@@ -20,7 +20,7 @@ from tests.support.clients import Phone
 from tests.support.console import words
 from tests.support.routes import answers
 from tests.support.state import assert_equals_rebuild, days, row_counts, shown
-from tests.support.takeouts import post_all
+from tests.support.takeouts import import_takeout
 
 pytestmark = pytest.mark.usefixtures("no_daily_backup")
 
@@ -78,7 +78,8 @@ def test_the_phone_does_not_see_a_restored_sample_until_it_sends_it_again(phone,
     assert phone.send(lines[1]) == {"duplicates": 1}
     assert (seen_by(phone), days(person)) == ({lines[0]["uuid"], lines[1]["uuid"]}, {"2024-06-10": 7})
 
-    post_all(moved := Phone(f.PersonFactory()), b"".join(takeout(person)))
+    moved = Phone(f.PersonFactory())
+    import_takeout(moved.person, b"".join(takeout(person)))
     assert (seen_by(moved), days(moved.person)) == (seen_by(phone), days(person))
     wipe(phone, lines[2:])
     assert len(seen_by(phone)) == 2

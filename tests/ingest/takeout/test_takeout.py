@@ -1,6 +1,7 @@
 import gzip
 import json
 
+import pytest
 from django.core.management import call_command
 
 from ingest.store import undo
@@ -10,11 +11,19 @@ from tests.support import factories as f
 from tests.support.clients import Phone, Reader
 from tests.support.routes import answers
 from tests.support.state import shown
-from tests.support.takeouts import batches, post_all
+from tests.support.takeouts import batches, import_takeout, post_all
+
+
+@pytest.fixture(params=["imported", "posted"])
+def move_to(request):
+    """Loads a takeout for a person, in each of the two ways."""
+    if request.param == "imported":
+        return import_takeout
+    return lambda person, content: post_all(Phone(person), content)
 
 
 def test_a_takeout_gives_the_same_api_and_keeps_imported_rows_marked(
-    person, phone, reader, load, console, monkeypatch
+    person, phone, reader, load, console, monkeypatch, move_to
 ):
     monkeypatch.setattr(samples, "SLICE", 2)
     monkeypatch.setattr(archive, "BATCH_LINES", 2)
@@ -31,7 +40,7 @@ def test_a_takeout_gives_the_same_api_and_keeps_imported_rows_marked(
     content = b"".join(console.get(f"/admin/people/{person.pk}/takeout/").streaming_content)
     other = f.PersonFactory()
     for _ in range(2):
-        post_all(Phone(other), content)
+        move_to(other, content)
     moved = {
         path: text.replace(str(other.uuid), str(person.uuid))
         for path, text in answers(Reader(other), lines).items()
@@ -43,12 +52,12 @@ def test_a_takeout_gives_the_same_api_and_keeps_imported_rows_marked(
     }
 
 
-def test_a_receiver_that_has_the_synced_copy_shows_one(person, load, tmp_path):
+def test_a_receiver_that_has_the_synced_copy_shows_one(person, load, tmp_path, move_to):
     load(x.record(5))
     call_command("takeout", tmp_path / "mine.zip")
     phone = Phone(other := f.PersonFactory())
     phone.send(f.quantity(5))
-    post_all(phone, (tmp_path / "mine.zip").read_bytes())
+    move_to(other, (tmp_path / "mine.zip").read_bytes())
     assert shown().get(person=other).imported_by is None
 
 
@@ -75,12 +84,12 @@ def test_a_twin_that_is_synced_during_the_takeout_is_in_it(person, phone, load):
     assert sorted(shown().filter(person=other).values_list("value", flat=True)) == [1, 5, 60]
 
 
-def test_a_second_takeout_adds_only_what_is_new(person, load, monkeypatch):
+def test_a_second_takeout_adds_only_what_is_new(person, load, monkeypatch, move_to):
     monkeypatch.setattr(archive, "BATCH_LINES", 1)
     receiver = Phone(f.PersonFactory())
 
     def move():
-        post_all(receiver, b"".join(archive.takeout(person)))
+        move_to(receiver.person, b"".join(archive.takeout(person)))
         return shown().filter(person=receiver.person).count()
 
     first = load(x.record(5), x.record(5), x.record(7))

@@ -7,12 +7,12 @@ from django.core.management import CommandError, call_command
 from accounts.models import Person
 from ingest import jobs
 from ingest.models import Import, Job
-from ingest.takeout.archive import takeout
 from pulshealth.console.banners import shown_jobs
 from pulshealth.server.job_worker import work_once
 from tests.support import exports as x
 from tests.support import factories as f
 from tests.support.console import upload
+from tests.support.takeouts import batches, takeout_of
 
 pytestmark = pytest.mark.usefixtures("no_daily_backup")
 
@@ -110,14 +110,14 @@ def test_the_command_warns_of_another_birth_date(person, tmp_path, capsys):
         assert ("Warning: The birth date in this export is" in capsys.readouterr().err) is warned
 
 
-def test_the_clinical_file_and_a_takeout_say_what_to_do(console, person, phone, tmp_path):
+def test_the_clinical_file_and_one_batch_of_a_takeout_say_what_to_do(console, person, phone, tmp_path):
     phone.send(f.quantity(5))
     (clinical := tmp_path / "export_cda.xml").write_text('<ClinicalDocument xmlns="urn:hl7-org:v3"/>')
-    (own := tmp_path / "takeout.zip").write_bytes(b"".join(takeout(person)))
+    (batch := tmp_path / "0000001.ndjson.gz").write_bytes(batches(takeout_of(person))[0])
     for path, advice in [
         (clinical, "Choose the whole export.zip"),
         (x.export_zip(tmp_path, clinical.read_text(), clinical.name), "Choose the whole export.zip"),
-        (own, "the command in its README.txt"),
+        (batch, "only one batch of a takeout"),
     ]:
         assert advice in upload(console, person, path).text
         with pytest.raises(CommandError, match=advice):

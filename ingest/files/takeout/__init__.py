@@ -1,0 +1,1 @@
+"""Reads a takeout. `ingest/takeout/` writes one."""

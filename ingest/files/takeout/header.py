@@ -1,0 +1,54 @@
+"""Reads what a takeout's headers have beyond the protocol: the care record, and choices about sources."""
+
+from codecs import BOM_UTF8
+
+import msgspec
+
+from ingest import fhir
+from ingest.batch import CareRecord
+from ingest.models import Note
+from ingest.wire.values import storable
+
+MAX_SOURCE_NAMES, MAX_SOURCE_NAME = 1_000, 500
+
+
+class Header(msgspec.Struct, rename="camel"):
+    source_order: list[str] = []
+    sources_left_out: list[str] = []
+    care_record: CareRecord | None = None
+
+    def source_choices(self) -> dict[str, list[str]]:
+        """By field of Person."""
+        return {"source_order": _names(self.source_order), "sources_left_out": _names(self.sources_left_out)}
+
+
+def read_header(line: bytes) -> Header:
+    """A takeout has only what could be stored, so anything else raises a MsgspecError."""
+    header = msgspec.json.decode(line.removeprefix(BOM_UTF8), type=Header)
+    if header.care_record:
+        _check(header.care_record)
+    return header
+
+
+def _names(sources: list[str]) -> list[str]:
+    return [storable(name[:MAX_SOURCE_NAME]) for name in sources[:MAX_SOURCE_NAMES]]
+
+
+def _check(care: CareRecord) -> None:
+    for note in care.notes:
+        _check_texts(Note.MAX_LENGTH, note.text, note.author)
+        if note.last < note.first:
+            raise msgspec.ValidationError("a note ends before it begins")
+    for medicine in care.medicines:
+        _check_texts(32, medicine.key, medicine.joined_to)
+        _check_texts(100, medicine.name)
+    for part in care.resources:
+        _check_texts(fhir.MAX_BYTES, part.source, part.author or "", part.text)
+        if not 0 <= part.offset < part.offset + len(part.text) <= part.length <= fhir.MAX_BYTES:
+            raise msgspec.ValidationError("a clinical record has a wrong offset or length")
+
+
+def _check_texts(limit: int, *texts: str) -> None:
+    for text in texts:
+        if "\0" in text or len(text) > limit:
+            raise msgspec.ValidationError("the care record has text that is too long, or holds NUL")

@@ -1,0 +1,110 @@
+"""Stores a takeout's batches one by one, and counts what became of their rows for the report."""
+
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+from accounts.people import adopt_zone
+from ingest import catalog, feeds, jobs
+from ingest.batch import Contents, NewSample, TakeoutBatch
+from ingest.importing.report import ADDED, CLINICAL, PRESENT, ROUTES, Report
+from ingest.importing.storing import DELETED, importing
+from ingest.models import Import, Job
+from ingest.store import rings, samples, source_choices, takeout_rows, takeouts
+from ingest.store.takeout_holds import Table
+from ingest.store.write import Write
+
+SERIES, TOTALS = "Workout Series", "Totals From The Phone"
+NOTES, MEDICINES, CHOICES = "Notes", "Names Of Medicines", "Choices About Sources"
+# In front, so that no shortening or editing of the name removes it.
+UNVERIFIED = "unverified author "
+
+
+class TakeoutWriter:
+    def __init__(self, run: Import, report: Report) -> None:
+        self.run, self.report = run, report
+        self.has_begun = False
+        # A stream may go on in later batches, and counts once.
+        self.counted_streams: set[Hashable] = set()
+        # Of the batch that is being stored.
+        self.counts: Counter[tuple[str, str]] = Counter()
+
+    def store(self, batch: TakeoutBatch) -> None:
+        self.counts = Counter()
+        with importing(self.run) as write:
+            if not self.has_begun:
+                self._begin(write, batch)
+            synced, marked = takeouts.split(batch.contents)
+            self._store_samples(write, batch.contents.samples)
+            self._store_streams(write, synced, marked)
+            self._add(write, TOTALS, Table.AGGREGATE, synced.aggregates)
+            self._add(write, catalog.RINGS, Table.RING_DAY, synced.ring_days)
+            added = rings.put_imported(write, marked.ring_days, self.run.pk)
+            self._count(catalog.RINGS, added, len(marked.ring_days) - added)
+            self._add(write, NOTES, Table.NOTE, self._with_authors(batch.notes))
+            self._add(write, MEDICINES, Table.MEDICINE, batch.medicines)
+            self._add(write, CLINICAL, Table.RECORD, self._with_authors(batch.typed_resources))
+        # After the transaction, so that the report holds only what was committed.
+        for (subject, outcome), rows in self.counts.items():
+            self.report.count(subject, outcome, rows)
+
+    def _begin(self, write: Write, batch: TakeoutBatch) -> None:
+        """Store what every batch's header repeats."""
+        adopt_zone(write.person, batch.time_zone)
+        self._count(CHOICES, *source_choices.add(write, self.run, batch.source_choices))
+        if batch.needs_corrections:
+            # It waits for the person's lock, and so for the end of this import.
+            jobs.enqueue(Job.Kind.UPGRADE, write.person)
+        self.has_begun = True
+
+    def _store_samples(self, write: Write, incoming: Sequence[NewSample]) -> None:
+        stored = samples.find(write, [sample.uuid for sample in incoming])
+        deleted = {row.uuid for row in stored if row.is_deleted}
+        exported, others = [], []
+        for sample in incoming:
+            if sample.uuid in deleted:
+                continue
+            if sample.traits.imported and feeds.feed_of(sample.uuid) == feeds.Feed.EXPORT:
+                exported.append(sample)
+            else:
+                others.append(sample)
+        is_new = takeout_rows.add(write, self.run, Table.SAMPLE, others)
+        if exported:
+            is_new |= {sample.uuid: True for sample in takeouts.add_exported(write, exported, self.run).added}
+        for sample in incoming:
+            if sample.uuid in deleted:
+                outcome = DELETED
+            elif is_new.pop(sample.uuid, False):
+                outcome = ADDED
+            else:
+                outcome = PRESENT
+            self.counts[sample.traits.type, outcome] += 1
+
+    def _store_streams(self, write: Write, synced: Contents, marked: Contents) -> None:
+        routes = takeout_rows.add(write, self.run, Table.ROUTE, synced.routes)
+        for route in marked.routes:
+            points = takeouts.add_imported_routes(write, [route], self.run)
+            routes.setdefault(route.workout, points > 0)
+        series = takeout_rows.add(write, self.run, Table.SERIES, synced.series)
+        for subject, streams in ((ROUTES, routes), (SERIES, series)):
+            for key in streams.keys() - self.counted_streams:
+                self.counts[subject, ADDED if streams[key] else PRESENT] += 1
+            self.counted_streams.update(streams)
+
+    def _add(self, write: Write, subject: str, table: Table, lines: Sequence[Any]) -> None:
+        added = sum(takeout_rows.add(write, self.run, table, lines).values())
+        self._count(subject, added, len(lines) - added)
+
+    def _count(self, subject: str, added: int, present: int) -> None:
+        self.counts[subject, ADDED] += added
+        self.counts[subject, PRESENT] += present
+
+    def _with_authors(self, entries: Sequence[Any]) -> list[Any]:
+        """Anybody can write any name into a file, so only an admin's import keeps the names as they are."""
+        signed = []
+        for entry in entries:
+            if self.run.by_admin or not entry.author or entry.author.startswith(UNVERIFIED):
+                signed.append(entry)
+            else:
+                signed.append(entry._replace(author=f"{UNVERIFIED}“{entry.author[:500]}”"))
+        return signed

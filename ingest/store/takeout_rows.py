@@ -1,0 +1,162 @@
+"""Adds the rows of an imported takeout that cannot point to their import, and removes them at its undo."""
+
+from collections.abc import Callable, Hashable, Sequence
+from operator import attrgetter, itemgetter
+from typing import Any, NamedTuple
+
+from ingest import feeds
+from ingest.batch import Contents, NewSample
+from ingest.models import (
+    Aggregate,
+    ClinicalRecord,
+    Import,
+    Medicine,
+    Note,
+    RingDay,
+    Route,
+    Sample,
+    Series,
+    TakeoutHold,
+)
+from ingest.store import aggregates, care, identity, rings, samples, streams, takeout_holds
+from ingest.store.exports import import_for
+from ingest.store.takeout_holds import Table
+from ingest.store.write import Write
+
+# Rows in one slice of an undo. A stream may have thousands of points.
+SLICE, STREAM_SLICE = 1_000, 10
+
+
+class Handling(NamedTuple):
+    """How the lines for one table are recognised, stored and removed."""
+
+    model: Any
+    key: Callable[[Any], Hashable]
+    # By key, the ids of the rows that are stored for these lines.
+    ids: Callable[[Write, Sequence[Any]], dict[Any, int]]
+    put: Callable[[Write, Sequence[Any]], object]
+    remove: Callable[[Write, Sequence[int]], None]
+    # Whether a line changes the row that has its key: a total rises, and a route goes on in the next line.
+    changes: bool = False
+
+
+def _sample_ids(write: Write, lines: Sequence[NewSample]) -> dict[bytes, int]:
+    return identity.ids_of(write.person.pk, [sample.uuid for sample in lines])
+
+
+def _put_samples(write: Write, lines: Sequence[NewSample]) -> None:
+    """A sender's samples join its others, so that it can go on correcting them."""
+    by_feed: dict[feeds.Feed, list[NewSample]] = {}
+    for sample in lines:
+        feed = feeds.feed_of(sample.uuid) if sample.traits.imported else feeds.Feed.PHONE
+        by_feed.setdefault(feed, []).append(sample)
+    for feed, of_feed in by_feed.items():
+        import_id = import_for(write, feed).pk if feed in feeds.SENDERS else None
+        samples.add(write, of_feed, import_id)
+
+
+_HANDLING = {
+    Table.SAMPLE: Handling(Sample, attrgetter("uuid"), _sample_ids, _put_samples, samples.remove_by_id),
+    Table.ROUTE: Handling(
+        Route,
+        attrgetter("workout"),
+        streams.route_ids,
+        streams.add_routes,
+        streams.remove_routes,
+        changes=True,
+    ),
+    Table.SERIES: Handling(
+        Series,
+        attrgetter("workout", "type"),
+        streams.series_ids,
+        streams.add_series,
+        streams.remove_series,
+        changes=True,
+    ),
+    Table.AGGREGATE: Handling(
+        Aggregate,
+        itemgetter(aggregates.KEY),
+        aggregates.ids_of,
+        aggregates.put,
+        aggregates.remove,
+        changes=True,
+    ),
+    Table.RING_DAY: Handling(
+        RingDay, attrgetter("date"), rings.synced_ids, rings.put, rings.remove, changes=True
+    ),
+    Table.NOTE: Handling(Note, attrgetter("uuid"), care.note_ids, care.add_notes, care.remove_notes),
+    Table.MEDICINE: Handling(
+        Medicine, attrgetter("key"), care.medicine_ids, care.add_medicines, care.remove_medicines
+    ),
+    Table.RECORD: Handling(
+        ClinicalRecord, attrgetter("resource.digest"), care.typed_ids, care.add_typed, care.remove_typed
+    ),
+}
+
+
+def add(write: Write, run: Import, table: Table, lines: Sequence[Any]) -> dict[Hashable, bool]:
+    """Store the lines whose rows are missing. Returns for each key whether its row is new.
+
+    A row that came another way is never changed. One that only takeouts brought follows the newest of them.
+    """
+    if not lines:
+        return {}
+    handling, person_id = _HANDLING[table], write.person.pk
+    before = handling.ids(write, lines)
+    holders = takeout_holds.holders(person_id, table, before.values())
+    changeable = set()
+    if handling.changes and holders:
+        newer = Import.objects.filter(person=person_id, exported_us__gt=run.exported_us)
+        newer_ids = set(newer.values_list("pk", flat=True))
+        changeable = {pk for pk, imports in holders.items() if imports.isdisjoint(newer_ids)}
+    wanted = []
+    for line in lines:
+        pk = before.get(handling.key(line))
+        if pk is None or pk in changeable:
+            wanted.append(line)
+    handling.put(write, wanted)
+
+    after = handling.ids(write, lines)
+    added = [pk for key, pk in after.items() if key not in before]
+    shared = [pk for pk, imports in holders.items() if run.pk not in imports]
+    takeout_holds.record(person_id, run.pk, table, added + shared)
+    return {key: key not in before for key in after}
+
+
+def note_sent(write: Write, contents: Contents) -> None:
+    """Keep these rows through any undo. Whoever sent them was told that they are stored."""
+    lines_by_table: dict[Table, Sequence[Any]] = {
+        Table.SAMPLE: contents.samples,
+        Table.ROUTE: contents.routes,
+        Table.SERIES: contents.series,
+        Table.AGGREGATE: contents.aggregates,
+        Table.RING_DAY: contents.ring_days,
+    }
+    if not any(lines_by_table.values()) or not takeout_holds.any_exist(write.person.pk):
+        return
+    for table, lines in lines_by_table.items():
+        if lines:
+            takeout_holds.release(write.person.pk, table, _HANDLING[table].ids(write, lines).values())
+
+
+def remove_some(write: Write, run: Import) -> tuple[int, int] | None:
+    """One slice of an undo. Returns how many rows went and how many stay, or None if none are left."""
+    hold = TakeoutHold.objects.filter(person=write.person, held_by=run).order_by("-id").first()
+    if hold is None:
+        return None
+    table = Table(hold.table)
+    size = STREAM_SLICE if table in (Table.ROUTE, Table.SERIES) else SLICE
+    ids = range(hold.first_id, hold.last_id + 1)[:size]
+    if ids[-1] == hold.last_id:
+        hold.delete()
+    else:
+        hold.first_id = ids[-1] + 1
+        hold.save(update_fields=["first_id"])
+    handling = _HANDLING[table]
+    # Some may have been removed or replaced since.
+    remaining = handling.model.objects.filter(pk__range=(ids[0], ids[-1])).values_list("pk", "person")
+    stored = [pk for pk, person_id in remaining if person_id == write.person.pk]
+    staying = takeout_holds.holders(write.person.pk, table, stored)
+    going = [pk for pk in stored if pk not in staying]
+    handling.remove(write, going)
+    return len(going), len(staying)

@@ -14,8 +14,8 @@ from ingest.store import rings, samples, source_choices, takeout_rows, takeouts
 from ingest.store.takeout_holds import Table
 from ingest.store.write import Write
 
-SERIES, TOTALS = "Workout Series", "Totals From The Phone"
-NOTES, MEDICINES, CHOICES = "Notes", "Names Of Medicines", "Choices About Sources"
+SERIES, TOTALS = "Workout Series", "Totals from the Phone"
+NOTES, MEDICINES, CHOICES = "Notes", "Names of Medicines", "Choices about Sources"
 # In front, so that no shortening or editing of the name removes it.
 UNVERIFIED = "unverified author "
 

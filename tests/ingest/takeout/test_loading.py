@@ -26,7 +26,7 @@ from tests.support.console import logged_in, upload, words
 from tests.support.exports import outcome
 from tests.support.pinned import SECOND
 from tests.support.routes import answers
-from tests.support.state import assert_equals_rebuild, days, row_counts
+from tests.support.state import assert_equals_rebuild, days, row_counts, shown
 from tests.support.takeouts import import_takeout, post_all, takeout_of, zipped
 
 pytestmark = pytest.mark.usefixtures("no_daily_backup")
@@ -94,13 +94,13 @@ def test_a_batch_cannot_pass_a_reading_off_as_typed_in_the_console(phone):
     assert feed_of(sample.uuid) == sample.imported_by.sender == Feed.READINGS
 
 
-def test_the_notice_is_for_the_console_and_ends_with_the_import(everything, console):
+def test_the_notice_is_for_the_console_and_ends_with_the_import(everything, person, console):
     def notices():
         return [notice for notice in conditions.of_person(other) if IGNORED in notice.text]
 
     content, _ = everything
     phone = Phone(other := f.PersonFactory())
-    phone.send(f.quantity(1), sourceOrder=[], sourcesLeftOut=[], careRecord=None)
+    phone.send(sourceOrder=[], sourcesLeftOut=[], careRecord=None)
     assert notices() == []
     post_all(phone, content)
     (notice,) = notices()
@@ -110,6 +110,7 @@ def test_the_notice_is_for_the_console_and_ends_with_the_import(everything, cons
     import_takeout(other, content)
     assert notices() == []
     assert (choices(other), Note.objects.filter(person=other).count()) == (([], ["Cuff"]), 1)
+    assert shown().filter(person=other).count() == shown().filter(person=person).count()
 
 
 @pytest.mark.parametrize("in_two_processes", [False, True])

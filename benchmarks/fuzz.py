@@ -17,7 +17,7 @@ import django
 os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
 with atheris.instrument_imports(include=["ingest"]):
     django.setup()
-    from ingest.apple.archive import open_export
+    from ingest.files.apple.archive import open_export
     from ingest.importing.runner import import_export
     from ingest.store.batches import Arrival, store_batch
     from ingest.sync import senders  # noqa: F401
@@ -27,7 +27,7 @@ from django.db import transaction
 
 from accounts.models import Person
 from accounts.refusals import Refusal
-from ingest.importing.errors import BadExport
+from ingest.files.errors import BadExport
 from ingest.models import Import
 from pulshealth.server.upgrade import migrate
 from tests.support import bodies, fuzzing

@@ -221,7 +221,7 @@ class TakeoutBatch:
     source_choices: dict[str, list[str]]
     notes: list[NewNote]
     medicines: list[NewMedicine]
-    # Whether the version that wrote it stored some rows wrongly. See `ingest.corrections`.
+    # Whether the version that wrote it stored some rows wrongly. See `ingest.upgrades`.
     needs_corrections: bool
     typed_resources: list[TypedResource] = field(default_factory=list)
 

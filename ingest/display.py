@@ -5,7 +5,8 @@ from datetime import date
 from django.utils.dateformat import format as formatted
 
 from accounts import preferences
-from ingest import catalog, units
+from ingest import catalog
+from ingest.catalog import units
 from ingest.instants import DAY, HOUR, to_datetime
 
 

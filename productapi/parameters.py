@@ -18,7 +18,8 @@ from rest_framework.exceptions import ValidationError
 from accounts.models import Person
 from accounts.people import parse_uuid
 from accounts.refusals import Refusal
-from ingest import catalog, names
+from ingest import catalog
+from ingest.catalog import names
 from ingest.instants import datetime_ms
 from productapi.access import Access
 from productapi.queries import details, types

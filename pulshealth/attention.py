@@ -8,7 +8,8 @@ from django.urls import reverse
 from django.utils import timezone
 
 from accounts.models import Person
-from ingest import catalog, display, units
+from ingest import catalog, display
+from ingest.catalog import units
 from ingest.instants import from_datetime, local_date
 from ingest.merge.rows import grouped
 from productapi.formats import trends as trend_words

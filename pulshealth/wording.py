@@ -5,9 +5,10 @@ from datetime import date, timedelta
 from django.utils import timezone
 from django.utils.timesince import timesince
 
-from ingest import catalog, display, units
+from ingest import catalog, display
+from ingest.catalog import units
+from ingest.catalog.units import hours_and_minutes
 from ingest.instants import HOUR, to_datetime
-from ingest.units import hours_and_minutes
 from productapi.queries import efforts, events, pressure, targets
 
 _PHRASES = {

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from ingest import catalog, display, units
+from ingest import catalog, display
+from ingest.catalog import units
 from ingest.merge import rules
 from ingest.models import Aggregate, ClinicalEntry, DailyValue, Sample, SampleType, SeriesPoint
 

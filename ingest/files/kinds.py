@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from ingest.apple.archive import holds_export, members_of, open_export
-from ingest.apple.members import READ_ERRORS, Member, unreadable
+from ingest.files.apple.archive import holds_export, members_of, open_export
+from ingest.files.errors import BadExport
+from ingest.files.members import READ_ERRORS, Member, unreadable
+from ingest.files.slices import ImportFile
 from ingest.files.takeout.archive import Takeout, holds_takeout
-from ingest.importing.errors import BadExport
-from ingest.importing.slices import ImportFile
 from ingest.models import FileKind
 
 

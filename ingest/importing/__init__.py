@@ -1,1 +1,1 @@
-"""What every import needs, whatever its format: slices, merging with stored rows, reports and uploads."""
+"""Runs an import, from a file's parser to the store, and undoes one."""

@@ -8,7 +8,7 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import TypeVar
 
-from ingest.importing.errors import BadExport
+from ingest.files.errors import BadExport
 
 T = TypeVar("T")
 

@@ -8,15 +8,17 @@ from django.conf import settings
 from django.db import Error, transaction
 
 from ingest import catalog
-from ingest.importing.errors import BadExport, ImportUndone
+from ingest.care.records import put_imported
+from ingest.files.errors import BadExport, ImportUndone
+from ingest.files.report import ADDED, CLINICAL, PRESENT, Report
+from ingest.files.slices import ImportFile, Slice
 from ingest.importing.pipeline import read_ahead
-from ingest.importing.report import ADDED, CLINICAL, PRESENT, Report
-from ingest.importing.slices import ImportFile, Slice
 from ingest.importing.storing import SliceWriter, importing
 from ingest.importing.takeouts import TakeoutWriter
 from ingest.models import Import, SampleType
 from ingest.progress import Progress, ignore_progress
-from ingest.store import care, profiles, rings
+from ingest.store import rings
+from ingest.store.imports import profiles
 
 # For a smaller file, a second process would cost more than it saves.
 PARALLEL_BYTES = 5_000_000
@@ -86,7 +88,7 @@ def _store(part: Slice, run: Import, writer: SliceWriter, report: Report) -> Non
         report.count(catalog.RINGS, PRESENT, len(part.ring_days) - added)
     if part.resources:
         with importing(run) as write:
-            added = care.put_imported(write, part.resources, run)
+            added = put_imported(write, part.resources, run)
         report.count(CLINICAL, ADDED, added)
         report.count(CLINICAL, PRESENT, len(part.resources) - added)
     if part.samples:

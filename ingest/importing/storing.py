@@ -7,13 +7,13 @@ from contextlib import contextmanager, suppress
 from typing import IO
 
 from ingest.batch import NewRoute, NewSample
-from ingest.importing.errors import ImportUndone
-from ingest.importing.report import ADDED, PRESENT, ROUTES, Report
-from ingest.importing.slices import WorkoutSample
+from ingest.files.errors import ImportUndone
+from ingest.files.report import ADDED, PRESENT, ROUTES, Report
+from ingest.files.slices import WorkoutSample
 from ingest.models import Import
 from ingest.store import streams
 from ingest.store.conversion import convert_samples
-from ingest.store.exports import ExportWriter
+from ingest.store.imports.exports import ExportWriter
 from ingest.store.write import Write
 from ingest.store.writing import settle, writing
 from ingest.verdicts import Verdict

@@ -7,11 +7,13 @@ from typing import Any
 from accounts.people import adopt_zone
 from ingest import catalog, feeds, jobs
 from ingest.batch import Contents, NewSample, TakeoutBatch
-from ingest.importing.report import ADDED, CLINICAL, PRESENT, ROUTES, Report
+from ingest.files.report import ADDED, CLINICAL, PRESENT, ROUTES, Report
+from ingest.importing import takeout_rows
 from ingest.importing.storing import DELETED, importing
 from ingest.models import Import, Job
-from ingest.store import rings, samples, source_choices, takeout_rows, takeouts
-from ingest.store.takeout_holds import Table
+from ingest.store import rings, samples
+from ingest.store.imports import source_choices, takeouts
+from ingest.store.imports.takeout_holds import Table
 from ingest.store.write import Write
 
 SERIES, TOTALS = "Workout Series", "Totals from the Phone"

@@ -7,8 +7,9 @@ from typing import Any
 from django.utils import timezone
 
 from accounts.refusals import Refusal
-from ingest import catalog, names, units
+from ingest import catalog
 from ingest.batch import Record
+from ingest.catalog import names, units
 from ingest.errors import Skip
 from ingest.instants import from_datetime
 from ingest.senders import fields

@@ -10,16 +10,16 @@ from django.utils import timezone
 
 from database.bulk import Row, select_in, upsert
 from ingest.batch import NewAggregate
+from ingest.catalog.units import usable
 from ingest.days.phone import DAILY_SERIES, possible_days
 from ingest.instants import DAY, from_datetime
 from ingest.merge.rows import grouped
 from ingest.models import Aggregate, Deletion
-from ingest.store import overwritten
 from ingest.store.conversion import converter
+from ingest.store.deletions import overwritten
 from ingest.store.lookups import context_ids
 from ingest.store.types import learn_from_aggregate
 from ingest.store.write import Write, count_rows, recount_rows
-from ingest.units import usable
 
 # The fields of a NewAggregate that say which bucket it is.
 KEY = slice(6)

@@ -16,17 +16,9 @@ from database.bulk import execute, insert
 from ingest.batch import Contents, Counts, Envelope
 from ingest.instants import from_datetime
 from ingest.models import Batch, Deletion
-from ingest.store import (
-    aggregates,
-    deletions,
-    identity,
-    purging,
-    rings,
-    samples,
-    streams,
-    takeout_rows,
-    takeouts,
-)
+from ingest.store import aggregates, identity, rings, samples, streams
+from ingest.store.deletions import marking, purging
+from ingest.store.imports import resent, takeouts
 from ingest.store.write import Write
 from ingest.store.writing import writing
 
@@ -79,12 +71,12 @@ def _apply(write: Write, contents: Contents, token: Token | None) -> Counts:
     counts.deleted = delete(write, contents.deletions, token, after_id)
     counts.aggregate_samples = aggregates.put(write, contents.aggregates)
     counts.activity_summaries += rings.put(write, contents.ring_days)
-    takeout_rows.note_sent(write, replace(contents, samples=contents.samples if counts.duplicates else []))
+    resent.keep(write, replace(contents, samples=contents.samples if counts.duplicates else []))
     return counts
 
 
 def delete(write: Write, uuids: Sequence[bytes], token: Token | None, after_id: int) -> int:
-    made = deletions.delete(write, uuids, token, after_id) if uuids else []
+    made = marking.delete(write, uuids, token, after_id) if uuids else []
     if made and not settings.PULS_DELETED_KEEP_DAYS:
         purging.expire(write, Deletion.objects.filter(pk__in=[deletion.pk for deletion in made]))
     return sum(deletion.samples for deletion in made)

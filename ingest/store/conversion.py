@@ -8,8 +8,8 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from ingest import units
 from ingest.batch import NewSample, Traits
+from ingest.catalog import units
 from ingest.models import Kind, SampleType
 from ingest.store.types import learn_from_line
 from ingest.store.write import Write

@@ -18,10 +18,12 @@ from ingest.instants import DAY, from_datetime
 from ingest.merge.rows import Row, grouped
 from ingest.models import Batch, Import, Sample, TypedSample
 from ingest.models.fields import json_text
-from ingest.store import batches, holds, removals, samples, streams, takeout_rows
+from ingest.store import batches, samples, streams
 from ingest.store.batches import Arrival
 from ingest.store.conversion import convert_samples
-from ingest.store.exports import import_for
+from ingest.store.deletions import removals
+from ingest.store.imports import holds, resent
+from ingest.store.imports.exports import import_for
 from ingest.store.write import Write
 from ingest.store.writing import settle, writing
 from ingest.verdicts import Verdict
@@ -181,7 +183,7 @@ def _put(write: Write, parcel: Parcel, incoming: Sequence[SentSample]) -> None:
     receipt.route_points += streams.add_routes(write, routes, run.pk)
     receipt.series_points += streams.add_series(write, series)
     if series or len(new) < len(usable):
-        takeout_rows.note_sent(write, Contents(samples=list(usable), series=series))
+        resent.keep(write, Contents(samples=list(usable), series=series))
 
     settle(write)
     verdicts = Counter(write.verdicts.get(sample.uuid) for sample in new)

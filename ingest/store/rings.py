@@ -7,7 +7,7 @@ from database.bulk import delete_in, upsert
 from ingest import catalog
 from ingest.batch import NewRingDay
 from ingest.models import ImportedRingDay, RingDay
-from ingest.store import overwritten
+from ingest.store.deletions import overwritten
 from ingest.store.lookups import context_ids
 from ingest.store.write import Write, recount_rows
 

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 from database.bulk import Row, delete_in, insert_new, select_in, upsert
 from ingest.batch import NewRoute, NewSeries
 from ingest.models import Deletion, Route, RoutePoint, Sample, Series, SeriesPoint
-from ingest.store import conversion, holds, identity
+from ingest.store import conversion, identity
+from ingest.store.imports import holds
 from ingest.store.lookups import context_ids
 from ingest.store.types import learn_from_line
 from ingest.store.write import Write

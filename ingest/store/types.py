@@ -10,9 +10,9 @@ from django.db.models.functions import Abs
 
 from database.bulk import select_in, upsert
 from ingest import catalog
+from ingest.catalog.units import DECIBELS, Conversion, UnitError, conversion, conversion_for, usable
 from ingest.models import Aggregate, Sample, SampleType, Series
 from ingest.store.lookups import digest_of
-from ingest.units import DECIBELS, Conversion, UnitError, conversion, conversion_for, usable
 
 _COLUMNS = [field.attname for field in SampleType._meta.concrete_fields]
 _SELECT = f"SELECT {', '.join(_COLUMNS)} FROM ingest_sampletype WHERE person_id = %s AND"

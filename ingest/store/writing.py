@@ -5,7 +5,8 @@ from contextlib import contextmanager
 
 from accounts.models import Person
 from database.transactions import bulk_write, writer_priority
-from ingest.store import deletions, identity, judging, sports
+from ingest.store import identity, judging, sports
+from ingest.store.deletions import marking
 from ingest.store.write import Write
 
 
@@ -36,4 +37,4 @@ def settle(write: Write) -> None:
         if days := write.android_days:
             sports.assign(write, days)
             write.android_days = set()
-        deletions.recount(write)
+        marking.recount(write)

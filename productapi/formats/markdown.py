@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator
 
 from msgspec import UnsetType
 
-from ingest import catalog, units
+from ingest import catalog
+from ingest.catalog import units
+from ingest.catalog.units import hours_and_minutes
 from ingest.instants import local_date, to_datetime
-from ingest.units import hours_and_minutes
 from productapi.formats import trends
 from productapi.queries.care import VITALS, DoseCount, SummaryDoses
 from productapi.queries.summary import Summary, SummaryStat

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from ingest import catalog, units
+from ingest import catalog
+from ingest.catalog import units
 from productapi.queries.trends import Trend
 
 _NAMES = {

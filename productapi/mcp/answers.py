@@ -9,7 +9,8 @@ from msgspec import Meta, Struct
 from msgspec.json import encode
 
 from accounts.models import Person
-from ingest import catalog, units
+from ingest import catalog
+from ingest.catalog import units
 from productapi.queries.ranges import Days
 
 T = TypeVar("T")

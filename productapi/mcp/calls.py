@@ -10,7 +10,7 @@ from django_mcpz.server import ToolError
 from msgspec import Meta, Struct
 
 from accounts.models import INTIMATE_LABEL, Person
-from ingest import names
+from ingest.catalog import names
 from ingest.instants import from_datetime, local_date
 from ingest.sources import plain_name
 from productapi.access import NOBODY, Access

@@ -4,7 +4,7 @@ from datetime import date
 
 from django_mcpz.server import ToolError
 
-from ingest import units
+from ingest.catalog import units
 from ingest.instants import local_iso
 from productapi.access import Access
 from productapi.datasets import YEAR_DAYS

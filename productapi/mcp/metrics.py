@@ -7,7 +7,8 @@ from django_mcpz.server import ToolError
 from msgspec import Meta
 
 from accounts.models import Person
-from ingest import catalog, units
+from ingest import catalog
+from ingest.catalog import units
 from ingest.instants import local_date, local_iso
 from ingest.merge import rules
 from productapi.access import Access

@@ -7,7 +7,7 @@ from django_mcpz.server import ToolError
 from msgspec import Meta
 
 from accounts.models import Person
-from ingest import units
+from ingest.catalog import units
 from ingest.instants import local_date
 from ingest.wire.workouts import named
 from productapi.access import Access

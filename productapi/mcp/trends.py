@@ -5,7 +5,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from ingest import units
+from ingest.catalog import units
 from productapi.access import Access
 from productapi.formats import trends as words
 from productapi.mcp.answers import Answer, Item, about, fitted, number, quoted, type_name, unit_name

@@ -7,7 +7,8 @@ from msgspec import Meta
 from msgspec.structs import astuple
 
 from accounts.models import Person
-from ingest import catalog, units
+from ingest import catalog
+from ingest.catalog import units
 from ingest.instants import local_iso
 from productapi.access import Access
 from productapi.mcp.answers import (

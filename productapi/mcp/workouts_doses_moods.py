@@ -8,7 +8,8 @@ from msgspec import Meta, field
 
 from accounts.models import Person
 from accounts.people import parse_uuid
-from ingest import catalog, units
+from ingest import catalog
+from ingest.catalog import units
 from ingest.instants import local_iso
 from ingest.models import Workout
 from ingest.wire.workouts import named

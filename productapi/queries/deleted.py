@@ -6,7 +6,7 @@ from accounts.models import Person, Token
 from ingest import catalog
 from ingest.instants import DAY, HOUR
 from ingest.models import Deletion, SampleType
-from ingest.store import deletions
+from ingest.store.deletions import marking
 
 
 @dataclass
@@ -46,7 +46,7 @@ def groups(person: Person) -> list[Group]:
     """Newest first."""
     found: list[Group] = []
     latest: dict[tuple[int, int | None, bool], Group] = {}
-    for deletion in deletions.recent(person.pk).prefetch_related("type", "token").order_by("id"):
+    for deletion in marking.recent(person.pk).prefetch_related("type", "token").order_by("id"):
         key = deletion.type_id, deletion.token_id, deletion.restoring
         if key not in latest or deletion.deleted_us - latest[key].parts[-1].deleted_us > HOUR:
             latest[key] = Group(deletion.type, deletion.token)
@@ -58,9 +58,9 @@ def groups(person: Person) -> list[Group]:
 def large_ones(person: Person) -> list[list[Deletion]]:
     """Each has the deletions of up to 24 hours that are not being restored."""
     days: list[list[Deletion]] = []
-    doubtful = deletions.recent(person.pk).filter(unexplained__gt=0, restoring=False)
+    doubtful = marking.recent(person.pk).filter(unexplained__gt=0, restoring=False)
     for deletion in doubtful.prefetch_related("type").order_by("id"):
         if not days or deletion.deleted_us - days[-1][0].deleted_us > DAY:
             days.append([])
         days[-1].append(deletion)
-    return list(filter(deletions.large_among, days))
+    return list(filter(marking.large_among, days))

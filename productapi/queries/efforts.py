@@ -8,7 +8,8 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from ingest import catalog, units
+from ingest import catalog
+from ingest.catalog import units
 from ingest.instants import DAY, SECOND, from_ms
 from ingest.merge.intervals import merged
 from ingest.merge.rows import grouped

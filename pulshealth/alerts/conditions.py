@@ -10,7 +10,7 @@ from accounts.models import Person, Token
 from ingest import catalog
 from ingest.instants import DAY, from_datetime, to_datetime
 from ingest.models import Batch, Deletion, FileKind, Import, SampleType
-from ingest.store import deletions
+from ingest.store.deletions import marking
 from productapi.queries import samples, types
 from productapi.queries.ranges import Span
 from pulshealth.alerts import phones, recipients, server_notices
@@ -63,7 +63,7 @@ def _deletion_outcome(alert: Alert, day: int) -> tuple[str, str]:
         return "being restored", "They are being restored."
     if parts.filter(restored__gt=0).exists():
         return "restored", "They were restored."
-    if day <= deletions.expiry():
+    if day <= marking.expiry():
         return "not restored", "The time to restore them has run out."
     if parts.filter(samples__gt=F("missing")).exists():
         return "sent again", "The phone has sent them again, or replaced them."

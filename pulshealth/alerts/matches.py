@@ -8,7 +8,8 @@ from django.db.models.functions import Coalesce
 from django.template.defaultfilters import pluralize
 
 from accounts.models import Person
-from ingest import catalog, display, units
+from ingest import catalog, display
+from ingest.catalog import units
 from ingest.instants import DAY, SECOND
 from ingest.merge.rows import TOLERANCE
 from ingest.models import MedicationDose

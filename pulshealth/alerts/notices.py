@@ -1,6 +1,6 @@
 from typing import NamedTuple
 
-from ingest.store.deletions import LARGE
+from ingest.store.deletions.marking import LARGE
 
 
 class Notice(NamedTuple):

@@ -17,7 +17,8 @@ from django.utils import timezone
 from accounts import preferences
 from accounts.models import Person, Preferences
 from database.locks import holding
-from ingest import catalog, display, feeds, units
+from ingest import catalog, display, feeds
+from ingest.catalog import units
 from ingest.feeds import Feed
 from ingest.instants import DAY, from_datetime, local_date
 from ingest.merge.rows import grouped, is_close

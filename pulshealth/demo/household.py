@@ -7,12 +7,13 @@ from django.utils import timezone
 from accounts import tokens
 from accounts.models import Person, TargetRange, Token
 from accounts.people import next_user_id
+from ingest.care.notes import add_notes
+from ingest.care.records import put_imported
 from ingest.feeds import Feed
 from ingest.instants import from_datetime, local_date
 from ingest.progress import Progress
-from ingest.store import care
 from ingest.store.batches import Arrival, store_batch
-from ingest.store.exports import import_for
+from ingest.store.imports.exports import import_for
 from ingest.store.writing import writing
 from ingest.wire.reader import read_batch
 from ingest.wire.writer import write_batch
@@ -52,6 +53,6 @@ def fill(days: int, progress: Progress) -> None:
             progress((number + first / days) / len(HOUSEHOLD))
         if habits.cared_for:
             with writing(person.pk) as write:
-                care.add_notes(write, notes(today))
-                care.put_imported(write, clinical_records(today), import_for(write, Feed.EXPORT))
+                add_notes(write, notes(today))
+                put_imported(write, clinical_records(today), import_for(write, Feed.EXPORT))
         tokens.mark_seen(token, wait=5)

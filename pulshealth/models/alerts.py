@@ -113,7 +113,7 @@ class Rule(models.Model):
     enabled = models.BooleanField(default=True)
     # Null means every household channel.
     channel = models.ForeignKey(Channel, models.SET_NULL, null=True)
-    # The fields of `ingest.units.Choice` for the login that saved it. Messages use these units.
+    # The fields of `ingest.catalog.units.Choice` for the login that saved it. Messages use these units.
     units = models.JSONField(default=dict)
     created_at = models.DateTimeField(auto_now_add=True)
 

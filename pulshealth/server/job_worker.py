@@ -16,15 +16,17 @@ from database.faults import TRANSIENT, explain
 from database.locks import holding
 from database.transactions import best_effort
 from database.upkeep import tidy_when_idle
-from ingest import corrections, jobs
+from ingest import jobs
+from ingest.files.errors import BadExport
 from ingest.files.kinds import open_file
-from ingest.importing import uploads
-from ingest.importing.errors import BadExport
+from ingest.importing import undo, uploads
 from ingest.importing.runner import import_export
 from ingest.models import Import, Job
 from ingest.progress import Progress
-from ingest.store import erase, purging, rebuild, undeleting, undo
+from ingest.store import erase, rebuild
+from ingest.store.deletions import purging, undeleting
 from ingest.store.writing import PersonGone
+from ingest.upgrades import corrections
 from pulshealth.backups import copying, daily, older
 from pulshealth.server import figures
 

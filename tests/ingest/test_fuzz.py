@@ -9,8 +9,8 @@ from django.db import transaction
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ingest.importing.errors import BadExport
-from ingest.importing.report import CLINICAL
+from ingest.files.errors import BadExport
+from ingest.files.report import CLINICAL
 from ingest.models import Import, Sample
 from ingest.takeout.archive import takeout
 from tests.support import exports as x

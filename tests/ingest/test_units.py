@@ -1,12 +1,12 @@
 import pytest
 from pytest import approx
 
-from ingest import corrections
-from ingest.apple import elements
-from ingest.apple.archive import open_export
-from ingest.importing import slices
+from ingest.files import slices
+from ingest.files.apple import elements
+from ingest.files.apple.archive import open_export
 from ingest.importing.runner import import_export
 from ingest.models import Aggregate, Import, Sample, SampleType, SeriesPoint
+from ingest.upgrades import corrections
 from tests.support import exports as x
 from tests.support import factories as f
 from tests.support.factories import DAY, MINUTE, T0, Q

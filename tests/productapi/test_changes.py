@@ -5,7 +5,8 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from accounts.models import Person
-from ingest.store import rebuild, undo
+from ingest.importing import undo
+from ingest.store import rebuild
 from productapi.queries import changes
 from tests.support import exports as x
 from tests.support import factories as f

@@ -8,8 +8,8 @@ import pytest
 from django.core.management import call_command
 
 from accounts import tokens
+from ingest.importing import undo
 from ingest.models import ClinicalRecord, Medicine, Note
-from ingest.store import undo
 from ingest.takeout.archive import takeout
 from tests.support import factories as f
 from tests.support.clients import Phone, Reader

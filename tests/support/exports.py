@@ -4,7 +4,7 @@ import zipfile
 from datetime import UTC, datetime
 from itertools import count
 
-from ingest.apple.archive import open_export
+from ingest.files.apple.archive import open_export
 from ingest.importing.runner import import_export
 from ingest.models import Import
 from tests.support.factories import HOUR, MINUTE, STEPS, T0

@@ -2,9 +2,9 @@
 
 import re
 
-from ingest.apple.members import Member
+from ingest.files.errors import BadExport
+from ingest.files.members import Member
 from ingest.files.takeout.parser import TakeoutParser
-from ingest.importing.errors import BadExport
 from ingest.models import FileKind
 
 # A Mac's zip also has "__MACOSX/._0000001.ndjson.gz", which this does not match.

@@ -8,18 +8,18 @@ import msgspec
 
 from accounts.refusals import Refusal
 from ingest import fhir
-from ingest.apple.members import READ_ERRORS, Member, unreadable
 from ingest.batch import CareRecord, ResourcePart, TakeoutBatch, TypedResource
 from ingest.errors import Skip
+from ingest.files.errors import BadExport
+from ingest.files.members import READ_ERRORS, Member, unreadable
+from ingest.files.report import CLINICAL
+from ingest.files.slices import Slice
 from ingest.files.takeout.header import read_header
-from ingest.importing.errors import BadExport
-from ingest.importing.report import CLINICAL
-from ingest.importing.slices import Slice
 from ingest.wire import body
 from ingest.wire.reader import read_lines
 
 MAX_UNPACKED_BYTES = 64 * 10**9
-# `ingest.corrections` changes what these stored.
+# `ingest.upgrades` changes what these stored.
 _CORRECTED_VERSIONS = ("takeout 1.0.", "takeout 1.1.")
 _READ_BYTES = 64 * 1024
 

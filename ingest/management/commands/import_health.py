@@ -14,11 +14,11 @@ from accounts.zones import zone_names
 from database.faults import explain
 from database.locks import holding
 from ingest import jobs
+from ingest.files import report
+from ingest.files.errors import BadExport
 from ingest.files.kinds import open_file
-from ingest.importing import report
-from ingest.importing.errors import BadExport
+from ingest.files.slices import ImportFile
 from ingest.importing.runner import import_export
-from ingest.importing.slices import ImportFile
 from ingest.models import Import
 from ingest.progress import progress_bar
 from ingest.store import rebuild

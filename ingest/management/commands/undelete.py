@@ -10,7 +10,7 @@ from accounts import history
 from accounts.arguments import chosen_person, user_id
 from ingest.instants import from_datetime
 from ingest.progress import progress_bar
-from ingest.store import deletions, undeleting
+from ingest.store.deletions import marking, undeleting
 
 
 def iso_time(text: str) -> datetime:
@@ -42,7 +42,7 @@ class Command(BaseCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         person, since = chosen_person(options["user"]), options["since"]
         since = since if since.tzinfo else since.replace(tzinfo=ZoneInfo(person.zone))
-        chosen = deletions.recent(person.pk).filter(deleted_us__gte=from_datetime(since))
+        chosen = marking.recent(person.pk).filter(deleted_us__gte=from_datetime(since))
         if not chosen.exists():
             days = settings.PULS_DELETED_KEEP_DAYS
             self.stdout.write(

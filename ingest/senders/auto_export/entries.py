@@ -4,16 +4,16 @@ import re
 from functools import partial
 from itertools import islice
 
-from ingest import catalog, names, units
-from ingest.apple import ecg_words
+from ingest import catalog
 from ingest.batch import Record
+from ingest.catalog import names, units
 from ingest.errors import Skip
 from ingest.models import Kind
 from ingest.models.fields import json_text
 from ingest.senders import fields
 from ingest.senders.fields import Item
 from ingest.senders.records import MAX_POINTS, Records
-from ingest.wire import lines
+from ingest.wire import ecg_words, lines
 from ingest.wire.samples import ecg_detail
 from ingest.wire.values import storable
 

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
-from ingest import catalog, feeds, names, units
+from ingest import catalog, feeds
 from ingest.batch import Record, SentSample
+from ingest.catalog import names, units
 from ingest.errors import Skip
 from ingest.feeds import Form
 from ingest.instants import HOUR, MINUTE, SECOND, from_datetime

@@ -1,8 +1,8 @@
 """The points of `sleep_analysis`: one stage each, or a night's totals in any of three generations."""
 
-from ingest import catalog, feeds, units
+from ingest import catalog, feeds
 from ingest.batch import Record
-from ingest.catalog import IN_BED
+from ingest.catalog import IN_BED, units
 from ingest.errors import Skip
 from ingest.instants import DAY, MINUTE
 from ingest.senders import fields

@@ -3,8 +3,9 @@
 from functools import partial
 from typing import Any
 
-from ingest import catalog, units
+from ingest import catalog
 from ingest.batch import Record
+from ingest.catalog import units
 from ingest.errors import Skip
 from ingest.instants import MINUTE
 from ingest.senders import fields

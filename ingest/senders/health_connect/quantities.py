@@ -5,8 +5,9 @@ from contextlib import suppress
 from functools import cache
 
 from accounts.zones import zone_names
-from ingest import catalog, feeds, units
+from ingest import catalog, feeds
 from ingest.batch import Record, SentSample
+from ingest.catalog import units
 from ingest.errors import Skip
 from ingest.feeds import Form
 from ingest.instants import DAY, HOUR, MINUTE, local_day, midnight

@@ -11,11 +11,11 @@ from django.urls import reverse
 from django.utils.text import Truncator
 
 from accounts.models import Person
-from ingest import units
+from ingest.catalog import units
+from ingest.catalog.units import hours_and_minutes
 from ingest.instants import local_date, midnight
 from ingest.merge.rules import average
 from ingest.models import SampleType
-from ingest.units import hours_and_minutes
 from productapi.queries import buckets, markers, medicines, pressure, rings, samples, sleep, targets, types
 from productapi.queries.ranges import Days
 from pulshealth import wording

@@ -6,11 +6,12 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from accounts.models import Person
-from ingest import catalog, display, units
+from ingest import catalog, display
+from ingest.catalog import units
+from ingest.catalog.units import hours_and_minutes
 from ingest.instants import local_date
 from ingest.merge import rules
 from ingest.models import SampleType
-from ingest.units import hours_and_minutes
 from productapi.formats.markdown import dose_counts
 from productapi.queries import buckets, care, pressure, rings, samples, sleep, types
 from productapi.queries.ranges import Days, today

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from ingest import catalog
-from ingest.units import Scale
+from ingest.catalog.units import Scale
 from productapi.queries.buckets import MetricBucket
 from productapi.queries.targets import Target
 

@@ -7,10 +7,10 @@ from typing import Any
 
 from accounts.models import Person
 from ingest import catalog, display
+from ingest.catalog.units import hours_and_minutes
 from ingest.days import nights
 from ingest.instants import HOUR, MINUTE
 from ingest.merge.intervals import merged
-from ingest.units import hours_and_minutes
 from productapi.queries.ranges import Span
 from productapi.queries.targets import Target
 from pulshealth.console.charts import by_type, series

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 from django.urls import reverse
 
 from accounts.models import Person, Pin
-from ingest import catalog, display, units
+from ingest import catalog, display
+from ingest.catalog import units
 from ingest.instants import HOUR
 from ingest.models import SampleType
 from productapi.analysis.trends import Series, is_too_short

@@ -7,7 +7,8 @@ from typing import Any
 from msgspec.structs import astuple
 
 from accounts.models import Person
-from ingest import catalog, display, units
+from ingest import catalog, display
+from ingest.catalog import units
 from productapi.analysis.glucose import EDGES, SLOT_MINUTES
 from productapi.queries import glucose
 from productapi.queries.ranges import Days

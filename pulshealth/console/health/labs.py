@@ -14,10 +14,11 @@ from django.utils.text import Truncator
 from accounts.access import Access, may
 from accounts.admin.history import record
 from accounts.models import Person
-from ingest import display, fhir, units
+from ingest import display, fhir
+from ingest.care.records import delete_typed, put_typed
+from ingest.catalog import units
 from ingest.models import ClinicalRecord
 from ingest.models.fields import json_text
-from ingest.store import care
 from productapi.analysis.trends import Series
 from productapi.queries import markers, records
 from productapi.queries.ranges import Days, today
@@ -45,7 +46,7 @@ def labs(request: HttpRequest, person: Person) -> HttpResponse:
         raise PermissionDenied
     form = LabForm(request.POST or None, initial={"date": today(person)})
     if form.is_valid():
-        care.put_typed(person.pk, form.resource(), request.user.get_username(), request.user.pk)
+        put_typed(person.pk, form.resource(), request.user.get_username(), request.user.pk)
         return _done(request, person, "Added")
     lists = [(title, records.listed(person, kind)) for kind, title in LISTS.items()]
     return person_page(
@@ -66,7 +67,7 @@ def one_test(request: HttpRequest, person: Person) -> HttpResponse:
         row = get_object_or_404(typed, pk=int(wanted))
         if not may_change(request, person, row.login_id):
             raise PermissionDenied
-        care.delete_typed(row)
+        delete_typed(row)
         return _done(request, person, "Deleted")
     tests = records.lab_tests(person)
     results = next((one for one in tests if records.test_of(one[0].entry) == request.GET.get("test")), None)

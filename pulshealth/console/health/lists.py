@@ -8,7 +8,8 @@ from django.urls import reverse
 from msgspec.json import decode
 
 from accounts.models import Person
-from ingest import catalog, display, units
+from ingest import catalog, display
+from ingest.catalog import units
 from ingest.instants import local_date
 from ingest.models import Ecg, Kind, Sample, SampleType, StateOfMind, Workout
 from ingest.verdicts import Verdict

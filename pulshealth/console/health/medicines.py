@@ -13,8 +13,8 @@ from accounts.access import Access, may
 from accounts.admin.history import record
 from accounts.models import Person
 from ingest import display
+from ingest.care.medicines import join_medicines, name_medicine, separate_medicines
 from ingest.merge.rows import grouped
-from ingest.store import care
 from ingest.wire.values import storable
 from productapi.queries import medicines
 from productapi.queries.medicines import AS_NEEDED, NOT_LOGGED, SKIPPED, TAKEN, Course
@@ -80,11 +80,11 @@ def _change(request: HttpRequest, person: Person, keys: set[str]) -> None:
             request, "Nothing was changed: that medicine has been joined or deleted meanwhile."
         )
     if "separate" in request.POST:
-        care.separate_medicines(person.pk, key)
+        separate_medicines(person.pk, key)
     else:
-        care.name_medicine(person.pk, key, storable(request.POST.get("name", "")).strip()[:100])
+        name_medicine(person.pk, key, storable(request.POST.get("name", "")).strip()[:100])
         if other:
-            care.join_medicines(person.pk, key, other)
+            join_medicines(person.pk, key, other)
     record(request, [person], "Named, joined or separated a medicine.")
     return messages.success(request, "Saved.")
 

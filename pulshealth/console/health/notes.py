@@ -17,8 +17,8 @@ from accounts.access import Access, may
 from accounts.admin.fields import DayField
 from accounts.admin.history import record
 from accounts.models import Person
+from ingest.care.notes import delete_note, save_note
 from ingest.models import Note
-from ingest.store import care
 from productapi.queries import records
 from productapi.queries.ranges import Days, today
 from pulshealth import wording
@@ -67,7 +67,7 @@ def edit(request: HttpRequest, person: Person, note_pk: int) -> HttpResponse:
     if not may_change(request, person, note.login_id):
         raise Http404
     if "delete" in request.POST:
-        care.delete_note(note)
+        delete_note(note)
         return _done(request, person, "Deleted")
     initial = {"text": note.text, "first": note.first, "last": note.last if note.last > note.first else None}
     form = NoteForm(request.POST or None, initial=initial)
@@ -111,7 +111,7 @@ def _table(request: HttpRequest, person: Person, found: Any) -> Table:
 def _save(request: HttpRequest, note: Note, form: NoteForm, verb: str) -> HttpResponse:
     values = form.cleaned_data
     note.text, note.first, note.last = values["text"], values["first"], values["last"] or values["first"]
-    care.save_note(note)
+    save_note(note)
     return _done(request, note.person, verb)
 
 

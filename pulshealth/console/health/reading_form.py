@@ -13,8 +13,9 @@ from unfold.widgets import UnfoldAdminSelectWidget
 from accounts.admin.fields import FIRST_YEAR, LAST_YEAR, LOOK
 from accounts.admin.people import zone_choices
 from accounts.models import Person
-from ingest import catalog, display, units
+from ingest import catalog, display
 from ingest.batch import Record, Skipped
+from ingest.catalog import units
 from ingest.feeds import Feed
 from ingest.instants import MINUTE, from_datetime, to_datetime
 from ingest.models import Note

@@ -10,7 +10,8 @@ from django.shortcuts import get_object_or_404
 
 from accounts.access import Access, allowed_people, may
 from accounts.admin.scope import page
-from ingest import catalog, display, units
+from ingest import catalog, display
+from ingest.catalog import units
 from ingest.instants import local_date
 from ingest.models import Ecg, Workout
 from ingest.models.fields import json_text

@@ -11,7 +11,8 @@ from django.utils.dateformat import format as formatted
 
 from accounts import preferences
 from accounts.models import Person
-from ingest import catalog, display, units
+from ingest import catalog, display
+from ingest.catalog import units
 from ingest.instants import to_datetime
 from productapi.formats.tables import Rows, as_csv
 from productapi.queries import journal, metrics, pressure, rings, samples, sleep, types, workouts

@@ -13,9 +13,9 @@ from accounts.admin.history import record
 from accounts.models import Person
 from accounts.people import adopt_zone
 from ingest import catalog, display
+from ingest.care.notes import save_note
 from ingest.instants import local_date
 from ingest.models import TypedSample
-from ingest.store import care
 from ingest.store.deliveries import store_by_hand
 from productapi.queries import sent
 from productapi.queries.pressure import HALVES
@@ -90,7 +90,7 @@ def _save(
         note = notes.written_by(request, person, uuid5(UUID(bytes=samples[0].uuid), text))
         note.text, note.first = text, local_date(samples[0].start, person.zone)
         note.last = note.first
-        care.save_note(note)
+        save_note(note)
     if receipt.duplicates:
         messages.info(request, "The same reading was there already for that time, so it counts once.")
     return _done(request, person, verb, identifier)

@@ -21,11 +21,11 @@ from accounts.models import Person
 from ingest import display
 from ingest.admin.imports import FAILED, job_of, state_of
 from ingest.feeds import Feed
+from ingest.files import report
+from ingest.files.errors import BadExport
 from ingest.files.kinds import open_file
-from ingest.importing import report, uploads
-from ingest.importing.errors import BadExport
+from ingest.importing import undo, uploads
 from ingest.models import FileKind, Import
-from ingest.store import undo
 from productapi.queries import sent
 from productapi.transfers import long_transfer
 from pulshealth.console.access import of_person, person_page

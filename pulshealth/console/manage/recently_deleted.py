@@ -10,7 +10,7 @@ from accounts.admin.history import record
 from accounts.models import Person
 from ingest import display
 from ingest.instants import local_date
-from ingest.store import deletions, purging, undeleting
+from ingest.store.deletions import marking, purging, undeleting
 from productapi.queries import deleted
 from pulshealth.console.access import of_person, person_page
 
@@ -36,7 +36,7 @@ def recently_deleted(request: HttpRequest, person: Person) -> HttpResponse:
 
 def _act(request: HttpRequest, person: Person, groups: list[deleted.Group]) -> None:
     """Restore or purge a group. The button names the last deletion shown, so later ones are not purged."""
-    recent = deletions.recent(person.pk).filter(restoring=False)
+    recent = marking.recent(person.pk).filter(restoring=False)
     if request.POST.get("restore") == "all":
         undeleting.begin(person, recent)
         record(request, [person], "Restored all recently deleted samples.")

@@ -7,7 +7,7 @@ from django import forms
 
 from accounts.models import Person
 from ingest import catalog, display
-from ingest.units import Scale
+from ingest.catalog.units import Scale
 from productapi.queries import types
 from productapi.queries.pressure import HALVES
 from pulshealth import wording

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ingest.importing import undo
 from ingest.merge.sums import shares
-from ingest.store import undo
 from tests.support import exports as x
 from tests.support import factories as f
 from tests.support.factories import HOUR, MINUTE, T0

@@ -6,9 +6,9 @@ from itertools import permutations
 import pytest
 
 from accounts.models import Person
-from ingest.importing.errors import BadExport
+from ingest.files.errors import BadExport
+from ingest.importing import undo
 from ingest.models import HeldRange, Import, RoutePoint, Sample
-from ingest.store import undo
 from ingest.takeout.archive import takeout
 from pulshealth.server.job_worker import work_once
 from tests.support import exports as x

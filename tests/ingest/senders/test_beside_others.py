@@ -6,8 +6,9 @@ from itertools import permutations
 import pytest
 
 from ingest import catalog
+from ingest.importing import undo
 from ingest.models import Import
-from ingest.store import erase, undo
+from ingest.store import erase
 from ingest.takeout.archive import takeout
 from tests.support import bodies as b
 from tests.support import exports as x

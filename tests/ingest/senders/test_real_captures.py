@@ -5,11 +5,12 @@ import zipfile
 
 import pytest
 
-from ingest import catalog, corrections
-from ingest.apple.archive import open_export
-from ingest.importing.errors import BadExport
+from ingest import catalog
+from ingest.files.apple.archive import open_export
+from ingest.files.errors import BadExport
 from ingest.models import MedicationDose, Sample, Series, Workout
 from ingest.models.fields import pack
+from ingest.upgrades import corrections
 from tests.support import bodies as b
 from tests.support import exports as x
 from tests.support import factories as f

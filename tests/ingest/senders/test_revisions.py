@@ -3,8 +3,8 @@
 import pytest
 
 from ingest import catalog
+from ingest.importing import undo
 from ingest.models import Import
-from ingest.store import undo
 from tests.support import bodies as b
 from tests.support import factories as f
 from tests.support.bodies import at, connect, export, iso, metric, steps

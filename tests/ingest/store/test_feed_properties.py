@@ -5,8 +5,10 @@ from functools import partial
 
 import pytest
 
+from ingest.importing import undo
 from ingest.models import Deletion, Import, Sample
-from ingest.store import samples, undeleting, undo
+from ingest.store import samples
+from ingest.store.deletions import undeleting
 from ingest.store.writing import writing
 from ingest.takeout.archive import takeout
 from tests.support import bodies as b

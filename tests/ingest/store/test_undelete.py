@@ -9,8 +9,10 @@ from django.core.management import call_command
 from django.utils import timezone
 
 from ingest import catalog
+from ingest.importing import undo
 from ingest.models import Deletion, Sample
-from ingest.store import deletions, erase, purging, undeleting, undo
+from ingest.store import erase
+from ingest.store.deletions import marking, purging, undeleting
 from ingest.takeout.archive import takeout
 from pulshealth.server import job_worker
 from tests.support import exports as x
@@ -53,7 +55,7 @@ def condensed(kcal=300, minutes=30):
 
 
 def test_after_a_restore_every_answer_is_what_it_was(phone, reader, person, capsys, monkeypatch):
-    monkeypatch.setattr(deletions, "SLICE", 2)
+    monkeypatch.setattr(marking, "SLICE", 2)
     everything = [line for line in f.one_of_everything() if "deleted" not in line]
     # One inside another of its source, two that are alike, and one in a unit of its own.
     more = [f.quantity(5, RUN + 1000, 5000), f.quantity(70, RUN, f.HOUR), *(f.quantity(3) for _ in range(2))]
@@ -156,7 +158,7 @@ def test_replaced_samples_are_kept_in_case_the_replacement_is_forged(phone, pers
     ]
     undelete(person, "2020-01-01", "--replaced-too")
     assert {str(one).upper() for one in shown()} == {line["uuid"] for line in [*old, forged]}
-    assert not deletions.recent(person.pk).exists()
+    assert not marking.recent(person.pk).exists()
 
 
 def test_ordinary_syncs_leave_restored_samples_alone(phone, person):

@@ -6,8 +6,9 @@ import pytest
 from django.core.management import call_command
 
 from accounts.models import Person
+from ingest.importing import undo
 from ingest.models import Sample, Source, Tombstone
-from ingest.store import rebuild, undo
+from ingest.store import rebuild
 from productapi.queries import care
 from productapi.queries.ranges import Span
 from pulshealth.server.job_worker import work_once

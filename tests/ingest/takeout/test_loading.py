@@ -8,13 +8,14 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from accounts.models import Person
+from ingest.care.medicines import name_medicine
+from ingest.care.notes import save_note
 from ingest.feeds import Feed, Form, feed_of, uuid_for
+from ingest.files.errors import BadExport
 from ingest.files.takeout import parser
-from ingest.importing import runner
-from ingest.importing.errors import BadExport
+from ingest.importing import runner, undo
 from ingest.models import ClinicalRecord, Import, Medicine, Note, Sample
 from ingest.models.fields import uuid_text
-from ingest.store import care, undo
 from ingest.takeout import archive
 from pulshealth.alerts import conditions
 from pulshealth.server.job_worker import work_once
@@ -160,8 +161,8 @@ def test_undo_leaves_what_the_phone_has_sent_since(person, phone, reader):
 
 def test_undo_leaves_what_somebody_has_edited_since(person):
     run = import_takeout(person, zipped(ndjson(careRecord=CARE_RECORD)))
-    care.name_medicine(person.pk, "a" * 32, "Warfarin")
-    care.save_note(Note.objects.get())
+    name_medicine(person.pk, "a" * 32, "Warfarin")
+    save_note(Note.objects.get())
     undo.undo(run)
     assert care_rows() == [1, 1, 0]
 

@@ -4,7 +4,7 @@ import json
 import pytest
 from django.core.management import call_command
 
-from ingest.store import undo
+from ingest.importing import undo
 from ingest.takeout import archive, samples
 from tests.support import exports as x
 from tests.support import factories as f

@@ -11,8 +11,9 @@ from django.test import Client
 from accounts.models import Person, Token
 from database.locks import holding
 from ingest import models
-from ingest.apple import elements
-from ingest.importing import slices, uploads
+from ingest.files import slices
+from ingest.files.apple import elements
+from ingest.importing import uploads
 from ingest.store import erase
 from pulshealth.server import job_worker
 from pulshealth.server.job_worker import work_once

@@ -5,7 +5,8 @@ from datetime import date
 from functools import partial
 from typing import Any
 
-from ingest import catalog, display, units
+from ingest import catalog, display
+from ingest.catalog import units
 from ingest.instants import DAY, local_date
 from ingest.merge.rows import grouped
 from ingest.models import Ecg

@@ -5,7 +5,8 @@ from datetime import date
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from ingest import catalog, display, fhir, units
+from ingest import catalog, display, fhir
+from ingest.catalog import units
 from ingest.models import SampleType
 from productapi.formats import trends as words
 from productapi.queries import (

@@ -3,9 +3,9 @@ from django.db import transaction
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ingest.importing import slices
+from ingest.files import slices
+from ingest.importing import undo
 from ingest.models import RingDay
-from ingest.store import undo
 from tests.support import exports as x
 from tests.support import factories as f
 from tests.support.clients import Phone

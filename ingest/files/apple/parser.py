@@ -5,18 +5,18 @@ from collections.abc import Callable, Generator, Iterator
 from xml.etree.ElementTree import Element
 
 from ingest import catalog
-from ingest.apple import clinical, ecgs, person
-from ingest.apple.elements import Elements
-from ingest.apple.members import READ_ERRORS, ExportFiles, route_key, unreadable
-from ingest.apple.records import RecordParser
-from ingest.apple.routes import Routes
-from ingest.apple.values import instant
-from ingest.apple.workouts import Workouts
 from ingest.batch import NewSample
 from ingest.errors import Skip
-from ingest.importing.errors import BadExport
-from ingest.importing.report import CLINICAL, Report
-from ingest.importing.slices import Slice
+from ingest.files.apple import clinical, ecgs, person
+from ingest.files.apple.elements import Elements
+from ingest.files.apple.records import RecordParser
+from ingest.files.apple.routes import Routes
+from ingest.files.apple.values import instant
+from ingest.files.apple.workouts import Workouts
+from ingest.files.errors import BadExport
+from ingest.files.members import READ_ERRORS, ExportFiles, route_key, unreadable
+from ingest.files.report import CLINICAL, Report
+from ingest.files.slices import Slice
 
 # A workout or a ring day takes as long to store as this many plain rows.
 HEAVY_ROW = 10

@@ -5,11 +5,11 @@ from datetime import date
 from typing import Any
 from xml.etree.ElementTree import Element
 
-from ingest.apple.values import optional_number
 from ingest.batch import NewRingDay
+from ingest.catalog.units import converted
 from ingest.errors import Skip
+from ingest.files.apple.values import optional_number
 from ingest.instants import midnight, utc_midnight
-from ingest.units import converted
 
 _CHARACTERISTIC = "HKCharacteristicTypeIdentifier"
 _SEXES = {"HKBiologicalSexFemale": "female", "HKBiologicalSexMale": "male", "HKBiologicalSexOther": "other"}

@@ -1,8 +1,8 @@
 """Reads one file of an export's clinical-records folder."""
 
 from ingest import fhir
-from ingest.apple.members import READ_ERRORS, Member
 from ingest.errors import Skip
+from ingest.files.members import READ_ERRORS, Member
 
 
 def resource(member: Member | None, source: str) -> fhir.Resource:

@@ -5,7 +5,8 @@ from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
 
 from ingest import feeds
-from ingest.batch import Contents, NewSample
+from ingest.batch import NewSample
+from ingest.care import medicines, notes, records
 from ingest.models import (
     Aggregate,
     ClinicalRecord,
@@ -18,9 +19,10 @@ from ingest.models import (
     Series,
     TakeoutHold,
 )
-from ingest.store import aggregates, care, identity, rings, samples, streams, takeout_holds
-from ingest.store.exports import import_for
-from ingest.store.takeout_holds import Table
+from ingest.store import aggregates, identity, rings, samples, streams
+from ingest.store.imports import takeout_holds
+from ingest.store.imports.exports import import_for
+from ingest.store.imports.takeout_holds import Table
 from ingest.store.write import Write
 
 # Rows in one slice of an undo. A stream may have thousands of points.
@@ -84,12 +86,20 @@ _HANDLING = {
     Table.RING_DAY: Handling(
         RingDay, attrgetter("date"), rings.synced_ids, rings.put, rings.remove, changes=True
     ),
-    Table.NOTE: Handling(Note, attrgetter("uuid"), care.note_ids, care.add_notes, care.remove_notes),
+    Table.NOTE: Handling(Note, attrgetter("uuid"), notes.note_ids, notes.add_notes, notes.remove_notes),
     Table.MEDICINE: Handling(
-        Medicine, attrgetter("key"), care.medicine_ids, care.add_medicines, care.remove_medicines
+        Medicine,
+        attrgetter("key"),
+        medicines.medicine_ids,
+        medicines.add_medicines,
+        medicines.remove_medicines,
     ),
     Table.RECORD: Handling(
-        ClinicalRecord, attrgetter("resource.digest"), care.typed_ids, care.add_typed, care.remove_typed
+        ClinicalRecord,
+        attrgetter("resource.digest"),
+        records.typed_ids,
+        records.add_typed,
+        records.remove_typed,
     ),
 }
 
@@ -121,22 +131,6 @@ def add(write: Write, run: Import, table: Table, lines: Sequence[Any]) -> dict[H
     shared = [pk for pk, imports in holders.items() if run.pk not in imports]
     takeout_holds.record(person_id, run.pk, table, added + shared)
     return {key: key not in before for key in after}
-
-
-def note_sent(write: Write, contents: Contents) -> None:
-    """Keep these rows through any undo. Whoever sent them was told that they are stored."""
-    lines_by_table: dict[Table, Sequence[Any]] = {
-        Table.SAMPLE: contents.samples,
-        Table.ROUTE: contents.routes,
-        Table.SERIES: contents.series,
-        Table.AGGREGATE: contents.aggregates,
-        Table.RING_DAY: contents.ring_days,
-    }
-    if not any(lines_by_table.values()) or not takeout_holds.any_exist(write.person.pk):
-        return
-    for table, lines in lines_by_table.items():
-        if lines:
-            takeout_holds.release(write.person.pk, table, _HANDLING[table].ids(write, lines).values())
 
 
 def remove_some(write: Write, run: Import) -> tuple[int, int] | None:

@@ -8,7 +8,7 @@ from lzma import LZMAError
 from pathlib import PurePosixPath
 from typing import IO, NamedTuple
 
-from ingest.importing.errors import BadExport
+from ingest.files.errors import BadExport
 
 # The main XML's root element must start within this many bytes.
 HEAD_BYTES = 1024 * 1024

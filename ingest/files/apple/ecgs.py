@@ -4,15 +4,14 @@ import re
 from contextlib import suppress
 
 from ingest import catalog
-from ingest.apple import ecg_words
-from ingest.apple.members import READ_ERRORS, Member
-from ingest.apple.values import instant
 from ingest.batch import NewSample, Traits
 from ingest.errors import Skip
+from ingest.files.apple.values import instant
+from ingest.files.members import READ_ERRORS, Member
 from ingest.instants import SECOND
 from ingest.models import Kind
 from ingest.models.fields import json_text
-from ingest.wire import lines
+from ingest.wire import ecg_words, lines
 from ingest.wire.samples import ecg_detail
 from ingest.wire.values import storable
 

@@ -13,7 +13,8 @@ from ingest.feeds import Feed
 from ingest.instants import DAY
 from ingest.merge.rows import Row, grouped
 from ingest.models import DayCount, Import, Kind, Sample
-from ingest.store import holds, samples
+from ingest.store import samples
+from ingest.store.imports import holds
 from ingest.store.judging import sport
 from ingest.store.traits import shared_columns
 from ingest.store.write import Write

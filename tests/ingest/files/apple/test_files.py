@@ -4,8 +4,9 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from accounts.models import Person
-from ingest.apple import archive, elements
-from ingest.importing import runner, slices
+from ingest.files import slices
+from ingest.files.apple import archive, elements
+from ingest.importing import runner
 from ingest.models import Import, RoutePoint, Sample, Source
 from tests.support import exports as x
 from tests.support import factories as f

@@ -5,10 +5,10 @@ from typing import Any
 from xml.etree.ElementTree import Element
 from xml.parsers import expat
 
-from ingest.apple.members import READ_ERRORS, Member, route_key
-from ingest.apple.values import instant, number, optional_number
 from ingest.errors import Skip
-from ingest.importing.report import ROUTES, Report
+from ingest.files.apple.values import instant, number, optional_number
+from ingest.files.members import READ_ERRORS, Member, route_key
+from ingest.files.report import ROUTES, Report
 
 Point = tuple[Any, ...]
 MAX_GPX_BYTES = 64 * 1024 * 1024

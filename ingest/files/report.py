@@ -6,7 +6,7 @@ from typing import Any
 
 from accounts.models import Person
 from ingest import catalog, display
-from ingest.importing.errors import BadExport
+from ingest.files.errors import BadExport
 from ingest.instants import LAST_DAY, birth_day, utc_day
 from ingest.models import FileKind, Import
 

@@ -7,9 +7,9 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path, PurePosixPath
 
-from ingest.apple.members import HEAD_BYTES, READ_ERRORS, ROOT, ExportFiles, Member, route_key, unreadable
-from ingest.apple.parser import ExportParser
-from ingest.importing.errors import BadExport
+from ingest.files.apple.parser import ExportParser
+from ingest.files.errors import BadExport
+from ingest.files.members import HEAD_BYTES, READ_ERRORS, ROOT, ExportFiles, Member, route_key, unreadable
 from ingest.models import FileKind
 
 MAX_XML_BYTES = 64 * 10**9

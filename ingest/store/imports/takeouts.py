@@ -14,7 +14,7 @@ from ingest.merge.rows import grouped
 from ingest.models import Import
 from ingest.store import rings, samples, streams
 from ingest.store.conversion import convert_samples
-from ingest.store.exports import ExportWriter, Result, import_for
+from ingest.store.imports.exports import ExportWriter, Result, import_for
 from ingest.store.write import Write
 
 

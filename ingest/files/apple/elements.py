@@ -9,10 +9,10 @@ from typing import IO, Any
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-from ingest.apple import repairs
-from ingest.apple.members import HEAD_BYTES, READ_ERRORS, ROOT, unreadable
-from ingest.importing.errors import BadExport
-from ingest.importing.report import Report
+from ingest.files.apple import repairs
+from ingest.files.errors import BadExport
+from ingest.files.members import HEAD_BYTES, READ_ERRORS, ROOT, unreadable
+from ingest.files.report import Report
 
 BLOCK_BYTES = 128 * 1024
 MAX_ELEMENT_BYTES = 16 * 1024 * 1024

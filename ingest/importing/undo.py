@@ -5,11 +5,15 @@ from django.db.models import F
 
 from database.bulk import execute
 from ingest import jobs
+from ingest.care import records
 from ingest.days import stored
+from ingest.importing import takeout_rows
 from ingest.merge.intervals import merged
 from ingest.models import HeldRange, Import, ImportedRingDay, Job, Kind, Route, Sample
 from ingest.progress import Progress, ignore_progress
-from ingest.store import care, holds, profiles, purging, rings, samples, source_choices, streams, takeout_rows
+from ingest.store import rings, samples, streams
+from ingest.store.deletions import purging
+from ingest.store.imports import holds, profiles, source_choices
 from ingest.store.writing import writing
 
 SLICE = 2_000
@@ -86,7 +90,7 @@ def _remove_some_samples(run: Import) -> int:
 
 def _remove_some_records(run: Import) -> int:
     with writing(run.person_id) as write:
-        removed, stayed = care.release_some(write, run)
+        removed, stayed = records.release_some(write, run)
         _count(run, removed, stayed)
     return removed + stayed
 

@@ -9,7 +9,8 @@ from accounts.models import Person
 from ingest import jobs
 from ingest.models import Deletion, Job
 from ingest.progress import Progress, ignore_progress
-from ingest.store import deletions, overwritten, samples, streams
+from ingest.store import samples, streams
+from ingest.store.deletions import marking, overwritten
 from ingest.store.write import Write
 from ingest.store.writing import writing
 from ingest.verdicts import Verdict
@@ -59,7 +60,7 @@ def restore(
 
 def _restore(write: Write, deletion: Deletion, replaced_too: bool) -> int:
     write.types.load_ids([deletion.type_id])
-    rows = [row for row in deletions.rows_of(deletion.pk) if row.is_deleted]
+    rows = [row for row in marking.rows_of(deletion.pk) if row.is_deleted]
     chosen = [row for row in rows if replaced_too or row.verdict == Verdict.DELETED]
     samples.restate(write, chosen, restored=True, verdict=Verdict.SHOWN.value)
     streams.bring_back(write, deletion)

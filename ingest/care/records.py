@@ -1,59 +1,20 @@
-"""Stores the care record: notes, what a person says of their medicines, and clinical records."""
+"""Stores clinical records, whether imported or typed in."""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from uuid import UUID
 
 from django.db.models import Exists, OuterRef
 
 from database.bulk import append, insert_new
 from ingest import fhir
-from ingest.batch import NewMedicine, NewNote, TypedResource
-from ingest.models import ClinicalEntry, ClinicalHold, ClinicalRecord, Import, Medicine, Note
-from ingest.store import takeout_holds
-from ingest.store.takeout_holds import Table
+from ingest.batch import TypedResource
+from ingest.models import ClinicalEntry, ClinicalHold, ClinicalRecord, Import
+from ingest.store.imports import takeout_holds
+from ingest.store.imports.takeout_holds import Table
 from ingest.store.write import Write
 from ingest.store.writing import writing
 
 SLICE = 500
-
-
-def save_note(note: Note) -> None:
-    with writing(note.person_id):
-        # A form that is sent twice has the same UUID.
-        if note.pk or not Note.objects.filter(person=note.person_id, uuid=note.uuid).exists():
-            note.save()
-            takeout_holds.release(note.person_id, Table.NOTE, [note.pk])
-
-
-def delete_note(note: Note) -> None:
-    with writing(note.person_id):
-        takeout_holds.release(note.person_id, Table.NOTE, [note.pk])
-        note.delete()
-
-
-def name_medicine(person_id: int, key: str, name: str) -> None:
-    with writing(person_id):
-        _change_medicine(person_id, key, name=name)
-
-
-def join_medicines(person_id: int, key: str, to: str) -> None:
-    with writing(person_id):
-        own = Medicine.objects.filter(person=person_id)
-        to = own.filter(key=to).values_list("joined_to", flat=True).first() or to
-        if to != key:
-            own.filter(joined_to=key).update(joined_to=to)
-            _change_medicine(person_id, key, joined_to=to)
-
-
-def _change_medicine(person_id: int, key: str, **fields: str) -> None:
-    medicine, _ = Medicine.objects.update_or_create(person_id=person_id, key=key, defaults=fields)
-    takeout_holds.release(person_id, Table.MEDICINE, [medicine.pk])
-
-
-def separate_medicines(person_id: int, key: str) -> None:
-    with writing(person_id):
-        Medicine.objects.filter(person=person_id, joined_to=key).update(joined_to="")
 
 
 def put_typed(person_id: int, resource: fhir.Resource, author: str, login_id: int | None) -> None:
@@ -90,34 +51,6 @@ def release_some(write: Write, run: Import) -> tuple[int, int]:
     _remove(gone := list(unheld.values_list("pk", flat=True)))
     _choose_current(write, list(map(bytes, keys.values())))
     return len(gone), len(keys) - len(gone)
-
-
-def note_ids(write: Write, notes: Sequence[NewNote]) -> dict[UUID, int]:
-    stored = Note.objects.filter(person=write.person, uuid__in=[note.uuid for note in notes])
-    return dict(stored.values_list("uuid", "pk"))
-
-
-def add_notes(write: Write, notes: Sequence[NewNote]) -> None:
-    rows = [Note(person=write.person, **note._asdict()) for note in notes]
-    Note.objects.bulk_create(rows, ignore_conflicts=True)
-
-
-def remove_notes(write: Write, ids: Sequence[int]) -> None:
-    Note.objects.filter(person=write.person, pk__in=ids).delete()
-
-
-def medicine_ids(write: Write, medicines: Sequence[NewMedicine]) -> dict[str, int]:
-    stored = Medicine.objects.filter(person=write.person, key__in=[medicine.key for medicine in medicines])
-    return dict(stored.values_list("key", "pk"))
-
-
-def add_medicines(write: Write, medicines: Sequence[NewMedicine]) -> None:
-    rows = [Medicine(person=write.person, **medicine._asdict()) for medicine in medicines]
-    Medicine.objects.bulk_create(rows, ignore_conflicts=True)
-
-
-def remove_medicines(write: Write, ids: Sequence[int]) -> None:
-    Medicine.objects.filter(person=write.person, pk__in=ids).delete()
 
 
 def typed_ids(write: Write, typed: Sequence[TypedResource]) -> dict[bytes, int]:

@@ -5,13 +5,13 @@ from contextlib import contextmanager
 from xml.etree.ElementTree import Element
 
 from ingest import catalog
-from ingest.apple.records import RecordParser
-from ingest.apple.routes import Routes
-from ingest.apple.values import instant, number
+from ingest.catalog.units import converted
 from ingest.errors import Skip
-from ingest.importing.slices import WorkoutSample
+from ingest.files.apple.records import RecordParser
+from ingest.files.apple.routes import Routes
+from ingest.files.apple.values import instant, number
+from ingest.files.slices import WorkoutSample
 from ingest.models import Kind
-from ingest.units import converted
 from ingest.wire import lines
 from ingest.wire.samples import workout_detail
 from ingest.wire.workouts import with_app_names

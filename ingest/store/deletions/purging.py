@@ -8,7 +8,8 @@ from accounts.models import Person
 from database.bulk import append
 from database.transactions import bulk_write
 from ingest.models import DayCount, Deletion, Kind, Overwritten, Source, Tombstone
-from ingest.store import deletions, judging, overwritten, samples, streams
+from ingest.store import judging, samples, streams
+from ingest.store.deletions import marking, overwritten
 from ingest.store.write import Write
 from ingest.store.writing import PersonGone, settle, writing
 from ingest.verdicts import Verdict
@@ -30,14 +31,14 @@ def delete_now(person_id: int, chosen: QuerySet[Deletion]) -> None:
 
 def purge_expired() -> None:
     """One round. The job worker calls it every second."""
-    due = Deletion.objects.filter(deleted_us__lte=deletions.expiry(), samples__gt=0, restoring=False)
+    due = Deletion.objects.filter(deleted_us__lte=marking.expiry(), samples__gt=0, restoring=False)
     found = dict(due.filter(person__being_deleted=False).values_list("pk", "person")[:DELETIONS_AT_ONCE])
     for pk, person_id in found.items():
         with suppress(PersonGone):
             with writing(person_id) as write:
                 expire(write, due.filter(pk=pk))
             remove_unused_sources(person_id)
-    old = Overwritten.objects.filter(overwritten_us__lte=deletions.expiry() - overwritten.BEFORE_DELETION)
+    old = Overwritten.objects.filter(overwritten_us__lte=marking.expiry() - overwritten.BEFORE_DELETION)
     if ids := list(old.values_list("pk", flat=True)[:TOTALS_AT_ONCE]):
         with bulk_write():
             Overwritten.objects.filter(pk__in=ids).delete()
@@ -49,7 +50,7 @@ def expire(write: Write, due: QuerySet[Deletion]) -> None:
         # Several medicines share one time, so a tombstone could not say which dose it stands for.
         missing = [
             (write.person.pk, row.type_id, *row.span)
-            for row in deletions.rows_of(deletion.pk)
+            for row in marking.rows_of(deletion.pk)
             if row.verdict == Verdict.DELETED and row.kind != Kind.MEDICATION_DOSE and not deletion.large
         ]
         _remove(write, deletion)
@@ -68,7 +69,7 @@ def _remove(write: Write, deletion: Deletion) -> None:
     write.types.load_ids([deletion.type_id])
     deletion.samples = 0
     deletion.save(update_fields=["samples", "large"])
-    if rows := [row for row in deletions.rows_of(deletion.pk) if row.is_deleted]:
+    if rows := [row for row in marking.rows_of(deletion.pk) if row.is_deleted]:
         samples.remove(write, rows + judging.copies_of(write, rows))
     streams.remove_aside(write, deletion)
     write.deletions.add(deletion.pk)

@@ -9,12 +9,13 @@ from itertools import count
 from typing import Any
 from xml.etree.ElementTree import Element
 
-from ingest import catalog, units
-from ingest.apple.values import instant, number
+from ingest import catalog
 from ingest.batch import NewSample, Traits
+from ingest.catalog import units
 from ingest.errors import Skip
 from ingest.feeds import lane_of
-from ingest.importing.report import Report
+from ingest.files.apple.values import instant, number
+from ingest.files.report import Report
 from ingest.metadata import entered_by_hand
 from ingest.models import Kind
 from ingest.models.fields import json_text

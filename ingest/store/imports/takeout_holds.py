@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable
 from django.db.models import QuerySet
 
 from ingest.models import TakeoutHold
-from ingest.store.holds import consecutive
+from ingest.store.imports.holds import consecutive
 
 Table = TakeoutHold.Table
 

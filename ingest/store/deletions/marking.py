@@ -15,7 +15,8 @@ from ingest.instants import DAY, from_datetime
 from ingest.merge.intervals import Cover
 from ingest.merge.rows import Row, grouped
 from ingest.models import Deletion, Kind, SampleType, Workout
-from ingest.store import overwritten, samples, streams
+from ingest.store import samples, streams
+from ingest.store.deletions import overwritten
 from ingest.store.write import Write
 from ingest.verdicts import Verdict
 

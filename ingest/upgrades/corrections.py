@@ -10,8 +10,8 @@ import msgspec
 from django.db.models import QuerySet
 
 from ingest import catalog
-from ingest.apple import ecg_words
 from ingest.batch import Skipped
+from ingest.catalog.units import usable
 from ingest.feeds import Feed
 from ingest.instants import DAY
 from ingest.metadata import join_metadata
@@ -21,12 +21,13 @@ from ingest.progress import Progress, ignore_progress, part
 from ingest.senders.auto_export.workouts import is_at_the_end
 from ingest.senders.health_connect import sessions
 from ingest.senders.records import Records
-from ingest.store import deletions, rebuild, samples, streams, takeout_holds
+from ingest.store import rebuild, samples, streams
+from ingest.store.deletions import marking
+from ingest.store.imports import takeout_holds
 from ingest.store.types import convert_aggregates
 from ingest.store.writing import writing
-from ingest.units import usable
 from ingest.verdicts import Verdict
-from ingest.wire import lines
+from ingest.wire import ecg_words, lines
 from ingest.wire.samples import NO_NAME, workout_detail
 from ingest.wire.workouts import with_app_names
 
@@ -108,7 +109,7 @@ def _large_deletions(person_id: int) -> None:
     for pk, instant in list(unmarked.values_list("pk", "deleted_us")):
         with writing(person_id) as write:
             if unmarked.filter(pk=pk).exists():
-                deletions.mark_large(write, instant)
+                marking.mark_large(write, instant)
 
 
 def _doses(person_id: int) -> None:

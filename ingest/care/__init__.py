@@ -1,0 +1,1 @@
+"""The care record: notes, medicines and clinical records. No batch may change it."""

@@ -1,0 +1,1 @@
+"""What is deleted: marking it, restoring it, and removing it for good."""

@@ -1,0 +1,1 @@
+"""Repairs of the rows that earlier releases stored."""

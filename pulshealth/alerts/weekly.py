@@ -52,6 +52,7 @@ def lines(person: Person, alert: Alert, with_readings: bool) -> list[str]:
         *(map(line, changed) if changed else ["No trends."]),
         *_doses(person, days),
         *map(line, attention.doses(person, days)),
+        *_left_out(person),
         _syncing(person),
     ]
 
@@ -59,6 +60,13 @@ def lines(person: Person, alert: Alert, with_readings: bool) -> list[str]:
 def _doses(person: Person, days: Days) -> list[str]:
     doses = care.doses(person, days.span(person.zone))
     return [f"Doses: {dose_counts(doses)}."] if doses else []
+
+
+def _left_out(person: Person) -> list[str]:
+    """Said whether or not there are such entries, so that it gives nothing away."""
+    if not person.hides_intimate:
+        return []
+    return ["Intimate data, which includes some symptoms, is not shared with you and is left out."]
 
 
 def _syncing(person: Person) -> str:

@@ -68,4 +68,7 @@ def may_change(request: HttpRequest, person: Person, login_id: int | None) -> bo
 def person_page(request: HttpRequest, person: Person, template: str, **context: Any) -> HttpResponse:
     """Render a template under the person's name and tabs."""
     context["only_views"] = not may(request.user, Access.MANAGE, person)
+    # A page may say that nothing was recorded only to a login from whom nothing is hidden.
+    context["sees_records"] = not context["only_views"] or may(request.user, Access.RECORDS, person)
+    context["sees_everything"] = context["sees_records"] and not person.hides_intimate
     return page(request, template, str(person), person=person, tab=template, **context)

@@ -331,7 +331,9 @@ def test_the_connection_gets_the_choice_of_intimate_data(console, phone, form, i
     phone.send(f.quantity(2, type="HKQuantityTypeIdentifierNumberOfAlcoholicBeverages", unit="count"))
     helper, token = connected(console, phone.person, **form), Token.objects.get(kind="assistant")
     assert (token.intimate, HistoryEntry.objects.first().what) == (is_allowed, entry)
-    assert ("alcohol" in str(call(helper, "list_types")).lower()) == is_allowed
+    assert ("Alcoholic Drinks" in str(call(helper, "list_types"))) == is_allowed
+    for tool in ("list_types", "get_summary", "get_trends"):
+        assert ("any such entries are left out" in str(call(helper, tool))) != is_allowed
     # An empty answer would say that there are none.
     for answer in (call(helper, "get_moods"), call(helper, "get_samples", type="menstrual flow")):
         assert ("was not allowed intimate data" in answer) != is_allowed

@@ -33,6 +33,7 @@ def home(request: HttpRequest) -> HttpResponse:
         needy=[card for card in cards if any(card["glance"].urgency)],
         early=[card["person"] for card in cards if card["glance"].is_too_early_for_trends],
         has_data=any(card["has_data"] for card in cards),
+        hides_intimate=any(card["person"].hides_intimate for card in cards),
         notices=[notice for notice in notices if notice not in below],
         below=below,
         jobs=jobs,

@@ -13,7 +13,7 @@ from accounts.admin.history import record
 from accounts.admin.scope import page, require_admin, require_manager
 from accounts.models import Person
 from accounts.people import common_zone
-from ingest import display
+from ingest import catalog, display
 from ingest.instants import from_datetime
 from productapi.queries import types
 from pulshealth.alerts import readings, recipients
@@ -102,7 +102,7 @@ def _row(alert: Alert, zone: str) -> Row:
     deliveries = alert.deliveries.all()
     raised = display.moment(from_datetime(alert.raised_at), zone)
     ended = f"Ended {display.moment(from_datetime(alert.ended_at), zone)}." if alert.ended_at else ""
-    states = " ".join(_state(delivery, zone) for delivery in deliveries) or "Not sent: there was no channel."
+    states = " ".join(_state(delivery, zone) for delivery in deliveries) or _why_unsent(alert)
     cells = [
         raised,
         str(alert.person or "The server"),
@@ -110,6 +110,15 @@ def _row(alert: Alert, zone: str) -> Row:
         states,
     ]
     return Row(alert.link, cells, any(delivery.error for delivery in deliveries))
+
+
+def _why_unsent(alert: Alert) -> str:
+    if alert.identifier and catalog.is_intimate(alert.identifier):
+        return (
+            "Not sent: no shared channel carries intimate data, "
+            "and nobody who may see it had set up Messages to me."
+        )
+    return "Not sent: there was no channel."
 
 
 def _state(delivery: Delivery, zone: str) -> str:

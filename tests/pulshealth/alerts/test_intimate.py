@@ -75,3 +75,18 @@ def test_the_weekly_summary_is_written_for_its_reader(carer, person, phone, mail
     watch()
     assert len(told_of("From ", mailbox)) == 2
     assert told_of("Pelvic Pain", mailbox) == told_of("Alcoholic", mailbox) == ["partner@example.net"]
+
+
+def test_the_weekly_summary_says_what_it_leaves_out(carer, person, phone, mailbox):
+    person.subscription_set.update(weekly=True)
+    phone.send(factories.category("PelvicPain", 4, ago(hours=1)))
+    watch()
+    assert told_of("not shared with you", mailbox) == ["carer@example.net"]
+
+
+def test_the_log_says_why_a_shared_channel_was_not_told(console, person, phone, channel):
+    add_rule(console, person, intimate.DRINKS, "above", 1)
+    phone.send(drinks())
+    watch()
+    log = words(console.get(f"/admin/people/{person.pk}/alerts/"))
+    assert "Not sent: no shared channel carries intimate data" in log

@@ -136,3 +136,36 @@ def test_a_read_token_reads_it(person, phone, reader):
     phone.send(*intimate.entries())
     assert Token.objects.get(kind="read").intimate
     assert intimate.UNKNOWN in reader.get("/v1/catalog/types").text
+
+
+def test_no_page_says_that_nothing_was_recorded_when_something_is_hidden(person, phone, carer):
+    phone.send(*intimate.entries())
+    own, yesterday = f"/admin/people/{person.pk}/", today(person) - timedelta(1)
+    assert "Nothing that is shared with you has arrived yet" in words(carer.get(own))
+    assert "Nothing that is shared with you was recorded" in words(carer.get(f"{own}days/{yesterday}/"))
+    comparison = words(carer.get(f"{own}compare/?from={yesterday}"))
+    assert "Nothing that is shared with you was recorded" in comparison
+
+
+def test_a_calm_home_says_that_it_knows_only_what_is_shared(person, phone, carer, console):
+    phone.send(factories.quantity(70, at(1), type=factories.WEIGHT))
+    assert "Nothing needs attention: no events" in words(console.get("/admin/"))
+    phone.send(factories.category("PelvicPain", 4, at(1)))
+    assert "Nothing that is shared with you needs attention" in words(carer.get("/admin/"))
+
+
+def test_sharing_and_the_report_name_the_hidden_symptoms(person, carer, console):
+    sharing = words(console.get(f"/admin/people/{person.pk}/sharing/"))
+    report = words(carer.get(f"/admin/people/{person.pk}/report/"))
+    for symptom in ("abdominal cramps", "pelvic or breast pain", "hot flashes", "bladder leaks"):
+        assert symptom in sharing and symptom in report
+
+
+def test_a_report_without_records_does_not_say_that_nothing_else_was_recorded(person, carer, console):
+    Grant.objects.update(intimate=True, records=False)
+    own = f"/admin/people/{person.pk}/"
+    report = words(carer.get(f"{own}report/"))
+    assert "Nothing else was recorded" not in report
+    assert "allergies or notes, because whoever made it cannot see those" in report
+    assert "shared with you" in words(carer.get(f"{own}days/{today(person)}/"))
+    assert "Nothing else was recorded" in words(console.get(f"{own}report/"))

@@ -10,6 +10,8 @@ from uuid import UUID
 
 from msgspec import Struct
 
+from ingest import feeds
+from ingest.feeds import Feed, Form
 from ingest.fhir import Resource
 from ingest.models import Kind
 
@@ -40,9 +42,16 @@ class Traits:
     end_context: Context | None = None
     metadata_keys: str | None = None
     user_entered: bool = False
-    imported: bool = False
+    feed: Feed = feeds.PHONE
+    form: Form = Form.SAMPLE
     restored: bool = False
     delivery: int | None = None
+    # Set by a takeout: the keys of the imported files that have these samples.
+    files: tuple[int, ...] = ()
+
+    @property
+    def imported(self) -> bool:
+        return self.feed is not feeds.PHONE
 
 
 class NewSample(Struct, gc=False):
@@ -59,7 +68,7 @@ class NewSample(Struct, gc=False):
 
 
 class SentSample(NewSample):
-    """A sample from one of `feeds.SENDERS`. It replaces the one that has its UUID."""
+    """A sample from a sender. It replaces the one that has its UUID."""
 
     # It may cover only a part of its interval, so it must not lower what is stored.
     maybe_partial: bool = False

@@ -11,7 +11,7 @@ from database.bulk import Row, execute
 from ingest import catalog, feeds
 from ingest.days import nights, stored
 from ingest.days.totals import Totals
-from ingest.feeds import Feed
+from ingest.feeds import forms
 from ingest.instants import HOUR, MINUTE
 from ingest.merge import overlaps, rules, sums
 from ingest.merge.buckets import finest_first
@@ -22,8 +22,8 @@ from ingest.models import DailyValue, Kind, SampleType
 _SAMPLES = f"""SELECT start_us, end_us, value FROM ingest_sample
     WHERE {stored.IN_RANGE} AND kind = %s AND value IS NOT NULL AND {stored.IS_PLAIN} {{}}
     ORDER BY start_us"""
-_TYPED = feeds.sender_lane(Feed.BY_HAND, feeds.Form.SAMPLE)
-_IS_TYPED = f"AND imported_by_id + 0 IS NOT NULL AND substr(uuid, 1, {len(_TYPED)}) = %s"
+_ONLY_HERE = [number for number, feed in feeds.numbered().items() if feed.is_only_here]
+_IS_TYPED = f"AND feed IN ({', '.join(map(str, _ONLY_HERE))})"
 
 
 class Value(NamedTuple):
@@ -97,9 +97,9 @@ class Calculator:
                 minute_ends = {row.end for row in rows if row.length == MINUTE}
                 rows = [row for row in rows if row.start not in minute_ends]
             lanes = [
-                [overlaps.whole(*row.span, row.figures.get(feeds.AMOUNT, 0)) for row in own]
+                [overlaps.whole(*row.span, row.figures.get(forms.AMOUNT, 0)) for row in own]
                 for own in grouped(
-                    sorted(rows, key=finest_first), lambda row: (row.lane, row.length)
+                    sorted(rows, key=finest_first), lambda row: (row.feed, row.form, row.length)
                 ).values()
             ]
             amount = rules.total(value for _, _, value in overlaps.largest(lanes))
@@ -110,12 +110,8 @@ class Calculator:
 def _samples(
     sample_type: SampleType, kind: Kind, start: int, end: int, only_typed: bool = False
 ) -> list[Row]:
-    params = [sample_type.pk, start, end, kind.value, feeds.BUCKET_MARK]
-    return (
-        execute(_SAMPLES.format(_IS_TYPED), [*params, _TYPED])
-        if only_typed
-        else execute(_SAMPLES.format(""), params)
-    )
+    sql = _SAMPLES.format(_IS_TYPED if only_typed else "")
+    return execute(sql, [sample_type.pk, start, end, kind.value])
 
 
 def _by_start(

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from accounts.models import Person
 from database.bulk import Row, execute
-from ingest import feeds, sources
+from ingest import sources
 from ingest.catalog import AWAKE, CORE, DEEP, IN_BED, REM, UNSPECIFIED
 from ingest.days import stored
+from ingest.feeds import forms
 from ingest.instants import DAY, HOUR, MINUTE, local_day, midnight
 from ingest.merge.intervals import Cover, Interval, merged
 from ingest.models import Kind
@@ -21,7 +22,7 @@ PRECEDENCE = (DEEP, REM, CORE, AWAKE, UNSPECIFIED)
 GAP = 3 * HOUR
 # A night includes samples that start up to this long before the day on which it ends.
 MARGIN = 36 * HOUR
-_KEYS = list(enumerate(feeds.SLEEP_MINUTES))
+_KEYS = list(enumerate(forms.SLEEP_MINUTES))
 _SAMPLES = f"""SELECT start_us, end_us, value, source_id FROM ingest_sample
     WHERE type_id = %s AND start_us >= %s AND start_us < %s
         AND kind = {Kind.CATEGORY} AND value BETWEEN {IN_BED} AND {REM}
@@ -48,7 +49,7 @@ class Night(NamedTuple):
 
 def ending_between(person: Person, sleep: stored.Type, start: int, end: int) -> list[Night]:
     span, zone = (start - MARGIN, end + MARGIN), person.zone
-    rows = execute(_SAMPLES, [sleep.id, *span, feeds.BUCKET_MARK])
+    rows = execute(_SAMPLES, [sleep.id, *span])
     # After the rows, since a batch that arrives in between may bring a new source.
     identities = sources.identities(person.pk, {source_id for *_, source_id in rows})
     if totals := [one for one in stored.counted_around(sleep, *span, zone) if 0 <= one.length <= DAY]:

@@ -7,25 +7,28 @@ from typing import Any, Protocol
 
 from database.bulk import execute
 from ingest import feeds
+from ingest.feeds import Form
 from ingest.instants import SECOND
 from ingest.merge import buckets
 from ingest.merge.rows import Row
 from ingest.metadata import join_metadata
 from ingest.verdicts import LAST_COUNTED, Verdict
 
-_COLUMNS = """s.id, uuid, type_id, start_us, end_us, value, source_id, kind, imported_by_id, verdict,
-    deletion_id, restored, delivery"""
+_COLUMNS = """feed, form, s.id, uuid, type_id, start_us, end_us, value, source_id, kind, imported_by_id,
+    verdict, deletion_id, restored, delivery"""
 SELECT = f"SELECT {_COLUMNS} FROM ingest_sample s"
 IN_RANGE = "type_id = %s AND start_us >= %s AND start_us < %s"
 # "+ 0" keeps the planner from using the indexes of imported and deleted rows.
 IS_ON_THE_PHONE = "imported_by_id + 0 IS NULL AND deletion_id + 0 IS NULL AND restored IS NULL"
-# A sender's bucket, or its point without an end. The parameter is feeds.BUCKET_MARK.
-IS_MARKED = f"(imported_by_id IS NOT NULL AND substr(uuid, 1, {feeds.MARK_BYTES}) = %s)"
-# The samples with true times that count. The parameter is the same.
+# A sender's bucket, or its point without an end.
+IS_MARKED = f"COALESCE(form, {Form.SAMPLE}) >= {Form.POINT}"
+# The samples with true times that count.
 IS_PLAIN = f"verdict <= {LAST_COUNTED} AND NOT {IS_MARKED}"
 _MARKED = f"""SELECT {_COLUMNS}, k.keys, metadata_values
     FROM ingest_sample s LEFT JOIN ingest_metadatakeys k ON k.id = metadata_keys_id
     WHERE {IN_RANGE} AND {IS_MARKED}"""
+_IMPORTED_BY = Row._fields.index("imported_by_id")
+_FORMS = {None: Form.SAMPLE} | {form.value: form for form in Form}
 
 
 class Type(Protocol):
@@ -43,7 +46,7 @@ class Type(Protocol):
 
 def as_rows(found: Iterable[Sequence[Any]]) -> list[Row]:
     """From the results of a query that starts with SELECT."""
-    return [Row(feeds.lane_of(row[1]) if row[8] else feeds.PHONE_LANE, *row) for row in found]
+    return [Row(feeds.of_sample(row[0], row[_IMPORTED_BY]), _FORMS[row[1]], *row[2:]) for row in found]
 
 
 def reach(sample_type: Type) -> int:
@@ -55,7 +58,7 @@ def reach(sample_type: Type) -> int:
 
 def between(sample_type: Type, start: int, end: int) -> list[Row]:
     """Every row that starts in this time, whatever its verdict."""
-    params = [sample_type.id, start, end, feeds.BUCKET_MARK]
+    params = [sample_type.id, start, end]
     plain = as_rows(execute(f"{SELECT} WHERE {IN_RANGE} AND NOT {IS_MARKED}", params))
     return plain + marked(sample_type, start, end)
 
@@ -84,9 +87,7 @@ def by_interval(rows: Iterable[Row], edges: Sequence[int]) -> dict[int, list[Row
 
 def marked(sample_type: Type, start: int, end: int) -> list[Row]:
     """The buckets and points that start in this time, whatever their verdicts."""
-    found = (
-        execute(_MARKED, [sample_type.id, start, end, feeds.BUCKET_MARK]) if sample_type.has_buckets else ()
-    )
+    found = execute(_MARKED, [sample_type.id, start, end]) if sample_type.has_buckets else ()
     return as_rows((*row, _figures(keys, values)) for *row, keys, values in found)
 
 

@@ -1,14 +1,15 @@
 """Reads a cumulative type's rows and ranks their sources, to total them by day or by hour."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
 
 from accounts.models import Person
 from database.bulk import execute, select_in
 from ingest import catalog, feeds, sources
 from ingest.days import stored
+from ingest.days.files import Files
 from ingest.feeds import Feed, Form
 from ingest.instants import MINUTE
 from ingest.merge import overlaps, rules, sums
@@ -22,12 +23,9 @@ from ingest.verdicts import LAST_COUNTED, Verdict
 _SAMPLES = f"""SELECT start_us, end_us, value, source_id, device_id, CAST(user_entered AS INTEGER), {{}}
     FROM ingest_sample WHERE {stored.IN_RANGE} AND kind = {Kind.QUANTITY} AND value IS NOT NULL
         AND {stored.IS_PLAIN}"""
-# The UUID's start, which holds the lane. Parts of a longer sample get one byte, for a lane of their own.
-_LANE = f"""CASE WHEN imported_by_id IS NOT NULL THEN substr(uuid, 1, {feeds.IMPORT_LANE_BYTES})
-    WHEN verdict = {Verdict.PART} THEN substr(uuid, 1, 1) END"""
-_PARTS = b"parts"
-_TYPED = feeds.sender_lane(Feed.BY_HAND, Form.SAMPLE)
-_ANDROID = [feeds.sender_lane(Feed.HEALTH_CONNECT, form) for form in (Form.SAMPLE, Form.SESSION)]
+# How each sample came, and its id. The second is for a type that only the phone has.
+_ORIGIN = f"feed, form, imported_by_id, CASE WHEN verdict = {Verdict.PART} THEN 1 END, id"
+_NO_ORIGIN = "NULL, NULL, NULL, NULL, NULL"
 # How long a point of movement is taken to last. A phone records steps in pieces of about this.
 _POINT_LENGTH = 10 * MINUTE
 
@@ -42,7 +40,12 @@ class _Recorder(NamedTuple):
     source_id: int
     device_id: int | None
     by_hand: bool
-    lane: bytes
+    feed: Feed
+    form: int | None
+    # A part of a longer sample, which is weighed against that.
+    is_part: bool
+    # The keys of the imported files that have its samples. Empty if that makes no difference.
+    files: frozenset[int]
 
 
 class Totals:
@@ -50,13 +53,14 @@ class Totals:
 
     def __init__(self, person: Person) -> None:
         self.person = person
+        self.files = Files(person.pk)
         self.identities: dict[int, sources.Identity] = {}
         self.devices: dict[int | None, str | None] = {None: None}
 
     def between(self, sample_type: SampleType, edges: Sequence[int]) -> dict[int, Total]:
         """The total between each two neighbouring instants, keyed by the index of the first."""
         by_recorder = self._read(sample_type, edges)
-        typed = [by_recorder.pop(key) for key in list(by_recorder) if key.lane == _TYPED]
+        typed = [by_recorder.pop(key) for key in list(by_recorder) if key.feed.is_only_here]
         sent = stored.sent_around(sample_type, edges[0], edges[-1], self.person.zone)
         if catalog.is_movement(sample_type.identifier):
             sent += _take_whole_days(by_recorder)
@@ -83,7 +87,7 @@ class Totals:
 
     def _without_sports(self, sent: list[Row]) -> list[Row]:
         """Android's totals of distance include what it has sent of rides, swims and rows."""
-        android = [row for row in sent if row.feed == Feed.HEALTH_CONNECT]
+        android = [row for row in sent if row.feed.has_one_distance]
         if not android:
             return sent
         span = min(row.start for row in android), max(row.end for row in android)
@@ -91,26 +95,46 @@ class Totals:
         for sport in SampleType.objects.filter(
             person=self.person, identifier__in=catalog.SPORT_DISTANCES.values()
         ):
-            own = {key: readings for key, readings in self._read(sport, span).items() if key.lane in _ANDROID}
+            own = {
+                key: readings
+                for key, readings in self._read(sport, span).items()
+                if key.feed.has_one_distance
+            }
             ridden += sums.shares(self._ranked(own, span, sport), span).get(0, [])
 
         def walked(row: Row) -> Row:
             inside = rules.total(piece[2] for piece in sums.shares([ridden], row.span).get(0, []))
             return row._replace(value=max((row.value or 0) - inside, 0))
 
-        return [walked(row) if ridden and row.feed == Feed.HEALTH_CONNECT else row for row in sent]
+        return [walked(row) if ridden and row.feed.has_one_distance else row for row in sent]
 
     def _read(self, sample_type: SampleType, edges: Sequence[int]) -> dict[_Recorder, list[Reading]]:
         span = edges[0] - sample_type.longest_us, edges[-1]
-        sql = _SAMPLES.format(_LANE if sample_type.is_mixed else "NULL")
-        found = defaultdict(list)
-        rows = execute(sql, [sample_type.pk, *span, feeds.BUCKET_MARK])
-        for start, end, value, source_id, device_id, by_hand, mark in rows:
-            found[source_id, device_id, by_hand, mark].append((start, end, value))
+        sql = _SAMPLES.format(_ORIGIN if sample_type.is_mixed else _NO_ORIGIN)
+        rows_by_columns = grouped(execute(sql, [sample_type.pk, *span]), itemgetter(slice(3, -1)))
+        added_by: dict[int, int] = {}
+        for (*_, number, _, import_id, _), rows in rows_by_columns.items():
+            if feeds.of_sample(number, import_id).comes_in_files:
+                added_by |= dict.fromkeys(map(itemgetter(-1), rows), import_id)
+        files = self.files.where_several(added_by)
+
         by_recorder: dict[_Recorder, list[Reading]] = defaultdict(list)
-        for (source_id, device_id, by_hand, mark), readings in found.items():
-            lane = _PARTS if mark and len(mark) == 1 else feeds.lane_of(mark or feeds.PHONE_LANE)
-            by_recorder[_Recorder(source_id, device_id, by_hand, lane)] += readings
+        for (
+            source_id,
+            device_id,
+            by_hand,
+            number,
+            form,
+            import_id,
+            is_part,
+        ), rows in rows_by_columns.items():
+            feed = feeds.of_sample(number, import_id)
+            recorder = _Recorder(source_id, device_id, by_hand, feed, form, bool(is_part), frozenset())
+            if not files:
+                by_recorder[recorder] += [row[:3] for row in rows]
+                continue
+            for keys, alike in grouped(rows, lambda row: files.get(row[-1], frozenset())).items():
+                by_recorder[recorder._replace(files=keys)] += [row[:3] for row in alike]
         return by_recorder
 
     def _ranked(
@@ -118,14 +142,14 @@ class Totals:
     ) -> list[list[Reading]]:
         """The readings of each source, best source first."""
         self._look_up(list(by_recorder))
-        by_rank: dict[Any, dict[bytes, list[Reading]]] = defaultdict(lambda: defaultdict(list))
+        by_rank: dict[Any, dict[_Recorder, list[Reading]]] = defaultdict(dict)
         for recorder, readings in by_recorder.items():
             source, device = self.identities[recorder.source_id], self.devices[recorder.device_id]
             rank = sources.rank(source, device, recorder.by_hand, self.person.source_order)
-            if recorder.lane in _ANDROID and catalog.is_movement(sample_type.identifier):
+            if recorder.feed.mixes_devices and catalog.is_movement(sample_type.identifier):
                 readings = overlaps.one_device(readings)
-            by_rank[rank][recorder.lane] += readings
-        return [_one_source(list(by_rank[rank].values()), edges) for rank in sorted(by_rank)]
+            by_rank[rank][recorder] = readings
+        return [_one_source(by_rank[rank], edges) for rank in sorted(by_rank)]
 
     def _look_up(self, recorders: list[_Recorder]) -> None:
         if source_ids := {recorder.source_id for recorder in recorders} - self.identities.keys():
@@ -137,29 +161,52 @@ class Totals:
 
 def _take_whole_days(by_recorder: dict[_Recorder, list[Reading]]) -> list[Row]:
     """An Android app's record that spans a day is that day's total, so it is weighed like a bucket."""
-    lane, found = feeds.sender_lane(Feed.HEALTH_CONNECT, Form.INTERVAL), []
-    for recorder in (recorder for recorder in by_recorder if recorder.lane in _ANDROID):
+    found = []
+    for recorder in (recorder for recorder in by_recorder if recorder.feed.mixes_devices):
         # Such a day ends a moment before midnight.
         parts = grouped(
             by_recorder[recorder], lambda one: SHORTEST_DAY - MINUTE <= one[1] - one[0] <= LONGEST_DAY
         )
         by_recorder[recorder] = parts.get(False, [])
         days = overlaps.one_device(parts.get(True, []))
-        found += [Row(lane, 0, b"", 0, *reading, recorder.source_id) for reading in days]
+        found += [
+            Row(recorder.feed, Form.INTERVAL, 0, b"", 0, *reading, recorder.source_id) for reading in days
+        ]
     return found
 
 
-def _one_source(lanes: list[list[Reading]], edges: Sequence[int]) -> list[Reading]:
-    """HealthKit condenses a workout's samples later, so two lanes can hold them in different pieces."""
-    if len(lanes) == 1:
-        return lanes[0]
-    found = [one for lane in lanes for one in lane if not sums.is_spread(one)]
+def _one_source(by_recorder: dict[_Recorder, list[Reading]], edges: Sequence[int]) -> list[Reading]:
+    """The readings of one source that add up.
+
+    HealthKit condenses a workout's samples later, so two feeds or files can hold them in different pieces.
+    Each is a version of the source's readings, and where they overlap the largest counts.
+    """
+    versions: dict[tuple[Feed, int | None, bool, int | None], list[Reading]] = defaultdict(list)
+    for recorder, readings in by_recorder.items():
+        for file_key in recorder.files or [None]:
+            versions[recorder.feed, recorder.form, recorder.is_part, file_key] += readings
+    if len(versions) == 1:
+        return versions.popitem()[1]
+    found = [one for readings in by_recorder.values() for one in readings if not sums.is_spread(one)]
     # Cut at the edges first, so that a day's total depends on no other day's rows.
-    cut = [sums.shares([list(filter(sums.is_spread, lane))], edges) for lane in lanes]
-    for index in {index for lane in cut for index in lane}:
-        rivals = [sorted(lane[index]) for lane in cut if index in lane]
+    by_interval: dict[int, list[tuple[Feed, list[Reading]]]] = defaultdict(list)
+    for (feed, *_), readings in versions.items():
+        for index, pieces in sums.shares([list(filter(sums.is_spread, readings))], edges).items():
+            by_interval[index].append((feed, sorted(pieces)))
+    for candidates in by_interval.values():
+        rivals = _fullest(candidates)
         found += overlaps.largest(sorted(rivals, key=lambda own: (max(e - s for s, e, _ in own), own)))
     return found
+
+
+def _fullest(versions: list[tuple[Feed, list[Reading]]]) -> list[list[Reading]]:
+    """The versions, without those of files that another file of their feed repeats whole."""
+    kept: list[tuple[Feed, list[Reading]]] = []
+    for feed, readings in sorted(versions, key=lambda version: -len(version[1])):
+        longer = [other for other_feed, other in kept if other_feed is feed and feed.comes_in_files]
+        if not any(Counter(readings) <= Counter(other) for other in longer):
+            kept.append((feed, readings))
+    return [readings for _, readings in kept]
 
 
 def _with_sent(

@@ -46,9 +46,6 @@ class Slice:
 class Parser(Protocol):
     """Must not use the database, since it may run in another process."""
 
-    # Every UUID that this parser gives a sample starts with these bytes. See `feeds.lane_of`.
-    uuid_prefix: bytes
-
     def slices(self) -> Generator[Slice, None, None]:
         """If the file is damaged, yields everything before the damage and then raises BadExport."""
 

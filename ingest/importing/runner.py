@@ -33,6 +33,8 @@ def import_export(run: Import, export: ImportFile, progress: Progress = ignore_p
     report = Report()
     run.error, run.file_kind = "It was interrupted.", export.kind
     try:
+        with transaction.atomic():
+            Import.objects.filter(pk=run.pk).update(file_kind=run.file_kind)
         with tempfile.TemporaryFile(dir=settings.PULS_DATA_DIR) as scratch_file:
             _store_all(run, export, report, scratch_file, progress)
         run.state, run.error = Import.State.FINISHED, _NOTHING_STORED if report.all_skipped() else ""
@@ -45,7 +47,7 @@ def import_export(run: Import, export: ImportFile, progress: Progress = ignore_p
         run.report = report.lines()
         with suppress(Error), transaction.atomic():
             same = Import.objects.filter(pk=run.pk)
-            same.update(report=run.report, error=run.error, file_kind=run.file_kind)
+            same.update(report=run.report, error=run.error)
             same.filter(state=Import.State.UNFINISHED).update(state=run.state)
 
 
@@ -57,7 +59,7 @@ def _store_all(
         run.person.zone,
         {sample_type.identifier: sample_type.unit for sample_type in stored if sample_type.rows},
     )
-    writer = SliceWriter(run, parser.uuid_prefix, report, scratch_file)
+    writer = SliceWriter(run, report, scratch_file)
     takeout_writer = TakeoutWriter(run, report)
     slices = read_ahead(parser.slices()) if export.size > PARALLEL_BYTES else parser.slices()
     try:

@@ -38,9 +38,9 @@ def importing(run: Import) -> Iterator[Write]:
 
 
 class SliceWriter:
-    def __init__(self, run: Import, own_lane: bytes, report: Report, scratch_file: IO[bytes]) -> None:
+    def __init__(self, run: Import, report: Report, scratch_file: IO[bytes]) -> None:
         self.run, self.report, self.scratch_file = run, report, scratch_file
-        self.writer = ExportWriter(run, {own_lane})
+        self.writer = ExportWriter(run)
 
     def store(self, found: Sequence[NewSample], are_nested: bool = False) -> None:
         counts: Counter[tuple[str, str]] = Counter()

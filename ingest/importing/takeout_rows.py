@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from ingest import feeds
 from ingest.batch import NewSample
 from ingest.care import medicines, notes, records
+from ingest.merge.rows import grouped
 from ingest.models import (
     Aggregate,
     ClinicalRecord,
@@ -48,12 +49,8 @@ def _sample_ids(write: Write, lines: Sequence[NewSample]) -> dict[bytes, int]:
 
 def _put_samples(write: Write, lines: Sequence[NewSample]) -> None:
     """A sender's samples join its others, so that it can go on correcting them."""
-    by_feed: dict[feeds.Feed, list[NewSample]] = {}
-    for sample in lines:
-        feed = feeds.feed_of(sample.uuid) if sample.traits.imported else feeds.Feed.PHONE
-        by_feed.setdefault(feed, []).append(sample)
-    for feed, of_feed in by_feed.items():
-        import_id = import_for(write, feed).pk if feed in feeds.SENDERS else None
+    for feed, of_feed in grouped(lines, lambda sample: sample.traits.feed).items():
+        import_id = None if feed is feeds.PHONE else import_for(write, feed).pk
         samples.add(write, of_feed, import_id)
 
 

@@ -5,11 +5,12 @@ from collections.abc import Hashable, Sequence
 from typing import Any
 
 from accounts.people import adopt_zone
-from ingest import catalog, feeds, jobs
+from ingest import catalog, jobs
 from ingest.batch import Contents, NewSample, TakeoutBatch
 from ingest.files.report import ADDED, CLINICAL, PRESENT, ROUTES, Report
 from ingest.importing import takeout_rows
 from ingest.importing.storing import DELETED, importing
+from ingest.merge.rows import grouped
 from ingest.models import Import, Job
 from ingest.store import rings, samples
 from ingest.store.imports import source_choices, takeouts
@@ -66,13 +67,13 @@ class TakeoutWriter:
         for sample in incoming:
             if sample.uuid in deleted:
                 continue
-            if sample.traits.imported and feeds.feed_of(sample.uuid) == feeds.Feed.EXPORT:
+            if sample.traits.feed.comes_in_files:
                 exported.append(sample)
             else:
                 others.append(sample)
         is_new = takeout_rows.add(write, self.run, Table.SAMPLE, others)
-        if exported:
-            is_new |= {sample.uuid: True for sample in takeouts.add_exported(write, exported, self.run).added}
+        for of_feed in grouped(exported, lambda sample: sample.traits.feed).values():
+            is_new |= {sample.uuid: True for sample in takeouts.add_exported(write, of_feed, self.run).added}
         for sample in incoming:
             if sample.uuid in deleted:
                 outcome = DELETED

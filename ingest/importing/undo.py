@@ -1,19 +1,18 @@
 """Undoes an import, in slices. Rows that another import also holds pass to that import instead."""
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 
-from database.bulk import execute
+from database.bulk import execute, select_in
 from ingest import jobs
 from ingest.care import records
 from ingest.days import stored
 from ingest.importing import takeout_rows
-from ingest.merge.intervals import merged
 from ingest.models import HeldRange, Import, ImportedRingDay, Job, Kind, Route, Sample
 from ingest.progress import Progress, ignore_progress
 from ingest.store import rings, samples, streams
 from ingest.store.deletions import purging
-from ingest.store.imports import holds, profiles, source_choices
+from ingest.store.imports import exports, holds, profiles, source_choices
 from ingest.store.writing import writing
 
 SLICE = 2_000
@@ -56,12 +55,29 @@ def undo(run: Import, progress: Progress = ignore_progress) -> None:
 def _release_holds(run: Import) -> None:
     """The rows that it found already present stay with the imports that added them."""
     held = HeldRange.objects.filter(person=run.person_id, held_by=run)
-    ranges = held.filter(table=HeldRange.Table.SAMPLE).values_list("first_id", "last_id")
-    of_others = Sample.objects.exclude(imported_by=run)
-    staying = sum(of_others.filter(pk__range=ids).count() for ids in merged(ranges))
+    of_samples = held.filter(table=HeldRange.Table.SAMPLE)
+    while _release_some(run, of_samples):
+        pass
     with writing(run.person_id):
         held.delete()
-        _count(run, 0, staying)
+
+
+def _release_some(run: Import, held: QuerySet[HeldRange]) -> bool:
+    """Release the ranges with the lowest ids, up to about a slice of rows. Returns whether there were any."""
+    with writing(run.person_id) as write:
+        chosen, ids = [], set[int]()
+        for hold in held.order_by("first_id")[:SLICE]:
+            # A takeout's ranges overlap, and each row is counted once.
+            if len(ids) >= SLICE and hold.first_id not in ids:
+                break
+            chosen.append(hold.pk)
+            ids.update(range(hold.first_id, hold.last_id + 1))
+        held.filter(pk__in=chosen).delete()
+        rows = stored.as_rows(select_in(f"{stored.SELECT} WHERE id", [], sorted(ids)))
+        staying = [row for row in rows if row.imported_by_id != run.pk]
+        exports.reconsider_held(write, staying)
+        _count(run, 0, len(staying))
+    return bool(chosen)
 
 
 def _count(run: Import, removed: int, stayed: int) -> None:
@@ -84,6 +100,7 @@ def _remove_some_samples(run: Import) -> int:
         rows = [row for row in rows if row.kind == Kind.WORKOUT][:WORKOUT_SLICE] or rows
         handed_over = holds.hand_over(write, Sample, [row.id for row in rows])
         samples.remove(write, [row for row in rows if row.id not in handed_over])
+        samples.reconsider(write, [row for row in rows if row.id in handed_over])
         _count(run, len(rows) - len(handed_over), len(handed_over))
     return len(rows)
 

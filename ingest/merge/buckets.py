@@ -4,7 +4,6 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
 
-from ingest import feeds
 from ingest.feeds import Form
 from ingest.instants import HOUR, SECOND, local_day, midnight, utc_day
 from ingest.merge import rules
@@ -37,11 +36,11 @@ def as_meant(rows: Sequence[Row], rule: str, zone: str) -> list[Row]:
 
 
 def as_single(row: Row) -> Row:
-    return row._replace(end=row.start, lane=feeds.sender_lane(row.feed, Form.POINT))
+    return row._replace(end=row.start, form=Form.POINT)
 
 
-def finest_first(row: Row) -> tuple[int, int, float, int, bytes]:
-    return row.length.bit_length(), feeds.RANK[row.feed], -row.records, -(row.delivery or 0), row.lane
+def finest_first(row: Row) -> tuple[int, int, float, int, Form]:
+    return row.length.bit_length(), row.feed.rank, -row.records, -(row.delivery or 0), row.form
 
 
 def lone_readings(guesses: Sequence[Row], singles: Sequence[Row], rule: str) -> Iterator[Row]:
@@ -87,7 +86,9 @@ def covered(buckets: Sequence[Row], singles: Sequence[Row], rule: str) -> Iterat
 
     listed = Cover(map(taken, singles))
     ordered = sorted(buckets, key=finest_first)
-    for alike in grouped(ordered, lambda row: (row.length.bit_length(), row.lane, row.records)).values():
+    for alike in grouped(
+        ordered, lambda row: (row.length.bit_length(), row.feed, row.form, row.records)
+    ).values():
         free = []
         for row in alike:
             if listed.within(*row.span):

@@ -40,7 +40,9 @@ class Originals:
         for second in crowded:
             self.by_second[second].sort(key=_value)
 
-    def pair(self, rows: Sequence[Row], allowed: Callable[[Row, Row], bool]) -> dict[int, Row]:
+    def pair(
+        self, rows: Sequence[Row], allowed: Callable[[Row, Row], bool] = lambda *_: True
+    ) -> dict[int, Row]:
         """By id, the original of each row that has one. They pair one to one, and sure matches go first."""
         pairs: dict[int, Row] = {}
         # Copies of the lists that a row has been taken from.

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from operator import attrgetter
 
 from ingest.catalog import IN_BED
-from ingest.feeds import Feed, Form, sender_lane
+from ingest.feeds import Form
 from ingest.instants import DAY, MINUTE, SECOND
 from ingest.merge import rules
 from ingest.merge.copies import Originals
@@ -14,7 +14,6 @@ from ingest.merge.rows import TOLERANCE, Facts, Row, grouped
 from ingest.models import Kind
 from ingest.verdicts import Verdict
 
-_ANDROID = sender_lane(Feed.HEALTH_CONNECT, Form.INTERVAL)
 _start, _span, _source = attrgetter("start"), attrgetter("span"), attrgetter("source_id")
 
 
@@ -23,11 +22,10 @@ def revised(rows: Sequence[Row], facts: Facts) -> Iterator[Row]:
 
     def kind(row: Row) -> Hashable:
         if row.kind == Kind.WORKOUT:
-            return row.lane, row.source_id, facts.details[row.id]
+            return row.feed, row.form, row.source_id, facts.details[row.id]
         if facts.rule == "sleep":
-            # Health Auto Export sends a night's stages one by one, and its time in bed may come alone.
-            return row.lane, row.source_id, row.feed == Feed.AUTO_EXPORT and row.value == IN_BED
-        return row.strand if row.is_bucket else (row.lane, row.source_id)
+            return row.feed, row.form, row.source_id, row.feed.sends_time_in_bed_alone and row.value == IN_BED
+        return row.strand if row.is_bucket else (row.feed, row.form, row.source_id)
 
     revisable = (row for row in rows if row.form == Form.SESSION or row.is_bucket)
     for alike in grouped(revisable, kind).values():
@@ -42,7 +40,14 @@ def revised(rows: Sequence[Row], facts: Facts) -> Iterator[Row]:
 
 def outgrown(rows: Sequence[Row], facts: Facts) -> Iterator[Row]:
     """Android's total of the current hour or day ends when it is sent, and grows with each delivery."""
-    totals = (row for row in rows if facts.rule == "sum" and row.lane == _ANDROID and not row.records)
+    totals = (
+        row
+        for row in rows
+        if facts.rule == "sum"
+        and row.feed.has_growing_totals
+        and row.form == Form.INTERVAL
+        and not row.records
+    )
     for versions in grouped(totals, _start).values():
         latest = max(versions, key=lambda row: (row.delivery or 0, row.length))
         yield from (row for row in versions if MINUTE < row.length < latest.length)
@@ -51,7 +56,7 @@ def outgrown(rows: Sequence[Row], facts: Facts) -> Iterator[Row]:
 def recorded_twice(rows: Sequence[Row], facts: Facts) -> Iterator[Row]:
     """Android passes on every app's record of a workout. Of those of one sport, the longest is shown."""
     workouts = (row for row in rows if row.kind == Kind.WORKOUT and row.form == Form.SESSION)
-    for alike in grouped(workouts, lambda row: (row.lane, facts.details[row.id])).values():
+    for alike in grouped(workouts, lambda row: (row.feed, row.form, facts.details[row.id])).values():
         for stretch in stretches(alike, _span):
             shown: list[Row] = []
             for row in sorted(stretch, key=lambda row: (-row.length, row.uuid)):

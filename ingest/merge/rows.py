@@ -6,7 +6,7 @@ from types import MappingProxyType
 from typing import Any, NamedTuple, TypeVar
 
 from ingest import feeds
-from ingest.feeds import Feed, Form
+from ingest.feeds import Feed, Form, forms
 from ingest.merge.intervals import Interval
 from ingest.verdicts import LAST_SHOWN, Verdict
 
@@ -18,8 +18,8 @@ TOLERANCE = 0.001
 
 
 class Row(NamedTuple):
-    # See `feeds.lane_of`.
-    lane: bytes
+    feed: Feed
+    form: Form
     id: int
     uuid: bytes
     type_id: int
@@ -37,16 +37,8 @@ class Row(NamedTuple):
     figures: Mapping[str, float] = MappingProxyType({})
 
     @property
-    def feed(self) -> Feed:
-        return feeds.feed_and_form(self.lane)[0]
-
-    @property
-    def form(self) -> Form:
-        return feeds.feed_and_form(self.lane)[1]
-
-    @property
     def is_bucket(self) -> bool:
-        return self.form >= Form.INTERVAL
+        return self.form in forms.BUCKETS
 
     @property
     def is_shown(self) -> bool:
@@ -58,7 +50,7 @@ class Row(NamedTuple):
 
     @property
     def is_on_the_phone(self) -> bool:
-        return not self.lane and self.deletion_id is None and not self.restored
+        return self.feed is feeds.PHONE and self.deletion_id is None and not self.restored
 
     @property
     def span(self) -> Interval:
@@ -75,23 +67,22 @@ class Row(NamedTuple):
     @property
     def extremes(self) -> tuple[float, float]:
         value = self.value or 0
-        return self.figures.get(feeds.LOWEST, value), self.figures.get(feeds.HIGHEST, value)
+        return self.figures.get(forms.LOWEST, value), self.figures.get(forms.HIGHEST, value)
 
     @property
     def strand(self) -> Hashable:
         """Buckets and points add up within a strand, and are weighed against those of other strands."""
-        # Health Auto Export's buckets are over all sources, whichever it names.
-        source = None if self.is_bucket and self.feed == Feed.AUTO_EXPORT else self.source_id
-        return self.lane, self.length, source, self.records
+        source = None if self.is_bucket and self.feed.merges_sources else self.source_id
+        return self.feed, self.form, self.length, source, self.records
 
     @property
     def records(self) -> float:
-        return self.figures.get(feeds.COUNT, 0)
+        return self.figures.get(forms.COUNT, 0)
 
     @property
     def has_spread(self) -> bool:
         """Whether it is known to stand for several readings."""
-        return feeds.LOWEST in self.figures
+        return forms.LOWEST in self.figures
 
 
 @dataclass
@@ -106,6 +97,8 @@ class Facts:
     left_out: Collection[int] = ()
     # By row id, what copies must agree in beyond times and value. None agrees with anything.
     details: Mapping[int, tuple[Any, ...]] = field(default_factory=dict)
+    # By row id, the keys of the imported files that have it. Empty if one file has all such rows.
+    files: Mapping[int, frozenset[int]] = field(default_factory=dict)
     # By deletion id, the highest sample id before the batch that deleted.
     after_ids: Mapping[int | None, int] = field(default_factory=dict)
     # The deletions that leave their copies alone.

@@ -3,7 +3,7 @@
 from django.db import models
 
 from accounts.models import Person
-from ingest.feeds import Feed
+from ingest import feeds
 from ingest.models.fields import InstantField, JSONTextField, by_time, link
 from ingest.models.lookups import SampleType, Source
 
@@ -34,7 +34,7 @@ class DayCount(models.Model):
     type = link(SampleType)
     source = link(Source)
     start_us = InstantField("UTC day")
-    feed = models.SmallIntegerField(choices=Feed, default=Feed.PHONE.value)
+    feed = models.SmallIntegerField(choices=feeds.choices, default=feeds.PHONE.number)
     # All that are stored, and those of them that are not shown.
     samples = models.IntegerField()
     hidden = models.IntegerField("not shown", default=0)

@@ -1,8 +1,14 @@
 from django.db import models
 
 from accounts.models import Person
-from ingest.feeds import Feed
+from ingest import feeds
+from ingest.instants import SECOND, from_datetime
 from ingest.models.fields import InstantField, link
+
+
+def file_key(made_us: int, drawn: int) -> int:
+    """A number that tells imported files apart on any server, and is lower for one that was made earlier."""
+    return min(max(made_us // SECOND, 0), 2**33 - 1) << 30 | drawn % 2**30
 
 
 class FileKind(models.TextChoices):
@@ -30,7 +36,7 @@ class Import(models.Model):
     by_admin = models.BooleanField(default=False)
     # True for the import that owns the rows which posted batches mark as imported.
     from_takeout = models.BooleanField(default=False)
-    sender = models.SmallIntegerField(choices=Feed, null=True)
+    sender = models.SmallIntegerField(choices=feeds.choices, null=True)
     state = models.CharField(max_length=10, choices=State, default=State.UNFINISHED)
     exported_us = InstantField("exported", default=0)
     created_at = models.DateTimeField("started", auto_now_add=True)
@@ -49,9 +55,20 @@ class Import(models.Model):
     def __str__(self) -> str:
         return self.file_name
 
+    @property
+    def is_takeout(self) -> bool:
+        return self.from_takeout or self.file_kind == FileKind.TAKEOUT
+
+    @property
+    def file_key(self) -> int:
+        return file_key(self.exported_us, from_datetime(self.created_at))
+
 
 class HeldRange(models.Model):
-    """Rows with consecutive ids that an import found already added by another import."""
+    """Rows with consecutive ids that an import found already added by another import.
+
+    A takeout also holds the rows that it adds itself, once for each of the files that they first came in.
+    """
 
     class Table(models.TextChoices):
         SAMPLE = "sample"
@@ -62,6 +79,11 @@ class HeldRange(models.Model):
     table = models.CharField(max_length=10, choices=Table)
     first_id = models.BigIntegerField()
     last_id = models.BigIntegerField()
+    # Of a takeout: the `Import.file_key` that the rows had where it was made.
+    file_key = models.BigIntegerField(null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["person", "last_id", "first_id"], name="heldrange_by_ids")]
 
 
 class TakeoutHold(models.Model):

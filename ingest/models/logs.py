@@ -1,7 +1,7 @@
 from django.db import models
 
 from accounts.models import Person, Token
-from ingest.feeds import Feed
+from ingest import feeds
 from ingest.models.fields import InstantField, JSONTextField, RawUUIDField, by_time, link, uuid_text
 
 
@@ -29,7 +29,7 @@ class Batch(models.Model):
     activity_summaries = models.IntegerField("ring days")
     duration_ms = models.IntegerField("duration (ms)")
     # These three are null for a batch of the sync protocol.
-    sender = models.SmallIntegerField(choices=Feed, null=True)
+    sender = models.SmallIntegerField(choices=feeds.choices, null=True)
     replaced = models.IntegerField(null=True)
     # See `batch.Skipped.lines`.
     skipped = JSONTextField(null=True)
@@ -58,7 +58,7 @@ class RefusedBatch(models.Model):
     uuid = RawUUIDField("batch ID", null=True)
     received_us = InstantField("received")
     # Null for the sync protocol.
-    sender = models.SmallIntegerField(choices=Feed, null=True)
+    sender = models.SmallIntegerField(choices=feeds.choices, null=True)
     address = models.CharField(max_length=64)
     status = models.SmallIntegerField()
     reason = models.TextField()

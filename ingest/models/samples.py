@@ -6,6 +6,7 @@ from django.db.models import Q
 from accounts.models import Person
 from database.constraints import UniqueOnPostgres
 from ingest import feeds
+from ingest.feeds import forms
 from ingest.metadata import join_metadata
 from ingest.models.fields import (
     InstantField,
@@ -29,6 +30,11 @@ class Kind(models.IntegerChoices):
     ECG = 4, "ecg"
     STATE_OF_MIND = 5, "stateOfMind"
     MEDICATION_DOSE = 6, "medicationDose"
+
+
+def is_bucket(form: int | None, verdict: int) -> bool:
+    """Whether a stored sample stands for an interval."""
+    return form in forms.BUCKETS and verdict != Verdict.SINGLE
 
 
 class Sample(models.Model):
@@ -56,6 +62,9 @@ class Sample(models.Model):
     deletion = link("Deletion", null=True)
     # For a sender's sample, when the request that brought it arrived.
     delivery = InstantField("delivered", null=True)
+    # See `feeds.of_sample`. The form is null for a plain sample.
+    feed = models.SmallIntegerField(choices=feeds.choices, null=True)
+    form = models.SmallIntegerField(null=True)
 
     class Meta:
         # See `store.identity`, through which every look-up by UUID must go.
@@ -75,7 +84,7 @@ class Sample(models.Model):
 
     @property
     def is_bucket(self) -> bool:
-        return bool(self.imported_by_id) and feeds.is_bucket(bytes(self.uuid), self.verdict)
+        return is_bucket(self.form, self.verdict)
 
     @property
     def metadata(self) -> dict[str, Any]:
@@ -85,7 +94,7 @@ class Sample(models.Model):
     def extremes(self) -> tuple[float | None, float | None]:
         """A bucket's lowest and highest reading. Of any other sample, its value twice."""
         figures = self.metadata if self.is_bucket else {}
-        low, high = figures.get(feeds.LOWEST), figures.get(feeds.HIGHEST)
+        low, high = figures.get(forms.LOWEST), figures.get(forms.HIGHEST)
         return (low, high) if type(low) is type(high) is float else (self.value, self.value)
 
 

@@ -5,10 +5,11 @@ from collections.abc import Callable, Hashable, Iterator, Set
 from functools import lru_cache
 from typing import Any, TypeVar
 
-from ingest import catalog, feeds
+from ingest import catalog
 from ingest.batch import SentSample, Skipped, Traits
 from ingest.errors import Skip
-from ingest.feeds import Feed, Form
+from ingest.feeds import Feed, Form, forms
+from ingest.feeds.uuids import uuid_for
 from ingest.instants import DAY, SECOND, from_datetime
 from ingest.metadata import entered_by_hand
 from ingest.models import Kind
@@ -112,20 +113,27 @@ class Records:
         **more: Any,
     ) -> SentSample:
         """`key` names it within its type and sender. `unit` and `kind` are for unknown types."""
-        if form >= Form.POINT and span[1] - span[0] > 2 * DAY:
+        if form not in forms.WITH_TRUE_TIMES and span[1] - span[0] > 2 * DAY:
             raise Skip("a total of more than two days cannot be divided among its days")
         keys, by_hand = tuple(metadata or ()), bool(metadata and entered_by_hand(metadata))
         return SentSample(
-            feeds.uuid_for(self.sender, form, (identifier, key)),
+            uuid_for(self.sender, form, (identifier, key)),
             *span,
             value,
-            self.traits(identifier, kind, unit, source[:500], keys, by_hand),
+            self.traits(identifier, kind, unit, source[:500], keys, by_hand, form),
             json_text(list(metadata.values())) if metadata else None,
             **more,
         )
 
     def _traits(
-        self, identifier: str, kind: Kind, unit: str | None, source: str, keys: tuple[str, ...], by_hand: bool
+        self,
+        identifier: str,
+        kind: Kind,
+        unit: str | None,
+        source: str,
+        keys: tuple[str, ...],
+        by_hand: bool,
+        form: Form,
     ) -> Traits:
         entry = catalog.entries().get(identifier)
         kind = Kind.CATEGORY if catalog.labels(identifier) else kind
@@ -136,7 +144,8 @@ class Records:
             source_name=source or self.sender.label,
             metadata_keys=json_text(keys) if keys else None,
             user_entered=by_hand,
-            imported=True,
+            feed=self.sender,
+            form=form,
         )
 
 

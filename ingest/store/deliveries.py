@@ -1,4 +1,4 @@
-"""Stores what one of `feeds.SENDERS` delivers. Its rows count as imported, so the phone never sees them."""
+"""Stores what a sender delivers. Its rows count as imported, so the phone never sees them."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,7 +13,7 @@ from accounts.people import adopt_zone
 from database.bulk import select_in, update_in
 from ingest import catalog, feeds
 from ingest.batch import Contents, Counts, Envelope, NewRoute, NewSeries, Record, Removal, SentSample, Skipped
-from ingest.feeds import Feed, Form
+from ingest.feeds import Feed, Form, forms
 from ingest.instants import DAY, from_datetime
 from ingest.merge.rows import Row, grouped
 from ingest.models import Batch, Import, Sample, TypedSample
@@ -33,7 +33,7 @@ SENT, TEST = "sent", "test"
 # One transaction has at most this many samples and points, and this many days to recalculate.
 SLICE, SLICE_DAYS = 10_000, 100
 REMOVAL_SLICE = 500
-_EXTREMES = json_text([feeds.LOWEST, feeds.HIGHEST])
+_EXTREMES = json_text([forms.LOWEST, forms.HIGHEST])
 # "+ 0" keeps the planner from using the indexes of imported and deleted rows.
 _KNOWN = f"""SELECT uuid, start_us, end_us, value, metadata_values FROM ingest_sample
     WHERE type_id = %s AND imported_by_id + 0 = %s AND deletion_id + 0 IS NULL
@@ -110,7 +110,7 @@ def store_by_hand(
 ) -> Receipt:
     """Add a reading that was typed into the console, correct one, or with an empty record delete one."""
     with writing(person_id) as write:
-        earlier = [row for row in samples.find(write, instead_of) if row.feed == Feed.BY_HAND]
+        earlier = [row for row in samples.find(write, instead_of) if row.feed is feeds.BY_HAND]
         # Before version 1.2, an import held a typed reading instead of storing its own copy.
         handed_over = holds.hand_over(write, Sample, [row.id for row in earlier])
         samples.remove(write, [row for row in earlier if row.id not in handed_over])
@@ -122,7 +122,7 @@ def store_by_hand(
         TypedSample.objects.bulk_create(
             TypedSample(person_id=person_id, uuid=one, login_id=login_id) for one in new
         )
-        parcel = Parcel(Feed.BY_HAND, [record], Receipt(), delivery=_next_delivery(write))
+        parcel = Parcel(feeds.BY_HAND, [record], Receipt(), delivery=_next_delivery(write))
         _put(write, parcel, record)
     return parcel.receipt
 
@@ -196,7 +196,9 @@ def _put(write: Write, parcel: Parcel, incoming: Sequence[SentSample]) -> None:
 
 def _known(write: Write, run: Import, incoming: Iterable[SentSample]) -> list[SentSample]:
     """The buckets and points that are stored just so. Apps send them again all day, so this is one query."""
-    marked = (one for one in incoming if one.uuid.startswith(feeds.BUCKET_MARK) and not one.former_uuids)
+    marked = (
+        one for one in incoming if one.traits.form not in forms.WITH_TRUE_TIMES and not one.former_uuids
+    )
     found = []
     for identifier, group in grouped(marked, lambda one: one.traits.type).items():
         # A night's unchanged rows need `_confirm`.
@@ -286,5 +288,5 @@ def _log(write: Write, parcel: Parcel, batch_id: bytes, arrival: Arrival) -> Non
     )
     outcome = {"replaced": receipt.replaced, "skipped": json_text(receipt.skipped.lines())}
     batches.log(
-        write, envelope, counts, arrival, sender=parcel.sender.value, received_us=parcel.delivery, **outcome
+        write, envelope, counts, arrival, sender=parcel.sender.number, received_us=parcel.delivery, **outcome
     )

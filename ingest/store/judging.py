@@ -8,7 +8,8 @@ from typing import Any
 from database.bulk import execute, select_in
 from ingest import catalog, feeds, sources
 from ingest.days import nights, refresh, stored
-from ingest.feeds import Feed, Form
+from ingest.days.files import Files
+from ingest.feeds import Form
 from ingest.instants import DAY, MINUTE
 from ingest.merge.judge import Judgement
 from ingest.merge.rows import Facts, Row, grouped
@@ -19,12 +20,12 @@ from ingest.verdicts import Verdict
 
 _OTHER_HALF = {catalog.SYSTOLIC: catalog.DIASTOLIC, catalog.DIASTOLIC: catalog.SYSTOLIC}
 _IS_MARKED = "(verdict > 0 OR restored IS NOT NULL OR source_id IN ({}))"
-_LANES = f"""SELECT DISTINCT
-        CASE WHEN imported_by_id IS NOT NULL THEN substr(uuid, 1, {feeds.IMPORT_LANE_BYTES}) END, {_IS_MARKED}
-    FROM ingest_sample WHERE {stored.IN_RANGE} LIMIT 2"""
-# Whether each row is a bucket of one lane, for a minute of its own.
+_ORIGINS = (
+    f"SELECT DISTINCT feed, imported_by_id, {_IS_MARKED} FROM ingest_sample WHERE {stored.IN_RANGE} LIMIT 2"
+)
+# Whether each row is a bucket of this feed, for a minute of its own.
 _MINUTES = f"""SELECT COUNT(*) = COUNT(DISTINCT CASE
-        WHEN imported_by_id IS NOT NULL AND substr(uuid, 1, {feeds.SENDER_LANE_BYTES}) = %s
+        WHEN feed = %s AND form = {Form.INTERVAL}
             AND start_us / {MINUTE} * {MINUTE} = start_us AND end_us = start_us + {MINUTE}
             AND NOT {_IS_MARKED} THEN start_us END)
     FROM ingest_sample WHERE {stored.IN_RANGE}"""
@@ -88,16 +89,19 @@ def _judgements(
 def _is_plain(sample_type: SampleType, start: int, end: int, left_out: Collection[int]) -> bool:
     """Whether only the phone, one export or one app's minutes have rows here, and nothing can hide them."""
     marked, params = ", ".join(map(str, [0, *left_out])), [sample_type.pk, start, end]
-    match execute(_LANES.format(marked), params):
-        case [] | [(None, 0)]:
-            return True
-        case [(lane, 0)] if feeds.feed_of(lane) == Feed.EXPORT:
-            has_no_rivals = True
-        case _:
-            lane = feeds.sender_lane(Feed.AUTO_EXPORT, Form.INTERVAL)
-            has_no_rivals = (
-                sample_type.has_buckets and execute(_MINUTES.format(marked), [lane, *params])[0][0]
-            )
+    origins = execute(_ORIGINS.format(marked), params)
+    if not origins:
+        return True
+    number, import_id, is_marked = origins[0]
+    if len(origins) > 1 or is_marked:
+        return False
+    feed = feeds.of_sample(number, import_id)
+    if feed is feeds.PHONE:
+        return True
+    if feed.comes_in_files:
+        has_no_rivals = Files(sample_type.person_id).is_one_file([import_id])
+    else:
+        has_no_rivals = feed.merges_sources and execute(_MINUTES.format(marked), [number, *params])[0][0]
     return has_no_rivals and not _tombstones(sample_type, (start, end))
 
 
@@ -113,6 +117,8 @@ def _facts(
         deletions = Deletion.objects.filter(pk__in=deletion_ids).values_list("pk", "after_id", "large")
         facts.after_ids = {pk: after_id for pk, after_id, _ in deletions}
         facts.large = {pk for pk, _, large in deletions if large}
+    added_by = {row.id: row.imported_by_id or 0 for row in rows if row.feed.comes_in_files}
+    facts.files = Files(write.person.pk).where_several(added_by)
     facts.tombstones = _tombstones(sample_type, span)
     other_half = _other_half(write, sample_type)
     facts.details = _partners(rows, stored.between(other_half, *span)) if other_half else _details(rows)
@@ -121,7 +127,9 @@ def _facts(
 
 def _tombstones(sample_type: SampleType, span: tuple[int, int]) -> list[Row]:
     found = execute(_TOMBSTONES, [sample_type.pk, *span])
-    return [Row(feeds.PHONE_LANE, -pk, b"", sample_type.pk, start, end, None) for pk, start, end in found]
+    return [
+        Row(feeds.PHONE, Form.SAMPLE, -pk, b"", sample_type.pk, start, end, None) for pk, start, end in found
+    ]
 
 
 def _details(rows: list[Row]) -> dict[int, tuple[Any, ...]]:

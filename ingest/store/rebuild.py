@@ -7,7 +7,6 @@ from accounts.models import Person
 from database.bulk import execute
 from ingest import catalog, feeds, sources
 from ingest.days.refresh import days_with_rows
-from ingest.feeds import Feed
 from ingest.instants import AFTER_ALL, BEFORE_ALL, DAY
 from ingest.models import ON_THE_PHONE, SHOWN, Aggregate, DayCount, Sample, SampleType
 from ingest.progress import Progress, ignore_progress
@@ -19,9 +18,9 @@ from ingest.verdicts import LAST_SHOWN
 SLICE_DAYS = 30
 # Division rounds toward zero on both engines, so instants are first shifted by whole days to be positive.
 _DAY_COUNTS = f"""SELECT (start_us - ({BEFORE_ALL})) / {DAY} * {DAY} + ({BEFORE_ALL}), source_id,
-        CASE WHEN imported_by_id IS NOT NULL THEN substr(uuid, 1, {feeds.SENDER_LANE_BYTES}) END,
+        feed, imported_by_id,
         COUNT(*), COUNT(CASE WHEN verdict > {LAST_SHOWN} THEN 1 END)
-    FROM ingest_sample WHERE type_id = %s AND start_us >= %s AND start_us < %s GROUP BY 1, 2, 3"""
+    FROM ingest_sample WHERE type_id = %s AND start_us >= %s AND start_us < %s GROUP BY 1, 2, 3, 4"""
 
 
 class _ChoicesChanged(Exception):
@@ -95,7 +94,7 @@ def _choices(person: Person) -> tuple[object, ...]:
 
 def _count_days(write: Write, type_id: int, start: int, end: int) -> None:
     DayCount.objects.filter(type=type_id, start_us__gte=start, start_us__lt=end).delete()
-    for day, source_id, lane, samples, hidden in execute(_DAY_COUNTS, [type_id, start, end]):
-        key = type_id, day, source_id, (feeds.feed_of(lane) if lane else Feed.PHONE).value
+    for day, source_id, number, import_id, samples, hidden in execute(_DAY_COUNTS, [type_id, start, end]):
+        key = type_id, day, source_id, feeds.of_sample(number, import_id).number
         write.day_counts[key] += samples
         write.hidden_counts[key] += hidden

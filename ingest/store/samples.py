@@ -7,10 +7,10 @@ from typing import Any
 from django.db import IntegrityError
 
 from database import bulk
-from ingest import feeds, models
+from ingest import models
 from ingest.batch import NewSample, Traits
-from ingest.days import stored
-from ingest.feeds import Feed
+from ingest.days import refresh, stored
+from ingest.feeds import forms
 from ingest.merge.rows import Row, grouped
 from ingest.models import Kind, Sample
 from ingest.store import identity, streams
@@ -30,10 +30,7 @@ _COLUMNS = ("uuid", "start_us", "end_us", "value", "metadata_values", *SharedCol
 
 
 def add(write: Write, samples: Sequence[NewSample], import_id: int | None = None) -> Sequence[NewSample]:
-    """Store the first copy of each UUID that is not stored or is deleted, and return those.
-
-    They must all be of one feed.
-    """
+    """Store the first copy of each UUID that is not stored or is deleted, and return those."""
     convert_samples(write, samples)
     groups = _by_traits(samples)
     shared = shared_columns(write, list(groups), import_id)
@@ -44,11 +41,12 @@ def add(write: Write, samples: Sequence[NewSample], import_id: int | None = None
             raise IntegrityError("a sample that is not stored was refused")
     for traits, group in groups.items():
         sample_type = write.types[traits.type]
-        if traits.imported and not sample_type.has_buckets:
-            sample_type.has_buckets = any(sample.uuid.startswith(feeds.BUCKET_MARK) for sample in group)
-        feed = feeds.feed_of(group[0].uuid) if traits.imported else Feed.PHONE
+        if traits.form not in forms.WITH_TRUE_TIMES:
+            sample_type.has_buckets = True
         is_on_the_phone = not (traits.imported or traits.restored)
-        standing = Standing(sample_type.pk, shared[traits].source_id, feed, is_on_the_phone, is_shown=True)
+        standing = Standing(
+            sample_type.pk, shared[traits].source_id, traits.feed, is_on_the_phone, is_shown=True
+        )
         write.count(standing, [s.start for s in group], [s.end for s in group], +1)
     _add_details(write, [s for traits, group in groups.items() if traits.kind in DETAILS for s in group])
     return samples
@@ -89,6 +87,17 @@ def remove_for_replacing(write: Write, rows: Sequence[Row]) -> None:
     for kind in DETAILS.keys() & {row.kind for row in rows}:
         bulk.delete_in(DETAILS[kind], "sample_id", [row.id for row in rows if row.kind == kind])
     _count(write, rows, -1)
+
+
+def reconsider(write: Write, rows: Sequence[Row]) -> None:
+    """Judge these rows and calculate their days again, since the files that they belong to have changed."""
+    write.types.load_ids(row.type_id for row in rows)
+    for type_id, of_type in grouped(rows, lambda row: row.type_id).items():
+        starts, ends = [row.start for row in of_type], [row.end for row in of_type]
+        write.judge_again(type_id, starts)
+        write.days[type_id] |= refresh.days_affected(
+            write.types.by_id[type_id], starts, ends, write.person.zone
+        )
 
 
 def _count(write: Write, rows: Sequence[Row], sign: int) -> None:

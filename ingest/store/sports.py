@@ -2,7 +2,7 @@
 
 from ingest import catalog, feeds
 from ingest.days import refresh, stored
-from ingest.feeds import Feed, Form
+from ingest.feeds import Form
 from ingest.instants import DAY, local_day
 from ingest.merge.intervals import Cover
 from ingest.merge.rows import Row, grouped
@@ -12,7 +12,6 @@ from ingest.store.write import Write
 from ingest.verdicts import Verdict
 
 TYPES = (catalog.WALKING_DISTANCE, *catalog.SPORT_DISTANCES.values())
-_RECORDS = feeds.sender_lane(Feed.HEALTH_CONNECT, Form.SAMPLE)
 
 
 def assign(write: Write, days: set[int]) -> None:
@@ -26,7 +25,7 @@ def assign(write: Write, days: set[int]) -> None:
             for one in types
             if one.is_mixed
             for row in stored.between(one, start, end)
-            if row.lane == _RECORDS
+            if row.feed.has_one_distance and row.form == Form.SAMPLE
         ]
         sports = _sports(write, start - DAY, end)
         for identifier, own in grouped(rows, lambda row: _type_of(row, sports)).items():  # noqa: B023
@@ -46,8 +45,8 @@ def _sports(write: Write, start: int, end: int) -> dict[str, Cover]:
         start_us__range=(start, end),
         activity_type__in=catalog.SPORT_DISTANCES,
         sample__verdict__lte=Verdict.COPY,
-    ).values_list("activity_type", "start_us", "sample__end_us", "sample__uuid")
-    android = (one for one in found if feeds.feed_of(bytes(one[3])) == Feed.HEALTH_CONNECT)
+    ).values_list("activity_type", "start_us", "sample__end_us", "sample__feed")
+    android = (one for one in found if one[3] and feeds.by_number(one[3]).has_one_distance)
     return {
         catalog.SPORT_DISTANCES[sport]: Cover(one[1:3] for one in own)
         for sport, own in sorted(grouped(android, lambda one: one[0]).items())

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from django.db import transaction
 
+from ingest import feeds
 from ingest.batch import Traits
 from ingest.models import Device, MetadataKeys, Source
 from ingest.store.lookups import context_ids, ids_for
@@ -26,6 +27,8 @@ class SharedColumns(NamedTuple):
     imported_by_id: int | None
     restored: bool | None
     delivery: int | None
+    feed: int | None
+    form: int | None
 
 
 # The cache is filled only after a commit, so that it never holds the id of a row that was rolled back. It
@@ -83,6 +86,8 @@ def _look_up(write: Write, distinct: list[Traits], import_id: int | None) -> dic
             imported_by_id=import_id if t.imported else None,
             restored=t.restored or None,
             delivery=t.delivery,
+            feed=feeds.in_sample(t.feed),
+            form=t.form.value or None,
         )
         for t, source, device, key in zip(distinct, sources, devices, keys, strict=True)
     }

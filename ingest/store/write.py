@@ -42,7 +42,7 @@ class Write:
         self.days: dict[int, set[int]] = defaultdict(set)
         self.unjudged: dict[int, set[int]] = defaultdict(set)
         # The UTC days on which Android's workouts or distances have changed.
-        self.android_days: set[int] = set()
+        self.sport_days: set[int] = set()
         # The ids of the deletions whose samples have changed.
         self.deletions: set[int] = set()
         # By UUID, each verdict that this write has changed.
@@ -65,13 +65,13 @@ class Write:
                 self._uncount_rows(sample_type, counted_as, starts)
         by_day = Counter([start - start % DAY for start in starts])
         for day, samples in by_day.items():
-            key = sample_type.pk, day, standing.source_id, standing.feed.value
+            key = sample_type.pk, day, standing.source_id, standing.feed.number
             self.day_counts[key] += sign * samples
             self.hidden_counts[key] += 0 if standing.is_shown else sign * samples
         self.changes.add(sample_type.pk, by_day)
         self.judge_again(sample_type.pk, by_day)
-        if standing.feed == Feed.HEALTH_CONNECT and sample_type.identifier in _ANDROID_TYPES:
-            self.android_days.update(day // DAY for day in by_day)
+        if standing.feed.has_one_distance and sample_type.identifier in _ANDROID_TYPES:
+            self.sport_days.update(day // DAY for day in by_day)
         longest = min(max(map(sub, ends, starts)), LONGEST_SPREAD)
         sample_type.longest_us = max(sample_type.longest_us, longest)
         self.days[sample_type.pk] |= refresh.days_affected(sample_type, starts, ends, self.person.zone)

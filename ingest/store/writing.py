@@ -32,9 +32,9 @@ def writing(person_id: int) -> Iterator[Write]:
 
 def settle(write: Write) -> None:
     """Bring the verdicts up to date. They say which deletions are large, and that changes other verdicts."""
-    while write.unjudged or write.deletions or write.android_days:
+    while write.unjudged or write.deletions or write.sport_days:
         judging.judge(write)
-        if days := write.android_days:
+        if days := write.sport_days:
             sports.assign(write, days)
-            write.android_days = set()
+            write.sport_days = set()
         marking.recount(write)

@@ -11,6 +11,7 @@ from django.conf import settings
 from accounts.people import person_for
 from accounts.refusals import Refusal, unavailable
 from database.faults import TRANSIENT
+from ingest import feeds
 from ingest.feeds import Feed
 from ingest.senders import auto_export, document, fields, health_connect, readings
 from ingest.senders.records import Records
@@ -36,7 +37,7 @@ def health_auto_export(upload: Upload) -> dict[str, Any]:
         parcel.records = auto_export.translate(body, records, aggregation)
         parcel.digest = (parcel.digest or b"") + aggregation.encode()
 
-    return _receive(upload, Feed.AUTO_EXPORT, translate, store_in_slices)
+    return _receive(upload, feeds.AUTO_EXPORT, translate, store_in_slices)
 
 
 @upload_route
@@ -49,7 +50,7 @@ def from_health_connect(upload: Upload) -> dict[str, Any]:
         parcel.is_test = body.get("test") is True
         parcel.time_zone = fields.text(body, "timezone")[:100] or None
 
-    return _receive(upload, Feed.HEALTH_CONNECT, translate, store_in_slices)
+    return _receive(upload, feeds.HEALTH_CONNECT, translate, store_in_slices)
 
 
 @upload_route
@@ -57,7 +58,7 @@ def plain_readings(upload: Upload) -> dict[str, Any]:
     def translate(body: Any, records: Records, parcel: Parcel) -> None:
         parcel.records = readings.translate(body, records)
 
-    return _receive(upload, Feed.READINGS, translate, store_whole)
+    return _receive(upload, feeds.READINGS, translate, store_whole)
 
 
 def _receive(
@@ -66,7 +67,7 @@ def _receive(
     translate: Callable[[Any, Records, Parcel], None],
     store: Callable[[int, Parcel, Arrival], None],
 ) -> dict[str, Any]:
-    upload.caller.sender = sender
+    upload.caller.sender = sender.number
     user = upload.caller.identify(upload.request)
     arrival, receipt, digest = Arrival(upload.caller.token), Receipt(), blake2b()
     if (upload.length or 0) > MAX_BODY_BYTES:
@@ -90,7 +91,7 @@ def _receive(
     counts = {name: getattr(receipt, name) for name in ("accepted", "replaced", "duplicates")}
     counts |= {"deleted": receipt.deleted} if receipt.deleted else {}
     counts["skipped"] = receipt.skipped.records
-    log.info("delivery from %s user=%s %s %dms", sender.name.lower(), user, counts, arrival.elapsed_ms())
+    log.info("delivery from %s user=%s %s %dms", sender.label, user, counts, arrival.elapsed_ms())
     return counts | {"reasons": receipt.skipped.lines()} | ({"test": True} if parcel.is_test else {})
 
 

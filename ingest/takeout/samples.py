@@ -1,12 +1,15 @@
 """From stored samples back to sample lines."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from operator import attrgetter
 from typing import Any
 
 from django.db.models import Q
 from msgspec.json import decode
 
 from ingest import feeds, models
+from ingest.days.files import Files
 from ingest.feeds import Feed
 from ingest.merge.rows import grouped
 from ingest.metadata import join_metadata
@@ -30,13 +33,34 @@ def sample_lines(sample_type: SampleType, lookups: Lookups) -> Iterator[Line]:
     """Hidden samples too, since they may count one day. Not those that are deleted, or repeat one that is."""
     kept = Sample.objects.filter(type=sample_type, verdict__lt=Verdict.DELETED_COPY)
     size = SLICE if sample_type.kind in ("quantity", "category") else DETAILED_SLICE
+    files = Files(sample_type.person_id)
     for turn in _IN_TURN if sample_type.is_mixed else [Q()]:
         for rows in _slices(kept.filter(turn), size):
-            alike = _equal_export_rows(kept, rows)
+            from_files = [row for row in rows if _feed(row).comes_in_files]
+            keys = files.of({row.id: row.imported_by_id for row in from_files})
+            alike = _equal_rows(kept, from_files)
             for row in rows:
                 if line := _line(sample_type, row, lookups):
-                    marks = {"imported": bool(row.imported_by_id), "distinctFrom": alike.get(row.uuid)}
-                    yield line | {name: mark for name, mark in marks.items() if mark}
+                    yield line | _origin(row, keys.get(row.id), alike.get(row.id))
+
+
+def _feed(row: Any) -> Feed:
+    return feeds.of_sample(row.feed, row.imported_by_id)
+
+
+def _origin(row: Any, file_keys: Collection[int] | None, equal_uuids: list[str] | None) -> Line:
+    """The fields that say how a sample came, unless the phone sent it. `wire.origins` reads them."""
+    if not row.imported_by_id:
+        return {}
+    return present(
+        {
+            "imported": True,
+            "feed": _feed(row).number,
+            "form": row.form,
+            "files": sorted(file_keys) if file_keys else None,
+            "distinctFrom": equal_uuids,
+        }
+    )
 
 
 def _slices(samples: Any, size: int) -> Iterator[list[Any]]:
@@ -48,22 +72,20 @@ def _slices(samples: Any, size: int) -> Iterator[list[Any]]:
         left = rows.filter(Q(start_us__gt=last.start_us) | Q(id__gt=last.id), start_us__gte=last.start_us)
 
 
-def _equal_export_rows(samples: Any, rows: list[Any]) -> dict[bytes, list[str]]:
-    """By UUID, the equal rows from other exports. Both exist here, so the receiver must store both."""
-    own = [row for row in rows if row.imported_by_id and feeds.feed_of(row.uuid) == Feed.EXPORT]
-    if not own:
+def _equal_rows(samples: Any, rows: list[Any]) -> dict[int, list[str]]:
+    """By id, the UUIDs of the equal rows that other imports added. The receiver must store them all."""
+    if not rows:
         return {}
-    near = samples.filter(start_us__range=(own[0].start_us, own[-1].start_us))
-    columns = ("start_us", "end_us", "value", "source_id")
-    equal = grouped(near.values_list(*columns, "uuid"), lambda row: row[:-1])
-    return {
-        row.uuid: [
-            uuid_text(other[-1])
-            for other in equal.get(tuple(getattr(row, name) for name in columns), ())
-            if feeds.lane_of(other[-1]) != feeds.lane_of(row.uuid)
-        ]
-        for row in own
-    }
+    near = samples.filter(start_us__range=(rows[0].start_us, rows[-1].start_us), imported_by__isnull=False)
+    columns = ("start_us", "end_us", "value", "source_id", "feed")
+    record = attrgetter(*columns)
+    equal = grouped(near.values_list(*columns, "uuid", "imported_by_id", named=True), record)
+    uuids = defaultdict(list)
+    for row in rows:
+        for other in equal.get(record(row), ()):
+            if other.imported_by_id != row.imported_by_id:
+                uuids[row.id].append(uuid_text(other.uuid))
+    return uuids
 
 
 def _line(sample_type: SampleType, row: Any, lookups: Lookups) -> Line | None:

@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 from django.db.models import QuerySet
 
-from ingest import catalog
+from ingest import catalog, feeds
 from ingest.batch import Skipped
 from ingest.catalog.units import usable
 from ingest.feeds import Feed
@@ -121,7 +121,7 @@ def _doses(person_id: int) -> None:
 
 def _recoveries(person_id: int) -> None:
     """Health Auto Export's workouts whose heart rate figures are those of the recovery."""
-    for rows in _slices(_sent_workouts(person_id, Feed.AUTO_EXPORT)):
+    for rows in _slices(_sent_workouts(person_id, feeds.AUTO_EXPORT)):
         with writing(person_id) as write:
             for row in rows:
                 series = Series.objects.filter(person=person_id, workout_uuid=row.sample.uuid).first()
@@ -134,10 +134,10 @@ def _recoveries(person_id: int) -> None:
 
 
 def _android_distances(person_id: int) -> None:
-    rides = _sent_workouts(person_id, Feed.HEALTH_CONNECT).filter(activity_type__in=catalog.SPORT_DISTANCES)
+    rides = _sent_workouts(person_id, feeds.HEALTH_CONNECT).filter(activity_type__in=catalog.SPORT_DISTANCES)
     for rows in _slices(rides.filter(sample__verdict__lte=Verdict.COPY)):
         with writing(person_id) as write:
-            records = Records(Feed.HEALTH_CONNECT, write.person.zone, Skipped())
+            records = Records(feeds.HEALTH_CONNECT, write.person.zone, Skipped())
             for row in rows:
                 span, app = (row.start_us, row.sample.end_us), row.sample.source.name or ""
                 distance = sessions.distance(records, row.activity_type, span, row.distance_m, app, {})
@@ -145,8 +145,10 @@ def _android_distances(person_id: int) -> None:
                     samples.add(write, distance, row.sample.imported_by_id)
                     added = samples.find(write, [sample.uuid for sample in distance])
                     takeout_holds.hold_alike(person_id, row.pk, [sample.id for sample in added])
-                write.android_days.add(row.start_us // DAY)
+                write.sport_days.add(row.start_us // DAY)
 
 
 def _sent_workouts(person_id: int, feed: Feed) -> QuerySet[Workout]:
-    return Workout.objects.filter(person=person_id, sample__imported_by__sender=feed).select_related("sample")
+    return Workout.objects.filter(person=person_id, sample__imported_by__sender=feed.number).select_related(
+        "sample"
+    )

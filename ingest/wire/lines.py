@@ -142,6 +142,9 @@ class Sample(Line):
     medication_dose: MedicationDose | None = None
     # Our own additions, in a takeout. Of any type, since the protocol ignores fields that it does not know.
     imported: Any = None
+    feed: Any = None
+    form: Any = None
+    files: Any = None
     distinct_from: Any = None
     restored: Any = None
     delivery: Any = None

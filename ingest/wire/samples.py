@@ -13,7 +13,7 @@ from ingest.instants import from_datetime, from_ms
 from ingest.metadata import entered_by_hand
 from ingest.models import Kind
 from ingest.models.fields import json_text, pack
-from ingest.wire import lines, workouts
+from ingest.wire import lines, origins, workouts
 from ingest.wire.errors import BadField
 from ingest.wire.values import check_depth, context, optional_time, required_time, storable, uuid_bytes
 
@@ -40,6 +40,8 @@ class SampleReader:
             )
             if "{" in values or "[" in values[1:]:
                 check_depth(metadata, "metadata")
+        uuid = uuid_bytes(line.uuid, "uuid")
+        origin = origins.of_imported(line, uuid) if line.imported is True else None
         shared = (
             line.type,
             line.kind,
@@ -52,24 +54,26 @@ class SampleReader:
             line.end_context,
             keys,
             by_hand,
-            line.imported is True,
+            origin,
             line.restored is True,
             _delivery(line) if line.imported else None,
         )
-        traits = self.traits.get(shared) or self.traits.setdefault(shared, _traits(line, by_hand))
+        traits = self.traits.get(shared) or self.traits.setdefault(
+            shared, _traits(line, by_hand, origin or origins.SYNCED)
+        )
         start = required_time(line.start, "start")
         end = from_ms(line.end) if line.end and line.end != line.start else start
-        sample = NewSample(uuid_bytes(line.uuid, "uuid"), start, end, line.value, traits, values)
+        sample = NewSample(uuid, start, end, line.value, traits, values)
         if line.kind != "quantity":
             _add_detail(sample, line)
-        if traits.imported and type(line.distinct_from) is list:
+        if origin and type(line.distinct_from) is list:
             sample.distinct_from = frozenset(
                 uuid_bytes(str(text), "distinctFrom") for text in line.distinct_from
             )
         return sample
 
 
-def _traits(line: lines.Sample, by_hand: bool) -> Traits:
+def _traits(line: lines.Sample, by_hand: bool, origin: origins.Origin) -> Traits:
     return Traits(
         type=storable(line.type),
         kind=KINDS[line.kind],
@@ -82,7 +86,9 @@ def _traits(line: lines.Sample, by_hand: bool) -> Traits:
         end_context=context(line.end_context),
         metadata_keys=json_text(list(line.metadata)) if line.metadata else None,
         user_entered=by_hand,
-        imported=line.imported is True,
+        feed=origin.feed,
+        form=origin.form,
+        files=origin.files,
         restored=line.restored is True,
         delivery=_delivery(line),
     )

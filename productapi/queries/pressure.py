@@ -9,7 +9,7 @@ from msgspec import UNSET
 
 from accounts.models import Person
 from ingest import catalog, feeds, sources
-from ingest.feeds import Feed
+from ingest.feeds import forms
 from ingest.instants import minutes_of_day
 from ingest.merge.rules import average
 from ingest.verdicts import Verdict
@@ -97,16 +97,16 @@ def _halves(person: Person) -> dict[int, int]:
 
 def _paired(person: Person, halves: dict[int, int], span: Span) -> list[BloodPressure]:
     """By instant, source and feed. Where several share those, they pair in the order they were stored."""
-    columns = ("start_us", "pk", "source", "type", "value", "uuid", "imported_by", "verdict")
+    columns = ("start_us", "pk", "source", "type", "value", "feed", "form", "imported_by", "verdict")
     rows = sorted(row for pk in halves for row in samples.readings(pk, span).values_list(*columns))
     identities = sources.identities(person.pk, {row[2] for row in rows})
-    groups: dict[tuple[int, sources.Identity, Feed, bool], tuple[list[float], list[float]]] = defaultdict(
+    groups: dict[tuple[int, sources.Identity, int, bool], tuple[list[float], list[float]]] = defaultdict(
         lambda: ([], [])
     )
     singles = {(row[0], row[2]) for row in rows if row[-1] == Verdict.SINGLE}
-    for start, _, source, type_id, value, uuid, imported, _ in rows:
-        feed = feeds.feed_of(uuid) if imported else Feed.PHONE
-        is_bucket = bool(imported) and feeds.is_bucket(uuid) and (start, source) not in singles
+    for start, _, source, type_id, value, number, form, import_id, _ in rows:
+        feed = feeds.of_sample(number, import_id).number
+        is_bucket = form in forms.BUCKETS and (start, source) not in singles
         groups[start, identities[source], feed, is_bucket][halves[type_id]].append(value)
     return [
         BloodPressure(start // 1000, systolic, diastolic, name or None, is_bucket or UNSET)

@@ -11,8 +11,9 @@ from msgspec import UNSET, Meta, UnsetType
 
 from accounts.models import Person
 from database.bulk import Row, execute, select_in
-from ingest import catalog, feeds, models
+from ingest import catalog, models
 from ingest.days import stored
+from ingest.feeds import Form, forms
 from ingest.instants import DAY
 from ingest.merge import rules
 from ingest.merge.buckets import finest_first
@@ -21,6 +22,7 @@ from ingest.metadata import join_metadata
 from ingest.models import SHOWN, DayCount, Device, Kind, MetadataKeys, Source
 from ingest.models.fields import uuid_text
 from ingest.models.lookups import Lookup
+from ingest.models.samples import is_bucket
 from ingest.sources import plain_name
 from ingest.verdicts import LAST_COUNTED, LAST_SHOWN, Verdict
 from productapi.queries.ranges import Page, Span
@@ -30,9 +32,9 @@ from productapi.queries.types import TypeInfo
 KINDS = ("quantity", "category")
 EXTRAS = ("device", "metadata")
 SLICE = 5_000
-# Null for a synced sample, which is never a bucket.
-_MARK = "CASE WHEN imported_by_id IS NOT NULL THEN verdict END"
-_COLUMNS = ("uuid", "start_us", "end_us", "value", "source_id", "kind", _MARK)
+# Null for a plain sample, as nearly all are.
+_FORM = f"CASE WHEN verdict = {Verdict.SINGLE} THEN {Form.POINT} ELSE form END"
+_COLUMNS = ("uuid", "start_us", "end_us", "value", "source_id", "kind", _FORM)
 _WITH_EXTRAS = (*_COLUMNS, "device_id", "metadata_keys_id", "metadata_values")
 _PAGE = f"""FROM ingest_sample WHERE type_id = %s AND start_us >= %s AND start_us < %s
     AND kind IN ({Kind.QUANTITY}, {Kind.CATEGORY}) AND (start_us > %s OR uuid > %s)
@@ -149,9 +151,7 @@ def bucket_extremes(type_info: TypeInfo, span: Span) -> list[Extreme]:
 
 def bucket_ends(type_info: TypeInfo, span: Span) -> dict[int, int]:
     """By id, the end of each of a sender's buckets."""
-    return {
-        row.id: row.end for row in stored.marked(type_info, *span) if feeds.is_bucket(row.uuid, row.verdict)
-    }
+    return {row.id: row.end for row in stored.marked(type_info, *span) if is_bucket(row.form, row.verdict)}
 
 
 def newest_first(type_id: int, span: Span) -> QuerySet[models.Sample]:
@@ -176,10 +176,11 @@ def source_names(person: Person, type_ids: Collection[int], span: Span) -> list[
 
 
 def _mark_buckets(found: list[Sample], rows: list[Row]) -> None:
-    for sample, (uuid, *_, verdict) in zip(found, (row[: len(_COLUMNS)] for row in rows), strict=True):
-        if verdict == Verdict.SINGLE:
+    for sample, row in zip(found, rows, strict=True):
+        form = row[_COLUMNS.index(_FORM)]
+        if form == Form.POINT:
             sample.end = sample.start
-        elif verdict is not None and feeds.is_bucket(uuid):
+        elif form in forms.BUCKETS:
             sample.bucket = True
 
 

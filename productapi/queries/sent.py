@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from msgspec.json import decode
 
 from accounts.models import Person
-from ingest.feeds import Feed, feed_of
+from ingest import feeds
 from ingest.models import Batch, Import, Sample
 from ingest.verdicts import Verdict
 from productapi.queries import types
@@ -26,15 +26,17 @@ class HandReading(NamedTuple):
 
 def by_hand(person: Person) -> list[HandReading]:
     """Newest first. They were typed one by one, so there are few."""
-    owners = Import.objects.filter(person=person, sender=Feed.BY_HAND, state=Import.State.FINISHED)
+    owners = Import.objects.filter(person=person, sender=feeds.BY_HAND.number, state=Import.State.FINISHED)
     rows = (
-        Sample.objects.filter(imported_by__in=list(owners), verdict__lt=Verdict.DELETED)
+        Sample.objects.filter(
+            imported_by__in=list(owners), feed=feeds.BY_HAND.number, verdict__lt=Verdict.DELETED
+        )
         .select_related("type")
         .order_by("pk")
     )
     found: dict[int, list[dict[str, Sample]]] = defaultdict(list)
     for sample in rows:
-        if feed_of(bytes(sample.uuid)) != Feed.BY_HAND or not types.may_see(person, sample.type.identifier):
+        if not types.may_see(person, sample.type.identifier):
             continue
         alike = found[sample.start_us]
         halves = (own for own in alike if _is_other_half(own, sample.type.identifier))

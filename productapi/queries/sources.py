@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from django.db.models import Max, Min, Sum
 
 from accounts.models import Person
-from ingest import catalog, sources
-from ingest.feeds import RANK, Feed
+from ingest import catalog, feeds, sources
+from ingest.feeds import Feed
 from ingest.instants import AFTER_ALL, BEFORE_ALL
 from ingest.models import DayCount, Source
 from productapi.queries import types
@@ -37,7 +37,7 @@ def overview(person: Person) -> tuple[list[Sent], list[Sent]]:
     for source_id, number, type_id, samples, hidden, first, last in days.values_list(
         "source", "feed", "type"
     ).annotate(*totals):
-        feed = Feed(number)
+        feed = feeds.by_number(number)
         named = [by_name.setdefault(name, Sent(name)) for name in set(sources.names_in(labels[source_id]))]
         for one in [by_feed.setdefault(feed, Sent(feed.label)), *named]:
             one.samples, one.hidden = one.samples + samples, one.hidden + hidden
@@ -46,5 +46,5 @@ def overview(person: Person) -> tuple[list[Sent], list[Sent]]:
             one.feeds.add(feed)
     ranked = sorted(by_name, key=lambda name: sources.rank((name, ""), None, False, person.source_order))
     return [by_name[name] for name in ranked], [
-        by_feed[feed] for feed in sorted(by_feed, key=RANK.__getitem__)
+        by_feed[feed] for feed in sorted(by_feed, key=lambda feed: feed.rank)
     ]

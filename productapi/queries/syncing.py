@@ -8,14 +8,13 @@ from datetime import datetime
 from django.db.models import Q, QuerySet
 
 from accounts.models import Person
-from ingest.feeds import Feed
+from ingest import feeds
 from ingest.instants import to_datetime
 from ingest.models import Batch
 from ingest.store.deliveries import TEST
 from ingest.takeout import archive
 
-# Beside the PulsHealth app, these pass on what a phone holds.
-_PHONE_APPS = (Feed.AUTO_EXPORT, Feed.HEALTH_CONNECT)
+_PHONE_APPS = [number for number, feed in feeds.numbered().items() if feed.is_phone_app]
 
 
 def phone_batches(person: Person) -> QuerySet[Batch]:

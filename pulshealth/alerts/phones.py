@@ -11,8 +11,7 @@ from django.utils import timezone
 from django.utils.timesince import timesince
 
 from accounts.models import Person, Token
-from ingest import display
-from ingest.feeds import Feed
+from ingest import display, feeds
 from ingest.instants import DAY, HOUR, SECOND, from_datetime, local_date, to_datetime
 from ingest.merge.rows import grouped
 from ingest.models import Batch, RefusedBatch
@@ -60,7 +59,7 @@ def refusals(person: Person | None) -> Iterator[Notice]:
             f" from {token.label}" if token and token.label else "" if person else " from an unknown phone"
         )
         # Whoever sends plain readings sees the answer.
-        is_stuck = person and len(found) >= REPEATED and sender != Feed.READINGS
+        is_stuck = person and len(found) >= REPEATED and sender != feeds.READINGS.number
         yield Notice(
             f"{count} refused{whose}, last {naturaltime(to_datetime(found[0].received_us))}.",
             reverse("admin:ingest_refusedbatch_changelist") + (f"?person={person.pk}" if person else ""),
@@ -116,10 +115,10 @@ def _silence(person: Person) -> Iterator[Notice]:
             # A token that was never used matters only while no other phone works.
             is_spare = not token.last_seen and any(other.last_seen for other in live)
             yield notice._replace(rule="") if is_spare else notice
-    last = last_sync or _batches(person).exclude(sender=Feed.BY_HAND).first()
+    last = last_sync or _batches(person).exclude(sender=feeds.BY_HAND.number).first()
     if settings.PULS_TOKEN and last and last.token_id is None:
         # A phone that was paired since may have taken its place. A scale has not.
-        if all(batches_of(person, token.pk, Feed.READINGS).exists() for token in live):
+        if all(batches_of(person, token.pk, feeds.READINGS.number).exists() for token in live):
             seen = to_datetime(last.received_us)
             yield from _silent("Their phone", seen, seen, f"silent:{person.pk}")
     elif not live and (paired or person.last_sync):
@@ -132,7 +131,7 @@ def _silence(person: Person) -> Iterator[Notice]:
 def _last_heard(person: Person, token: Token, last_sync: Batch | None) -> datetime | None:
     """When the token was last used. If a scale or a script shares it, when its phone last synced."""
     if last_sync and last_sync.token_id == token.pk:
-        readings = batches_of(person, token.pk, Feed.READINGS)
+        readings = batches_of(person, token.pk, feeds.READINGS.number)
         synced = to_datetime(last_sync.received_us)
         if (
             timezone.now() - synced > SILENCE

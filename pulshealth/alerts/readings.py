@@ -101,7 +101,7 @@ def _horizons(person: Person, now: int) -> dict[Feed, int]:
     for token, sender in log.filter(received_us__gt=now - DAY).values_list("token", "sender").distinct():
         earlier = log.filter(token=token, sender=sender, received_us__lte=now - DAY).order_by("-received_us")
         if before := earlier.values_list("received_us", flat=True).first():
-            feed = Feed(sender or Feed.PHONE)
+            feed = feeds.by_number(sender) if sender else feeds.PHONE
             found[feed] = min(before, found.get(feed, before))
     return found
 
@@ -112,7 +112,7 @@ def _recent_enough(found: list[Match], now: int, horizons: dict[Feed, int]) -> I
             yield match
         elif time > min(horizons.values(), default=now):
             for row in Sample.objects.filter(pk=match.sample_id):
-                feed = feeds.feed_of(bytes(row.uuid)) if row.imported_by_id else Feed.PHONE
+                feed = feeds.of_sample(row.feed, row.imported_by_id)
                 yield from [match] * (time > horizons.get(feed, now))
 
 

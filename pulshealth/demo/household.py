@@ -7,9 +7,9 @@ from django.utils import timezone
 from accounts import tokens
 from accounts.models import Person, TargetRange, Token
 from accounts.people import next_user_id
+from ingest import feeds
 from ingest.care.notes import add_notes
 from ingest.care.records import put_imported
-from ingest.feeds import Feed
 from ingest.instants import from_datetime, local_date
 from ingest.progress import Progress
 from ingest.store.batches import Arrival, store_batch
@@ -54,5 +54,5 @@ def fill(days: int, progress: Progress) -> None:
         if habits.cared_for:
             with writing(person.pk) as write:
                 add_notes(write, notes(today))
-                put_imported(write, clinical_records(today), import_for(write, Feed.EXPORT))
+                put_imported(write, clinical_records(today), import_for(write, feeds.APPLE_EXPORT))
         tokens.mark_seen(token, wait=5)

@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 
-from ingest import catalog
+from ingest import catalog, feeds
 from ingest.batch import NewSample, Traits
 from ingest.errors import Skip
 from ingest.files.apple.values import instant
@@ -45,7 +45,7 @@ def ecg(member: Member, uuid: bytes) -> NewSample:
         source_version=software,
         device=device,
         metadata_keys=_METADATA,
-        imported=True,
+        feed=feeds.APPLE_EXPORT,
     )
     end = start + round(len(voltages) / hertz * SECOND)
     return NewSample(uuid, start, end, None, traits, json_text([verdict, symptoms]), ecg_detail(detail))

@@ -31,7 +31,6 @@ class ExportParser:
         self.files, self.zone = files, zone
         self.report, self.slice, self.done = Report(), Slice(), 0.0
         self.records = RecordParser(stored_units, self.report)
-        self.uuid_prefix = self.records.uuid_prefix
         self.routes = Routes(files.routes, self.report)
         self.workouts = Workouts(self.records, self.routes)
         self.unlisted_resources = set(files.clinical)

@@ -9,11 +9,10 @@ from itertools import count
 from typing import Any
 from xml.etree.ElementTree import Element
 
-from ingest import catalog
+from ingest import catalog, feeds
 from ingest.batch import NewSample, Traits
 from ingest.catalog import units
 from ingest.errors import Skip
-from ingest.feeds import lane_of
 from ingest.files.apple.values import instant, number
 from ingest.files.report import Report
 from ingest.metadata import entered_by_hand
@@ -40,7 +39,6 @@ class RecordParser:
         first = time.time_ns() // 1_000_000 << 80 | 8 << 76 | secrets.randbits(12) << 64 | 2 << 62
         first |= secrets.randbits(22) << 40
         self.numbers = count(first)
-        self.uuid_prefix = lane_of(first.to_bytes(16))
 
     def new_uuid(self) -> bytes:
         return next(self.numbers).to_bytes(16)
@@ -125,7 +123,7 @@ def _traits(
         device=device[1] if device else None,
         metadata_keys=json_text(keys) if keys else None,
         user_entered=by_hand,
-        imported=True,
+        feed=feeds.APPLE_EXPORT,
     )
 
 

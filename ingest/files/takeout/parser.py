@@ -27,9 +27,6 @@ _READ_BYTES = 64 * 1024
 class TakeoutParser:
     """Implements `slices.Parser` for a takeout."""
 
-    # Its samples keep the UUIDs that they have.
-    uuid_prefix = b""
-
     def __init__(self, batches: list[Member]) -> None:
         self.batches = batches
         self.unpacked_bytes = 0

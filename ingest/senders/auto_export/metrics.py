@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
-from ingest import catalog, feeds
+from ingest import catalog
 from ingest.batch import Record, SentSample
 from ingest.catalog import names, units
 from ingest.errors import Skip
-from ingest.feeds import Form
+from ingest.feeds import Form, forms
 from ingest.instants import HOUR, MINUTE, SECOND, from_datetime
 from ingest.senders import fields
 from ingest.senders.auto_export import grouping, sleep
@@ -84,7 +84,7 @@ class _Points:
         metadata: dict[str, Any] = {key: fields.text(point, key) for key in _NOTES if point.get(key)}
         if point.get("Min") is not None and point.get("Max") is not None:
             low, high = convert(fields.number(point, "Min")), convert(fields.number(point, "Max"))
-            metadata |= {feeds.LOWEST: low, feeds.HIGHEST: high} if low != high else {}
+            metadata |= {forms.LOWEST: low, forms.HIGHEST: high} if low != high else {}
         return [self._sample(self.identifier, point, value, metadata)]
 
     def pressure(self, convert: units.Conversion, point: Item) -> Record:
@@ -95,14 +95,14 @@ class _Points:
     def stand_hours(self, point: Item) -> Record:
         hours = fields.number(point, "qty")
         if self.grouped.length > HOUR:
-            return [self._sample(STAND, point, 0, {feeds.AMOUNT: hours})]
+            return [self._sample(STAND, point, 0, {forms.AMOUNT: hours})]
         start = fields.moment(point, "date", self.records.zone).replace(minute=0, second=0, microsecond=0)
         span = from_datetime(start), from_datetime(start) + HOUR
         return [self.records.sample(STAND, span, 0, span[0], source=source_of(point))] if hours > 0 else []
 
     def sexual_activity(self, point: Item) -> Record:
         times = sum(fields.optional_number(point, name) or 0.0 for name in _SEX_COUNTS)
-        return [self._sample(SEX, point, 0, {feeds.AMOUNT: times})]
+        return [self._sample(SEX, point, 0, {forms.AMOUNT: times})]
 
     def timed_event(self, to_seconds: units.Conversion, point: Item) -> Record:
         """Its `qty` is how long it took."""
@@ -116,7 +116,7 @@ class _Points:
         if self.identifier != MINDFUL and self.grouped.form == Form.INTERVAL and self.grouped.length > MINUTE:
             raise Skip("its total time does not say how often; set Time Grouping to minutes")
         amount = seconds / 60 if self.identifier == MINDFUL else 1.0
-        return [self._sample(self.identifier, point, 0, {feeds.AMOUNT: amount})]
+        return [self._sample(self.identifier, point, 0, {forms.AMOUNT: amount})]
 
     def _sample(
         self, identifier: str, point: Item, value: float, metadata: dict[str, Any] | None = None

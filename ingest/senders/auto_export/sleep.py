@@ -4,13 +4,14 @@ from ingest import catalog, feeds
 from ingest.batch import Record
 from ingest.catalog import IN_BED, units
 from ingest.errors import Skip
+from ingest.feeds import forms
 from ingest.instants import DAY, MINUTE
 from ingest.senders import fields
 from ingest.senders.auto_export.entries import source_of
 from ingest.senders.fields import Item
 from ingest.senders.records import Records, category_value
 
-# In the order of feeds.SLEEP_MINUTES.
+# In the order of forms.SLEEP_MINUTES.
 _TOTALS = ("inBed", "asleep", "awake", "core", "deep", "rem")
 
 
@@ -67,6 +68,6 @@ def _totals(records: Records, unit: str, item: Item) -> Record:
             (span, source),
             form=feeds.Form.INTERVAL,
             source=source,
-            metadata=dict(zip(feeds.SLEEP_MINUTES, map(minutes.get, _TOTALS), strict=True)),
+            metadata=dict(zip(forms.SLEEP_MINUTES, map(minutes.get, _TOTALS), strict=True)),
         )
     ]

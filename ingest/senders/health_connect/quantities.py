@@ -5,11 +5,11 @@ from contextlib import suppress
 from functools import cache
 
 from accounts.zones import zone_names
-from ingest import catalog, feeds
+from ingest import catalog
 from ingest.batch import Record, SentSample
 from ingest.catalog import units
 from ingest.errors import Skip
-from ingest.feeds import Form
+from ingest.feeds import Form, forms
 from ingest.instants import DAY, HOUR, MINUTE, local_day, midnight
 from ingest.senders import fields
 from ingest.senders.fields import Item
@@ -41,7 +41,7 @@ def of_array(records: Records, body: Item, name: str) -> Iterator[Record]:
     known = fields.known(TABLE, "quantities") | fields.known(TABLE, name) | keys_of(name).keys()
     for record in records.each(body, name, _Items(records, body, name).translate, known=known):
         for one in record:
-            one.maybe_partial = one.start == oldest and feeds.is_bucket(one.uuid)
+            one.maybe_partial = one.start == oldest and one.traits.form in forms.BUCKETS
         yield record
 
 
@@ -97,10 +97,10 @@ class _Items:
             fields.optional_number(item, end + value_key.removeprefix("avg")) for end in ("min", "max")
         )
         figures = (
-            {} if low is None or high is None else {feeds.LOWEST: convert(low), feeds.HIGHEST: convert(high)}
+            {} if low is None or high is None else {forms.LOWEST: convert(low), forms.HIGHEST: convert(high)}
         )
         if count := fields.optional_number(item, "sample_count"):
-            figures[feeds.COUNT] = count
+            figures[forms.COUNT] = count
         # HC Webhook gives only a start. The length is a setting, and a minute is the shortest.
         name, span = ((span, count), span) if span[1] > span[0] else (span[0], (span[0], span[0] + MINUTE))
         value = convert(fields.number(item, value_key))

@@ -4,7 +4,8 @@ from typing import Any
 
 from ingest import catalog, feeds
 from ingest.batch import SentSample
-from ingest.feeds import Feed, Form
+from ingest.feeds import Form, forms
+from ingest.feeds.uuids import uuid_for
 from ingest.senders import fields
 from ingest.senders.fields import Item
 from ingest.senders.records import Records
@@ -27,7 +28,7 @@ def sample(records: Records, identifier: str, item: Item, span: tuple[int, int],
     if span[1] > span[0]:
         keys.append(records.numbered(identifier, span, app, name))
     made = records.sample(identifier, span, value, keys[-1], source=app, metadata=metadata)
-    uuids = [feeds.uuid_for(Feed.HEALTH_CONNECT, Form.SAMPLE, (identifier, key)) for key in keys[:-1]]
+    uuids = [uuid_for(feeds.HEALTH_CONNECT, Form.SAMPLE, (identifier, key)) for key in keys[:-1]]
     if own_id:
         uuids.append(made.uuid)
         made.uuid = uuid_by_id(identifier, own_id, span[0] if identifier in _SERIES else None)
@@ -36,12 +37,12 @@ def sample(records: Records, identifier: str, item: Item, span: tuple[int, int],
 
 
 def uuid_by_id(identifier: str, record_id: str, start: int | None = None) -> bytes:
-    return feeds.uuid_for(Feed.HEALTH_CONNECT, Form.SAMPLE, (identifier, record_id, start))
+    return uuid_for(feeds.HEALTH_CONNECT, Form.SAMPLE, (identifier, record_id, start))
 
 
 def with_id(item: Item) -> dict[str, Any]:
     """Metadata for a record of several samples, by which a deletion finds them. The id must come first."""
-    return {feeds.RECORD_ID: id_of(item)} if id_of(item) else {}
+    return {forms.RECORD_ID: id_of(item)} if id_of(item) else {}
 
 
 def span_of(records: Records, item: Item) -> tuple[int, int]:

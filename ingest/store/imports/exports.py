@@ -1,19 +1,19 @@
-"""Stores the samples of Apple's exports. They are one feed, so what an earlier one brought is only held."""
+"""Stores the samples of imported files. What an earlier file of their feed brought is only held."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from math import inf
 from typing import NamedTuple
 
 from database.bulk import execute, select_in
-from ingest import feeds
 from ingest.batch import NewSample
 from ingest.days import stored
+from ingest.days.files import Files
 from ingest.feeds import Feed
 from ingest.instants import DAY
 from ingest.merge.rows import Row, grouped
 from ingest.models import DayCount, Import, Kind, Sample
-from ingest.store import samples
+from ingest.store import identity, samples
 from ingest.store.imports import holds
 from ingest.store.judging import sport
 from ingest.store.traits import shared_columns
@@ -21,7 +21,9 @@ from ingest.store.write import Write
 
 # "+ 0" keeps the planner from using the index of imported rows.
 _IMPORTED = f"{stored.SELECT} WHERE {stored.IN_RANGE} AND imported_by_id + 0 IS NOT NULL"
+_IMPORTS = f"SELECT DISTINCT imported_by_id FROM ingest_sample WHERE {stored.IN_RANGE}"
 _SPORTS = "SELECT sample_id, activity_type FROM ingest_workout WHERE sample_id"
+_START = Row._fields.index("start")
 # One query reads the time of at most this many samples, and stops at a gap of this length.
 _SAMPLES_IN_A_QUERY, _GAP = 2_000, 7 * DAY
 
@@ -48,8 +50,10 @@ class Result(NamedTuple):
 class ExportWriter:
     """Adds one import's samples. Equal rows pair one to one, since an export can hold several of them."""
 
-    def __init__(self, run: Import, own_lanes: Collection[bytes]) -> None:
-        self.run, self.own_lanes, self.paired = run, set(own_lanes), IdSet()
+    def __init__(self, run: Import) -> None:
+        self.run, self.paired = run, IdSet()
+        # The rows after this one are those that this writer adds.
+        self.last_earlier_id = samples.last_id()
         # So that a first import looks for nothing.
         earlier = DayCount.objects.filter(person=run.person_id, source__imported=True)
         self.earlier_types = set(earlier.values_list("type", flat=True).distinct())
@@ -63,6 +67,7 @@ class ExportWriter:
                 new += group
                 continue
             rows = _alike(type_id, group, self._is_free)
+            files = _files_of(write, rows) if self.run.is_takeout else {}
             sports: dict[int, str] = dict(
                 select_in(_SPORTS, [], [row.id for row in rows if row.kind == Kind.WORKOUT])
             )
@@ -76,20 +81,38 @@ class ExportWriter:
                 equal = candidates.get(
                     (one.start, one.end, one.value, shared[one.traits].source_id, activity), []
                 )
-                if one.distinct_from:
-                    equal = [row for row in equal if row.uuid not in one.distinct_from]
-                if equal:
-                    pairs.append((one, equal.pop()))
-                    self.paired.add(pairs[-1][1].id)
+                same = next((row for row in reversed(equal) if _may_be(one, row, files)), None)
+                if same:
+                    equal.remove(same)
+                    pairs.append((one, same))
+                    self.paired.add(same.id)
                 else:
                     new.append(one)
-        self.hold(write, [row for _, row in pairs])
-        return Result(samples.add(write, new, self.run.pk), pairs)
+        added = samples.add(write, new, self.run.pk)
+        self.hold(write, pairs)
+        if self.run.is_takeout:
+            ids = identity.ids_of(write.person.pk, [sample.uuid for sample in added])
+            self._hold_for_files(write, [(sample, ids[sample.uuid]) for sample in added])
+        return Result(added, pairs)
 
-    def hold(self, write: Write, rows: Sequence[Row]) -> None:
-        """Note that this import also holds these rows, in case the import that added them is undone."""
-        ids = [row.id for row in rows if row.imported_by_id not in (None, self.run.pk)]
-        holds.record(write, self.run.pk, Sample, ids)
+    def hold(self, write: Write, pairs: Sequence[tuple[NewSample, Row]]) -> None:
+        """Note that this import has these stored rows too. They then outlast the undo of another."""
+        held = [(sample, row) for sample, row in pairs if row.imported_by_id]
+        if self.run.is_takeout:
+            self._hold_for_files(write, [(sample, row.id) for sample, row in held])
+        else:
+            ids = [row.id for _, row in held if row.imported_by_id != self.run.pk]
+            holds.record(write, self.run.pk, Sample, ids)
+        reconsider_held(write, [row for _, row in held])
+
+    def _hold_for_files(self, write: Write, stored_as: Sequence[tuple[NewSample, int]]) -> None:
+        """Keep which files a takeout's samples first came in."""
+        ids_by_file = defaultdict(list)
+        for sample, sample_id in stored_as:
+            for file_key in sample.traits.files:
+                ids_by_file[file_key].append(sample_id)
+        for file_key, ids in ids_by_file.items():
+            holds.record(write, self.run.pk, Sample, ids, file_key)
 
     def not_seen_yet(self, write: Write, found: Sequence[NewSample]) -> list[NewSample]:
         """The samples whose times and value none has that this import has already added or paired."""
@@ -101,15 +124,39 @@ class ExportWriter:
         return unseen
 
     def _is_free(self, row: Row) -> bool:
-        return row.lane not in self.own_lanes and row.id not in self.paired
+        return row.id <= self.last_earlier_id and row.id not in self.paired
+
+
+def reconsider_held(write: Write, rows: Sequence[Row]) -> None:
+    """After a change of who holds these rows. It changes nothing where one file has all the rows around."""
+    files = Files(write.person.pk)
+    write.types.load_ids(row.type_id for row in rows)
+    for type_id, of_type in grouped(rows, lambda row: row.type_id).items():
+        reach = stored.reach(write.types.by_id[type_id]) + 2 * DAY
+        import_ids = set()
+        for start, end in _spans(sorted({row.start for row in of_type})):
+            import_ids |= {pk for (pk,) in execute(_IMPORTS, [type_id, start - reach, end + reach])}
+        if not files.is_one_file(import_ids & files.imports.keys()):
+            samples.reconsider(write, of_type)
+
+
+def _files_of(write: Write, rows: Sequence[Row]) -> dict[int, frozenset[int]]:
+    return Files(write.person.pk).of({row.id: row.imported_by_id or 0 for row in rows})
+
+
+def _may_be(sample: NewSample, equal: Row, files: dict[int, frozenset[int]]) -> bool:
+    """Whether the stored row may be this sample. A takeout says where the two are different records."""
+    if equal.uuid in sample.distinct_from:
+        return False
+    return files.get(equal.id, frozenset()).isdisjoint(sample.traits.files)
 
 
 def _alike(type_id: int, group: Sequence[NewSample], keep: Callable[[Row], bool]) -> list[Row]:
-    """The exports' rows that start when one of these does."""
+    """The rows of their feed that start when one of these does."""
     starts = {sample.start for sample in group}
     found = (row for span in _spans(sorted(starts)) for row in execute(_IMPORTED, [type_id, *span]))
-    rows = stored.as_rows(row for row in found if row[3] in starts)
-    return [row for row in rows if row.feed == Feed.EXPORT and keep(row)]
+    rows = stored.as_rows(row for row in found if row[_START] in starts)
+    return [row for row in rows if row.feed is group[0].traits.feed and keep(row)]
 
 
 def _spans(starts: list[int]) -> Iterator[tuple[int, int]]:
@@ -123,12 +170,12 @@ def _spans(starts: list[int]) -> Iterator[tuple[int, int]]:
 
 def import_for(write: Write, feed: Feed) -> Import:
     """The import that owns a sender's rows, or those that a takeout has from exports."""
-    sender = feed if feed in feeds.SENDERS else None
+    sender = None if feed.comes_in_files else feed.number
     own = {
         "person": write.person,
         "sender": sender,
         "from_takeout": not sender,
         "state": Import.State.FINISHED,
     }
-    name = sender.label if sender else "Imported rows of a takeout"
+    name = feed.label if sender else "Imported rows of a takeout"
     return Import.objects.get_or_create(**own, defaults={"file_name": name})[0]

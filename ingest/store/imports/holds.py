@@ -11,11 +11,18 @@ from ingest.store.write import Write
 _TABLES = {Sample: HeldRange.Table.SAMPLE, Route: HeldRange.Table.ROUTE}
 
 
-def record(write: Write, import_id: int, model: type[Sample | Route], ids: Iterable[int]) -> None:
+def record(
+    write: Write, import_id: int, model: type[Sample | Route], ids: Iterable[int], file_key: int | None = None
+) -> None:
     """Stored as ranges, since a later export usually holds long runs of an earlier one's rows."""
     HeldRange.objects.bulk_create(
         HeldRange(
-            person=write.person, held_by_id=import_id, table=_TABLES[model], first_id=first, last_id=last
+            person=write.person,
+            held_by_id=import_id,
+            table=_TABLES[model],
+            file_key=file_key,
+            first_id=first,
+            last_id=last,
         )
         for first, last in consecutive(ids)
     )

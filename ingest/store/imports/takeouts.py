@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from ingest import feeds
 from ingest.batch import Contents, Counts, NewRoute, NewSample
-from ingest.feeds import Feed
+from ingest.feeds.uuids import uuid_for
 from ingest.merge.rows import grouped
 from ingest.models import Import
 from ingest.store import rings, samples, streams
@@ -35,8 +35,10 @@ def disown_typed(incoming: Sequence[NewSample]) -> bool:
     """Make a script's readings of those that claim to be typed in the console. Returns whether any did."""
     has_typed = False
     for sample in incoming:
-        if sample.traits.imported and feeds.feed_of(sample.uuid) == Feed.BY_HAND:
-            sample.uuid = feeds.with_sender(sample.uuid, Feed.READINGS)
+        if sample.traits.feed is feeds.BY_HAND:
+            sample.traits = replace(sample.traits, feed=feeds.READINGS)
+            # The typed reading keeps its own UUID, for when the takeout is imported.
+            sample.uuid = uuid_for(feeds.READINGS, sample.traits.form, sample.uuid.hex())
             has_typed = True
     return has_typed
 
@@ -47,9 +49,9 @@ def add_imported(write: Write, marked: Contents) -> Counts:
         return Counts()
     accepted = 0
     stored_as: dict[bytes, bytes] = {}
-    for feed, of_feed in grouped(marked.samples, lambda sample: feeds.feed_of(sample.uuid)).items():
+    for feed, of_feed in grouped(marked.samples, lambda sample: sample.traits.feed).items():
         run = import_for(write, feed)
-        if feed == Feed.EXPORT:
+        if feed.comes_in_files:
             added, pairs = add_exported(write, of_feed, run)
             stored_as |= {sample.uuid: row.uuid for sample, row in pairs}
         else:
@@ -57,7 +59,7 @@ def add_imported(write: Write, marked: Contents) -> Counts:
         accepted += len(added)
     counts = Counts(accepted=accepted, duplicates=len(marked.samples) - accepted)
     if marked.routes or marked.ring_days:
-        run = import_for(write, Feed.EXPORT)
+        run = import_for(write, feeds.APPLE_EXPORT)
         routes = [
             route._replace(workout=stored_as.get(route.workout, route.workout)) for route in marked.routes
         ]
@@ -68,14 +70,13 @@ def add_imported(write: Write, marked: Contents) -> Counts:
 
 
 def add_exported(write: Write, exported: Sequence[NewSample], run: Import) -> Result:
-    """Store samples that once came from Apple's exports. Those that are stored already are only held."""
+    """Store samples that once came in files of one feed. Those that are stored already are only held."""
     convert_samples(write, exported)
-    writer = ExportWriter(run, {feeds.lane_of(sample.uuid) for sample in exported})
+    writer = ExportWriter(run)
     stored = samples.find(write, [sample.uuid for sample in exported])
-    present = [row for row in stored if not row.is_deleted]
-    writer.hold(write, present)
-    known = {row.uuid for row in present}
-    return writer.add(write, [sample for sample in exported if sample.uuid not in known])
+    present = {row.uuid: row for row in stored if not row.is_deleted}
+    writer.hold(write, [(sample, present[sample.uuid]) for sample in exported if sample.uuid in present])
+    return writer.add(write, [sample for sample in exported if sample.uuid not in present])
 
 
 def add_imported_routes(write: Write, routes: Sequence[NewRoute], run: Import) -> int:

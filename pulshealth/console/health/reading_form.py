@@ -13,10 +13,9 @@ from unfold.widgets import UnfoldAdminSelectWidget
 from accounts.admin.fields import FIRST_YEAR, LAST_YEAR, LOOK
 from accounts.admin.people import zone_choices
 from accounts.models import Person
-from ingest import catalog, display
+from ingest import catalog, display, feeds
 from ingest.batch import Record, Skipped
 from ingest.catalog import units
-from ingest.feeds import Feed
 from ingest.instants import MINUTE, from_datetime, to_datetime
 from ingest.models import Note
 from ingest.senders.records import Records
@@ -131,7 +130,7 @@ class ReadingForm(forms.Form):
 
     def record(self) -> Record:
         records, time, values = (
-            Records(Feed.BY_HAND, self.person.zone, Skipped()),
+            Records(feeds.BY_HAND, self.person.zone, Skipped()),
             self._time(),
             self._values(),
         )

@@ -18,9 +18,8 @@ from unfold.widgets import UnfoldAdminFileFieldWidget, UnfoldAdminSelectWidget
 from accounts.admin.history import record
 from accounts.admin.people import zone_choices
 from accounts.models import Person
-from ingest import display
+from ingest import display, feeds
 from ingest.admin.imports import FAILED, job_of, state_of
-from ingest.feeds import Feed
 from ingest.files import report
 from ingest.files.errors import BadExport
 from ingest.files.kinds import open_file
@@ -115,7 +114,7 @@ def _page(request: HttpRequest, person: Person, form: UploadForm, problem: str =
         runs=runs,
         listed=listed,
         deliveries=deliveries,
-        senders=senders.exclude(sender=Feed.BY_HAND),
+        senders=senders.exclude(sender=feeds.BY_HAND.number),
     )
 
 

@@ -58,7 +58,7 @@ def test_the_beats_of_one_android_record_share_its_id(phone, reader):
 
 
 @pytest.mark.parametrize("names_its_zone", [False, True])
-def test_android_days_abroad_are_not_added_together(phone, person, names_its_zone):
+def test_sport_days_abroad_are_not_added_together(phone, person, names_its_zone):
     person.time_zone = "Europe/Berlin"
     person.save()
     ninth, tenth, now = (f"2024-06-{when}:00:00+09:00" for when in ("09T00", "10T00", "10T13"))

@@ -8,9 +8,11 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from accounts.models import Person
+from ingest import feeds
 from ingest.care.medicines import name_medicine
 from ingest.care.notes import save_note
-from ingest.feeds import Feed, Form, feed_of, uuid_for
+from ingest.feeds import Form
+from ingest.feeds.uuids import uuid_for
 from ingest.files.errors import BadExport
 from ingest.files.takeout import parser
 from ingest.importing import runner, undo
@@ -63,7 +65,7 @@ def everything(person, phone, load, tmp_path):
     """A takeout with every kind of row, and the lines that the phone sent."""
     lines = f.one_of_everything()
     typed = f.quantity(80, type=f.WEIGHT, imported=True)
-    typed["uuid"] = uuid_text(uuid_for(Feed.BY_HAND, Form.SAMPLE, 1))
+    typed["uuid"] = uuid_text(uuid_for(feeds.BY_HAND, Form.SAMPLE, 1))
     phone.send(f.quantity(9, f.T0 + f.HOUR, sourceName="Cuff"), *lines, timeZoneID="Asia/Tokyo")
     import_takeout(person, zipped(ndjson(typed, careRecord=CARE_RECORD, sourcesLeftOut=["Cuff"])))
     load(exports.record(3, 0), exports.ring_day(2, "2024-06-09"))
@@ -89,10 +91,10 @@ def test_a_batch_stores_its_samples_and_nothing_else(header, person, phone, cons
 
 def test_a_batch_cannot_pass_a_reading_off_as_typed_in_the_console(phone):
     line = f.quantity(80, type=f.WEIGHT, imported=True)
-    line["uuid"] = uuid_text(uuid_for(Feed.BY_HAND, Form.SAMPLE, 1))
+    line["uuid"] = uuid_text(uuid_for(feeds.BY_HAND, Form.SAMPLE, 1))
     assert [phone.send(line), phone.send(line)] == [{"accepted": 1}, {"duplicates": 1}]
     sample = Sample.objects.get()
-    assert feed_of(sample.uuid) == sample.imported_by.sender == Feed.READINGS
+    assert sample.feed == sample.imported_by.sender == feeds.READINGS.number
 
 
 def test_the_notice_is_for_the_console_and_ends_with_the_import(everything, person, console):

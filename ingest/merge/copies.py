@@ -1,6 +1,6 @@
 """Pairs rows that are the same measurement, though they share no UUID.
 
-An export has whole seconds, rounded values and sources that may have been renamed. So copies start and end
+A feed may cut off times, round values and rename sources. So copies start and end
 within a second, and have values within 0.1% and the same details. The source only breaks ties.
 """
 
@@ -8,7 +8,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from math import inf
-from typing import Any
+from typing import Any, NamedTuple
 
 from ingest.feeds import Form
 from ingest.instants import SECOND
@@ -17,99 +17,150 @@ from ingest.models import Kind
 
 # Limits the work when thousands of samples have the same second and value.
 MAX_COMPARED = 100
-# How far a pair is from a sure match: seconds apart, whether the sources differ, whether the details do.
-Doubt = tuple[int, bool, bool]
-_SURE = (0, False, False)
+
+# Says whether a row may be paired with an original, which is its second argument.
+Condition = Callable[[Row, Row], bool]
+# Rows by the second in which they start. Each second's rows are sorted by value.
+BySecond = dict[int, list[Row]]
+
+
+class Doubt(NamedTuple):
+    """How far a pair is from a sure match. Of several originals, the one with the least doubt is taken."""
+
+    seconds_apart: int
+    sources_differ: bool
+    details_differ: bool
+
+
+_SURE = Doubt(seconds_apart=0, sources_differ=False, details_differ=False)
+
+
+def _always(row: Row, original: Row) -> bool:
+    return True
 
 
 class Originals:
-    """Rows that others may be copies of. With `any_value`, times alone decide."""
+    """Rows that others may be copies of. With `any_value`, their values are not compared."""
 
     def __init__(self, facts: Facts, rows: Iterable[Row] = (), any_value: bool = False) -> None:
-        self.facts, self.any_value = facts, any_value
-        # Each second's rows are sorted by value.
-        self.by_second: dict[int, list[Row]] = defaultdict(list)
+        self.facts = facts
+        self.any_value = any_value
+        self.by_second: BySecond = defaultdict(list)
         self.add(rows)
 
     def add(self, rows: Iterable[Row]) -> None:
-        crowded = set()
+        unsorted_seconds = set()
         for row in rows:
-            (others := self.by_second[row.start // SECOND]).append(row)
-            if len(others) > 1:
-                crowded.add(row.start // SECOND)
-        for second in crowded:
+            second = row.start // SECOND
+            self.by_second[second].append(row)
+            if len(self.by_second[second]) > 1:
+                unsorted_seconds.add(second)
+        for second in unsorted_seconds:
             self.by_second[second].sort(key=_value)
 
-    def pair(
-        self, rows: Sequence[Row], allowed: Callable[[Row, Row], bool] = lambda *_: True
-    ) -> dict[int, Row]:
+    def pair(self, rows: Sequence[Row], allowed: Condition = _always) -> dict[int, Row]:
         """By id, the original of each row that has one. They pair one to one, and sure matches go first."""
         pairs: dict[int, Row] = {}
-        # Copies of the lists that a row has been taken from.
-        left: dict[int, list[Row]] = {}
-        for only_sure in (True, False) if self.by_second else ():
+        if not self.by_second:
+            return pairs
+        # What is left of the seconds that an original was taken from. The next call has them all again.
+        remaining: BySecond = {}
+        for only_sure in (True, False):
             for row in rows:
-                if row.id in pairs or not (found := self._best(row, left, allowed, only_sure)):
+                if row.id in pairs:
                     continue
-                second, index = found
-                if second not in left:
-                    left[second] = self.by_second[second].copy()
-                pairs[row.id] = left[second].pop(index)
+                place = self._best_place(row, remaining, allowed, only_sure)
+                if place is None:
+                    continue
+                second, index = place
+                if second not in remaining:
+                    remaining[second] = self.by_second[second].copy()
+                pairs[row.id] = remaining[second].pop(index)
         return pairs
 
-    def _best(
-        self, row: Row, left: dict[int, list[Row]], allowed: Callable[[Row, Row], bool], only_sure: bool
+    def _best_place(
+        self, row: Row, remaining: BySecond, allowed: Condition, only_sure: bool
     ) -> tuple[int, int] | None:
-        """The second and the index of the row's best original."""
-        best = None
-        for second, index, original in self._near(row, left, (0,) if only_sure else (0, -1, 1)):
+        """The second of the row's best original, and its index in that second."""
+        best_place, least_distance = None, None
+        for second, index, original in self._candidates(row, remaining, only_sure):
             doubt = self._doubt(row, original)
-            if doubt is None or (only_sure and doubt != _SURE) or not allowed(row, original):
+            if doubt is None or not allowed(row, original):
                 continue
-            rank = doubt, abs((row.value or 0) - (original.value or 0))
-            if rank == (_SURE, 0):
+            if only_sure and doubt != _SURE:
+                continue
+            difference = abs((row.value or 0) - (original.value or 0))
+            if doubt == _SURE and difference == 0:
                 return second, index
-            if best is None or rank < best[0]:
-                best = rank, (second, index)
-        return best and best[1]
+            if least_distance is None or (doubt, difference) < least_distance:
+                best_place, least_distance = (second, index), (doubt, difference)
+        return best_place
 
-    def _near(
-        self, row: Row, left: dict[int, list[Row]], steps: Iterable[int]
-    ) -> Iterator[tuple[int, int, Row]]:
-        low = high = -inf
-        if row.value is not None and not self.any_value:
+    def _candidates(self, row: Row, remaining: BySecond, only_sure: bool) -> Iterator[tuple[int, int, Row]]:
+        """The originals near the row in time and value, each after its second and its index."""
+        lowest, highest = self._value_range(row)
+        for second in self._seconds_near(row, only_sure):
+            originals = remaining.get(second, self.by_second.get(second))
+            if not originals:
+                continue
+            first = bisect_left(originals, lowest, key=_value)
+            for index, original in enumerate(originals[first : first + MAX_COMPARED], first):
+                if _value(original) > highest:
+                    break
+                yield second, index, original
+
+    def _seconds_near(self, row: Row, only_sure: bool) -> Sequence[int]:
+        """The seconds in which the row's original may start, nearest first."""
+        second = row.start // SECOND
+        if only_sure:
+            return [second]
+        return [second, second - 1, second + 1]
+
+    def _value_range(self, row: Row) -> tuple[float, float]:
+        """The lowest and highest `_value` that the row's original may have."""
+        if row.value is None or self.any_value:
+            return -inf, -inf
+        if row.kind != Kind.QUANTITY:
             # A category's value is a code, so it must match exactly.
-            slack = abs(row.value) * TOLERANCE if row.kind == Kind.QUANTITY else 0
-            low, high = row.value - slack, row.value + slack
-        for step in steps:
-            second = row.start // SECOND + step
-            if others := left[second] if second in left else self.by_second.get(second):
-                first = bisect_left(others, low, key=_value)
-                for index, other in enumerate(others[first : first + MAX_COMPARED], first):
-                    if _value(other) > high:
-                        break
-                    yield second, index, other
+            return row.value, row.value
+        slack = abs(row.value) * TOLERANCE
+        return row.value - slack, row.value + slack
 
     def _doubt(self, row: Row, original: Row) -> Doubt | None:
-        """None if they are no copies."""
-        apart = abs(row.start // SECOND - original.start // SECOND)
-        if abs(row.end - original.end) <= SECOND:
-            apart += abs(row.end // SECOND - original.end // SECOND)
-        # An ECG's file gives no end either, and the one calculated from its points is not exact.
-        elif row.kind != Kind.ECG and Form.POINT not in (row.form, original.form):
+        """How well two rows match in times, source and details. None if they are no copies."""
+        precision = SECOND
+        if abs(row.start - original.start) > precision:
             return None
-        names, details = self.facts.source_names, self.facts.details
-        mine, theirs = details.get(row.id, ()), details.get(original.id, ())
-        if abs(row.start - original.start) > SECOND or (mine and not all(map(_agree, mine, theirs))):
+        seconds_apart = abs(row.start // SECOND - original.start // SECOND)
+        if abs(row.end - original.end) <= precision:
+            seconds_apart += abs(row.end // SECOND - original.end // SECOND)
+        elif _have_true_ends(row, original):
             return None
-        return apart, names.get(row.source_id) != names.get(original.source_id), mine != theirs
+
+        details = self.facts.details.get(row.id, ())
+        original_details = self.facts.details.get(original.id, ())
+        if details and not all(map(_agree, details, original_details)):
+            return None
+        names = self.facts.source_names
+        sources_differ = names.get(row.source_id) != names.get(original.source_id)
+        return Doubt(seconds_apart, sources_differ, details != original_details)
 
 
-def _agree(one: Any, other: Any) -> bool:
-    if one is None or other is None:
+def _have_true_ends(row: Row, original: Row) -> bool:
+    """A point has no end. Nor has an ECG's file, and the one calculated from its voltages is not exact."""
+    return row.kind != Kind.ECG and Form.POINT not in (row.form, original.form)
+
+
+def _agree(detail: Any, other: Any) -> bool:
+    if detail is None or other is None:
         return True
-    return is_close(one, other) if type(one) is type(other) is float else one == other
+    if isinstance(detail, float) and isinstance(other, float):
+        return is_close(detail, other)
+    return bool(detail == other)
 
 
 def _value(row: Row) -> float:
-    return -inf if row.value is None else row.value
+    """The value to sort by. Rows without one come first."""
+    if row.value is None:
+        return -inf
+    return row.value

@@ -1,4 +1,4 @@
-"""Gives each row of one type its verdict."""
+"""Gives each row of one type its verdict: whether it is shown, and if not, why."""
 
 from collections.abc import Iterable, Sequence
 from operator import attrgetter
@@ -7,14 +7,15 @@ from ingest import feeds
 from ingest.feeds import Form
 from ingest.merge import buckets, repeats, revisions
 from ingest.merge.copies import Originals
-from ingest.merge.rows import Facts, Row, grouped
-from ingest.verdicts import LAST_COUNTED, Verdict
-
-_start = attrgetter("start")
+from ingest.merge.rows import COUNTED, Facts, Row, grouped
+from ingest.verdicts import Verdict
 
 
 class Judgement:
-    """The verdicts on some days' rows. Those near the edges may lack the rows that they depend on."""
+    """The verdicts on some days' rows. Those near the edges may lack the rows that they depend on.
+
+    Each step looks only at the rows that still count after the steps before it.
+    """
 
     def __init__(self, rows: Sequence[Row], facts: Facts) -> None:
         self.facts = facts
@@ -23,83 +24,128 @@ class Judgement:
         # By id, the deleted rows that a DELETED_COPY repeats.
         self.repeats: dict[int, list[Row]] = {}
 
-        sent = [row for row in rows if row.feed is not feeds.PHONE and not row.feed.comes_in_files]
-        meant = {row.id: row for row in buckets.as_meant(sent, facts.rule, facts.zone)}
-        self._mark((row for row in sent if row.form != meant[row.id].form), Verdict.SINGLE)
+        from_senders = self._read_as_meant([row for row in rows if _is_from_a_sender(row)])
+        by_id = {row.id: row for row in [*rows, *from_senders]}
         # The order of arrival must not decide between rows that are alike.
-        rows = sorted((meant.get(row.id, row) for row in rows), key=attrgetter("start", "end", "uuid"))
-        sent = list(meant.values())
+        rows = sorted(by_id.values(), key=attrgetter("start", "end", "uuid"))
 
-        self._mark((row for row in rows if row.is_deleted), Verdict.DELETED)
-        self.verdicts |= revisions.succeeded([row for row in rows if row.feed is feeds.PHONE], facts)
-        self._mark(revisions.revised(self._counted(sent), facts), Verdict.REVISED)
-        self._mark(revisions.outgrown(self._counted(sent), facts), Verdict.REVISED)
-        self._mark((row for row in self._counted(rows) if row.source_id in facts.left_out), Verdict.LEFT_OUT)
-        self._mark(revisions.recorded_twice(self._counted(sent), facts), Verdict.COPY)
+        self._mark_deleted(rows)
+        self._mark(revisions.revised(self._counted(from_senders), facts), Verdict.REVISED)
+        self._mark(revisions.outgrown(self._counted(from_senders), facts), Verdict.REVISED)
+        self._mark_left_out(rows)
+        self._mark(revisions.recorded_twice(self._counted(from_senders), facts), Verdict.COPY)
 
         singles = [row for row in rows if not row.is_bucket]
         gone = [row for row in singles if self._hides_its_copies(row)]
-        self._copies(self._counted(singles), gone)
-        if sent_buckets := [row for row in self._counted(sent) if row.is_bucket]:
-            # What was typed into the console is in no app's buckets.
-            self._buckets(sent_buckets, gone, [r for r in self._counted(singles) if not r.feed.is_only_here])
+        self._mark_copies(self._counted(singles), gone)
+        sent_buckets = [row for row in self._counted(from_senders) if row.is_bucket]
+        if sent_buckets:
+            self._mark_buckets(sent_buckets, self._counted(singles), gone)
 
-    def _mark(self, rows: Iterable[Row], verdict: Verdict) -> None:
-        self.verdicts |= {row.id: verdict for row in rows}
+    def _read_as_meant(self, rows: list[Row]) -> list[Row]:
+        """Return senders' rows with the times that they stand for, and mark those that were no buckets."""
+        sent_as = {row.id: row.form for row in rows}
+        meant = buckets.as_meant(rows, self.facts.rule, self.facts.zone)
+        for row in meant:
+            if row.form != sent_as[row.id]:
+                self.verdicts[row.id] = Verdict.SINGLE
+        return meant
 
-    def _counted(self, rows: Sequence[Row]) -> list[Row]:
-        return [row for row in rows if self.verdicts.get(row.id, 0) <= LAST_COUNTED]
+    def _mark_deleted(self, rows: Sequence[Row]) -> None:
+        for row in rows:
+            if row.is_deleted:
+                self.verdicts[row.id] = Verdict.DELETED
+        from_the_phone = [row for row in rows if row.feed is feeds.PHONE]
+        self.verdicts.update(revisions.succeeded(from_the_phone, self.facts))
+
+    def _mark_left_out(self, rows: Sequence[Row]) -> None:
+        for row in self._counted(rows):
+            if row.source_id in self.facts.left_out:
+                self.verdicts[row.id] = Verdict.LEFT_OUT
 
     def _hides_its_copies(self, row: Row) -> bool:
         if row.is_deleted:
+            # After a large deletion the copies may be all that is left of a wiped phone.
             return row.deletion_id not in self.facts.large
         return self.verdicts.get(row.id) == Verdict.LEFT_OUT
 
-    def _hide_with(self, row: Row, gone: list[Row]) -> None:
-        is_left_out = all(self.verdicts.get(one.id) == Verdict.LEFT_OUT for one in gone)
-        self.verdicts[row.id] = Verdict.LEFT_OUT if is_left_out else Verdict.DELETED_COPY
-        self.repeats[row.id] = [one for one in gone if one.is_deleted]
-
-    def _copies(self, rows: list[Row], gone: list[Row]) -> None:
-        """Hide the copies, feed by feed. A row is paired with one that is shown before one that is gone."""
-        names = self.facts.source_names
-
-        def turn(row: Row) -> tuple[int, bool, Form, str]:
-            # A sender may name a point's source differently from one of its versions to the next.
-            source = names.get(row.source_id, "") if row.form == Form.POINT else ""
-            return row.feed.rank, row.form != Form.POINT, row.form, source
-
+    def _mark_copies(self, rows: list[Row], gone: list[Row]) -> None:
+        """Hide the rows that repeat a better feed's. `gone` are the deleted and left-out rows."""
         shown = Originals(self.facts)
-        hidden = Originals(self.facts, gone), Originals(self.facts, self.facts.tombstones, any_value=True)
-        for _, of_turn in sorted(grouped(rows, turn).items()):
-            repeated = repeats.across_files(of_turn, self.facts)
-            own = [row for row in of_turn if row.id not in repeated]
-            for originals in (shown, *hidden) if of_turn[0].feed.mirrors_a_phone else (shown,):
-                pairs = originals.pair(own) if originals is shown else originals.pair(own, _may_follow)
-                for row in (row for row in own if row.id in pairs):
-                    if originals is shown:
-                        self.verdicts[row.id] = Verdict.COPY
-                    else:
-                        self._hide_with(row, [pairs[row.id]])
-                own = [row for row in own if row.id not in pairs]
-            shown.add(own)
+        hidden = Originals(self.facts, gone)
+        expired = Originals(self.facts, self.facts.tombstones, any_value=True)
+        for _, of_feed in sorted(grouped(rows, self._turn).items()):
+            repeated = repeats.across_files(of_feed, self.facts)
+            unpaired = _without(of_feed, repeated)
+
+            # A row is paired with one that is shown before one that is gone.
+            copies = shown.pair(unpaired)
+            for row_id in copies:
+                self.verdicts[row_id] = Verdict.COPY
+            unpaired = _without(unpaired, copies)
+
+            if of_feed[0].feed.mirrors_a_phone:
+                for originals in (hidden, expired):
+                    copies = originals.pair(unpaired, self._may_hide)
+                    for row_id, original in copies.items():
+                        self._hide_with(row_id, [original])
+                    unpaired = _without(unpaired, copies)
+            shown.add(unpaired)
+
             # A repeat is hidden for the same reason as its original, if that is hidden.
             for row_id, original in repeated.items():
                 self.verdicts[row_id] = self.verdicts.get(original.id, Verdict.COPY)
                 self.repeats[row_id] = self.repeats.get(original.id, [])
 
-    def _buckets(self, rows: list[Row], gone: list[Row], singles: list[Row]) -> None:
-        lone = list(buckets.lone_readings(rows, singles, self.facts.rule))
-        self._mark(lone, Verdict.SINGLE)
+    def _turn(self, row: Row) -> tuple[int, bool, Form, str]:
+        """A key that sorts the best feed first. A row is paired only with those of earlier turns."""
+        if row.form == Form.POINT:
+            # A sender may name a point's source differently from one of its versions to the next.
+            return row.feed.rank, False, row.form, self.facts.source_names.get(row.source_id, "")
+        return row.feed.rank, True, row.form, ""
+
+    def _may_hide(self, row: Row, gone: Row) -> bool:
+        """Whether a row is hidden with its original. A worse feed has no say over a better one."""
+        return gone.feed.rank < row.feed.rank
+
+    def _mark_buckets(self, rows: list[Row], singles: list[Row], gone: list[Row]) -> None:
+        """Mark the buckets that are single readings, that hold what is gone, or that have finer rows."""
+        # What was typed into the console is in no app's buckets.
+        singles = [row for row in singles if not row.feed.is_only_here]
+        lone_readings = list(buckets.lone_readings(rows, singles, self.facts.rule))
+        self._mark(lone_readings, Verdict.SINGLE)
         rows = [row for row in rows if row.id not in self.verdicts]
+
         # Samples that were replaced are still in a bucket, but so is what replaced them.
-        gone = [row for row in gone if self.verdicts[row.id] != Verdict.REPLACED] + self.facts.tombstones
-        for row, lost in buckets.repeating(rows, sorted(gone, key=_start), singles, self.facts):
-            self._hide_with(row, lost)
-        listed = singles + list(map(buckets.as_single, lone))
+        missing = [row for row in gone if self.verdicts[row.id] != Verdict.REPLACED]
+        missing = sorted(missing + self.facts.tombstones, key=attrgetter("start"))
+        for bucket, inside in buckets.repeating(rows, missing, singles, self.facts):
+            self._hide_with(bucket.id, inside)
+
+        listed = singles + [buckets.as_single(row) for row in lone_readings]
         self._mark(buckets.covered(self._counted(rows), listed, self.facts.rule), Verdict.COVERED)
 
+    def _hide_with(self, row_id: int, originals: list[Row]) -> None:
+        """Hide a row because the rows that it repeats are deleted or left out."""
+        if all(self.verdicts.get(original.id) == Verdict.LEFT_OUT for original in originals):
+            self.verdicts[row_id] = Verdict.LEFT_OUT
+        else:
+            self.verdicts[row_id] = Verdict.DELETED_COPY
+        self.repeats[row_id] = [original for original in originals if original.is_deleted]
 
-def _may_follow(row: Row, gone: Row) -> bool:
-    """Whether the row is hidden with its original. A worse feed has no say over a better one."""
-    return gone.feed.rank < row.feed.rank
+    def _mark(self, rows: Iterable[Row], verdict: Verdict) -> None:
+        for row in rows:
+            self.verdicts[row.id] = verdict
+
+    def _counted(self, rows: Sequence[Row]) -> list[Row]:
+        """The rows that no step has hidden so far."""
+        verdicts = self.verdicts
+        return [row for row in rows if row.id not in verdicts or verdicts[row.id] in COUNTED]
+
+
+def _is_from_a_sender(row: Row) -> bool:
+    return row.feed is not feeds.PHONE and not row.feed.comes_in_files
+
+
+def _without(rows: list[Row], pairs: dict[int, Row]) -> list[Row]:
+    return [row for row in rows if row.id not in pairs]

@@ -14,116 +14,167 @@ from ingest.merge.rows import TOLERANCE, Facts, Row, grouped
 from ingest.models import Kind
 from ingest.verdicts import Verdict
 
-_start, _span, _source = attrgetter("start"), attrgetter("span"), attrgetter("source_id")
+_start = attrgetter("start")
+_span = attrgetter("span")
+_source = attrgetter("source_id")
 
 
 def revised(rows: Sequence[Row], facts: Facts) -> Iterator[Row]:
     """A sender's nights, workouts and buckets whose time a later delivery of the same kind covers."""
+    revisable = [row for row in rows if row.form == Form.SESSION or row.is_bucket]
+    for alike in grouped(revisable, lambda row: _revision_key(row, facts)).values():
+        for overlapping in stretches(alike, _span):
+            if len(overlapping) > 1:
+                yield from _revised_among(overlapping)
 
-    def kind(row: Row) -> Hashable:
-        if row.kind == Kind.WORKOUT:
-            return row.feed, row.form, row.source_id, facts.details[row.id]
-        if facts.rule == "sleep":
-            return row.feed, row.form, row.source_id, row.feed.sends_time_in_bed_alone and row.value == IN_BED
-        return row.strand if row.is_bucket else (row.feed, row.form, row.source_id)
 
-    revisable = (row for row in rows if row.form == Form.SESSION or row.is_bucket)
-    for alike in grouped(revisable, kind).values():
-        for stretch in (stretch for stretch in stretches(alike, _span) if len(stretch) > 1):
-            standing: list[Row] = []
-            for _, later in sorted(grouped(stretch, lambda row: row.delivery or 0).items()):
-                # The second round finds the stages of an old night that lie outside the new one.
-                gone = {row.id: row for row in _meeting(standing, later + _meeting(standing, later))}
-                yield from gone.values()
-                standing = [row for row in standing if row.id not in gone] + later
+def _revision_key(row: Row, facts: Facts) -> Hashable:
+    """What a row must share with another to be a version of it."""
+    origin = row.feed, row.form, row.source_id
+    if row.kind == Kind.WORKOUT:
+        return origin, facts.details[row.id]
+    if facts.rule == "sleep":
+        return origin, row.feed.sends_time_in_bed_alone and row.value == IN_BED
+    if not row.is_bucket:
+        return origin
+    if row.feed.merges_sources:
+        # A later version of the bucket may name more sources.
+        return row.feed, row.form, row.length, row.records
+    return origin, row.length, row.records
+
+
+def _revised_among(overlapping: Sequence[Row]) -> Iterator[Row]:
+    """Go through the deliveries, oldest first, and yield the rows that each one takes the place of."""
+    standing: list[Row] = []
+    for _, delivered in sorted(grouped(overlapping, lambda row: row.delivery or 0).items()):
+        covered = _at_the_same_time(standing, delivered)
+        # The second round finds the stages of an old night that lie outside the new one.
+        covered = _at_the_same_time(standing, delivered + covered)
+        yield from covered
+        covered_ids = {row.id for row in covered}
+        standing = [row for row in standing if row.id not in covered_ids] + delivered
 
 
 def outgrown(rows: Sequence[Row], facts: Facts) -> Iterator[Row]:
-    """Android's total of the current hour or day ends when it is sent, and grows with each delivery."""
-    totals = (
-        row
-        for row in rows
-        if facts.rule == "sum"
-        and row.feed.has_growing_totals
-        and row.form == Form.INTERVAL
-        and not row.records
-    )
+    """The earlier versions of a total that ends when it is sent, and grows with each delivery."""
+    if facts.rule != "sum":
+        return
+    totals = []
+    for row in rows:
+        if row.feed.has_growing_totals and row.form == Form.INTERVAL and not row.records:
+            totals.append(row)
     for versions in grouped(totals, _start).values():
         latest = max(versions, key=lambda row: (row.delivery or 0, row.length))
-        yield from (row for row in versions if MINUTE < row.length < latest.length)
+        for version in versions:
+            if MINUTE < version.length < latest.length:
+                yield version
 
 
 def recorded_twice(rows: Sequence[Row], facts: Facts) -> Iterator[Row]:
-    """Android passes on every app's record of a workout. Of those of one sport, the longest is shown."""
-    workouts = (row for row in rows if row.kind == Kind.WORKOUT and row.form == Form.SESSION)
-    for alike in grouped(workouts, lambda row: (row.feed, row.form, facts.details[row.id])).values():
-        for stretch in stretches(alike, _span):
+    """All but the longest record of one workout. A sender may pass on the record of every app."""
+    workouts = [row for row in rows if row.kind == Kind.WORKOUT and row.form == Form.SESSION]
+    for of_sport in grouped(workouts, lambda row: (row.feed, facts.details[row.id])).values():
+        for overlapping in stretches(of_sport, _span):
             shown: list[Row] = []
-            for row in sorted(stretch, key=lambda row: (-row.length, row.uuid)):
-                if _meeting([row], shown):
+            for row in sorted(overlapping, key=lambda row: (-row.length, row.uuid)):
+                if _at_the_same_time([row], shown):
                     yield row
                 else:
                     shown.append(row)
 
 
-def _meeting(rows: Sequence[Row], others: Sequence[Row]) -> list[Row]:
+def _at_the_same_time(rows: Sequence[Row], others: Sequence[Row]) -> list[Row]:
     """The rows that cover the same time as one of the others: the middle of one is inside the other."""
-    middles, cover = sorted(other.middle for other in others), Cover(map(_span, others))
-    return [
-        row
-        for row in rows
-        if cover.within(row.middle, row.middle + 1)
-        or bisect_left(middles, row.start) < bisect_left(middles, row.end)
-    ]
+    middles = sorted(other.middle for other in others)
+    cover = Cover(other.span for other in others)
+    matches = []
+    for row in rows:
+        holds_a_middle = bisect_left(middles, row.start) < bisect_left(middles, row.end)
+        if holds_a_middle or cover.within(row.middle, row.middle + 1):
+            matches.append(row)
+    return matches
 
 
 def succeeded(rows: Sequence[Row], facts: Facts) -> dict[int, Verdict]:
-    """Verdicts for the phone's deleted and restored rows that later ones stand for.
+    """By id, the verdicts for the phone's deleted and restored rows that later ones stand for.
 
-    HealthKit condenses a workout's short samples into long ones, and some apps write theirs anew.
+    The phone condenses a workout's short samples into long ones, and some apps write theirs anew.
     """
-    deleted, restored = [row for row in rows if row.is_deleted], [row for row in rows if row.restored]
+    verdicts: dict[int, Verdict] = {}
 
-    def came_later(old: Row, new: Row) -> bool:
-        # A takeout does not say when a restored row was deleted, so only the phone's own rows come after it.
-        is_known = old.deletion_id is not None or not new.restored
-        last_before = max(old.id, facts.after_ids.get(old.deletion_id, 0))
-        return is_known and new.source_id == old.source_id and new.id > last_before
+    deleted = [row for row in rows if row.is_deleted]
+    for long_sample, parts in _condensed(deleted, rows, facts):
+        # A deleted sample is missing unless the long one makes up for it.
+        if facts.rule != "sum" or _makes_up_for(long_sample, parts):
+            for part in parts:
+                verdicts[part.id] = Verdict.REPLACED
+    for row_id in _rewritten(deleted, rows, facts):
+        verdicts[row_id] = Verdict.REPLACED
 
-    def condenses(old: Row, new: Row) -> bool:
-        """A long sample may come just before its parts' deletion. One deleted with them replaces none."""
-        stood = new.is_on_the_phone or old.verdict in (Verdict.REPLACED, Verdict.PART)
-        return came_later(old, new) or (stood and new.id > old.id)
+    restored = [row for row in rows if row.restored]
+    not_deleted = [row for row in rows if not row.is_deleted]
+    for _, parts in _condensed(restored, not_deleted, facts):
+        for part in parts:
+            verdicts[part.id] = Verdict.PART
+    for row_id in _rewritten(restored, not_deleted, facts):
+        verdicts[row_id] = Verdict.COPY
+    return verdicts
 
-    found: dict[int, Verdict] = {}
-    live = [row for row in rows if not row.is_deleted]
-    for old, new, inside, copy in (
-        (deleted, rows, Verdict.REPLACED, Verdict.REPLACED),
-        (restored, live, Verdict.PART, Verdict.COPY),
-    ):
-        for long, parts in _containing(new, old):
-            parts = [part for part in parts if condenses(part, long)]
-            least = rules.total(part.value or 0 for part in parts) * (1 - TOLERANCE)
-            # A deleted sample is missing unless the long one makes up for it.
-            if old is restored or facts.rule != "sum" or (long.value or 0) >= least:
-                found |= {part.id: inside for part in parts}
-        if old:
-            first = min(row.id for row in old)
-            rewritten = Originals(facts, (row for row in new if row.id > first)).pair(old, came_later)
-            found |= dict.fromkeys(rewritten, copy)
-    return found
+
+def _rewritten(old_rows: Sequence[Row], rows: Sequence[Row], facts: Facts) -> list[int]:
+    """The ids of the old rows that their source has written again."""
+    if not old_rows:
+        return []
+    first_id = min(row.id for row in old_rows)
+    later = Originals(facts, [row for row in rows if row.id > first_id])
+    return list(later.pair(old_rows, lambda old, new: _came_later(old, new, facts)))
+
+
+def _condensed(old_rows: Sequence[Row], rows: Sequence[Row], facts: Facts) -> Iterator[tuple[Row, list[Row]]]:
+    """Each long sample among the rows, with the old rows of its source that it has taken the place of."""
+    quantities = [row for row in old_rows if row.kind == Kind.QUANTITY]
+    if not quantities:
+        return
+    rows_by_source = grouped(rows, _source)
+    for source_id, parts in grouped(quantities, _source).items():
+        for long_sample, inside in _containing(rows_by_source.get(source_id, []), parts):
+            yield long_sample, [part for part in inside if _may_condense(part, long_sample, facts)]
 
 
 def _containing(rows: Sequence[Row], parts: Sequence[Row]) -> Iterator[tuple[Row, list[Row]]]:
-    """Each row of up to a day, with the shorter parts of its source that lie inside it."""
-    by_source = grouped(sorted((part for part in parts if part.kind == Kind.QUANTITY), key=_start), _source)
-    shortest = min((part.length for part in parts), default=DAY)
+    """Each row of up to a day, with the shorter parts that lie inside it."""
+    parts = sorted(parts, key=_start)
+    shortest = min(part.length for part in parts)
     for row in rows:
-        if shortest + SECOND <= row.end - row.start <= DAY and (own := by_source.get(row.source_id)):
-            near = own[
-                bisect_left(own, row.start - SECOND, key=_start) : bisect_right(own, row.end, key=_start)
-            ]
-            yield (
-                row,
-                [one for one in near if one.length + SECOND <= row.length and one.end <= row.end + SECOND],
-            )
+        if shortest + SECOND <= row.length <= DAY:
+            first = bisect_left(parts, row.start - SECOND, key=_start)
+            last = bisect_right(parts, row.end, key=_start)
+            yield row, [part for part in parts[first:last] if _ends_inside(part, row)]
+
+
+def _ends_inside(part: Row, row: Row) -> bool:
+    """Whether the part is the shorter of the two, and ends no more than a second after the row."""
+    return part.length + SECOND <= row.length and part.end <= row.end + SECOND
+
+
+def _may_condense(part: Row, long_sample: Row, facts: Facts) -> bool:
+    if _came_later(part, long_sample, facts):
+        return True
+    # A long sample may come just before its parts' deletion. One that was deleted with them replaces none.
+    has_stood = long_sample.is_on_the_phone or part.verdict in (Verdict.REPLACED, Verdict.PART)
+    return has_stood and long_sample.id > part.id
+
+
+def _came_later(old: Row, new: Row, facts: Facts) -> bool:
+    """Whether the old row's source sent the new one with the old one's deletion, or after it."""
+    if new.source_id != old.source_id:
+        return False
+    if old.deletion_id is None and new.restored:
+        # A takeout does not say when a restored row was deleted, so only the phone's own rows come after it.
+        return False
+    return new.id > max(old.id, facts.after_ids.get(old.deletion_id, 0))
+
+
+def _makes_up_for(long_sample: Row, parts: Sequence[Row]) -> bool:
+    total = rules.total(part.value or 0 for part in parts)
+    return (long_sample.value or 0) >= total * (1 - TOLERANCE)

@@ -8,16 +8,21 @@ from typing import Any, NamedTuple, TypeVar
 from ingest import feeds
 from ingest.feeds import Feed, Form, forms
 from ingest.merge.intervals import Interval
-from ingest.verdicts import LAST_SHOWN, Verdict
+from ingest.verdicts import Verdict
 
 T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)
 
-# Values this close are the same. An export rounds them, and another app converts them to and fro.
+# Values this close are the same. One feed rounds them, and another converts them to and fro.
 TOLERANCE = 0.001
+# The verdicts of the rows that readers see, and of those that count toward totals and means.
+LISTED = frozenset({Verdict.SHOWN, Verdict.SINGLE, Verdict.PART})
+COUNTED = LISTED | {Verdict.COVERED}
 
 
 class Row(NamedTuple):
+    """The columns of `models.Sample` that the merge needs. Times are in microseconds."""
+
     feed: Feed
     form: Form
     id: int
@@ -42,7 +47,7 @@ class Row(NamedTuple):
 
     @property
     def is_shown(self) -> bool:
-        return self.verdict <= LAST_SHOWN
+        return self.verdict in LISTED
 
     @property
     def is_deleted(self) -> bool:
@@ -66,6 +71,7 @@ class Row(NamedTuple):
 
     @property
     def extremes(self) -> tuple[float, float]:
+        """The lowest and highest reading of a bucket. Of any other row, its value twice."""
         value = self.value or 0
         return self.figures.get(forms.LOWEST, value), self.figures.get(forms.HIGHEST, value)
 
@@ -77,6 +83,7 @@ class Row(NamedTuple):
 
     @property
     def records(self) -> float:
+        """How many records a bucket was made of, or 0 if its sender does not say."""
         return self.figures.get(forms.COUNT, 0)
 
     @property
@@ -108,11 +115,12 @@ class Facts:
 
 
 def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
+    """The items by their keys, each group in the order in which they came."""
     groups: dict[K, list[T]] = {}
     for item in items:
         groups.setdefault(key(item), []).append(item)
     return groups
 
 
-def is_close(one: float, other: float) -> bool:
-    return one == other or abs(one - other) <= min(abs(one), abs(other)) * TOLERANCE
+def is_close(value: float, other: float) -> bool:
+    return value == other or abs(value - other) <= min(abs(value), abs(other)) * TOLERANCE

@@ -19,7 +19,8 @@ from ingest.store.write import Write
 from ingest.verdicts import Verdict
 
 _OTHER_HALF = {catalog.SYSTOLIC: catalog.DIASTOLIC, catalog.DIASTOLIC: catalog.SYSTOLIC}
-_IS_MARKED = "(verdict > 0 OR restored IS NOT NULL OR source_id IN ({}))"
+# Whether a row has a verdict, or is about to get one. The gap is for the ids of the left-out sources.
+_IS_MARKED = f"(verdict <> {Verdict.SHOWN} OR restored IS NOT NULL OR source_id IN ({{}}))"
 _ORIGINS = (
     f"SELECT DISTINCT feed, imported_by_id, {_IS_MARKED} FROM ingest_sample WHERE {stored.IN_RANGE} LIMIT 2"
 )
@@ -38,121 +39,174 @@ _DETAILS = {
 
 
 def judge(write: Write) -> None:
+    """Judge the days that the write has touched, and store the verdicts that have changed."""
+    # A blood pressure is a copy only if both of its halves are.
     for type_id, days in list(write.unjudged.items()):
-        if other_half := _other_half(write, write.types.by_id[type_id]):
+        other_half = _other_half(write, write.types.by_id[type_id])
+        if other_half:
             write.unjudged[other_half.pk] |= days
     for type_id, days in list(write.unjudged.items()):
         for rows, judgement in _judgements(write, write.types.by_id[type_id], set(days)):
-            changed = defaultdict(list)
-            for row in rows:
-                if (verdict := judgement.verdicts.get(row.id, Verdict.SHOWN)) != row.verdict:
-                    changed[verdict].append(row)
-                    write.verdicts[row.uuid] = verdict
-            for verdict, alike in changed.items():
-                samples.restate(write, alike, verdict=verdict.value)
+            _store_verdicts(write, rows, judgement)
     write.unjudged.clear()
 
 
 def copies_of(write: Write, deleted: Sequence[Row]) -> list[Row]:
     """The rows that are hidden because they repeat these deleted ones, which have one type."""
-    ids, days = {row.id for row in deleted}, {row.start // DAY for row in deleted}
-    found = {
-        row.id: row
-        for rows, judgement in _judgements(write, write.types.by_id[deleted[0].type_id], days)
-        for row in rows
-        if any(original.id in ids for original in judgement.repeats.get(row.id, ()))
-    }
-    return list(found.values())
+    sample_type = write.types.by_id[deleted[0].type_id]
+    deleted_ids = {row.id for row in deleted}
+    days = {row.start // DAY for row in deleted}
+    # By id, since two runs of days can share a row.
+    copies = {}
+    for rows, judgement in _judgements(write, sample_type, days):
+        for row in rows:
+            originals = judgement.repeats.get(row.id, ())
+            if any(original.id in deleted_ids for original in originals):
+                copies[row.id] = row
+    return list(copies.values())
 
 
 def sport(activity_type: str) -> str | None:
-    """None for a name that says nothing, which a copy of any sport may have."""
-    return None if activity_type == "other" or activity_type.startswith("activity_") else activity_type
+    """The sport that a workout's copy must have. None for a name that says nothing."""
+    if activity_type == "other" or activity_type.startswith("activity_"):
+        return None
+    return activity_type
+
+
+def _store_verdicts(write: Write, rows: list[Row], judgement: Judgement) -> None:
+    changed = defaultdict(list)
+    for row in rows:
+        verdict = judgement.verdicts.get(row.id, Verdict.SHOWN)
+        if verdict != row.verdict:
+            changed[verdict].append(row)
+            write.verdicts[row.uuid] = verdict
+    for verdict, changed_rows in changed.items():
+        samples.restate(write, changed_rows, verdict=verdict.value)
 
 
 def _judgements(
     write: Write, sample_type: SampleType, days: set[int]
 ) -> Iterator[tuple[list[Row], Judgement]]:
-    """For each run of UTC days, the rows whose verdicts a change in it can alter."""
+    """For each run of UTC days, the rows whose verdicts a change in it can alter, and their judgement."""
     left_out = sources.left_out_ids(write.person)
-    reach = max(stored.reach(sample_type), nights.MARGIN if sample_type.daily == "sleep" else 0)
-    for first, last in refresh.runs(days, refresh.longest_run(sample_type)):
-        start, end = first * DAY - reach, (last + 1) * DAY + reach
+    if not sample_type.is_mixed and not left_out:
+        return
+    reach = _reach(sample_type)
+    for first_day, last_day in refresh.runs(days, refresh.longest_run(sample_type)):
+        start = first_day * DAY - reach
+        end = (last_day + 1) * DAY + reach
+        if _needs_no_judging(sample_type, start, end, left_out):
+            continue
         # Those verdicts depend on the verdicts of rows nearby, and so on the rows near those.
         around = start - 2 * reach, end + 2 * reach
-        if (sample_type.is_mixed or left_out) and not _is_plain(sample_type, start, end, left_out):
-            rows = stored.between(sample_type, *around)
-            judgement = Judgement(rows, _facts(write, sample_type, rows, around, left_out))
-            yield [row for row in rows if start <= row.start < end], judgement
+        rows = stored.between(sample_type, *around)
+        judgement = Judgement(rows, _facts(write, sample_type, rows, around, left_out))
+        yield [row for row in rows if start <= row.start < end], judgement
 
 
-def _is_plain(sample_type: SampleType, start: int, end: int, left_out: Collection[int]) -> bool:
-    """Whether only the phone, one export or one app's minutes have rows here, and nothing can hide them."""
-    marked, params = ", ".join(map(str, [0, *left_out])), [sample_type.pk, start, end]
-    origins = execute(_ORIGINS.format(marked), params)
+def _reach(sample_type: SampleType) -> int:
+    """How far apart two rows can start, and one still decide the other's verdict."""
+    reach = stored.reach(sample_type)
+    if sample_type.daily == "sleep":
+        return max(reach, nights.MARGIN)
+    return reach
+
+
+def _needs_no_judging(sample_type: SampleType, start: int, end: int, left_out: Collection[int]) -> bool:
+    """Whether only the phone, one file or one app's minutes have rows here, and nothing can hide them."""
+    # No source has the id 0. It keeps the list from being empty.
+    left_out_sql = ", ".join(map(str, [0, *left_out]))
+    params = [sample_type.pk, start, end]
+    origins = execute(_ORIGINS.format(left_out_sql), params)
     if not origins:
         return True
-    number, import_id, is_marked = origins[0]
+    feed_number, import_id, is_marked = origins[0]
     if len(origins) > 1 or is_marked:
         return False
-    feed = feeds.of_sample(number, import_id)
+    feed = feeds.of_sample(feed_number, import_id)
     if feed is feeds.PHONE:
         return True
+    if execute(f"{_TOMBSTONES} LIMIT 1", params):
+        return False
     if feed.comes_in_files:
-        has_no_rivals = Files(sample_type.person_id).is_one_file([import_id])
-    else:
-        has_no_rivals = feed.merges_sources and execute(_MINUTES.format(marked), [number, *params])[0][0]
-    return has_no_rivals and not _tombstones(sample_type, (start, end))
+        return Files(sample_type.person_id).is_one_file([import_id])
+    if feed.merges_sources:
+        return bool(execute(_MINUTES.format(left_out_sql), [feed_number, *params])[0][0])
+    return False
 
 
 def _facts(
     write: Write, sample_type: SampleType, rows: list[Row], span: tuple[int, int], left_out: set[int]
 ) -> Facts:
+    """Read what the merge must know beside the rows themselves."""
     facts = Facts(sample_type.daily, write.person.zone, left_out=left_out)
-    names = select_in(
-        "SELECT id, name FROM ingest_source WHERE id", [], list({row.source_id for row in rows})
-    )
+
+    source_ids = list({row.source_id for row in rows})
+    names = select_in("SELECT id, name FROM ingest_source WHERE id", [], source_ids)
     facts.source_names = {pk: sources.plain_name(name) for pk, name in names}
-    if deletion_ids := {row.deletion_id for row in rows if row.deletion_id}:
+
+    deletion_ids = {row.deletion_id for row in rows if row.deletion_id}
+    if deletion_ids:
         deletions = Deletion.objects.filter(pk__in=deletion_ids).values_list("pk", "after_id", "large")
         facts.after_ids = {pk: after_id for pk, after_id, _ in deletions}
         facts.large = {pk for pk, _, large in deletions if large}
+
     added_by = {row.id: row.imported_by_id or 0 for row in rows if row.feed.comes_in_files}
     facts.files = Files(write.person.pk).where_several(added_by)
-    facts.tombstones = _tombstones(sample_type, span)
+
     other_half = _other_half(write, sample_type)
-    facts.details = _partners(rows, stored.between(other_half, *span)) if other_half else _details(rows)
+    if other_half:
+        facts.details = _values_of_other_halves(rows, stored.between(other_half, *span))
+    else:
+        facts.details = _details(rows)
+
+    facts.tombstones = _tombstones(sample_type, span)
     return facts
 
 
 def _tombstones(sample_type: SampleType, span: tuple[int, int]) -> list[Row]:
-    found = execute(_TOMBSTONES, [sample_type.pk, *span])
-    return [
-        Row(feeds.PHONE, Form.SAMPLE, -pk, b"", sample_type.pk, start, end, None) for pk, start, end in found
-    ]
+    """The expired deletions that start in this time. Their ids are negative, so that no sample has one."""
+    rows = []
+    for pk, start, end in execute(_TOMBSTONES, [sample_type.pk, *span]):
+        rows.append(Row(feeds.PHONE, Form.SAMPLE, -pk, b"", sample_type.pk, start, end, None))
+    return rows
 
 
 def _details(rows: list[Row]) -> dict[int, tuple[Any, ...]]:
-    found: dict[int, tuple[Any, ...]] = {}
+    """By id, what the copy of a workout, a dose or a state of mind must agree in."""
+    details: dict[int, tuple[Any, ...]] = {}
     for kind, sql in _DETAILS.items():
-        for pk, name, *rest in select_in(sql, [], [row.id for row in rows if row.kind == kind]):
-            found[pk] = (sport(name),) if kind == Kind.WORKOUT else (name and name.casefold(), *rest)
-    return found
+        ids = [row.id for row in rows if row.kind == kind]
+        for pk, name, *rest in select_in(sql, [], ids):
+            if kind == Kind.WORKOUT:
+                details[pk] = (sport(name),)
+            elif name:
+                details[pk] = (name.casefold(), *rest)
+            else:
+                details[pk] = (name, *rest)
+    return details
 
 
 def _other_half(write: Write, sample_type: SampleType) -> SampleType | None:
-    identifier = _OTHER_HALF.get(sample_type.identifier)
-    return write.types.if_stored(identifier) if identifier else None
+    """The diastolic type for the systolic one, and the other way round."""
+    if sample_type.identifier not in _OTHER_HALF:
+        return None
+    return write.types.if_stored(_OTHER_HALF[sample_type.identifier])
 
 
-def _partners(rows: list[Row], others: list[Row]) -> dict[int, tuple[Any, ...]]:
-    """The value of each blood pressure's other half. Several at one instant pair in the order they came."""
+def _values_of_other_halves(rows: list[Row], other_halves: list[Row]) -> dict[int, tuple[Any, ...]]:
+    """By id, the value of each blood pressure's other half. Several at one instant pair as they came."""
 
     def reading(row: Row) -> Hashable:
         return row.start, row.source_id, row.feed, row.form
 
-    halves = grouped(sorted(others, key=lambda row: row.id, reverse=True), reading)
-    return {
-        row.id: (left.pop().value if (left := halves.get(reading(row))) else inf,)
-        for row in sorted(rows, key=lambda row: row.id)
-    }
+    newest_first = grouped(sorted(other_halves, key=lambda row: row.id, reverse=True), reading)
+    values: dict[int, tuple[Any, ...]] = {}
+    for row in sorted(rows, key=lambda row: row.id):
+        unpaired = newest_first.get(reading(row))
+        if unpaired:
+            values[row.id] = (unpaired.pop().value,)
+        else:
+            # Not None, which would agree with any value.
+            values[row.id] = (inf,)
+    return values

@@ -21,26 +21,31 @@ from ingest.store.write import Write
 from ingest.verdicts import Verdict
 
 # Samples in one Deletion, which is one slice of a restore or a purge. A workout has thousands of points.
-SLICE, DETAILED_SLICE = 2_000, 10
+SLICE = 2_000
+DETAILED_SLICE = 10
 # A deletion is large if within a day it takes this many samples, or half of a type and at least the second.
-LARGE, LARGE_FOR_A_TYPE = 500, 20
+LARGE = 500
+LARGE_FOR_A_TYPE = 20
 
 
 def delete(write: Write, uuids: Sequence[bytes], token: Token | None, after_id: int) -> list[Deletion]:
-    """`after_id` is `samples.last_id` from before the batch that deletes."""
-    distinct, now, made = list(set(uuids)), from_datetime(timezone.now()), []
-    found = [row for row in samples.find(write, distinct) if not row.is_deleted]
-    write.types.load_ids(row.type_id for row in found)
-    for part in _slices(found):
+    """Mark these samples as deleted. `after_id` is `samples.last_id` from before the batch that deletes."""
+    distinct = list(set(uuids))
+    now = from_datetime(timezone.now())
+    rows = [row for row in samples.find(write, distinct) if not row.is_deleted]
+    write.types.load_ids(row.type_id for row in rows)
+    made = []
+    for part in _slices(rows):
+        sample_type = write.types.by_id[part[0].type_id]
         deletion = Deletion.objects.create(
             person=write.person,
-            type=write.types.by_id[part[0].type_id],
+            type=sample_type,
             token=token,
             deleted_us=now,
             first_us=part[0].start,
             last_us=max(max(row.span) for row in part),
             after_id=after_id,
-            after_aggregate=write.types.by_id[part[0].type_id].aggregate_writes,
+            after_aggregate=sample_type.aggregate_writes,
             samples=len(part),
             missing=0,
             unexplained=0,
@@ -54,39 +59,52 @@ def delete(write: Write, uuids: Sequence[bytes], token: Token | None, after_id: 
 
 
 def rows_of(deletion_id: int) -> list[Row]:
-    """Its samples that are deleted or restored."""
+    """The samples of a deletion, whether they are still deleted or restored."""
     return stored.as_rows(execute(f"{stored.SELECT} WHERE deletion_id = %s", [deletion_id]))
 
 
 def recent(person_id: int) -> QuerySet[Deletion]:
+    """The deletions that can still be restored."""
     return Deletion.objects.filter(person=person_id, deleted_us__gt=expiry(), samples__gt=0)
 
 
 def expiry() -> int:
+    """The instant up to which deletions have expired."""
     return from_datetime(timezone.now()) - settings.PULS_DELETED_KEEP_DAYS * DAY
 
 
 def recount(write: Write) -> None:
     """Count the deletions whose samples this write has changed."""
-    changed, write.deletions, grown = write.deletions, set(), set()
-    for deletion in Deletion.objects.filter(pk__in=changed) if changed else ():
-        rows, before = rows_of(deletion.pk), deletion.unexplained
-        missing = [row for row in rows if row.verdict == Verdict.DELETED]
-        inside = _within_workouts(write, [row.start for row in missing if row.kind == Kind.QUANTITY])
-        deletion.missing, deletion.unexplained = len(missing), len(missing) - inside
-        deletion.restored = sum(1 for row in rows if row.restored)
-        if deletion.samples or rows:
-            deletion.save(update_fields=["missing", "unexplained", "restored"])
-        else:
-            deletion.delete()
-        if deletion.unexplained > before:
-            grown.add(deletion.deleted_us)
-    for instant in grown:
+    changed_ids = write.deletions
+    write.deletions = set()
+    if not changed_ids:
+        return
+    grown_at = set()
+    for deletion in Deletion.objects.filter(pk__in=changed_ids):
+        unexplained_before = deletion.unexplained
+        _recount_deletion(write, deletion)
+        if deletion.unexplained > unexplained_before:
+            grown_at.add(deletion.deleted_us)
+    for instant in grown_at:
         mark_large(write, instant)
 
 
+def _recount_deletion(write: Write, deletion: Deletion) -> None:
+    """Save a deletion's counts, or remove it if nothing is left of it."""
+    rows = rows_of(deletion.pk)
+    missing = [row for row in rows if row.verdict == Verdict.DELETED]
+    starts = [row.start for row in missing if row.kind == Kind.QUANTITY]
+    deletion.missing = len(missing)
+    deletion.unexplained = len(missing) - _within_workouts(write, starts)
+    deletion.restored = sum(1 for row in rows if row.restored)
+    if deletion.samples or rows:
+        deletion.save(update_fields=["missing", "unexplained", "restored"])
+    else:
+        deletion.delete()
+
+
 def mark_large(write: Write, until: int) -> None:
-    """Look at the deletions of the 24 hours up to this instant. One that was large once stays so."""
+    """Mark the large deletions of the 24 hours up to this instant. One that was large once stays so."""
     day = list(Deletion.objects.filter(person=write.person, deleted_us__range=(until - DAY, until)))
     write.types.load_ids(deletion.type_id for deletion in day)
     for deletion in day:
@@ -107,15 +125,21 @@ def large_among(day: Sequence[Deletion]) -> list[Deletion]:
     return [one for one in day if by_type[one.type] >= max(LARGE_FOR_A_TYPE, one.type.synced_rows)]
 
 
-def _slices(found: list[Row]) -> Iterator[list[Row]]:
-    def kind_of_slice(row: Row) -> tuple[int, int]:
-        return row.type_id, DETAILED_SLICE if row.kind in samples.DETAILS else SLICE
+def _slices(rows: list[Row]) -> Iterator[list[Row]]:
+    """The rows of each Deletion to make: of one type, in the order of time, and not too many."""
 
-    for (_, size), group in grouped(sorted(found, key=attrgetter("start")), kind_of_slice).items():
-        yield from (group[first : first + size] for first in range(0, len(group), size))
+    def type_and_size(row: Row) -> tuple[int, int]:
+        if row.kind in samples.DETAILS:
+            return row.type_id, DETAILED_SLICE
+        return row.type_id, SLICE
+
+    for (_, size), of_type in grouped(sorted(rows, key=attrgetter("start")), type_and_size).items():
+        for first in range(0, len(of_type), size):
+            yield of_type[first : first + size]
 
 
 def _within_workouts(write: Write, instants: list[int]) -> int:
+    """How many of the instants lie within a workout that the phone has."""
     if not instants:
         return 0
     near = Workout.objects.filter(person=write.person, start_us__range=(min(instants) - DAY, max(instants)))
@@ -124,4 +148,4 @@ def _within_workouts(write: Write, instants: list[int]) -> int:
     )
     # A longer one could be made up, to hide the deletion of everything.
     cover = Cover((start, end) for start, end in spans if 0 < end - start <= DAY)
-    return sum(cover.within(instant, instant + 1) for instant in instants) if cover.intervals else 0
+    return sum(cover.within(instant, instant + 1) for instant in instants)

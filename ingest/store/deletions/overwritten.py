@@ -24,7 +24,9 @@ _RINGS = ("move_kcal", "exercise_min", "stand_hours", "move_time_min")
 
 
 def keep(write: Write, type_id: int, rows: Sequence[tuple[int, int, int, dict[str, Any]]]) -> None:
-    """Each row is an id, a start, an end and the values by column."""
+    """Keep totals that are about to be lowered. Each is an id, a start, an end and the values by column."""
+    if not settings.PULS_DELETED_KEEP_DAYS:
+        return
     now = from_datetime(timezone.now())
     Overwritten.objects.bulk_create(
         Overwritten(
@@ -36,25 +38,26 @@ def keep(write: Write, type_id: int, rows: Sequence[tuple[int, int, int, dict[st
             row_id=pk,
             values=values,
         )
-        for pk, start, end, values in (rows if settings.PULS_DELETED_KEEP_DAYS else ())
+        for pk, start, end, values in rows
     )
 
 
 def keep_ring_days(write: Write, new: Mapping[date, NewRingDay]) -> None:
+    """Keep the stored ring days that these new ones lower."""
+    stored = RingDay.objects.filter(person=write.person, imported_by=None, date__range=(min(new), max(new)))
     lowered = []
-    for old in RingDay.objects.filter(
-        person=write.person, imported_by=None, date__range=(min(new), max(new))
-    ):
-        values = {name: getattr(old, name) for name in RingDay.VALUES}
-        if old.date in new and _is_lower(
-            dict(zip(RingDay.VALUES, new[old.date].values, strict=True)), values
-        ):
-            lowered.append((old.pk, old.start_us, old.start_us + DAY, values))
+    for old in stored:
+        if old.date not in new:
+            continue
+        old_values = {name: getattr(old, name) for name in RingDay.VALUES}
+        new_values = dict(zip(RingDay.VALUES, new[old.date].values, strict=True))
+        if _is_lower(new_values, old_values):
+            lowered.append((old.pk, old.start_us, old.start_us + DAY, old_values))
     keep(write, write.types[catalog.RINGS].pk, lowered)
 
 
 def kept_with(deletion: Deletion) -> QuerySet[Overwritten]:
-    """Of any type."""
+    """The totals, of any type, that this deletion may have lowered."""
     since = deletion.deleted_us - BEFORE_DELETION
     return Overwritten.objects.filter(
         _overlaps(deletion), person=deletion.person_id, overwritten_us__gte=since
@@ -62,7 +65,13 @@ def kept_with(deletion: Deletion) -> QuerySet[Overwritten]:
 
 
 def put_back(write: Write, deletion: Deletion) -> None:
-    """Call it when the deletion's samples have been restored."""
+    """Bring back the totals and rings from before a deletion, once its samples have been restored."""
+    _put_back_aggregates(write, deletion)
+    doubt_aggregates(write, deletion)
+    _put_back_ring_days(write, deletion)
+
+
+def _put_back_aggregates(write: Write, deletion: Deletion) -> None:
     # Newest first, so that of a total which was lowered in several steps the first version remains.
     for kept in kept_with(deletion).filter(type=deletion.type_id).order_by("-id"):
         span = Sample.objects.filter(type=kept.type_id, start_us__range=(kept.start_us, kept.end_us - 1))
@@ -71,11 +80,14 @@ def put_back(write: Write, deletion: Deletion) -> None:
             # The earlier total holds samples that are still deleted.
             continue
         if span.filter(ON_THE_PHONE, pk__gt=deletion.after_id).exists():
+            # The phone has sent samples since, which the earlier total lacks.
             kept.values["partial"] = True
         Aggregate.objects.filter(pk=kept.row_id).update(**kept.values)
         _note_changed(write, kept.type_id, [kept.start_us])
         kept.delete()
-    doubt_aggregates(write, deletion)
+
+
+def _put_back_ring_days(write: Write, deletion: Deletion) -> None:
     for kept in kept_with(deletion).filter(type__identifier=catalog.RINGS).order_by("-id"):
         day = RingDay.objects.filter(pk=kept.row_id)
         for now in day.values("date", *_RINGS):

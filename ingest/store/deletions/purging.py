@@ -7,6 +7,7 @@ from django.db.models import Exists, F, OuterRef, QuerySet
 from accounts.models import Person
 from database.bulk import append
 from database.transactions import bulk_write
+from ingest.merge.rows import Row
 from ingest.models import DayCount, Deletion, Kind, Overwritten, Source, Tombstone
 from ingest.store import judging, samples, streams
 from ingest.store.deletions import marking, overwritten
@@ -15,11 +16,12 @@ from ingest.store.writing import PersonGone, settle, writing
 from ingest.verdicts import Verdict
 
 # How many deletions, and how many overwritten totals, expire in one round.
-DELETIONS_AT_ONCE, TOTALS_AT_ONCE = 5, 5_000
+DELETIONS_AT_ONCE = 5
+TOTALS_AT_ONCE = 5_000
 
 
 def delete_now(person_id: int, chosen: QuerySet[Deletion]) -> None:
-    """The person means it, so the copies go even if the deletion is large."""
+    """Remove deletions for good. The person means it, so the copies go even if a deletion is large."""
     for pk in list(chosen.values_list("pk", flat=True)):
         with writing(person_id) as write:
             for deletion in chosen.filter(pk=pk):
@@ -30,10 +32,10 @@ def delete_now(person_id: int, chosen: QuerySet[Deletion]) -> None:
 
 
 def purge_expired() -> None:
-    """One round. The job worker calls it every second."""
+    """Remove some of the deletions and totals that have expired. The job worker calls it every second."""
     due = Deletion.objects.filter(deleted_us__lte=marking.expiry(), samples__gt=0, restoring=False)
-    found = dict(due.filter(person__being_deleted=False).values_list("pk", "person")[:DELETIONS_AT_ONCE])
-    for pk, person_id in found.items():
+    this_round = dict(due.filter(person__being_deleted=False).values_list("pk", "person")[:DELETIONS_AT_ONCE])
+    for pk, person_id in this_round.items():
         with suppress(PersonGone):
             with writing(person_id) as write:
                 expire(write, due.filter(pk=pk))
@@ -45,23 +47,30 @@ def purge_expired() -> None:
 
 
 def expire(write: Write, due: QuerySet[Deletion]) -> None:
+    """Remove these deletions for good, and leave a tombstone for each sample that is still missing."""
     settle(write)
     for deletion in due:
-        # Several medicines share one time, so a tombstone could not say which dose it stands for.
-        missing = [
-            (write.person.pk, row.type_id, *row.span)
-            for row in marking.rows_of(deletion.pk)
-            if row.verdict == Verdict.DELETED and row.kind != Kind.MEDICATION_DOSE and not deletion.large
-        ]
+        missing = _needing_tombstones(deletion)
         _remove(write, deletion)
-        append(Tombstone, ["person_id", "type_id", "start_us", "end_us"], missing)
+        tombstones = [(write.person.pk, row.type_id, row.start, row.end) for row in missing]
+        append(Tombstone, ["person_id", "type_id", "start_us", "end_us"], tombstones)
+
+
+def _needing_tombstones(deletion: Deletion) -> list[Row]:
+    """The samples whose copies must stay hidden, should one arrive later."""
+    if deletion.large:
+        return []
+    missing = [row for row in marking.rows_of(deletion.pk) if row.verdict == Verdict.DELETED]
+    # Several medicines share one time, so a tombstone could not say which dose it stands for.
+    return [row for row in missing if row.kind != Kind.MEDICATION_DOSE]
 
 
 def remove_unused_sources(person_id: int) -> None:
-    """Even an app's name can be private."""
+    """Remove the sources that have no samples left, since even an app's name can be private."""
     with writing(person_id):
         in_use = DayCount.objects.filter(source=OuterRef("pk"))
-        if Source.objects.filter(~Exists(in_use), person=person_id).delete()[0]:
+        removed, _ = Source.objects.filter(~Exists(in_use), person=person_id).delete()
+        if removed:
             Person.objects.filter(pk=person_id).update(sources_removed=F("sources_removed") + 1)
 
 
@@ -69,7 +78,8 @@ def _remove(write: Write, deletion: Deletion) -> None:
     write.types.load_ids([deletion.type_id])
     deletion.samples = 0
     deletion.save(update_fields=["samples", "large"])
-    if rows := [row for row in marking.rows_of(deletion.pk) if row.is_deleted]:
+    rows = [row for row in marking.rows_of(deletion.pk) if row.is_deleted]
+    if rows:
         samples.remove(write, rows + judging.copies_of(write, rows))
     streams.remove_aside(write, deletion)
     write.deletions.add(deletion.pk)

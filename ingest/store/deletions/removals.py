@@ -1,12 +1,13 @@
 """Finds the samples of the records that a sender says were deleted."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from django.db.models import F
 from django.db.models.functions import Left
 
 from ingest.batch import Removal
-from ingest.merge.rows import Row, grouped
+from ingest.merge.rows import Row
 from ingest.models import Sample
 from ingest.models.fields import json_text
 from ingest.store import samples
@@ -14,22 +15,34 @@ from ingest.store.write import Write
 
 
 def rows_of(write: Write, removals: Sequence[Removal], import_id: int) -> list[Row]:
-    found = samples.find(write, [uuid for removal in removals for uuid in removal.uuids])
-    known = {row.uuid for row in found}
-    # A record of several samples has its id first in their metadata. No index has that.
-    wanted = [
-        (identifier, json_text([removal.record_id])[:-1])
-        for removal in removals
-        if known.isdisjoint(removal.uuids)
-        for identifier in removal.types
-    ]
-    for (identifier, length), alike in grouped(wanted, lambda one: (one[0], len(one[1]))).items():
-        if sample_type := write.types.if_stored(identifier):
-            own = Sample.objects.filter(type=sample_type).alias(
-                owner=F("imported_by") + 0, head=Left("metadata_values", length)
-            )
-            uuids = own.filter(owner=import_id, head__in=[head for _, head in alike]).values_list(
-                "uuid", flat=True
-            )
-            found += samples.find(write, list(map(bytes, uuids)))
-    return found
+    """The stored samples of these records. `import_id` is the import that holds the sender's rows."""
+    uuids = []
+    for removal in removals:
+        uuids += removal.uuids
+    rows = samples.find(write, uuids)
+    stored_uuids = {row.uuid for row in rows}
+    unmatched = [removal for removal in removals if stored_uuids.isdisjoint(removal.uuids)]
+    return rows + _by_record_id(write, unmatched, import_id)
+
+
+def _by_record_id(write: Write, removals: Sequence[Removal], import_id: int) -> list[Row]:
+    """The samples of records that became several. Each has the record's id first in its metadata."""
+    # No index has the metadata, so one query looks for all the ids of one type and length.
+    heads_by_query = defaultdict(list)
+    for removal in removals:
+        head = json_text([removal.record_id]).removesuffix("]")
+        for identifier in removal.types:
+            heads_by_query[identifier, len(head)].append(head)
+
+    rows = []
+    for (identifier, length), heads in heads_by_query.items():
+        sample_type = write.types.if_stored(identifier)
+        if not sample_type:
+            continue
+        # "+ 0" keeps the planner from using the index of imported rows.
+        of_type = Sample.objects.filter(type=sample_type).alias(
+            owner=F("imported_by") + 0, head=Left("metadata_values", length)
+        )
+        uuids = of_type.filter(owner=import_id, head__in=heads).values_list("uuid", flat=True)
+        rows += samples.find(write, [bytes(uuid) for uuid in uuids])
+    return rows

@@ -24,12 +24,13 @@ class Outcome(NamedTuple):
 
 @transaction.atomic
 def begin(person: Person, chosen: QuerySet[Deletion]) -> None:
+    """Mark the deletions, and have the job worker restore them."""
     if chosen.update(restoring=True):
         jobs.enqueue(Job.Kind.UNDELETE, person)
 
 
 def enqueue_leftovers() -> None:
-    """For deletions that were marked just as the person's last job was ending."""
+    """Ask for a job for the deletions that were marked just as the person's last job was ending."""
     marked = Deletion.objects.filter(restoring=True).values("person")
     asked = Job.objects.filter(Job.PENDING, kind=Job.Kind.UNDELETE).values("person")
     for person in Person.objects.filter(pk__in=marked, being_deleted=False).exclude(pk__in=asked):
@@ -46,19 +47,27 @@ def restore(
     progress: Progress = ignore_progress,
     replaced_too: bool = False,
 ) -> Outcome:
-    """In slices. That the phone has replaced a sample is an inference, which `replaced_too` overrules."""
-    expected, done, restored, handled = chosen.count(), 0, 0, 0
-    left = chosen = chosen.order_by("-id")
+    """Restore deletions, newest first, each in a transaction of its own.
+
+    That the phone has replaced a sample is an inference, which `replaced_too` overrules.
+    """
+    expected_deletions = chosen.count()
+    deletions_done = samples_handled = samples_restored = 0
+    remaining = chosen.order_by("-id")
     while True:
         with writing(person_id) as write:
-            if not (deletion := left.first()):
-                return Outcome(restored, handled - restored)
-            left, handled = chosen.filter(pk__lt=deletion.pk), handled + deletion.samples
-            restored += _restore(write, deletion, replaced_too)
-        progress((done := done + 1) / max(expected, done))
+            deletion = remaining.first()
+            if deletion is None:
+                return Outcome(samples_restored, not_needed=samples_handled - samples_restored)
+            remaining = chosen.filter(pk__lt=deletion.pk).order_by("-id")
+            samples_handled += deletion.samples
+            samples_restored += _restore(write, deletion, replaced_too)
+        deletions_done += 1
+        progress(deletions_done / max(expected_deletions, deletions_done))
 
 
 def _restore(write: Write, deletion: Deletion, replaced_too: bool) -> int:
+    """Restore one deletion, and return how many samples came back."""
     write.types.load_ids([deletion.type_id])
     rows = [row for row in marking.rows_of(deletion.pk) if row.is_deleted]
     chosen = [row for row in rows if replaced_too or row.verdict == Verdict.DELETED]
@@ -66,7 +75,8 @@ def _restore(write: Write, deletion: Deletion, replaced_too: bool) -> int:
     streams.bring_back(write, deletion)
     if chosen:
         overwritten.put_back(write, deletion)
-    deletion.samples, deletion.restoring = len(rows) - len(chosen), False
+    deletion.samples = len(rows) - len(chosen)
+    deletion.restoring = False
     deletion.save(update_fields=["samples", "restoring"])
     if not deletion.samples:
         streams.remove_aside(write, deletion)

@@ -230,8 +230,8 @@ class TakeoutBatch:
     source_choices: dict[str, list[str]]
     notes: list[NewNote]
     medicines: list[NewMedicine]
-    # Whether the version that wrote it stored some rows wrongly. See `ingest.upgrades`.
-    needs_corrections: bool
+    # The release that wrote it, such as (1, 2, 0), if it says so. See `ingest.upgrades`.
+    written_by: tuple[int, ...] | None
     typed_resources: list[TypedResource] = field(default_factory=list)
 
 

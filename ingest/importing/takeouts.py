@@ -5,17 +5,18 @@ from collections.abc import Hashable, Sequence
 from typing import Any
 
 from accounts.people import adopt_zone
-from ingest import catalog, jobs
+from ingest import catalog
 from ingest.batch import Contents, NewSample, TakeoutBatch
 from ingest.files.report import ADDED, CLINICAL, PRESENT, ROUTES, Report
 from ingest.importing import takeout_rows
 from ingest.importing.storing import DELETED, importing
 from ingest.merge.rows import grouped
-from ingest.models import Import, Job
+from ingest.models import Import
 from ingest.store import rings, samples
 from ingest.store.imports import source_choices, takeouts
 from ingest.store.imports.takeout_holds import Table
 from ingest.store.write import Write
+from ingest.upgrades import repairs
 
 SERIES, TOTALS = "Workout Series", "Totals from the Phone"
 NOTES, MEDICINES, CHOICES = "Notes", "Names of Medicines", "Choices about Sources"
@@ -55,9 +56,9 @@ class TakeoutWriter:
         """Store what every batch's header repeats."""
         adopt_zone(write.person, batch.time_zone)
         self._count(CHOICES, *source_choices.add(write, self.run, batch.source_choices))
-        if batch.needs_corrections:
-            # It waits for the person's lock, and so for the end of this import.
-            jobs.enqueue(Job.Kind.UPGRADE, write.person)
+        if batch.written_by:
+            # The job waits for the person's lock, and so for the end of this import.
+            repairs.queue_for_takeout(write.person, batch.written_by)
         self.has_begun = True
 
     def _store_samples(self, write: Write, incoming: Sequence[NewSample]) -> None:

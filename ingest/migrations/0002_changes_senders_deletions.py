@@ -5,7 +5,7 @@ from django.db import migrations, models
 
 import ingest.models.fields
 from database.constraints import UniqueOnPostgres
-from ingest.store import identity
+from ingest.migrations import _sample_keys_of_1_2 as sample_keys
 
 
 def after_upgrade(apps: Any, schema_editor: Any) -> None:
@@ -31,7 +31,7 @@ def use_sample_keys(apps: Any, editor: Any) -> None:
         "CREATE TABLE ingest_samplekey (key INTEGER, sample_id INTEGER, PRIMARY KEY (key, sample_id)) WITHOUT ROWID"
     )
     database.execute("CREATE TABLE ingest_samplekeystate (generation INTEGER NOT NULL, merged TEXT NOT NULL)")
-    identity.rebuild(database)
+    sample_keys.rebuild(database)
 
 
 class Migration(migrations.Migration):

@@ -16,7 +16,7 @@ from django.db.models import Exists, F, Max, Min, OuterRef, Q
 from msgspec import msgpack
 
 import ingest.models.fields
-from ingest.catalog import units
+from ingest.migrations import _units_of_1_2 as units
 
 DAY = 86_400_000_000
 DELETED, REPLACED, PHONE, EXPORT = 8, 9, 0, 5

@@ -6,6 +6,7 @@ from ingest.models.imports import FileKind, HeldRange, Import, ImportedRingDay, 
 from ingest.models.jobs import Job
 from ingest.models.logs import Batch, RefusedBatch
 from ingest.models.lookups import Device, MetadataKeys, SampleType, Source, TimeContext
+from ingest.models.repairs import Repair
 from ingest.models.samples import ON_THE_PHONE, SHOWN, Kind, Sample
 from ingest.models.streams import Route, RoutePoint, Series, SeriesPoint
 from ingest.models.summaries import Aggregate, RingDay
@@ -38,6 +39,7 @@ __all__ = [
     "Note",
     "Overwritten",
     "RefusedBatch",
+    "Repair",
     "RingDay",
     "Route",
     "RoutePoint",

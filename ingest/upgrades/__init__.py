@@ -1,1 +1,1 @@
-"""Repairs of the rows that earlier releases stored."""
+"""Repairs of the rows that earlier releases stored. `steps.py` lists them; `repairs.py` runs them."""

@@ -26,7 +26,7 @@ from ingest.progress import Progress
 from ingest.store import erase, rebuild
 from ingest.store.deletions import purging, undeleting
 from ingest.store.writing import PersonGone
-from ingest.upgrades import corrections
+from ingest.upgrades import repairs
 from pulshealth.backups import copying, daily, older
 from pulshealth.server import figures
 
@@ -53,7 +53,7 @@ WORK: dict[str, Callable[[Job, Progress], object]] = {
     Job.Kind.RECALCULATE: lambda job, progress: rebuild.recalculate_days(job.person_id, progress),
     Job.Kind.ERASE: lambda job, progress: erase.erase(job.person_id, progress),
     Job.Kind.IMPORT: import_upload,
-    Job.Kind.UPGRADE: lambda job, progress: corrections.correct(job.person_id, progress),
+    Job.Kind.UPGRADE: lambda job, progress: repairs.upgrade(job.person_id, progress),
     Job.Kind.UNDELETE: lambda job, progress: undeleting.restore_marked(job.person_id, progress),
     Job.Kind.UNDO: lambda job, progress: undo.undo(Import.objects.get(pk=job.subject_id or 0), progress),
 }
@@ -79,6 +79,7 @@ def work_forever() -> None:
 
 
 def work_once() -> None:
+    repairs.enqueue_leftovers()
     jobs.enqueue_recalculations()
     undeleting.enqueue_leftovers()
     for job in Job.objects.filter(Job.PENDING).order_by("id"):

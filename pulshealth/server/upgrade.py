@@ -14,6 +14,7 @@ from django.db.migrations.executor import MigrationExecutor
 from accounts.models import Person, Token
 from database.locks import holding
 from database.upkeep import migrating
+from ingest.upgrades import repairs
 from pulshealth.backups.daily import back_up_before_upgrade
 from pulshealth.backups.file import BackupFailed
 
@@ -27,6 +28,7 @@ def migrate() -> None:
     with upgrading() as is_needed:
         if is_needed:
             apply_migrations()
+        repairs.queue_new_steps()
 
 
 def apply_migrations() -> None:

@@ -6,12 +6,12 @@ from ingest.files.apple import elements
 from ingest.files.apple.archive import open_export
 from ingest.importing.runner import import_export
 from ingest.models import Aggregate, Import, Sample, SampleType, SeriesPoint
-from ingest.upgrades import corrections
 from tests.support import exports as x
 from tests.support import factories as f
 from tests.support.factories import DAY, MINUTE, T0, Q
 from tests.support.routes import RANGE
 from tests.support.state import assert_equals_rebuild, days, shown
+from tests.support.upgrades import repair_everything
 
 ODD = f"{Q}DistanceMadeUp"
 
@@ -114,6 +114,6 @@ def test_the_upgrade_corrects_stored_units(person, phone):
     SampleType.objects.filter(identifier=ODD).update(unit="u" * 20_000)
     Aggregate.objects.update(unit="lb")
     for _ in range(2):
-        corrections.correct(person.pk)
+        repair_everything(person)
         assert days(person, f.WEIGHT) == approx({"2024-06-10": 68.0388555})
     assert SampleType.objects.get(identifier=ODD).unit is None

@@ -59,9 +59,9 @@ CORRECTIONS = {
 KILLED_AFTER_COPYING_THE_SAMPLES = """
 import django, os, signal
 django.setup()
-from ingest.store import identity
+from ingest.migrations import _sample_keys_of_1_2
 from pulshealth.__main__ import main
-identity.rebuild = lambda database: os.kill(os.getpid(), signal.SIGKILL)
+_sample_keys_of_1_2.rebuild = lambda database: os.kill(os.getpid(), signal.SIGKILL)
 main()
 """
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
@@ -75,6 +75,25 @@ def test_the_releases_are_pinned():
 @pytest.mark.both_engines
 def test_the_store_is_upgraded(release, new_server):
     assert_works_as_before(release, install_store(release, new_server), new_server)
+
+
+@pytest.mark.parametrize(
+    ("release", "state_of_its_job", "steps"),
+    [(THIRD, "done", []), (THIRD, "running", [1, 2, 3, 4, 5, 6, 7]), (SECOND, "done", [1, 2, 3, 4, 5, 6, 7])],
+    ids=["repaired by 1.2", "interrupted in 1.2", "upgraded by 1.1"],
+)
+@pytest.mark.both_engines
+def test_only_a_store_that_was_not_repaired_yet_is_repaired(release, state_of_its_job, steps, new_server):
+    install_store(release, new_server)
+    new_server.query(
+        "INSERT INTO ingest_job (kind, state, person_id, percent, error, created_at) "
+        f"VALUES ('upgrade', '{state_of_its_job}', 1, 0, '', '2024-06-10 00:00:00')"
+    )
+    new_server.command("migrate")
+    waiting = "SELECT step FROM ingest_repair WHERE person_id = 1 AND done_us IS NULL AND step <= 7"
+    assert sorted(step for (step,) in new_server.query(waiting)) == steps
+    queued = new_server.query("SELECT person_id FROM ingest_job WHERE kind = 'upgrade' AND state != 'done'")
+    assert sorted(queued) == new_server.query("SELECT id FROM accounts_person ORDER BY id")
 
 
 @only_sqlite

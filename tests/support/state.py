@@ -4,7 +4,7 @@ import time
 
 from django.apps import apps
 
-from ingest.models import SHOWN, DailyValue, DayCount, Sample, SampleType
+from ingest.models import SHOWN, DailyValue, DayCount, Repair, Sample, SampleType
 from ingest.store import rebuild
 from tests.support.factories import STEPS
 
@@ -46,8 +46,10 @@ def assert_equals_rebuild(person):
 
 
 def row_counts():
-    models = apps.get_app_config("ingest").get_models()
-    return {model.__name__: count for model in models if (count := model.objects.count())}
+    """By table, without the rows that even an empty store has."""
+    counts = {model.__name__: model.objects.count() for model in apps.get_app_config("ingest").get_models()}
+    counts["Repair"] = Repair.objects.exclude(person=None).count()
+    return {name: count for name, count in counts.items() if count}
 
 
 def eventually(check, seconds=60):

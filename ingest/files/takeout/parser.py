@@ -1,5 +1,6 @@
 """Parses a takeout into slices, one for each of its batches, without using the database."""
 
+import re
 from collections.abc import Generator, Iterator
 from itertools import chain
 from typing import IO
@@ -19,8 +20,7 @@ from ingest.wire import body
 from ingest.wire.reader import read_lines
 
 MAX_UNPACKED_BYTES = 64 * 10**9
-# `ingest.upgrades` changes what these stored.
-_CORRECTED_VERSIONS = ("takeout 1.0.", "takeout 1.1.")
+_VERSION = re.compile(r"takeout ([0-9]{1,4})\.([0-9]{1,4})\.([0-9]{1,4})")
 _READ_BYTES = 64 * 1024
 
 
@@ -53,14 +53,13 @@ class TakeoutParser:
             envelope, contents = read_lines(chain([first], numbered))
         header = read_header(first[1])
         care = header.care_record or CareRecord()
-        needs_corrections = (envelope.client_version or "").startswith(_CORRECTED_VERSIONS)
         batch = TakeoutBatch(
             contents,
             envelope.time_zone,
             header.source_choices(),
             care.notes,
             care.medicines,
-            needs_corrections,
+            _release(envelope.client_version or ""),
         )
         part = Slice(takeout=batch)
         if member is self.batches[0]:
@@ -101,3 +100,10 @@ class TakeoutParser:
             else:
                 self.unfinished = None
                 yield joined
+
+
+def _release(client_version: str) -> tuple[int, ...] | None:
+    version = _VERSION.match(client_version)
+    if not version:
+        return None
+    return tuple(map(int, version.groups()))

@@ -10,12 +10,12 @@ from ingest.files.apple.archive import open_export
 from ingest.files.errors import BadExport
 from ingest.models import MedicationDose, Sample, Series, Workout
 from ingest.models.fields import pack
-from ingest.upgrades import corrections
 from tests.support import bodies as b
 from tests.support import exports as x
 from tests.support import factories as f
 from tests.support.bodies import at, export
 from tests.support.console import chart, charts_in, words
+from tests.support.upgrades import repair_everything
 
 NIGHT = {"date": at("23:00", 9), "sleepStart": at("23:00", 9), "sleepEnd": at("06:30")}
 STAGES = {"core": 4, "deep": 1, "rem": 1.75, "awake": 0.25}
@@ -59,7 +59,7 @@ def test_a_recovery_gives_its_workout_no_figures(phone, reader, person):
     stored = Workout.objects.select_related("sample").get()
     phone.send(f.series({"uuid": str(stored.sample)}, (f.ms("2024-06-10 08:30"), 130)))
     Workout.objects.update(extras=pack({"statisticsDetail": {f.PULSE: {"min": 130, "avg": 110}}}))
-    corrections.correct(person.pk)
+    repair_everything(person)
     assert (the_workout(reader)["statisticsDetail"], Series.objects.count()) == ({}, 0)
 
 
@@ -112,7 +112,7 @@ def test_numbered_sports_and_nameless_medicines_now_and_from_before(phone, reade
         assert reader.json("/v1/medications")["doses"][0]["medication"] is None
         Workout.objects.update(activity_type="activity_8")
         MedicationDose.objects.update(medication=description)
-        corrections.correct(person.pk)
+        repair_everything(person)
 
 
 def test_syncing_knows_the_same_spellings_as_other_routes(phone, reader):

@@ -1,7 +1,4 @@
-"""The job that runs after an upgrade: it corrects what earlier versions stored, then recalculates all days.
-
-Each step reads rows and writes back what today's code would have stored, so it is safe to run again.
-"""
+"""Repairs of what versions 1.0 and 1.1 stored. Each writes back what today's code would have stored."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -17,11 +14,10 @@ from ingest.instants import DAY
 from ingest.metadata import join_metadata
 from ingest.models import Aggregate, Deletion, Ecg, MedicationDose, SampleType, Series, Workout
 from ingest.models.fields import pack, unpack
-from ingest.progress import Progress, ignore_progress, part
 from ingest.senders.auto_export.workouts import is_at_the_end
 from ingest.senders.health_connect import sessions
 from ingest.senders.records import Records
-from ingest.store import rebuild, samples, streams
+from ingest.store import samples, streams
 from ingest.store.deletions import marking
 from ingest.store.imports import takeout_holds
 from ingest.store.types import convert_aggregates
@@ -34,24 +30,14 @@ from ingest.wire.workouts import with_app_names
 SLICE = 200
 
 
-def correct(person_id: int, progress: Progress = ignore_progress) -> None:
-    _workouts(person_id)
-    _ecgs(person_id)
-    _units(person_id)
-    _large_deletions(person_id)
-    _doses(person_id)
-    _recoveries(person_id)
-    _android_distances(person_id)
-    rebuild.recalculate_days(person_id, part(progress, 0.05, 1))
-
-
 def _slices(rows: QuerySet[Any]) -> Iterator[QuerySet[Any]]:
     keys = list(rows.values_list("pk", flat=True))
     for first in range(0, len(keys), SLICE):
         yield rows.filter(pk__in=keys[first : first + SLICE])
 
 
-def _workouts(person_id: int) -> None:
+def read_workouts_again(person_id: int) -> None:
+    """Read each workout's sport, distance and parts again from what was sent."""
     for rows in _slices(Workout.objects.filter(person=person_id).select_related("sample")):
         with writing(person_id) as write:
             for row in rows:
@@ -59,20 +45,15 @@ def _workouts(person_id: int) -> None:
                 line = {"activityType": row.activity_type, "duration": row.duration_s, **totals}
                 workout = msgspec.convert(line | unpack(row.extras), lines.Workout)
                 detail = workout_detail(with_app_names(workout) if row.sample.imported_by_id else workout)
-                parts, before = (
-                    unpack(extras).get("activities") for extras in (detail["extras"], row.extras)
-                )
-                if (detail["activity_type"], detail["distance_m"], parts) != (
-                    row.activity_type,
-                    row.distance_m,
-                    before,
-                ):
+                stored = row.activity_type, row.distance_m, unpack(row.extras).get("activities")
+                parts = unpack(detail["extras"]).get("activities")
+                if (detail["activity_type"], detail["distance_m"], parts) != stored:
                     Workout.objects.filter(pk=row.pk).update(**detail)
                     write.changes.add(row.sample.type_id, [row.start_us])
 
 
-def _ecgs(person_id: int) -> None:
-    """An imported ECG has the file's own words in its metadata."""
+def read_ecg_words_again(person_id: int) -> None:
+    """Read each imported ECG's result again from the file's own words, which are in its metadata."""
     imported = Ecg.objects.filter(person=person_id, sample__imported_by__isnull=False)
     for rows in _slices(imported):
         with writing(person_id) as write:
@@ -88,8 +69,8 @@ def _ecgs(person_id: int) -> None:
                         )
 
 
-def _units(person_id: int) -> None:
-    """Only aggregates kept the unit that they arrived in, so only they can still be converted."""
+def convert_units(person_id: int) -> None:
+    """Convert aggregates to their type's unit. Only they kept the unit that they arrived in."""
     for identifier in list(SampleType.objects.filter(person=person_id).values_list("identifier", flat=True)):
         with writing(person_id) as write:
             sample_type = write.types[identifier]
@@ -102,7 +83,8 @@ def _units(person_id: int) -> None:
             write.changes.add(sample_type.pk, aggregates.values_list("start_us", flat=True))
 
 
-def _large_deletions(person_id: int) -> None:
+def mark_large_deletions(person_id: int) -> None:
+    """Mark the large deletions, which hide no copies."""
     unmarked = Deletion.objects.filter(person=person_id, large=False, unexplained__gt=0).order_by(
         "-deleted_us"
     )
@@ -112,15 +94,16 @@ def _large_deletions(person_id: int) -> None:
                 marking.mark_large(write, instant)
 
 
-def _doses(person_id: int) -> None:
+def clear_placeholder_names(person_id: int) -> None:
+    """Clear a medicine's name where the phone sent only a placeholder."""
     for rows in _slices(MedicationDose.objects.filter(person=person_id, medication__startswith=NO_NAME)):
         with writing(person_id) as write:
             write.changes.add(write.types[catalog.DOSES].pk, rows.values_list("start_us", flat=True))
             rows.update(medication=None)
 
 
-def _recoveries(person_id: int) -> None:
-    """Health Auto Export's workouts whose heart rate figures are those of the recovery."""
+def remove_recoveries(person_id: int) -> None:
+    """Remove the heart rates of Health Auto Export's workouts where they are those of the recovery."""
     for rows in _slices(_sent_workouts(person_id, feeds.AUTO_EXPORT)):
         with writing(person_id) as write:
             for row in rows:
@@ -133,7 +116,8 @@ def _recoveries(person_id: int) -> None:
                     write.changes.add(row.sample.type_id, [row.start_us])
 
 
-def _android_distances(person_id: int) -> None:
+def add_android_distances(person_id: int) -> None:
+    """Add the distance of each of Health Connect's workouts under its own sport."""
     rides = _sent_workouts(person_id, feeds.HEALTH_CONNECT).filter(activity_type__in=catalog.SPORT_DISTANCES)
     for rows in _slices(rides.filter(sample__verdict__lte=Verdict.COPY)):
         with writing(person_id) as write:
@@ -141,9 +125,10 @@ def _android_distances(person_id: int) -> None:
             for row in rows:
                 span, app = (row.start_us, row.sample.end_us), row.sample.source.name or ""
                 distance = sessions.distance(records, row.activity_type, span, row.distance_m, app, {})
-                if not samples.find(write, [one.uuid for one in distance]):
+                uuids = [sample.uuid for sample in distance]
+                if not samples.find(write, uuids):
                     samples.add(write, distance, row.sample.imported_by_id)
-                    added = samples.find(write, [sample.uuid for sample in distance])
+                    added = samples.find(write, uuids)
                     takeout_holds.hold_alike(person_id, row.pk, [sample.id for sample in added])
                 write.sport_days.add(row.start_us // DAY)
 

@@ -1,0 +1,132 @@
+"""How version 1.2 converted units, for migration 0003. Like a released migration, it never changes."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Callable
+from fractions import Fraction
+
+Conversion = Callable[[float], float]
+# Each base unit, and how many of it the others are. All are exact by definition, but for the pressures.
+_SIZES = {
+    "m": {
+        "km": "1000",
+        "cm": "0.01",
+        "mm": "0.001",
+        "mi": "1609.344",
+        "yd": "0.9144",
+        "ft": "0.3048",
+        "in": "0.0254",
+    },
+    "g": {
+        "kg": "1000",
+        "mg": "1e-3",
+        "mcg": "1e-6",
+        "lb": "453.59237",
+        "oz": "28.349523125",
+        "st": "6350.29318",
+    },
+    "s": {"ms": "0.001", "min": "60", "hr": "3600", "d": "86400"},
+    "J": {"kJ": "1000", "kcal": "4184", "Cal": "4184", "cal": "4.184"},
+    "W": {"kW": "1000", "kcal_per_day": "4184/86400"},
+    "V": {"mV": "1e-3", "mcV": "1e-6", "µV": "1e-6", "uV": "1e-6"},
+    "Pa": {"kPa": "1000", "hPa": "100", "mmHg": "133.322387415"},
+    "mL": {
+        **{"ml": "1", "cL": "10", "dL": "100", "dl": "100", "L": "1000", "l": "1000"},
+        **{"fl_oz_us": "29.5735295625", "cup_us": "236.5882365", "pt_us": "473.176473"},
+        **{"fl_oz_imp": "28.4130625", "cup_imp": "284.130625", "pt_imp": "568.26125"},
+    },
+}
+_ATOMS = {name: (base, Fraction(size)) for base, sizes in _SIZES.items() for name, size in sizes.items()}
+_MOLES = re.compile(r"(m?)mol<([1-9]\d{0,5}(?:\.\d{1,20})?)>")
+# Each scale's reading at 0 °C, and the size of its degree.
+_TEMPERATURES = {"degC": (0.0, 1.0), "degF": (32.0, 5 / 9), "K": (273.15, 1.0)}
+# Grams a mole. HealthKit writes this into the unit, but other senders write a plain "mmol/L".
+_MOLAR_MASSES = {"HKQuantityTypeIdentifierBloodGlucose": "180.1558800000541"}
+_LONGEST = 100
+# Sound levels, which are averaged by energy.
+DECIBELS = "dBASPL"
+# How people and other apps write units, in lower case, where HealthKit's notation differs in more than case.
+_SPELLINGS = {
+    "count": ["steps", "step", "times", "floors", "flights", "kg/m2", "kg/m²"],
+    "count/min": ["bpm", "/min", "per min", "beats/min", "breaths/min", "rpm", "spm"],
+    "%": ["percent"],
+    "kg": ["kgs", "kilogram", "kilograms"],
+    "g": ["gram", "grams"],
+    "mcg": ["µg", "μg", "ug"],
+    "lb": ["lbs", "pound", "pounds"],
+    "st": ["stone", "stones"],
+    "m": ["meter", "meters", "metre", "metres"],
+    "km": ["kilometer", "kilometers", "kilometre", "kilometres"],
+    "ft": ["foot", "feet"],
+    "mi": ["mile", "miles"],
+    "in": ["inch", "inches"],
+    "s": ["sec", "seconds"],
+    "min": ["minute", "minutes"],
+    "hr": ["h", "hour", "hours"],
+    # A plain "cal" is left out: in HealthKit it is a thousandth of what people mean.
+    "kcal": ["calories", "kilocalories"],
+    "degC": ["°c", "° c", "ºc", "℃", "c", "celsius"],
+    "degF": ["°f", "° f", "ºf", "℉", "f", "fahrenheit"],
+    "km/hr": ["km/h", "kmph", "kph"],
+    "mi/hr": ["mph"],
+    "fl_oz_us": ["fl oz"],
+    "mmHg": ["mm hg"],
+    "ml/kg*min": ["ml/kg/min"],
+    **{unit: [] for unit in ("mg/dL", "mmol/L", "mL", "L", "L/min", "kJ", "cm", "W", "IU", DECIBELS)},
+}
+_SPELLED = {text.lower(): unit for unit, texts in _SPELLINGS.items() for text in (unit, *texts)}
+
+
+class UnitError(Exception):
+    """A value cannot be converted."""
+
+
+def conversion(source: str | None, target: str | None) -> Conversion | None:
+    """A function that converts values, or None if they need no conversion. Raises UnitError."""
+    source, target = _in_notation(source), _in_notation(target)
+    if source == target:
+        return None
+    if source in _TEMPERATURES and target in _TEMPERATURES:
+        (zero, degree), (new_zero, new_degree) = _TEMPERATURES[source], _TEMPERATURES[target]
+        return lambda value: _finite((value - zero) * degree / new_degree + new_zero)
+    if source and target and len(source) + len(target) < _LONGEST:
+        (size, dimensions), (new_size, new_dimensions) = _measure(source), _measure(target)
+        if dimensions == new_dimensions:
+            factor = float(size / new_size)
+            return None if factor == 1 else lambda value: _finite(value * factor)
+    raise UnitError(
+        f"the unit {(source or '(none)')[:40]} cannot be converted to {(target or '(none)')[:40]}"
+    )
+
+
+def conversion_for(identifier: str, source: str | None, target: str | None) -> Conversion | None:
+    """Like `conversion`, but it also knows what a mole of this type's substance weighs."""
+    if source and identifier in _MOLAR_MASSES:
+        source = re.sub(r"mol(?!<)", f"mol<{_MOLAR_MASSES[identifier]}>", _in_notation(source) or "")
+    return conversion(source, target)
+
+
+def _in_notation(unit: str | None) -> str | None:
+    """HealthKit's notation for a unit as people write it."""
+    return unit and _SPELLED.get(unit.strip().lower(), unit.strip())
+
+
+def _finite(value: float) -> float:
+    if math.isfinite(value):
+        return value
+    raise UnitError("a value is missing or not a number")
+
+
+def _measure(unit: str) -> tuple[Fraction, Counter[tuple[str, int]]]:
+    """A unit's size in base units, and its dimensions. In HealthKit, all that follows "/" divides."""
+    above, _, below = unit.partition("/")
+    size, dimensions = Fraction(1), Counter[tuple[str, int]]()
+    for power, product in ((1, above), (-1, below)):
+        for name in re.findall(r"[^·*()]+", product):
+            base, factor = _ATOMS.get(name, (name, Fraction(1)))
+            if moles := _MOLES.fullmatch(name):
+                base, factor = "g", Fraction(moles[2]) / (1000 if moles[1] else 1)
+            size *= factor**power
+            dimensions[base, power] += 1
+    return size, dimensions

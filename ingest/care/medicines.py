@@ -17,10 +17,10 @@ def name_medicine(person_id: int, key: str, name: str) -> None:
 
 def join_medicines(person_id: int, key: str, to: str) -> None:
     with writing(person_id):
-        own = Medicine.objects.filter(person=person_id)
-        to = own.filter(key=to).values_list("joined_to", flat=True).first() or to
+        medicines = Medicine.objects.filter(person=person_id)
+        to = medicines.filter(key=to).values_list("joined_to", flat=True).first() or to
         if to != key:
-            own.filter(joined_to=key).update(joined_to=to)
+            medicines.filter(joined_to=key).update(joined_to=to)
             _change_medicine(person_id, key, joined_to=to)
 
 

@@ -29,15 +29,17 @@ def delete_typed(record: ClinicalRecord) -> None:
 
 
 def put_imported(write: Write, resources: Sequence[fhir.Resource], run: Import) -> int:
-    """Returns how many were new."""
+    """Store the resources as held by this import, and return how many were new."""
     added = 0
     for first in range(0, len(resources), SLICE):
         part = resources[first : first + SLICE]
         added += _add(write, part)
-        stored = ClinicalRecord.objects.filter(person=write.person, digest__in=[one.digest for one in part])
+        stored = ClinicalRecord.objects.filter(
+            person=write.person, digest__in=[resource.digest for resource in part]
+        )
         holds = [(write.person.pk, pk, run.pk) for pk in stored.values_list("pk", flat=True)]
         insert_new(ClinicalHold, ["person_id", "record_id", "held_by_id"], holds)
-        _choose_current(write, [one.key for one in part])
+        _choose_current(write, [resource.key for resource in part])
     return added
 
 
@@ -48,7 +50,8 @@ def release_some(write: Write, run: Import) -> tuple[int, int]:
     holds.filter(record__in=keys).delete()
     is_held = Exists(ClinicalHold.objects.filter(record=OuterRef("pk")))
     unheld = ClinicalRecord.objects.filter(~is_held, pk__in=keys, is_typed=False)
-    _remove(gone := list(unheld.values_list("pk", flat=True)))
+    gone = list(unheld.values_list("pk", flat=True))
+    _remove(gone)
     _choose_current(write, list(map(bytes, keys.values())))
     return len(gone), len(keys) - len(gone)
 
@@ -70,18 +73,24 @@ def remove_typed(write: Write, ids: Sequence[int]) -> None:
 
 
 def _add(write: Write, resources: Sequence[fhir.Resource], **fields: object) -> int:
-    new = {one.digest: one for one in resources}
-    for digest in ClinicalRecord.objects.filter(person=write.person, digest__in=new).values_list(
-        "digest", flat=True
-    ):
+    new = {resource.digest: resource for resource in resources}
+    stored = ClinicalRecord.objects.filter(person=write.person, digest__in=new)
+    for digest in stored.values_list("digest", flat=True):
         del new[bytes(digest)]
     rows = ClinicalRecord.objects.bulk_create(
         ClinicalRecord(
-            person=write.person, digest=one.digest, key=one.key, source=one.source, body=one.body, **fields
+            person=write.person,
+            digest=resource.digest,
+            key=resource.key,
+            source=resource.source,
+            body=resource.body,
+            **fields,
         )
-        for one in new.values()
+        for resource in new.values()
     )
-    entries = [(*entry, row.pk) for row, one in zip(rows, new.values(), strict=True) for entry in one.entries]
+    entries = []
+    for row, resource in zip(rows, new.values(), strict=True):
+        entries += [(*entry, row.pk) for entry in resource.entries]
     append(ClinicalEntry, [*fhir.Entry._fields, "record_id", "person_id"], entries, (write.person.pk,))
     return len(new)
 
@@ -92,13 +101,16 @@ def _remove(ids: Collection[int]) -> None:
 
 
 def _choose_current(write: Write, keys: Collection[bytes]) -> None:
-    """Of each resource, the version that the newest export has."""
+    """Mark as current the version of each resource that the newest file has."""
     versions = ClinicalRecord.objects.filter(person=write.person, key__in=keys, is_typed=False)
     key_of = dict(versions.values_list("pk", "key"))
     by_key = defaultdict(list)
     holds = ClinicalHold.objects.filter(record__in=key_of)
     for pk, *age in holds.values_list("record", "held_by__exported_us", "held_by"):
         by_key[key_of[pk]].append((age, pk))
-    current = {pk for own in by_key.values() for newest, _ in [max(own)] for age, pk in own if age == newest}
+    current: set[int] = set()
+    for of_resource in by_key.values():
+        newest = max(age for age, _ in of_resource)
+        current.update(pk for age, pk in of_resource if age == newest)
     ClinicalRecord.objects.filter(pk__in=current, is_current=False).update(is_current=True)
     ClinicalRecord.objects.filter(pk__in=key_of.keys() - current).update(is_current=False)

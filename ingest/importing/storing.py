@@ -13,11 +13,13 @@ from ingest.files.slices import WorkoutSample
 from ingest.models import Import
 from ingest.store import streams
 from ingest.store.conversion import convert_samples
-from ingest.store.imports.exports import ExportWriter
+from ingest.store.imports.files import FileWriter
 from ingest.store.write import Write
 from ingest.store.writing import settle, writing
 from ingest.verdicts import Verdict
 
+# How many rows of a type had an outcome.
+Outcomes = Counter[tuple[str, str]]
 DELETED = "deleted on the phone"
 # A hidden row is stored too, and counts once its original is gone.
 _OUTCOMES: dict[int | None, str] = {
@@ -37,24 +39,39 @@ def importing(run: Import) -> Iterator[Write]:
         yield write
 
 
+def _converted(write: Write, incoming: Sequence[NewSample], counts: Outcomes) -> Sequence[NewSample]:
+    """The samples in the units of their types. Those that cannot be converted are only counted."""
+    unconvertible = convert_samples(write, incoming)
+    if not unconvertible:
+        return incoming
+    usable = []
+    for sample in incoming:
+        if sample.traits in unconvertible:
+            counts[sample.traits.type, unconvertible[sample.traits]] += 1
+        else:
+            usable.append(sample)
+    return usable
+
+
 class SliceWriter:
     def __init__(self, run: Import, report: Report, scratch_file: IO[bytes]) -> None:
         self.run, self.report, self.scratch_file = run, report, scratch_file
-        self.writer = ExportWriter(run)
+        self.writer = FileWriter(run)
 
-    def store(self, found: Sequence[NewSample], are_nested: bool = False) -> None:
-        counts: Counter[tuple[str, str]] = Counter()
+    def store(self, incoming: Sequence[NewSample], are_nested: bool = False) -> None:
+        """Store one slice in one transaction."""
+        counts: Outcomes = Counter()
         with importing(self.run) as write:
-            if unconvertible := convert_samples(write, found):
-                counts.update(
-                    (s.traits.type, unconvertible[s.traits]) for s in found if s.traits in unconvertible
-                )
-                found = [sample for sample in found if sample.traits not in unconvertible]
-            added, pairs = self.writer.add(
-                write, self.writer.not_seen_yet(write, found) if are_nested else found
-            )
+            incoming = _converted(write, incoming, counts)
+            if are_nested:
+                incoming = self.writer.not_seen_yet(write, incoming)
+            added, pairs = self.writer.add(write, incoming)
             settle(write)
-            stored = [(one, one.uuid, _OUTCOMES.get(write.verdicts.get(one.uuid), ADDED)) for one in added]
+            # Each sample, the UUID that it is stored under, and what became of it.
+            stored = [
+                (sample, sample.uuid, _OUTCOMES.get(write.verdicts.get(sample.uuid), ADDED))
+                for sample in added
+            ]
             for sample, row in pairs:
                 # A job that restarts finds the rows that it added before it was interrupted.
                 usual = ADDED if row.imported_by_id == self.run.pk else PRESENT
@@ -62,18 +79,23 @@ class SliceWriter:
             counts.update((sample.traits.type, outcome) for sample, _, outcome in stored)
             for sample, uuid, outcome in stored:
                 if isinstance(sample, WorkoutSample) and sample.route:
-                    points = streams.add_routes(write, [NewRoute(uuid, sample.route, True)], self.run.pk)
-                    counts[
-                        ROUTES, outcome if outcome not in (ADDED, PRESENT) else ADDED if points else PRESENT
-                    ] += 1
+                    route = NewRoute(uuid, sample.route, imported=True)
+                    counts[ROUTES, self._add_route(write, route, outcome)] += 1
         # After the transaction, so that the report holds only what was committed.
         for (subject, outcome), rows in counts.items():
             self.report.count(subject, outcome, rows)
 
-    def defer_nested(self, found: Sequence[NewSample]) -> None:
+    def _add_route(self, write: Write, route: NewRoute, workout_outcome: str) -> str:
+        """Store the route, and return what became of it. That of a skipped workout is skipped too."""
+        new_points = streams.add_routes(write, [route], self.run.pk)
+        if workout_outcome not in (ADDED, PRESENT):
+            return workout_outcome
+        return ADDED if new_points else PRESENT
+
+    def defer_nested(self, nested: Sequence[NewSample]) -> None:
         """See `Slice.nested`."""
-        if found:
-            pickle.dump(found, self.scratch_file)
+        if nested:
+            pickle.dump(nested, self.scratch_file)
 
     def finish(self) -> None:
         self.scratch_file.seek(0)

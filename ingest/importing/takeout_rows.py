@@ -22,7 +22,7 @@ from ingest.models import (
 )
 from ingest.store import aggregates, identity, rings, samples, streams
 from ingest.store.imports import takeout_holds
-from ingest.store.imports.exports import import_for
+from ingest.store.imports.files import import_for
 from ingest.store.imports.takeout_holds import Table
 from ingest.store.write import Write
 

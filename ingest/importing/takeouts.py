@@ -64,17 +64,18 @@ class TakeoutWriter:
     def _store_samples(self, write: Write, incoming: Sequence[NewSample]) -> None:
         stored = samples.find(write, [sample.uuid for sample in incoming])
         deleted = {row.uuid for row in stored if row.is_deleted}
-        exported, others = [], []
+        from_files, others = [], []
         for sample in incoming:
             if sample.uuid in deleted:
                 continue
             if sample.traits.feed.comes_in_files:
-                exported.append(sample)
+                from_files.append(sample)
             else:
                 others.append(sample)
         is_new = takeout_rows.add(write, self.run, Table.SAMPLE, others)
-        for of_feed in grouped(exported, lambda sample: sample.traits.feed).values():
-            is_new |= {sample.uuid: True for sample in takeouts.add_exported(write, of_feed, self.run).added}
+        for of_feed in grouped(from_files, lambda sample: sample.traits.feed).values():
+            for sample in takeouts.add_from_files(write, of_feed, self.run).added:
+                is_new[sample.uuid] = True
         for sample in incoming:
             if sample.uuid in deleted:
                 outcome = DELETED

@@ -12,7 +12,7 @@ from ingest.models import HeldRange, Import, ImportedRingDay, Job, Kind, Route, 
 from ingest.progress import Progress, ignore_progress
 from ingest.store import rings, samples, streams
 from ingest.store.deletions import purging
-from ingest.store.imports import exports, holds, profiles, source_choices
+from ingest.store.imports import files, holds, profiles, source_choices
 from ingest.store.writing import writing
 
 SLICE = 2_000
@@ -75,7 +75,7 @@ def _release_some(run: Import, held: QuerySet[HeldRange]) -> bool:
         held.filter(pk__in=chosen).delete()
         rows = stored.as_rows(select_in(f"{stored.SELECT} WHERE id", [], sorted(ids)))
         staying = [row for row in rows if row.imported_by_id != run.pk]
-        exports.reconsider_held(write, staying)
+        files.reconsider_held(write, staying)
         _count(run, 0, len(staying))
     return bool(chosen)
 
@@ -97,7 +97,8 @@ def _remove_some_of_a_takeout(run: Import) -> bool:
 def _remove_some_samples(run: Import) -> int:
     with writing(run.person_id) as write:
         rows = stored.as_rows(execute(f"{stored.SELECT} WHERE imported_by_id = %s LIMIT {SLICE}", [run.pk]))
-        rows = [row for row in rows if row.kind == Kind.WORKOUT][:WORKOUT_SLICE] or rows
+        if workouts := [row for row in rows if row.kind == Kind.WORKOUT]:
+            rows = workouts[:WORKOUT_SLICE]
         handed_over = holds.hand_over(write, Sample, [row.id for row in rows])
         samples.remove(write, [row for row in rows if row.id not in handed_over])
         samples.reconsider(write, [row for row in rows if row.id in handed_over])
@@ -115,8 +116,8 @@ def _remove_some_records(run: Import) -> int:
 def _remove_some_routes(run: Import) -> int:
     """These are the routes that the import gave to workouts which stay."""
     with writing(run.person_id) as write:
-        own = Route.objects.filter(person=run.person_id, imported_by=run)
-        workouts = dict(own.values_list("pk", "workout_uuid")[:WORKOUT_SLICE])
+        routes = Route.objects.filter(person=run.person_id, imported_by=run)
+        workouts = dict(routes.values_list("pk", "workout_uuid")[:WORKOUT_SLICE])
         removed = list(workouts.keys() - holds.hand_over(write, Route, workouts))
         streams.remove_by_id("route", removed)
         streams.note_changed(write, [bytes(workouts[pk]) for pk in removed])

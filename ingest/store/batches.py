@@ -24,6 +24,7 @@ from ingest.store.writing import writing
 
 # The header's type in the empty batch that the app sends to test its connection. It is no health type.
 PROBE = "probe"
+_IS_LOGGED = "SELECT 1 FROM ingest_batch WHERE uuid = %s AND person_id = %s"
 
 
 @dataclass
@@ -43,9 +44,7 @@ def store_batch(person_id: int, envelope: Envelope, contents: Contents, arrival:
     has_typed = takeouts.disown_typed(contents.samples)
     uuids = [sample.uuid for sample in contents.samples]
     with identity.looking_ahead(person_id, uuids), writing(person_id) as write:
-        if execute(
-            "SELECT 1 FROM ingest_batch WHERE uuid = %s AND person_id = %s", [envelope.uuid, person_id]
-        ):
+        if execute(_IS_LOGGED, [envelope.uuid, person_id]):
             # An old retry must not undo newer aggregates or deletions.
             return Counts(duplicates=len(contents.samples))
         update_person(write.person, envelope, contents, len(contents.samples))
@@ -71,18 +70,25 @@ def _apply(write: Write, contents: Contents, token: Token | None) -> Counts:
     counts.deleted = delete(write, contents.deletions, token, after_id)
     counts.aggregate_samples = aggregates.put(write, contents.aggregates)
     counts.activity_summaries += rings.put(write, contents.ring_days)
-    resent.keep(write, replace(contents, samples=contents.samples if counts.duplicates else []))
+    if not counts.duplicates:
+        # All its samples are new, so no takeout holds any of them.
+        contents = replace(contents, samples=[])
+    resent.keep(write, contents)
     return counts
 
 
 def delete(write: Write, uuids: Sequence[bytes], token: Token | None, after_id: int) -> int:
-    made = marking.delete(write, uuids, token, after_id) if uuids else []
+    """Mark these samples as deleted, and return how many there were."""
+    if not uuids:
+        return 0
+    made = marking.delete(write, uuids, token, after_id)
     if made and not settings.PULS_DELETED_KEEP_DAYS:
         purging.expire(write, Deletion.objects.filter(pk__in=[deletion.pk for deletion in made]))
     return sum(deletion.samples for deletion in made)
 
 
 def update_person(person: Person, envelope: Envelope, contents: Contents, uploaded: int) -> None:
+    """Note the sync in the person's row, and take over the batch's zone and profile."""
     adopt_zone(person, envelope.time_zone)
     changes: dict[str, Any] = {
         "last_sync": timezone.now(),
@@ -97,6 +103,8 @@ def update_person(person: Person, envelope: Envelope, contents: Contents, upload
 
 
 def log(write: Write, envelope: Envelope, counts: Counts, arrival: Arrival, **more: Any) -> None:
+    """Add a row to the batch log. `more` has further columns."""
+    more.setdefault("received_us", from_datetime(timezone.now()))
     insert(
         Batch,
         person_id=write.person.pk,
@@ -106,5 +114,5 @@ def log(write: Write, envelope: Envelope, counts: Counts, arrival: Arrival, **mo
         duration_ms=arrival.elapsed_ms(),
         **envelope._asdict(),
         **asdict(counts),
-        **{"received_us": from_datetime(timezone.now())} | more,
+        **more,
     )

@@ -21,11 +21,11 @@ class Changes:
         self.days.update((type_id, instant - instant % DAY) for instant in instants)
 
     def add_date(self, type_id: int, day: int) -> None:
-        """For what is read by date. The UTC day of a date overlaps that date in every zone."""
+        """Record a change of what is read by date. The UTC day of a date overlaps that date in every zone."""
         self.add(type_id, [utc_midnight(day)])
 
     def save(self, person_id: int) -> None:
-        """A person has one writer at a time, so versions rise in the order of the commits."""
+        """Give the days a new version. A person has one writer, so versions rise in the order of commits."""
         if self.days:
             version = latest_version(person_id) + 1
             rows = [(*day, version, person_id) for day in self.days]
@@ -34,7 +34,8 @@ class Changes:
 
 def latest_version(person_id: int) -> int:
     sql = "SELECT version FROM ingest_changedday WHERE person_id = %s ORDER BY version DESC LIMIT 1"
-    return next((version for (version,) in execute(sql, [person_id])), 0)
+    rows = execute(sql, [person_id])
+    return rows[0][0] if rows else 0
 
 
 def days_with_data(sample_type: SampleType) -> set[int]:
@@ -46,8 +47,10 @@ def days_with_data(sample_type: SampleType) -> set[int]:
     )
     # A sample that crosses midnight gives a value to a date on which no sample starts.
     days |= _utc_days(DailyValue.objects.filter(type=sample_type))
-    starts = Aggregate.objects.filter(type=sample_type).values_list("start_us", flat=True)
-    return days | {start - start % DAY for start in (starts if sample_type.aggregate_rows else ())}
+    if sample_type.aggregate_rows:
+        starts = Aggregate.objects.filter(type=sample_type).values_list("start_us", flat=True)
+        days |= {start - start % DAY for start in starts}
+    return days
 
 
 def _utc_days(rows: QuerySet[RingDay] | QuerySet[DailyValue]) -> set[int]:

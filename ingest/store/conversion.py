@@ -41,7 +41,7 @@ def convert_samples(write: Write, samples: Sequence[NewSample]) -> dict[Traits, 
 
 
 def converter(sample_type: SampleType, unit: str | None) -> Callable[[float | None], float | None] | None:
-    """For a synced line's values. None if they stay as they are, as they do when the unit is unknown."""
+    """The function that converts a synced line's values, or None if their unit is the type's or unknown."""
     with suppress(units.UnitError):
         if convert := units.conversion_for(sample_type.identifier, unit, sample_type.unit):
             return lambda value: _applied(convert, value)
@@ -49,7 +49,10 @@ def converter(sample_type: SampleType, unit: str | None) -> Callable[[float | No
 
 
 def _applied(convert: units.Conversion | None, value: float | None) -> float | None:
-    """A value that would overflow is left alone, because a refusal would stall the phone."""
-    with suppress(units.UnitError):
-        return convert(value) if convert and value is not None else value
-    return value
+    """The converted value. One that would overflow is left alone, because a refusal would stall the phone."""
+    if convert is None or value is None:
+        return value
+    try:
+        return convert(value)
+    except units.UnitError:
+        return value

@@ -1,29 +1,29 @@
 """Stores what a sender delivers. Its rows count as imported, so the phone never sees them."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from hashlib import blake2b
 from uuid import uuid4
 
 from django.utils import timezone
-from msgspec.json import decode
 
 from accounts.people import adopt_zone
 from database.bulk import select_in, update_in
 from ingest import catalog, feeds
 from ingest.batch import Contents, Counts, Envelope, NewRoute, NewSeries, Record, Removal, SentSample, Skipped
-from ingest.feeds import Feed, Form, forms
+from ingest.feeds import Feed, forms
 from ingest.instants import DAY, from_datetime
-from ingest.merge.rows import Row, grouped
+from ingest.merge.rows import Row
 from ingest.models import Batch, Import, Sample, TypedSample
 from ingest.models.fields import json_text
-from ingest.store import batches, samples, streams
+from ingest.store import batches, replacing, samples, streams
 from ingest.store.batches import Arrival
 from ingest.store.conversion import convert_samples
 from ingest.store.deletions import removals
 from ingest.store.imports import holds, resent
-from ingest.store.imports.exports import import_for
+from ingest.store.imports.files import import_for
+from ingest.store.replacing import Earlier, Plan
 from ingest.store.write import Write
 from ingest.store.writing import settle, writing
 from ingest.verdicts import Verdict
@@ -33,7 +33,7 @@ SENT, TEST = "sent", "test"
 # One transaction has at most this many samples and points, and this many days to recalculate.
 SLICE, SLICE_DAYS = 10_000, 100
 REMOVAL_SLICE = 500
-_EXTREMES = json_text([forms.LOWEST, forms.HIGHEST])
+_METADATA = "SELECT id, metadata_values FROM ingest_sample WHERE id"
 # "+ 0" keeps the planner from using the indexes of imported and deleted rows.
 _KNOWN = f"""SELECT uuid, start_us, end_us, value, metadata_values FROM ingest_sample
     WHERE type_id = %s AND imported_by_id + 0 = %s AND deletion_id + 0 IS NULL
@@ -72,6 +72,7 @@ class Parcel:
 
 
 def store_whole(person_id: int, parcel: Parcel, arrival: Arrival) -> None:
+    """Store a small parcel in one transaction."""
     incoming = [sample for record in parcel.records for sample in record]
     with writing(person_id) as write:
         parcel.delivery = _next_delivery(write)
@@ -80,11 +81,15 @@ def store_whole(person_id: int, parcel: Parcel, arrival: Arrival) -> None:
 
 
 def store_in_slices(person_id: int, parcel: Parcel, arrival: Arrival) -> None:
-    """The delivery is logged last, so that after a failure the same body is stored again in full."""
+    """Store a parcel of any size, in several transactions.
+
+    The delivery is logged last, so that after a failure the same body is stored again in full.
+    """
     with writing(person_id) as write:
         parcel.delivery = _next_delivery(write)
         if parcel.is_test:
-            return _log(write, parcel, uuid4().bytes, arrival)
+            _log(write, parcel, uuid4().bytes, arrival)
+            return
         adopt_zone(write.person, parcel.time_zone)
         # With the import's id, so that a body is new again once its rows have been undone.
         identity = (parcel.digest or uuid4().bytes) + import_for(write, parcel.sender).pk.to_bytes(8)
@@ -102,7 +107,6 @@ def store_in_slices(person_id: int, parcel: Parcel, arrival: Arrival) -> None:
     with writing(person_id) as write:
         if not logged.exists():
             _log(write, parcel, batch_id, arrival)
-    return None
 
 
 def store_by_hand(
@@ -115,12 +119,11 @@ def store_by_hand(
         handed_over = holds.hand_over(write, Sample, [row.id for row in earlier])
         samples.remove(write, [row for row in earlier if row.id not in handed_over])
         # Typing somebody else's reading again does not make it one's own.
-        new = {one.uuid for one in record} - {
-            row.uuid for row in samples.find(write, [one.uuid for one in record])
-        }
+        uuids = [sample.uuid for sample in record]
+        new = set(uuids) - {row.uuid for row in samples.find(write, uuids)}
         TypedSample.objects.filter(person=person_id, uuid__in=[*instead_of, *new]).delete()
         TypedSample.objects.bulk_create(
-            TypedSample(person_id=person_id, uuid=one, login_id=login_id) for one in new
+            TypedSample(person_id=person_id, uuid=uuid, login_id=login_id) for uuid in new
         )
         parcel = Parcel(feeds.BY_HAND, [record], Receipt(), delivery=_next_delivery(write))
         _put(write, parcel, record)
@@ -128,149 +131,166 @@ def store_by_hand(
 
 
 def _next_delivery(write: Write) -> int:
-    """Now, unless the clock has been set back since the last one."""
-    earlier = Batch.objects.filter(person=write.person).order_by("-received_us")
-    return max(
-        from_datetime(timezone.now()), (earlier.values_list("received_us", flat=True).first() or 0) + 1
-    )
+    """The time of a new delivery: now, unless the clock has been set back since the last one."""
+    newest_first = Batch.objects.filter(person=write.person).order_by("-received_us")
+    last = newest_first.values_list("received_us", flat=True).first() or 0
+    return max(from_datetime(timezone.now()), last + 1)
 
 
 def _delete(write: Write, parcel: Parcel, listed: Sequence[Removal], arrival: Arrival) -> None:
-    found = removals.rows_of(write, listed, import_for(write, parcel.sender).pk)
-    rows = [row for row in found if (row.delivery or 0) < parcel.delivery]
-    # So that an earlier body which is sent again does not bring them back.
-    update_in(Sample, [row.id for row in rows], delivery=parcel.delivery)
-    parcel.receipt.deleted += batches.delete(
-        write, [row.uuid for row in rows], arrival.token, samples.last_id()
-    )
-    if not found:
+    """Delete the rows of these records, except those that a later delivery brought."""
+    rows = removals.rows_of(write, listed, import_for(write, parcel.sender).pk)
+    if not rows:
         parcel.receipt.skipped.add("deleted", "no such record is stored", len(listed), on_purpose=True)
+    older = [row for row in rows if (row.delivery or 0) < parcel.delivery]
+    # So that an earlier body which is sent again does not bring them back.
+    update_in(Sample, [row.id for row in older], delivery=parcel.delivery)
+    uuids = [row.uuid for row in older]
+    parcel.receipt.deleted += batches.delete(write, uuids, arrival.token, samples.last_id())
 
 
 def _put(write: Write, parcel: Parcel, incoming: Sequence[SentSample]) -> None:
-    run, receipt = import_for(write, parcel.sender), parcel.receipt
-    unconvertible = convert_samples(write, incoming)
-    usable = [sample for sample in incoming if sample.traits not in unconvertible]
-    for sample in incoming if unconvertible else ():
-        if reason := unconvertible.get(sample.traits):
-            receipt.skipped.add(catalog.display_name(sample.traits.type), reason)
-    by_uuid = {sample.uuid: sample for sample in usable}
-    renamed = {uuid: one for one in usable for uuid in one.former_uuids if uuid not in by_uuid}
-    for sample in _known(write, run, by_uuid.values()):
-        del by_uuid[sample.uuid]
-    earlier = samples.find(write, list(by_uuid))
-    former = [row for row in samples.find(write, list(renamed)) if _is_the_record(row, renamed[row.uuid])]
+    """Store these samples of the parcel, and note in its receipt what became of them."""
+    run = import_for(write, parcel.sender)
+    usable = _converted(write, incoming, parcel.receipt.skipped)
+    plan = _plan(write, run, usable, parcel.delivery)
+    _apply(write, run, plan, parcel.delivery)
+    series = _add_streams(write, run, usable, parcel.receipt)
+    if series or len(plan.add) < len(usable):
+        resent.keep(write, Contents(samples=list(usable), series=series))
+    settle(write)
+    _count_outcomes(write, plan, len(usable), parcel.receipt)
 
-    # An old body that is sent again must not undo what came after it.
-    older = [row for row in earlier + former if (row.delivery or 0) <= parcel.delivery]
-    outdated = _changed(write, older, by_uuid)
-    samples.remove_for_replacing(write, outdated)
-    gone = {row.uuid for row in outdated}
-    present = {renamed[row.uuid].uuid for row in former if row.uuid not in gone}
-    present |= {row.uuid for row in earlier} - gone
-    _confirm(write, [row for row in older if row.uuid not in gone], parcel.delivery)
-    new = [sample for uuid, sample in by_uuid.items() if uuid not in present]
-    stamped = {traits: replace(traits, delivery=parcel.delivery) for traits in {one.traits for one in new}}
-    for sample in new:
-        sample.traits = stamped[sample.traits]
-    samples.add(write, new, run.pk)
-    routes = [NewRoute(one.uuid, list(one.route), True) for one in usable if one.route]
-    series = [
-        NewSeries(one.uuid, catalog.HEART_RATE, None, list(one.heart_rate))
-        for one in usable
-        if one.heart_rate
+
+def _converted(write: Write, incoming: Sequence[SentSample], skipped: Skipped) -> Sequence[SentSample]:
+    """The samples in the units of their types. Those that cannot be converted are skipped."""
+    unconvertible = convert_samples(write, incoming)
+    if not unconvertible:
+        return incoming
+    usable = []
+    for sample in incoming:
+        if sample.traits in unconvertible:
+            skipped.add(catalog.display_name(sample.traits.type), unconvertible[sample.traits])
+        else:
+            usable.append(sample)
+    return usable
+
+
+def _plan(write: Write, run: Import, usable: Sequence[SentSample], delivery: int) -> Plan:
+    """Read the rows that these samples may replace, and decide what to do."""
+    incoming = {sample.uuid: sample for sample in usable}
+    renamed = {}
+    for sample in usable:
+        for uuid in sample.former_uuids:
+            if uuid not in incoming:
+                renamed[uuid] = sample
+    for sample in _unchanged_buckets(write, run, incoming.values()):
+        del incoming[sample.uuid]
+    return replacing.plan(incoming, renamed, _read_earlier(write, incoming | renamed), delivery)
+
+
+def _unchanged_buckets(write: Write, run: Import, incoming: Iterable[SentSample]) -> list[SentSample]:
+    """The buckets and points that are stored just so. Apps send them again all day, so this is one query."""
+    by_type = defaultdict(list)
+    for sample in incoming:
+        if sample.traits.form not in forms.WITH_TRUE_TIMES and not sample.former_uuids:
+            by_type[sample.traits.type].append(sample)
+    # A night's unchanged rows must be confirmed, so they go through the plan.
+    by_type.pop(catalog.SLEEP, None)
+    unchanged = []
+    for identifier, of_type in by_type.items():
+        starts = list({sample.start for sample in of_type})
+        rows = set(select_in(_KNOWN, [write.types[identifier].pk, run.pk], starts))
+        for sample in of_type:
+            if (sample.uuid, sample.start, sample.end, sample.value, sample.metadata_values) in rows:
+                unchanged.append(sample)
+    return unchanged
+
+
+def _read_earlier(write: Write, by_uuid: dict[bytes, SentSample]) -> list[Earlier]:
+    """The stored rows that have these UUIDs."""
+    rows = samples.find(write, list(by_uuid))
+    if not rows:
+        return []
+    metadata: dict[int, str | None] = dict(select_in(_METADATA, [], [row.id for row in rows]))
+    undoing = Import.objects.filter(person=write.person, state=Import.State.UNDOING)
+    being_undone = set(undoing.values_list("pk", flat=True))
+    write.types.load_ids(row.type_id for row in rows)
+    return [
+        Earlier(
+            row,
+            metadata[row.id],
+            type=write.types.by_id[row.type_id].identifier,
+            is_sum=write.types[by_uuid[row.uuid].traits.type].daily == "sum",
+            has_same_detail=_has_same_detail(row, by_uuid[row.uuid]),
+            is_being_undone=row.imported_by_id in being_undone,
+        )
+        for row in rows
     ]
+
+
+def _has_same_detail(row: Row, sample: SentSample) -> bool:
+    if not sample.detail:
+        return True
+    if row.kind != sample.traits.kind:
+        return False
+    return samples.DETAILS[row.kind].objects.filter(pk=row.id, **sample.detail).exists()
+
+
+def _apply(write: Write, run: Import, plan: Plan, delivery: int) -> None:
+    samples.remove_for_replacing(write, plan.remove)
+
+    update_in(Sample, [row.id for row in plan.confirm], delivery=delivery)
+    for row in plan.confirm:
+        write.judge_again(row.type_id, [row.start])
+
+    distinct = {sample.traits for sample in plan.add}
+    with_delivery = {traits: replace(traits, delivery=delivery) for traits in distinct}
+    for sample in plan.add:
+        sample.traits = with_delivery[sample.traits]
+        if sample.uuid in plan.metadata:
+            sample.metadata_values = plan.metadata[sample.uuid]
+    samples.add(write, plan.add, run.pk)
+
+
+def _add_streams(
+    write: Write, run: Import, usable: Sequence[SentSample], receipt: Receipt
+) -> list[NewSeries]:
+    """Store the workouts' routes and heart rates. Returns the series that were sent."""
+    routes, series = [], []
+    for sample in usable:
+        if sample.route:
+            routes.append(NewRoute(sample.uuid, list(sample.route), imported=True))
+        if sample.heart_rate:
+            series.append(NewSeries(sample.uuid, catalog.HEART_RATE, None, list(sample.heart_rate)))
     receipt.route_points += streams.add_routes(write, routes, run.pk)
     receipt.series_points += streams.add_series(write, series)
-    if series or len(new) < len(usable):
-        resent.keep(write, Contents(samples=list(usable), series=series))
+    return series
 
-    settle(write)
-    verdicts = Counter(write.verdicts.get(sample.uuid) for sample in new)
-    accepted = len(new) - verdicts[Verdict.COPY] - verdicts[Verdict.DELETED_COPY] - verdicts[Verdict.REVISED]
+
+def _count_outcomes(write: Write, plan: Plan, usable: int, receipt: Receipt) -> None:
+    """Add to the receipt. The write must be settled, since a new row that is hidden is a duplicate."""
+    of_added = Counter(write.verdicts.get(sample.uuid) for sample in plan.add)
+    hidden = of_added[Verdict.COPY] + of_added[Verdict.DELETED_COPY] + of_added[Verdict.REVISED]
+    accepted = len(plan.add) - hidden
     receipt.accepted += accepted
-    receipt.duplicates += len(usable) - accepted
-    receipt.replaced += len(outdated) + list(write.verdicts.values()).count(Verdict.REVISED)
-    receipt.replaced -= verdicts[Verdict.REVISED]
-
-
-def _known(write: Write, run: Import, incoming: Iterable[SentSample]) -> list[SentSample]:
-    """The buckets and points that are stored just so. Apps send them again all day, so this is one query."""
-    marked = (
-        one for one in incoming if one.traits.form not in forms.WITH_TRUE_TIMES and not one.former_uuids
-    )
-    found = []
-    for identifier, group in grouped(marked, lambda one: one.traits.type).items():
-        # A night's unchanged rows need `_confirm`.
-        if identifier != catalog.SLEEP:
-            starts = list({one.start for one in group})
-            rows = set(select_in(_KNOWN, [write.types[identifier].pk, run.pk], starts))
-            found += [s for s in group if (s.uuid, s.start, s.end, s.value, s.metadata_values) in rows]
-    return found
-
-
-def _is_the_record(row: Row, sample: SentSample) -> bool:
-    """Two meals can have had one name. A reading at an instant may have been edited since."""
-    return row.span == (sample.start, sample.end) and (row.value == sample.value or not row.length)
-
-
-def _changed(write: Write, earlier: list[Row], new: dict[bytes, SentSample]) -> list[Row]:
-    """A bucket's list of sources changes as devices join in, which alone is no change."""
-    if not earlier:
-        return []
-    sql = "SELECT id, metadata_values FROM ingest_sample WHERE id"
-    metadata: dict[int, str | None] = dict(select_in(sql, [], [row.id for row in earlier]))
-    undoing = Import.objects.filter(person=write.person, state=Import.State.UNDOING)
-    about_to_go = set(undoing.values_list("pk", flat=True))
-
-    def is_same(row: Row, sample: SentSample) -> bool:
-        if row.is_deleted or row.imported_by_id in about_to_go:
-            return False
-        if sample.maybe_partial:
-            if write.types[sample.traits.type].daily == "sum" and (sample.value or 0) < (row.value or 0):
-                return True
-            sample.metadata_values = _wider_extremes(metadata[row.id], sample)
-        return (
-            (sample.undated or row.span == (sample.start, sample.end))
-            and (row.value, metadata[row.id]) == (sample.value, sample.metadata_values)
-            and (
-                not sample.detail
-                or samples.DETAILS[row.kind].objects.filter(pk=row.id, **sample.detail).exists()
-            )
-        )
-
-    return [row for row in earlier if row.uuid not in new or not is_same(row, new[row.uuid])]
-
-
-def _wider_extremes(stored: str | None, sample: SentSample) -> str | None:
-    if not (stored and sample.metadata_values and sample.traits.metadata_keys == _EXTREMES):
-        return sample.metadata_values
-    both = [value for value in decode(stored) + decode(sample.metadata_values) if type(value) is float]
-    return json_text([min(both), max(both)])
-
-
-def _confirm(write: Write, unchanged: list[Row], delivery: int) -> None:
-    """The unchanged stages of a night belong to its new version too."""
-    sleep = write.types.by_name.get(catalog.SLEEP)
-    rows = [
-        row
-        for row in unchanged
-        if row.form == Form.SESSION or row.verdict == Verdict.REVISED or (sleep and row.type_id == sleep.pk)
-    ]
-    update_in(Sample, [row.id for row in rows], delivery=delivery)
-    for row in rows:
-        write.judge_again(row.type_id, [row.start])
+    receipt.duplicates += usable - accepted
+    revised = list(write.verdicts.values()).count(Verdict.REVISED)
+    receipt.replaced += len(plan.remove) + revised - of_added[Verdict.REVISED]
 
 
 def _slices(records: Iterable[Record]) -> Iterator[list[SentSample]]:
+    """The samples for one transaction at a time. A record is never split."""
     incoming: list[SentSample] = []
     days, points = set(), 0
     for record in records:
         incoming += record
         for sample in record:
             days.add((sample.traits.type, sample.start // DAY))
-            # An ECG is about the size of a hundred samples.
-            points += len(sample.route) + len(sample.heart_rate) + (100 if sample.detail else 0)
+            points += len(sample.route) + len(sample.heart_rate)
+            if sample.detail:
+                # An ECG is about the size of a hundred samples.
+                points += 100
         if len(incoming) + points >= SLICE or len(days) >= SLICE_DAYS:
             yield incoming
             incoming, days, points = [], set(), 0
@@ -279,7 +299,8 @@ def _slices(records: Iterable[Record]) -> Iterator[list[SentSample]]:
 
 
 def _log(write: Write, parcel: Parcel, batch_id: bytes, arrival: Arrival) -> None:
-    receipt, reason, now = parcel.receipt, TEST if parcel.is_test else SENT, from_datetime(timezone.now())
+    receipt, now = parcel.receipt, from_datetime(timezone.now())
+    reason = TEST if parcel.is_test else SENT
     envelope = Envelope(batch_id, parcel.sender.label, "", reason, now, time_zone=parcel.time_zone)
     if not parcel.is_test:
         batches.update_person(write.person, envelope, Contents(), receipt.accepted + receipt.duplicates)

@@ -62,6 +62,7 @@ class _Tail:
         self.more: list[dict[int, list[int]]] = [{} for _ in range(_SHARDS)]
 
     def catch_up(self, state: _State) -> None:
+        """Drop the keys that are in the table by now, and read those of the newer samples."""
         for shard, merged in enumerate(state.merged):
             if merged != self.merged[shard]:
                 left = [(key, pk) for key, pk in self.entries(shard) if pk > merged]
@@ -77,16 +78,22 @@ class _Tail:
         self.last_id = state.last_id
 
     def entries(self, shard: int) -> list[tuple[int, int]]:
-        return [
-            *self.shards[shard].items(),
-            *((key, pk) for key, ids in self.more[shard].items() for pk in ids),
-        ]
+        """The shard's keys, each with a sample's id."""
+        entries = list(self.shards[shard].items())
+        for key, ids in self.more[shard].items():
+            entries += [(key, pk) for pk in ids]
+        return entries
 
     def ids(self, keys: Iterable[int]) -> list[int]:
+        """The ids of the samples that have these keys."""
         shards = self.shards
-        hits = [key for key in keys if key in shards[key >> _SHARD_BITS]]
-        further = [pk for key in hits for pk in self.more[key >> _SHARD_BITS].get(key, ())]
-        return [shards[key >> _SHARD_BITS][key] for key in hits] + further
+        ids = []
+        for key in keys:
+            shard = key >> _SHARD_BITS
+            if key in shards[shard]:
+                ids.append(shards[shard][key])
+                ids += self.more[shard].get(key, ())
+        return ids
 
     def _add(self, entries: Iterable[tuple[int, int]]) -> None:
         shards, merged = self.shards, self.merged
@@ -109,7 +116,7 @@ _absent: ContextVar[_Absent | None] = ContextVar("absent", default=None)
 
 
 def catch_up() -> None:
-    """Call it before a transaction that adds samples. Only what is in the tail gets merged."""
+    """Load the newest UUIDs into memory. Call it before writing, since only those are moved to the table."""
     if sqlite_connection():
         with _tail_lock:
             _current_tail()
@@ -120,8 +127,8 @@ def looking_ahead(person_id: int, uuids: Sequence[bytes]) -> Iterator[None]:
     """Look these up before taking the write lock. Under it, only the samples added since need a search."""
     absent = None
     if sqlite_connection() and not connection.in_atomic_block:
-        found, last_id = _among_keys(person_id, uuids)
-        absent = _Absent(person_id, set(uuids) - found.keys(), last_id)
+        ids, last_id = _among_keys(person_id, uuids)
+        absent = _Absent(person_id, set(uuids) - ids.keys(), last_id)
     token = _absent.set(absent)
     try:
         yield
@@ -130,7 +137,7 @@ def looking_ahead(person_id: int, uuids: Sequence[bytes]) -> Iterator[None]:
 
 
 def ids_of(person_id: int, uuids: Sequence[bytes]) -> dict[bytes, int]:
-    """The id of each of these that the person has."""
+    """By UUID, the ids of the person's samples that have these UUIDs."""
     if not uuids:
         return {}
     if not sqlite_connection():
@@ -138,26 +145,28 @@ def ids_of(person_id: int, uuids: Sequence[bytes]) -> dict[bytes, int]:
             select_in("SELECT uuid, id FROM ingest_sample WHERE person_id = %s AND uuid", [person_id], uuids)
         )
     absent = _absent.get()
-    found, last_id = (
-        ({}, absent.last_id)
-        if absent and absent.person_id == person_id and absent.uuids.issuperset(uuids)
-        else _among_keys(person_id, uuids)
-    )
+    ids: dict[bytes, int] = {}
+    if absent and absent.person_id == person_id and absent.uuids.issuperset(uuids):
+        last_id = absent.last_id
+    else:
+        ids, last_id = _among_keys(person_id, uuids)
     if last_id < _state().last_id:
         wanted = encode([uuid.hex() for uuid in uuids]).decode().upper()
-        found.update(execute(_AMONG_NEWEST, [person_id, last_id, wanted]))
-    return found
+        ids.update(execute(_AMONG_NEWEST, [person_id, last_id, wanted]))
+    return ids
 
 
 def _among_keys(person_id: int, uuids: Sequence[bytes]) -> tuple[dict[bytes, int], int]:
-    """Also returns the id up to which every sample has been considered."""
+    """The ids that the tail and the table have for these UUIDs, and the id up to which those are complete."""
     keys = {int.from_bytes(uuid) % _PRIME for uuid in uuids}
     # The tail first: a key that leaves it meanwhile is in the table by then.
     with _tail_lock:
         tail, state = _current_tail()
         candidates, last_id = tail.ids(keys), max(tail.last_id, min(state.merged))
     candidates += [pk for (pk,) in select_in(_BY_KEY, [], sorted(keys))]
-    wanted = set(uuids) if candidates else ()
+    if not candidates:
+        return {}, last_id
+    wanted = set(uuids)
     confirmed = select_in(_CONFIRMED, [person_id], candidates)
     return {uuid: pk for uuid, pk in confirmed if uuid in wanted}, last_id
 
@@ -167,7 +176,9 @@ def try_append(person_id: int, columns: Sequence[str], groups: Mapping[Any, Sequ
     uuids = [row[0] for rows in groups.values() for row in rows]
     if not sqlite_connection():
         # Looking up every UUID would cost as much as inserting it, and nearly every batch is all new.
-        return not ids_of(person_id, [*uuids[:1], *uuids[-1:]]) and bulk.try_append(Sample, columns, groups)
+        if ids_of(person_id, [*uuids[:1], *uuids[-1:]]):
+            return False
+        return bulk.try_append(Sample, columns, groups)
     if len(set(uuids)) < len(uuids) or ids_of(person_id, uuids):
         return False
     if uuids:
@@ -196,7 +207,10 @@ def _state() -> _State:
 
 
 def _current_tail() -> tuple[_Tail, _State]:
-    """The caller holds the lock. A reader that sees an older store than the tail does starts a new tail."""
+    """The tail and the table's state. The caller holds `_tail_lock`.
+
+    A reader that sees an older store than the tail does starts a new tail.
+    """
     global _tail
     state = _state()
     if state.generation != _tail.generation or state.last_id < _tail.last_id:
@@ -207,21 +221,26 @@ def _current_tail() -> tuple[_Tail, _State]:
 
 
 def _merge() -> None:
-    """The tail drops the merged keys only when it reads the committed state."""
+    """Move the keys of the shards that are due from the tail into the table.
+
+    The tail drops them only when it reads the committed state.
+    """
     with _tail_lock:
         tail, (_, merged, last_id) = _current_tail()
         if last_id < max(merged):
             raise IntegrityError(
                 "the sample table was copied without its sequence, so its keys need `rebuild`"
             )
-        due = left = max(tail.last_id - max(merged), 0) // STEP
+        due = max(tail.last_id - max(merged), 0) // STEP
+        turns_left = due
         for shard in sorted(range(_SHARDS), key=merged.__getitem__):
-            if not left:
+            if not turns_left:
                 break
             entries = sorted(entry for entry in tail.entries(shard) if entry[1] > merged[shard])
             bulk.append_to("ingest_samplekey", ("key", "sample_id"), entries)
             merged[shard] = tail.last_id
             # An empty shard takes no turn. An import's keys are all in one, and would pile up.
-            left -= bool(entries)
+            if entries:
+                turns_left -= 1
     if due:
         execute("UPDATE ingest_samplekeystate SET merged = %s", [encode(merged).decode()])

@@ -24,11 +24,15 @@ def ids_for(
     """The id of each key, creating rows for new keys. The key None has the id None."""
     wanted = {digest_of(key): key for key in dict.fromkeys(keys) if key is not None}
     sql = f"SELECT digest, id FROM {model._meta.db_table} WHERE person_id = %s AND digest"
-    found: dict[bytes, int] = dict(select_in(sql, [person_id], list(wanted)))
-    if missing := [digest for digest in wanted if digest not in found]:
-        append(model, ["person_id", "digest", *columns], [(person_id, d, *wanted[d]) for d in missing])
-        found.update(select_in(sql, [person_id], missing))
-    return {None: None} | {key: found[digest] for digest, key in wanted.items()}
+    ids: dict[bytes, int] = dict(select_in(sql, [person_id], list(wanted)))
+    if missing := [digest for digest in wanted if digest not in ids]:
+        append(
+            model,
+            ["person_id", "digest", *columns],
+            [(person_id, digest, *wanted[digest]) for digest in missing],
+        )
+        ids.update(select_in(sql, [person_id], missing))
+    return {None: None} | {key: ids[digest] for digest, key in wanted.items()}
 
 
 def context_ids(person_id: int, contexts: Iterable[Context | None]) -> dict[Context | None, int | None]:

@@ -10,8 +10,8 @@ from ingest.days.refresh import days_with_rows
 from ingest.instants import AFTER_ALL, BEFORE_ALL, DAY
 from ingest.models import ON_THE_PHONE, SHOWN, Aggregate, DayCount, Sample, SampleType
 from ingest.progress import Progress, ignore_progress
-from ingest.store import rings
-from ingest.store.write import Write, has_rows_from, recount_rows
+from ingest.store import counts, rings
+from ingest.store.write import Write
 from ingest.store.writing import writing
 from ingest.verdicts import LAST_SHOWN
 
@@ -28,7 +28,10 @@ class _ChoicesChanged(Exception):
 
 
 def recalculate_days(person_id: int, progress: Progress = ignore_progress) -> None:
-    """If the zone or the choice of sources changes meanwhile, stop and leave the work to the next job."""
+    """Judge all rows and calculate all days again.
+
+    If the zone or the choice of sources changes meanwhile, stop and leave the work to the next job.
+    """
     with writing(person_id) as write:
         person = write.person
         Person.objects.filter(pk=person_id).update(days_zone="")
@@ -47,9 +50,9 @@ def recount(person_id: int) -> None:
     for type_id, identifier in SampleType.objects.filter(person=person_id).values_list("id", "identifier"):
         with writing(person_id) as write:
             sample_type, samples = write.types[identifier], Sample.objects.filter(type=type_id)
-            recount_rows(sample_type, "synced", samples.filter(ON_THE_PHONE))
-            recount_rows(sample_type, "shown", samples.filter(SHOWN))
-            recount_rows(sample_type, "aggregate", Aggregate.objects.filter(type=type_id))
+            counts.SYNCED.set(sample_type, counts.Tally.of(samples.filter(ON_THE_PHONE)))
+            counts.SHOWN.set(sample_type, counts.Tally.of(samples.filter(SHOWN)))
+            counts.AGGREGATES.set(sample_type, counts.Tally.of(Aggregate.objects.filter(type=type_id)))
             sample_type.is_mixed = samples.exclude(ON_THE_PHONE & SHOWN).exists()
             if identifier == catalog.RINGS:
                 rings.recount(write)
@@ -57,13 +60,13 @@ def recount(person_id: int) -> None:
 
 
 def _recalculate_type(person: Person, identifier: str) -> Iterator[float]:
-    """Yields how much of it is done."""
+    """Judge the type's rows and calculate its days again. Yields the share that is done."""
     with _writing_for(person) as write:
         # Loading a type gives it the rule that this version has for it.
         sample_type = write.types[identifier]
     with _writing_for(person):
         # Apart from the loaded type, which would recalculate all its days in one transaction.
-        has_left_out = has_rows_from(sample_type.pk, sources.left_out_ids(person))
+        has_left_out = counts.has_rows_from(sample_type.pk, sources.left_out_ids(person))
         SampleType.objects.filter(pk=sample_type.pk).update(ignores_totals=has_left_out)
     counted = DayCount.objects.filter(type=sample_type).values_list("start_us", flat=True)
     starts = sorted(set(counted)) if sample_type.is_mixed or has_left_out else []
@@ -95,6 +98,5 @@ def _choices(person: Person) -> tuple[object, ...]:
 def _count_days(write: Write, type_id: int, start: int, end: int) -> None:
     DayCount.objects.filter(type=type_id, start_us__gte=start, start_us__lt=end).delete()
     for day, source_id, number, import_id, samples, hidden in execute(_DAY_COUNTS, [type_id, start, end]):
-        key = type_id, day, source_id, feeds.of_sample(number, import_id).number
-        write.day_counts[key] += samples
-        write.hidden_counts[key] += hidden
+        key = counts.DayKey(type_id, day, source_id, feeds.of_sample(number, import_id).number)
+        write.day_counts.add(key, samples, hidden)

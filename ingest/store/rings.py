@@ -7,9 +7,10 @@ from database.bulk import delete_in, upsert
 from ingest import catalog
 from ingest.batch import NewRingDay
 from ingest.models import ImportedRingDay, RingDay
+from ingest.store import counts
 from ingest.store.deletions import overwritten
 from ingest.store.lookups import context_ids
-from ingest.store.write import Write, recount_rows
+from ingest.store.write import Write
 
 _COLUMNS = ("start_us", *RingDay.VALUES, "context_id", "imported_by_id")
 
@@ -21,7 +22,10 @@ def put(write: Write, lines: Sequence[NewRingDay]) -> int:
         return 0
     overwritten.keep_ring_days(write, days)
     contexts = context_ids(write.person.pk, (day.context for day in days.values()))
-    rows = [(write.person.pk, d.date, d.start, *d.values, contexts[d.context], None) for d in days.values()]
+    rows = [
+        (write.person.pk, day.date, day.start, *day.values, contexts[day.context], None)
+        for day in days.values()
+    ]
     upsert(RingDay, ["person_id", "date"], _COLUMNS, rows)
     _note_changed(write, days)
     return len(days)
@@ -49,14 +53,14 @@ def put_imported(write: Write, lines: Sequence[NewRingDay], import_id: int) -> i
         return 0
     known = RingDay.objects.filter(person=write.person, date__range=(min(days), max(days)))
     new = days.keys() - set(known.exclude(imported_by=import_id).values_list("date", flat=True))
-    rows = [(import_id, d.date, d.start, *d.values, write.person.pk) for d in days.values()]
+    rows = [(import_id, day.date, day.start, *day.values, write.person.pk) for day in days.values()]
     upsert(ImportedRingDay, ["imported_by_id", "date"], ["start_us", *RingDay.VALUES, "person_id"], rows)
     apply_newest_imported(write, set(days))
     return len(new)
 
 
 def apply_newest_imported(write: Write, dates: set[date]) -> None:
-    """Give each day the rings of the newest export that has it, unless the phone sent that day."""
+    """Give each day the rings of the newest file that has it, unless the phone sent that day."""
     if not dates:
         return
     in_range = {"person": write.person, "date__range": (min(dates), max(dates))}
@@ -64,13 +68,10 @@ def apply_newest_imported(write: Write, dates: set[date]) -> None:
     versions = ImportedRingDay.objects.filter(**in_range).order_by(
         "imported_by__exported_us", "imported_by_id"
     )
-    newest = {
-        day: (write.person.pk, day, *values, None, import_id)
-        for day, *values, import_id in versions.values_list(
-            "date", "start_us", *RingDay.VALUES, "imported_by"
-        )
-        if day in dates
-    }
+    newest = {}
+    for day, *values, import_id in versions.values_list("date", "start_us", *RingDay.VALUES, "imported_by"):
+        if day in dates:
+            newest[day] = (write.person.pk, day, *values, None, import_id)
     upsert(RingDay, ["person_id", "date"], _COLUMNS, list(newest.values()))
     delete_in(RingDay, "date", list(dates - newest.keys()), person_id=write.person.pk)
     _note_changed(write, dates)
@@ -86,5 +87,5 @@ def recount(write: Write) -> None:
     """Count all ring days again, which is cheap with only one row a day."""
     sample_type = write.types[catalog.RINGS]
     days = RingDay.objects.filter(person=write.person)
-    recount_rows(sample_type, "synced", days.filter(imported_by=None))
-    recount_rows(sample_type, "shown", days)
+    counts.SYNCED.set(sample_type, counts.Tally.of(days.filter(imported_by=None)))
+    counts.SHOWN.set(sample_type, counts.Tally.of(days))

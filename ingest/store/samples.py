@@ -30,16 +30,23 @@ _COLUMNS = ("uuid", "start_us", "end_us", "value", "metadata_values", *SharedCol
 
 
 def add(write: Write, samples: Sequence[NewSample], import_id: int | None = None) -> Sequence[NewSample]:
-    """Store the first copy of each UUID that is not stored or is deleted, and return those."""
+    """Store the samples whose UUIDs are new or belong to deleted rows, and return those.
+
+    Of several with one UUID, the first is stored.
+    """
     convert_samples(write, samples)
     groups = _by_traits(samples)
     shared = shared_columns(write, list(groups), import_id)
+    # Nearly every batch is all new, so try that first.
     if not _insert(write, groups, shared):
         samples = _make_room(write, samples)
         groups = _by_traits(samples)
         if groups and not _insert(write, groups, shared):
             raise IntegrityError("a sample that is not stored was refused")
+    detailed = []
     for traits, group in groups.items():
+        if traits.kind in DETAILS:
+            detailed += group
         sample_type = write.types[traits.type]
         if traits.form not in forms.WITH_TRUE_TIMES:
             sample_type.has_buckets = True
@@ -47,13 +54,13 @@ def add(write: Write, samples: Sequence[NewSample], import_id: int | None = None
         standing = Standing(
             sample_type.pk, shared[traits].source_id, traits.feed, is_on_the_phone, is_shown=True
         )
-        write.count(standing, [s.start for s in group], [s.end for s in group], +1)
-    _add_details(write, [s for traits, group in groups.items() if traits.kind in DETAILS for s in group])
+        write.count(standing, [sample.start for sample in group], [sample.end for sample in group], +1)
+    _add_details(write, detailed)
     return samples
 
 
 def find(write: Write, uuids: Sequence[bytes]) -> list[Row]:
-    """Whatever their verdicts are."""
+    """The stored samples with these UUIDs, hidden ones included."""
     ids = list(identity.ids_of(write.person.pk, uuids).values())
     return stored.as_rows(bulk.select_in(f"{stored.SELECT} WHERE id", [], ids))
 
@@ -71,7 +78,7 @@ def restate(write: Write, rows: Sequence[Row], **marks: Any) -> None:
 
 
 def remove(write: Write, rows: Sequence[Row]) -> None:
-    """For good, with their details, routes and series."""
+    """Remove samples for good, with their details, routes and series."""
     remove_for_replacing(write, rows)
     streams.remove(write, [row.uuid for row in rows if row.kind == Kind.WORKOUT])
 
@@ -82,7 +89,7 @@ def remove_by_id(write: Write, ids: Sequence[int]) -> None:
 
 
 def remove_for_replacing(write: Write, rows: Sequence[Row]) -> None:
-    """Routes and series stay, for the new samples that have these UUIDs."""
+    """Remove samples, but leave their routes and series for the new samples that have these UUIDs."""
     bulk.delete_in(Sample, "id", [row.id for row in rows])
     for kind in DETAILS.keys() & {row.kind for row in rows}:
         bulk.delete_in(DETAILS[kind], "sample_id", [row.id for row in rows if row.kind == kind])
@@ -103,7 +110,9 @@ def reconsider(write: Write, rows: Sequence[Row]) -> None:
 def _count(write: Write, rows: Sequence[Row], sign: int) -> None:
     write.types.load_ids(row.type_id for row in rows)
     write.deletions.update(row.deletion_id for row in rows if row.deletion_id)
-    by_standing = grouped(rows, lambda r: (r.type_id, r.source_id, r.feed, r.is_on_the_phone, r.is_shown))
+    by_standing = grouped(
+        rows, lambda row: (row.type_id, row.source_id, row.feed, row.is_on_the_phone, row.is_shown)
+    )
     for standing, alike in by_standing.items():
         write.count(Standing(*standing), [row.start for row in alike], [row.end for row in alike], sign)
 
@@ -116,9 +125,12 @@ def _by_traits(samples: Sequence[NewSample]) -> dict[Traits, list[NewSample]]:
 
 
 def _insert(write: Write, groups: dict[Traits, list[NewSample]], shared: dict[Traits, SharedColumns]) -> bool:
+    """Insert all the samples, or none if a UUID is taken. Returns whether they were inserted."""
     rows: dict[SharedColumns, list[bulk.Row]] = defaultdict(list)
     for traits, group in groups.items():
-        rows[shared[traits]] += [(s.uuid, s.start, s.end, s.value, s.metadata_values) for s in group]
+        rows[shared[traits]] += [
+            (sample.uuid, sample.start, sample.end, sample.value, sample.metadata_values) for sample in group
+        ]
     return identity.try_append(write.person.pk, _COLUMNS, rows)
 
 
@@ -127,18 +139,20 @@ def _make_room(write: Write, samples: Sequence[NewSample]) -> list[NewSample]:
     new: dict[bytes, NewSample] = {}
     for sample in samples:
         new.setdefault(sample.uuid, sample)
-    found = find(write, list(new))
-    remove_for_replacing(write, [row for row in found if row.is_deleted])
-    back = [row for row in found if row.restored and not new[row.uuid].traits.restored]
+    existing = find(write, list(new))
+    remove_for_replacing(write, [row for row in existing if row.is_deleted])
+    back = [row for row in existing if row.restored and not new[row.uuid].traits.restored]
     restate(write, back, restored=None, deletion_id=None)
-    present = {row.uuid for row in found if not row.is_deleted}
+    present = {row.uuid for row in existing if not row.is_deleted}
     return [sample for uuid, sample in new.items() if uuid not in present]
 
 
 def _add_details(write: Write, samples: list[NewSample]) -> None:
     person = write.person.pk
     ids = identity.ids_of(person, [sample.uuid for sample in samples])
-    contexts = context_ids(person, (s.detail.get("scheduled_context") for s in samples if s.detail))
+    contexts = context_ids(
+        person, (sample.detail.get("scheduled_context") for sample in samples if sample.detail)
+    )
     rows = defaultdict(list)
     for sample in samples:
         fields = dict(sample.detail or {})

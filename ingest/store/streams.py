@@ -52,6 +52,7 @@ def add_routes(write: Write, routes: Sequence[NewRoute], import_id: int | None =
 
 
 def add_series(write: Write, lines: Sequence[NewSeries]) -> int:
+    """Add series points in their types' units, and return how many were new."""
     write.types.load(line.type for line in lines)
     points: dict[Key, list[Row]] = defaultdict(list)
     learned = set()
@@ -60,13 +61,12 @@ def add_series(write: Write, lines: Sequence[NewSeries]) -> int:
         if line.type not in learned or not sample_type.unit:
             learned.add(line.type)
             learn_from_line(sample_type, "quantity", line.unit)
-        if line.points:
-            convert = conversion.converter(sample_type, line.unit)
-            points[line.workout, sample_type.pk] += (
-                [(time, convert(value), context) for time, value, context in line.points]
-                if convert
-                else line.points
-            )
+        if not line.points:
+            continue
+        converted: Sequence[Row] = line.points
+        if convert := conversion.converter(sample_type, line.unit):
+            converted = [(time, convert(value), context) for time, value, context in line.points]
+        points[line.workout, sample_type.pk] += converted
     return _add_points(write, Series, points)
 
 
@@ -107,7 +107,7 @@ def remove(write: Write, workouts: Sequence[bytes]) -> None:
 
 
 def set_aside(write: Write, workouts: Sequence[bytes], deletion: Deletion) -> None:
-    """A deleted workout's streams get a longer key, so that the phone can send new ones under its UUID."""
+    """Give deleted workouts' streams a longer key, so that the phone can send new ones under those UUIDs."""
     for model in _POINTS:
         for stream in model.objects.filter(person=write.person, workout_uuid__in=workouts):
             stream.workout_uuid, stream.deletion = stream.workout_uuid + deletion.pk.to_bytes(8), deletion
@@ -115,29 +115,30 @@ def set_aside(write: Write, workouts: Sequence[bytes], deletion: Deletion) -> No
 
 
 def bring_back(write: Write, deletion: Deletion) -> None:
-    """The streams of the workouts that are restored, or that the phone has sent again."""
-    for model, point_model in _POINTS.items():
-        for aside in model.objects.filter(person=write.person, deletion=deletion):
-            aside.workout_uuid, aside.deletion = aside.workout_uuid[:16], None
-            ids = identity.ids_of(write.person.pk, [aside.workout_uuid]).values()
+    """Give their streams back to the deletion's workouts that are restored, or that the phone sent again."""
+    for model in _POINTS:
+        for stream in model.objects.filter(person=write.person, deletion=deletion):
+            stream.workout_uuid, stream.deletion = stream.workout_uuid[:16], None
+            ids = identity.ids_of(write.person.pk, [stream.workout_uuid]).values()
             if not Sample.objects.filter(pk__in=ids, verdict__lt=Verdict.DELETED).exists():
                 continue
-            name, key = (
-                model.__name__.lower(),
-                {column: getattr(aside, column) for column in _KEY_COLUMNS[model]},
-            )
+            key = {column: getattr(stream, column) for column in _KEY_COLUMNS[model]}
             if newer := model.objects.filter(person=write.person, **key).first():
-                own = point_model.objects.filter(**{name: newer.pk}).values("time_us")
-                point_model.objects.filter(**{name: aside.pk}).exclude(time_us__in=own).update(
-                    **{name: newer.pk}
-                )
-                newer.first_us, newer.last_us = (
-                    min(newer.first_us, aside.first_us),
-                    max(newer.last_us, aside.last_us),
-                )
-                remove_by_id(name, [aside.pk])
-            (newer or aside).save()
-            note_changed(write, [aside.workout_uuid])
+                _join(stream, newer)
+            else:
+                stream.save()
+            note_changed(write, [stream.workout_uuid])
+
+
+def _join(older: Any, newer: Any) -> None:
+    """Give the newer stream the older one's points at the times that it lacks, and remove the older one."""
+    name, points = type(older).__name__.lower(), _POINTS[type(older)].objects
+    times = points.filter(**{name: newer.pk}).values("time_us")
+    points.filter(**{name: older.pk}).exclude(time_us__in=times).update(**{name: newer.pk})
+    remove_by_id(name, [older.pk])
+    newer.first_us = min(newer.first_us, older.first_us)
+    newer.last_us = max(newer.last_us, older.last_us)
+    newer.save()
 
 
 def remove_aside(write: Write, deletion: Deletion) -> None:
@@ -147,14 +148,14 @@ def remove_aside(write: Write, deletion: Deletion) -> None:
 
 
 def remove_by_id(name: str, ids: Sequence[int]) -> None:
-    """`name` is route or series."""
+    """Remove streams with their points. `name` is "route" or "series"."""
     model: type[Route | Series] = Route if name == "route" else Series
     delete_in(_POINTS[model], f"{name}_id", ids)
     delete_in(model, "id", ids)
 
 
 def note_changed(write: Write, workouts: Sequence[bytes]) -> None:
-    """To a reader, a change of a stream is a change of its workout."""
+    """Record that these workouts have changed, as they have for a reader when their streams do."""
     ids = list(identity.ids_of(write.person.pk, workouts).values())
     for type_id, start in select_in("SELECT type_id, start_us FROM ingest_sample WHERE id", [], ids):
         write.changes.add(type_id, [start])
@@ -163,23 +164,29 @@ def note_changed(write: Write, workouts: Sequence[bytes]) -> None:
 def _add_points(
     write: Write, model: type[Route | Series], points: dict[Key, list[Row]], **columns: Any
 ) -> int:
-    """Each point is a tuple in the order of its table's columns: the time first, the context last."""
+    """Store the streams and their points, and return how many points were new.
+
+    Each point is a tuple in the order of its table's columns: the time first, the context last.
+    """
     if not points:
         return 0
     before, stream_rows = _stored(write, model, points), []
-    for key, own in points.items():
-        times = [point[0] for point in own]
+    for key, of_stream in points.items():
+        times = [point[0] for point in of_stream]
         if key in before:
             times += [before[key].first_us, before[key].last_us]
         stream_rows.append((write.person.pk, *key, min(times), max(times), *columns.values()))
     upsert(model, ["person_id", *_KEY_COLUMNS[model]], ["first_us", "last_us", *columns], stream_rows)
 
     streams = _stored(write, model, points)
-    contexts = context_ids(write.person.pk, (point[-1] for own in points.values() for point in own))
+    contexts = context_ids(
+        write.person.pk, (point[-1] for of_stream in points.values() for point in of_stream)
+    )
     rows: list[Row] = []
-    for key, own in points.items():
-        first_copies = {point[0]: point for point in reversed(own)}
-        rows += [(streams[key].id, *p[:-1], contexts[p[-1]]) for _, p in sorted(first_copies.items())]
+    for key, of_stream in points.items():
+        first_copies = {point[0]: point for point in reversed(of_stream)}
+        stream_id = streams[key].id
+        rows += [(stream_id, *point[:-1], contexts[point[-1]]) for _, point in sorted(first_copies.items())]
     point_model = _POINTS[model]
     point_columns = [str(field.column) for field in point_model._meta.concrete_fields[1:]]
     if added := insert_new(point_model, point_columns, rows):

@@ -42,52 +42,64 @@ _values = attrgetter(*(field.name for field in fields(Traits)))
 def shared_columns(
     write: Write, distinct: list[Traits], import_id: int | None
 ) -> dict[Traits, SharedColumns]:
+    """The column values of each Traits object. Sources, devices and the like are created if they are new."""
     write.types.load(traits.type for traits in distinct)
     owner = write.person.pk, write.person.created_at, write.person.sources_removed
-    keys = {traits: (*owner, *_values(traits)) for traits in distinct}
-    known = {traits: shared for traits, key in keys.items() if (shared := _cache.get(key))}
-    if unknown := [traits for traits in distinct if traits not in known]:
-        found = _look_up(write, unknown, import_id)
-        transaction.on_commit(lambda: _remember({keys[t]: found[t] for t in unknown if not t.imported}))
-        known |= found
-    return known
+    columns, unknown = {}, {}
+    for traits in distinct:
+        key = (*owner, *_values(traits))
+        if cached := _cache.get(key):
+            columns[traits] = cached
+        else:
+            unknown[traits] = key
+    if unknown:
+        columns |= _look_up(write, list(unknown), import_id)
+        new_entries = {key: columns[traits] for traits, key in unknown.items() if not traits.imported}
+        transaction.on_commit(lambda: _remember(new_entries))
+    return columns
 
 
-def _remember(found: dict[tuple[Any, ...], SharedColumns]) -> None:
-    if len(_cache) + len(found) > _MAX_ENTRIES:
+def _remember(entries: dict[tuple[Any, ...], SharedColumns]) -> None:
+    if len(_cache) + len(entries) > _MAX_ENTRIES:
         _cache.clear()
     else:
-        _cache.update((key, shared) for key, shared in found.items() if len(str(key)) < _MAX_KEY_CHARS)
+        _cache.update((key, shared) for key, shared in entries.items() if len(str(key)) < _MAX_KEY_CHARS)
 
 
 def _look_up(write: Write, distinct: list[Traits], import_id: int | None) -> dict[Traits, SharedColumns]:
     person = write.person.pk
 
     def column(model: Any, names: list[str], keys: Iterable[tuple[Any, ...]]) -> list[int | None]:
+        """The id of each key's lookup row. A key whose parts are all None has no row."""
         listed = [key if any(part is not None for part in key) else None for key in keys]
-        return list(map(ids_for(model, names, person, listed).__getitem__, listed))
+        ids = ids_for(model, names, person, listed)
+        return [ids[key] for key in listed]
 
-    contexts = context_ids(person, (c for t in distinct for c in (t.start_context, t.end_context)))
-    names = ((t.source_name, t.bundle_id, t.imported) for t in distinct)
+    contexts = context_ids(
+        person, (context for traits in distinct for context in (traits.start_context, traits.end_context))
+    )
+    names = ((traits.source_name, traits.bundle_id, traits.imported) for traits in distinct)
     sources = column(Source, ["name", "bundle_id", "imported"], names)
-    devices = column(Device, ["name", "source_version"], ((t.device, t.source_version) for t in distinct))
-    keys = column(MetadataKeys, ["keys"], ((t.metadata_keys,) for t in distinct))
+    devices = column(
+        Device, ["name", "source_version"], ((traits.device, traits.source_version) for traits in distinct)
+    )
+    keys = column(MetadataKeys, ["keys"], ((traits.metadata_keys,) for traits in distinct))
     return {
-        t: SharedColumns(
+        traits: SharedColumns(
             person_id=person,
-            type_id=write.types[t.type].pk,
-            kind=int(t.kind),
+            type_id=write.types[traits.type].pk,
+            kind=int(traits.kind),
             source_id=source,
             device_id=device,
-            start_context_id=contexts[t.start_context],
-            end_context_id=contexts[t.end_context],
+            start_context_id=contexts[traits.start_context],
+            end_context_id=contexts[traits.end_context],
             metadata_keys_id=key,
-            user_entered=t.user_entered,
-            imported_by_id=import_id if t.imported else None,
-            restored=t.restored or None,
-            delivery=t.delivery,
-            feed=feeds.in_sample(t.feed),
-            form=t.form.value or None,
+            user_entered=traits.user_entered,
+            imported_by_id=import_id if traits.imported else None,
+            restored=traits.restored or None,
+            delivery=traits.delivery,
+            feed=feeds.in_sample(traits.feed),
+            form=traits.form.value or None,
         )
-        for t, source, device, key in zip(distinct, sources, devices, keys, strict=True)
+        for traits, source, device, key in zip(distinct, sources, devices, keys, strict=True)
     }

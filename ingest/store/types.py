@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db import DEFAULT_DB_ALIAS
 from django.db.models import F, Q, QuerySet
@@ -18,6 +18,18 @@ _COLUMNS = [field.attname for field in SampleType._meta.concrete_fields]
 _SELECT = f"SELECT {', '.join(_COLUMNS)} FROM ingest_sampletype WHERE person_id = %s AND"
 
 
+class _Rule(NamedTuple):
+    """What decides a type's daily values."""
+
+    daily: str
+    unit: str | None
+    ignores_totals: bool
+
+    @classmethod
+    def of(cls, sample_type: SampleType) -> "_Rule":
+        return cls(sample_type.daily, sample_type.unit, sample_type.ignores_totals)
+
+
 class Types:
     """Loads types on demand. Change the objects freely: `save` writes them all at the end."""
 
@@ -26,8 +38,8 @@ class Types:
         self.by_id: dict[int, SampleType] = {}
         self.by_name: dict[str, SampleType] = {}
         self.created: set[int] = set()
-        # What decided each type's daily values when it was loaded.
-        self.rules_before: dict[int, tuple[str, str | None, bool]] = {}
+        # By type id, as they were when the type was loaded.
+        self.rules_before: dict[int, _Rule] = {}
 
     def __getitem__(self, identifier: str) -> SampleType:
         if identifier not in self.by_name:
@@ -61,17 +73,22 @@ class Types:
 
     def with_new_rule(self) -> list[SampleType]:
         """The types whose earlier days must all be recalculated."""
-        older = (t for t in self.by_id.values() if t.pk not in self.created)
-        return [
-            t for t in older if t.daily and (t.daily, t.unit, t.ignores_totals) != self.rules_before[t.pk]
-        ]
+        changed = []
+        for sample_type in self._stored_before():
+            if sample_type.daily and _Rule.of(sample_type) != self.rules_before[sample_type.pk]:
+                changed.append(sample_type)
+        return changed
 
     def with_new_unit(self) -> list[SampleType]:
-        return [
-            t
-            for t in self.by_id.values()
-            if t.pk not in self.created and t.unit != self.rules_before[t.pk][1]
-        ]
+        """The types whose earlier values are now in another unit."""
+        changed = []
+        for sample_type in self._stored_before():
+            if sample_type.unit != self.rules_before[sample_type.pk].unit:
+                changed.append(sample_type)
+        return changed
+
+    def _stored_before(self) -> list[SampleType]:
+        return [sample_type for pk, sample_type in self.by_id.items() if pk not in self.created]
 
     def _fetch(self, column: str, keys: list[int] | list[bytes]) -> None:
         for row in select_in(f"{_SELECT} {column}", [self.person_id], keys):
@@ -79,7 +96,7 @@ class Types:
 
     def _keep(self, sample_type: SampleType) -> None:
         self.by_id[sample_type.pk] = self.by_name[sample_type.identifier] = sample_type
-        self.rules_before[sample_type.pk] = sample_type.daily, sample_type.unit, sample_type.ignores_totals
+        self.rules_before[sample_type.pk] = _Rule.of(sample_type)
         if entry := catalog.entries().get(sample_type.identifier):
             sample_type.kind, sample_type.unit, sample_type.daily = entry.kind, entry.unit, entry.daily
         _complete_rule(sample_type)
@@ -115,8 +132,10 @@ def learn_from_aggregate(sample_type: SampleType, func: str, unit: str | None) -
             sample_type.synced_rows or sample_type.aggregate_rows or _has_series(sample_type)
         ):
             _change_unit(sample_type, unit)
-    if func == "sum" or (func == "average" and not sample_type.daily):
-        sample_type.daily = "sum" if func == "sum" else "mean"
+    if func == "sum":
+        sample_type.daily = "sum"
+    elif func == "average" and not sample_type.daily:
+        sample_type.daily = "mean"
     _complete_rule(sample_type)
 
 
@@ -139,7 +158,7 @@ def _has_series(sample_type: SampleType) -> bool:
 
 
 def _change_unit(sample_type: SampleType, unit: str | None) -> None:
-    """If the stored samples cannot be converted, the type keeps their unit."""
+    """Convert the type's rows to this unit. If its samples cannot be converted, it keeps their unit."""
     try:
         convert = conversion(sample_type.unit, unit)
     except UnitError:
@@ -155,10 +174,11 @@ def _change_unit(sample_type: SampleType, unit: str | None) -> None:
 
 
 def _convert_rows(rows: QuerySet[Any], convert: Conversion) -> None:
-    zero, one = convert(0), convert(1)
+    offset = convert(0)
+    factor = convert(1) - offset
     # PostgreSQL fails on a product that overflows or underflows.
     in_range = rows.alias(size=Abs("value")).filter(Q(size__range=(1e-150, 1e150)) | Q(value=0))
-    in_range.update(value=F("value") * (one - zero) + zero)
+    in_range.update(value=F("value") * factor + offset)
 
 
 def _complete_rule(sample_type: SampleType) -> None:

@@ -34,7 +34,7 @@ def settle(write: Write) -> None:
     """Bring the verdicts up to date. They say which deletions are large, and that changes other verdicts."""
     while write.unjudged or write.deletions or write.sport_days:
         judging.judge(write)
-        if days := write.sport_days:
-            sports.assign(write, days)
+        if write.sport_days:
+            sports.assign(write, write.sport_days)
             write.sport_days = set()
         marking.recount(write)

@@ -16,10 +16,10 @@ class Lookups:
         self.row = lru_cache(maxsize=10_000)(self._row)
 
     def context(self, pk: int | None) -> lines.Context | None:
-        found = self.row(models.TimeContext, pk)
-        return found and lines.Context(
-            found.time_zone, found.utc_offset_s, found.source, found.confidence, found.tzdb_version
-        )
+        row = self.row(models.TimeContext, pk)
+        if row is None:
+            return None
+        return lines.Context(row.time_zone, row.utc_offset_s, row.source, row.confidence, row.tzdb_version)
 
     def _row(self, model: Any, pk: int | None) -> Any:
         return pk and model.objects.get(person=self.person, pk=pk)

@@ -68,9 +68,9 @@ def _points(rows: Any, shape: Any, lookups: Lookups) -> Iterator[list[Any]]:
     """A point's columns are in the order of its line's fields."""
     columns = [field.attname for field in rows.model._meta.concrete_fields[2:]]
     rows = left = rows.order_by("time_us").values_list(*columns)
-    while found := list(left[:MAX_LINE_POINTS]):
-        yield [shape(milliseconds(time), *rest, lookups.context(context)) for time, *rest, context in found]
-        left = rows.filter(time_us__gt=found[-1][0])
+    while points := list(left[:MAX_LINE_POINTS]):
+        yield [shape(milliseconds(time), *rest, lookups.context(context)) for time, *rest, context in points]
+        left = rows.filter(time_us__gt=points[-1][0])
 
 
 def _aggregates(sample_type: models.SampleType, lookups: Lookups) -> Iterator[Line]:

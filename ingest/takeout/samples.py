@@ -34,7 +34,8 @@ def sample_lines(sample_type: SampleType, lookups: Lookups) -> Iterator[Line]:
     kept = Sample.objects.filter(type=sample_type, verdict__lt=Verdict.DELETED_COPY)
     size = SLICE if sample_type.kind in ("quantity", "category") else DETAILED_SLICE
     files = Files(sample_type.person_id)
-    for turn in _IN_TURN if sample_type.is_mixed else [Q()]:
+    turns = _IN_TURN if sample_type.is_mixed else (Q(),)
+    for turn in turns:
         for rows in _slices(kept.filter(turn), size):
             from_files = [row for row in rows if _feed(row).comes_in_files]
             keys = files.of({row.id: row.imported_by_id for row in from_files})
@@ -66,9 +67,9 @@ def _origin(row: Any, file_keys: Collection[int] | None, equal_uuids: list[str] 
 def _slices(samples: Any, size: int) -> Iterator[list[Any]]:
     columns = [field.attname for field in Sample._meta.concrete_fields]
     rows = left = samples.order_by("start_us", "id").values_list(*columns, named=True)
-    while found := list(left[:size]):
-        yield found
-        last = found[-1]
+    while part := list(left[:size]):
+        yield part
+        last = part[-1]
         left = rows.filter(Q(start_us__gt=last.start_us) | Q(id__gt=last.id), start_us__gte=last.start_us)
 
 
@@ -116,44 +117,48 @@ def _line(sample_type: SampleType, row: Any, lookups: Lookups) -> Line | None:
     return present(line | _detail(detail, lookups)) if detail else None
 
 
-def _detail(d: models.Detail, lookups: Lookups) -> Line:
-    if isinstance(d, models.Workout):
-        totals = {"totalEnergyKcal": d.energy_kcal, "totalDistanceMeters": d.distance_m}
+def _detail(detail: models.Detail, lookups: Lookups) -> Line:
+    if isinstance(detail, models.Workout):
+        totals = {"totalEnergyKcal": detail.energy_kcal, "totalDistanceMeters": detail.distance_m}
         return {
             "workout": {
-                "activityType": d.activity_type,
-                "duration": d.duration_s,
+                "activityType": detail.activity_type,
+                "duration": detail.duration_s,
                 **present(totals),
-                **unpack(d.extras),
+                **unpack(detail.extras),
             }
         }
-    if isinstance(d, models.HeartbeatSeries):
-        return {"heartbeats": unpack(d.beats)}
-    if isinstance(d, models.Ecg):
+    if isinstance(detail, models.HeartbeatSeries):
+        return {"heartbeats": unpack(detail.beats)}
+    if isinstance(detail, models.Ecg):
         return {
             "ecg": lines.Ecg(
-                d.classification,
-                d.average_heart_rate,
-                d.sampling_hz,
-                d.symptoms_status,
-                unpack(d.voltages_uv),
+                detail.classification,
+                detail.average_heart_rate,
+                detail.sampling_hz,
+                detail.symptoms_status,
+                unpack(detail.voltages_uv),
             )
         }
-    if isinstance(d, models.StateOfMind):
+    if isinstance(detail, models.StateOfMind):
         return {
             "stateOfMind": lines.StateOfMind(
-                d.kind, d.valence, d.valence_classification, decode(d.labels), decode(d.associations)
+                detail.kind,
+                detail.valence,
+                detail.valence_classification,
+                decode(detail.labels),
+                decode(detail.associations),
             )
         }
-    assert isinstance(d, models.MedicationDose)
-    identity = str(d.medication_uuid) if d.medication_uuid else None
+    assert isinstance(detail, models.MedicationDose)
+    identity = str(detail.medication_uuid) if detail.medication_uuid else None
     scheduled = (
-        None if d.scheduled_us is None else d.scheduled_us / 1000,
-        lookups.context(d.scheduled_context_id),
+        None if detail.scheduled_us is None else detail.scheduled_us / 1000,
+        lookups.context(detail.scheduled_context_id),
     )
     return {
         "medicationDose": lines.MedicationDose(
-            d.medication, identity, d.status, *scheduled, d.dose_quantity, d.dose_unit
+            detail.medication, identity, detail.status, *scheduled, detail.dose_quantity, detail.dose_unit
         )
     }
 

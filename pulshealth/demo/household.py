@@ -13,7 +13,7 @@ from ingest.care.records import put_imported
 from ingest.instants import from_datetime, local_date
 from ingest.progress import Progress
 from ingest.store.batches import Arrival, store_batch
-from ingest.store.imports.exports import import_for
+from ingest.store.imports.files import import_for
 from ingest.store.writing import writing
 from ingest.wire.reader import read_batch
 from ingest.wire.writer import write_batch

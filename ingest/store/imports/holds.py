@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from itertools import groupby
+from itertools import pairwise
 
 from ingest.models import HeldRange, Import, Route, Sample
 from ingest.store.write import Write
@@ -14,7 +14,7 @@ _TABLES = {Sample: HeldRange.Table.SAMPLE, Route: HeldRange.Table.ROUTE}
 def record(
     write: Write, import_id: int, model: type[Sample | Route], ids: Iterable[int], file_key: int | None = None
 ) -> None:
-    """Stored as ranges, since a later export usually holds long runs of an earlier one's rows."""
+    """Note that the import holds these rows. They are kept as ranges, since a file repeats long runs."""
     HeldRange.objects.bulk_create(
         HeldRange(
             person=write.person,
@@ -30,9 +30,15 @@ def record(
 
 def consecutive(ids: Iterable[int]) -> Iterator[tuple[int, int]]:
     """The first and last id of each run without a gap."""
-    for _, pairs in groupby(enumerate(sorted(set(ids))), key=lambda pair: pair[1] - pair[0]):
-        run = [pk for _, pk in pairs]
-        yield run[0], run[-1]
+    ordered = sorted(set(ids))
+    if not ordered:
+        return
+    first = ordered[0]
+    for previous, pk in pairwise(ordered):
+        if pk > previous + 1:
+            yield first, previous
+            first = pk
+    yield first, ordered[-1]
 
 
 def hand_over(write: Write, model: type[Sample | Route], ids: Collection[int]) -> set[int]:

@@ -14,20 +14,21 @@ from ingest.merge.rows import grouped
 from ingest.models import Import
 from ingest.store import rings, samples, streams
 from ingest.store.conversion import convert_samples
-from ingest.store.imports.exports import ExportWriter, Result, import_for
+from ingest.store.imports.files import FileWriter, Result, import_for
 from ingest.store.write import Write
 
 
 def split(contents: Contents) -> tuple[Contents, Contents]:
     """The batch's synced rows, and those that a takeout marks as imported."""
-    return tuple(  # type: ignore[return-value]
-        replace(
-            contents,
-            samples=[sample for sample in contents.samples if sample.traits.imported is imported],
-            routes=[route for route in contents.routes if route.imported is imported],
-            ring_days=[day for day in contents.ring_days if day.imported is imported],
-        )
-        for imported in (False, True)
+    return _part(contents, imported=False), _part(contents, imported=True)
+
+
+def _part(contents: Contents, imported: bool) -> Contents:
+    return replace(
+        contents,
+        samples=[sample for sample in contents.samples if sample.traits.imported is imported],
+        routes=[route for route in contents.routes if route.imported is imported],
+        ring_days=[day for day in contents.ring_days if day.imported is imported],
     )
 
 
@@ -52,7 +53,7 @@ def add_imported(write: Write, marked: Contents) -> Counts:
     for feed, of_feed in grouped(marked.samples, lambda sample: sample.traits.feed).items():
         run = import_for(write, feed)
         if feed.comes_in_files:
-            added, pairs = add_exported(write, of_feed, run)
+            added, pairs = add_from_files(write, of_feed, run)
             stored_as |= {sample.uuid: row.uuid for sample, row in pairs}
         else:
             added = samples.add(write, of_feed, run.pk)
@@ -69,14 +70,14 @@ def add_imported(write: Write, marked: Contents) -> Counts:
     return counts
 
 
-def add_exported(write: Write, exported: Sequence[NewSample], run: Import) -> Result:
+def add_from_files(write: Write, incoming: Sequence[NewSample], run: Import) -> Result:
     """Store samples that once came in files of one feed. Those that are stored already are only held."""
-    convert_samples(write, exported)
-    writer = ExportWriter(run)
-    stored = samples.find(write, [sample.uuid for sample in exported])
+    convert_samples(write, incoming)
+    writer = FileWriter(run)
+    stored = samples.find(write, [sample.uuid for sample in incoming])
     present = {row.uuid: row for row in stored if not row.is_deleted}
-    writer.hold(write, [(sample, present[sample.uuid]) for sample in exported if sample.uuid in present])
-    return writer.add(write, [sample for sample in exported if sample.uuid not in present])
+    writer.hold(write, [(sample, present[sample.uuid]) for sample in incoming if sample.uuid in present])
+    return writer.add(write, [sample for sample in incoming if sample.uuid not in present])
 
 
 def add_imported_routes(write: Write, routes: Sequence[NewRoute], run: Import) -> int:

@@ -47,8 +47,36 @@ class Result(NamedTuple):
     pairs: list[tuple[NewSample, Row]]
 
 
-class ExportWriter:
-    """Adds one import's samples. Equal rows pair one to one, since an export can hold several of them."""
+class _Candidates:
+    """Stored rows of one type, each of which can be paired with one new sample that equals it."""
+
+    def __init__(self, rows: Sequence[Row], files: dict[int, frozenset[int]]) -> None:
+        self.files = files
+        workout_ids = [row.id for row in rows if row.kind == Kind.WORKOUT]
+        activities: dict[int, str] = dict(select_in(_SPORTS, [], workout_ids))
+        self.equal_rows: dict[Hashable, list[Row]] = defaultdict(list)
+        for row in rows:
+            activity = sport(activities[row.id]) if row.id in activities else None
+            self.equal_rows[row.start, row.end, row.value, row.source_id, activity].append(row)
+
+    def take(self, sample: NewSample, source_id: int) -> Row | None:
+        """Remove and return the first row that is this sample."""
+        activity = sport(sample.detail.get("activity_type", "other")) if sample.detail else None
+        rows = self.equal_rows.get((sample.start, sample.end, sample.value, source_id, activity), [])
+        for position, row in enumerate(rows):
+            if self._may_be(sample, row):
+                return rows.pop(position)
+        return None
+
+    def _may_be(self, sample: NewSample, row: Row) -> bool:
+        """Whether the equal row may be this sample. A takeout says where the two are different records."""
+        if row.uuid in sample.distinct_from:
+            return False
+        return row.id not in self.files or self.files[row.id].isdisjoint(sample.traits.files)
+
+
+class FileWriter:
+    """Adds one import's samples. Equal rows pair one to one, since a file can hold several of them."""
 
     def __init__(self, run: Import) -> None:
         self.run, self.paired = run, IdSet()
@@ -58,36 +86,26 @@ class ExportWriter:
         earlier = DayCount.objects.filter(person=run.person_id, source__imported=True)
         self.earlier_types = set(earlier.values_list("type", flat=True).distinct())
 
-    def add(self, write: Write, found: Sequence[NewSample]) -> Result:
-        """The samples must have been through `convert_samples`, since they are compared by value."""
-        shared = shared_columns(write, list({sample.traits for sample in found}), self.run.pk)
+    def add(self, write: Write, incoming: Sequence[NewSample]) -> Result:
+        """Store the samples that no earlier file has brought, and hold the rest.
+
+        They must have been through `convert_samples`, since they are compared by value.
+        """
+        shared = shared_columns(write, list({sample.traits for sample in incoming}), self.run.pk)
         new, pairs = [], []
-        for type_id, group in grouped(found, lambda sample: shared[sample.traits].type_id).items():
+        for type_id, of_type in grouped(incoming, lambda sample: shared[sample.traits].type_id).items():
             if type_id not in self.earlier_types:
-                new += group
+                new += of_type
                 continue
-            rows = _alike(type_id, group, self._is_free)
+            rows = _starting_with(type_id, of_type, self._is_free)
             files = _files_of(write, rows) if self.run.is_takeout else {}
-            sports: dict[int, str] = dict(
-                select_in(_SPORTS, [], [row.id for row in rows if row.kind == Kind.WORKOUT])
-            )
-
-            def key(row: Row) -> Hashable:
-                return row.start, row.end, row.value, row.source_id, sport(sports.get(row.id, "other"))  # noqa: B023
-
-            candidates = grouped(reversed(rows), key)
-            for one in group:
-                activity = sport(one.detail.get("activity_type", "other")) if one.detail else None
-                equal = candidates.get(
-                    (one.start, one.end, one.value, shared[one.traits].source_id, activity), []
-                )
-                same = next((row for row in reversed(equal) if _may_be(one, row, files)), None)
-                if same:
-                    equal.remove(same)
-                    pairs.append((one, same))
-                    self.paired.add(same.id)
+            candidates = _Candidates(rows, files)
+            for sample in of_type:
+                if row := candidates.take(sample, shared[sample.traits].source_id):
+                    pairs.append((sample, row))
+                    self.paired.add(row.id)
                 else:
-                    new.append(one)
+                    new.append(sample)
         added = samples.add(write, new, self.run.pk)
         self.hold(write, pairs)
         if self.run.is_takeout:
@@ -114,21 +132,22 @@ class ExportWriter:
         for file_key, ids in ids_by_file.items():
             holds.record(write, self.run.pk, Sample, ids, file_key)
 
-    def not_seen_yet(self, write: Write, found: Sequence[NewSample]) -> list[NewSample]:
-        """The samples whose times and value none has that this import has already added or paired."""
+    def not_seen_yet(self, write: Write, incoming: Sequence[NewSample]) -> list[NewSample]:
+        """The samples that differ in time or value from all that this import has added or paired."""
         unseen: list[NewSample] = []
-        for identifier, group in grouped(found, lambda sample: sample.traits.type).items():
-            rows = _alike(write.types[identifier].pk, group, lambda row: not self._is_free(row))
+        for identifier, group in grouped(incoming, lambda sample: sample.traits.type).items():
+            rows = _starting_with(write.types[identifier].pk, group, lambda row: not self._is_free(row))
             seen = {(row.start, row.end, row.value) for row in rows}
             unseen += [sample for sample in group if (sample.start, sample.end, sample.value) not in seen]
         return unseen
 
     def _is_free(self, row: Row) -> bool:
+        """Whether the row was stored before this import, and is not yet paired with one of its samples."""
         return row.id <= self.last_earlier_id and row.id not in self.paired
 
 
 def reconsider_held(write: Write, rows: Sequence[Row]) -> None:
-    """After a change of who holds these rows. It changes nothing where one file has all the rows around."""
+    """Judge rows again whose holders have changed, except where one file has all the rows around them."""
     files = Files(write.person.pk)
     write.types.load_ids(row.type_id for row in rows)
     for type_id, of_type in grouped(rows, lambda row: row.type_id).items():
@@ -144,22 +163,18 @@ def _files_of(write: Write, rows: Sequence[Row]) -> dict[int, frozenset[int]]:
     return Files(write.person.pk).of({row.id: row.imported_by_id or 0 for row in rows})
 
 
-def _may_be(sample: NewSample, equal: Row, files: dict[int, frozenset[int]]) -> bool:
-    """Whether the stored row may be this sample. A takeout says where the two are different records."""
-    if equal.uuid in sample.distinct_from:
-        return False
-    return files.get(equal.id, frozenset()).isdisjoint(sample.traits.files)
-
-
-def _alike(type_id: int, group: Sequence[NewSample], keep: Callable[[Row], bool]) -> list[Row]:
-    """The rows of their feed that start when one of these does."""
+def _starting_with(type_id: int, group: Sequence[NewSample], keep: Callable[[Row], bool]) -> list[Row]:
+    """The stored rows of these samples' feed that start when one of them does, and that `keep` accepts."""
     starts = {sample.start for sample in group}
-    found = (row for span in _spans(sorted(starts)) for row in execute(_IMPORTED, [type_id, *span]))
-    rows = stored.as_rows(row for row in found if row[_START] in starts)
-    return [row for row in rows if row.feed is group[0].traits.feed and keep(row)]
+    matches = []
+    for start, end in _spans(sorted(starts)):
+        matches += [row for row in execute(_IMPORTED, [type_id, start, end]) if row[_START] in starts]
+    feed = group[0].traits.feed
+    return [row for row in stored.as_rows(matches) if row.feed is feed and keep(row)]
 
 
 def _spans(starts: list[int]) -> Iterator[tuple[int, int]]:
+    """Divide sorted instants into spans of time, one for each query."""
     first = 0
     for index, start in enumerate(starts, 1):
         following = starts[index] if index < len(starts) else inf
@@ -169,13 +184,16 @@ def _spans(starts: list[int]) -> Iterator[tuple[int, int]]:
 
 
 def import_for(write: Write, feed: Feed) -> Import:
-    """The import that owns a sender's rows, or those that a takeout has from exports."""
-    sender = None if feed.comes_in_files else feed.number
-    own = {
-        "person": write.person,
-        "sender": sender,
-        "from_takeout": not sender,
-        "state": Import.State.FINISHED,
-    }
-    name = feed.label if sender else "Imported rows of a takeout"
-    return Import.objects.get_or_create(**own, defaults={"file_name": name})[0]
+    """The import that owns a sender's rows. For a feed of files, the one that owns posted takeouts' rows."""
+    if feed.comes_in_files:
+        sender, name = None, "Imported rows of a takeout"
+    else:
+        sender, name = feed.number, feed.label
+    run, _ = Import.objects.get_or_create(
+        person=write.person,
+        sender=sender,
+        from_takeout=not sender,
+        state=Import.State.FINISHED,
+        defaults={"file_name": name},
+    )
+    return run

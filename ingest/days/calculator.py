@@ -2,8 +2,9 @@
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
+from operator import attrgetter
 from typing import NamedTuple
 
 from accounts.models import Person
@@ -16,7 +17,9 @@ from ingest.instants import HOUR, MINUTE
 from ingest.merge import overlaps, rules, sums
 from ingest.merge.buckets import finest_first
 from ingest.merge.intervals import Cover
+from ingest.merge.rows import Row as MergeRow
 from ingest.merge.rows import grouped
+from ingest.merge.rules import Reading
 from ingest.models import DailyValue, Kind, SampleType
 
 _SAMPLES = f"""SELECT start_us, end_us, value FROM ingest_sample
@@ -24,6 +27,8 @@ _SAMPLES = f"""SELECT start_us, end_us, value FROM ingest_sample
     ORDER BY start_us"""
 _ONLY_HERE = [number for number, feed in feeds.numbered().items() if feed.is_only_here]
 _IS_TYPED = f"AND feed IN ({', '.join(map(str, _ONLY_HERE))})"
+# A category's buckets add up if they agree in these.
+_series = attrgetter("feed", "form", "length")
 
 
 class Value(NamedTuple):
@@ -35,19 +40,17 @@ class Value(NamedTuple):
 
 
 class Calculator:
+    """For one person, within one transaction or request."""
+
     def __init__(self, person: Person) -> None:
-        self.person, self.totals = person, Totals(person)
+        self.person = person
+        self.totals = Totals(person)
 
     def between(self, sample_type: SampleType, edges: Sequence[int]) -> dict[int, Value]:
         """The value between each two neighbouring instants, keyed by the index of the first."""
         match sample_type.daily:
             case "sum":
-                return {
-                    index: Value(total, origin=DailyValue.Origin.PHONE.value)
-                    if is_the_phones
-                    else Value(total)
-                    for index, (total, is_the_phones) in self.totals.between(sample_type, edges).items()
-                }
+                return self._sums(sample_type, edges)
             case "minutes":
                 return self._with_amounts(_minutes(sample_type, edges), sample_type, edges)
             case "sleep":
@@ -56,89 +59,123 @@ class Calculator:
                 return self._with_amounts(_occurrences(sample_type, edges), sample_type, edges)
         return self._averages(sample_type, edges)
 
+    def _sums(self, sample_type: SampleType, edges: Sequence[int]) -> dict[int, Value]:
+        values = {}
+        for index, total in self.totals.between(sample_type, edges).items():
+            origin = DailyValue.Origin.PHONE if total.is_the_phones else DailyValue.Origin.SAMPLES
+            values[index] = Value(rules.sum_of(total.recorded + total.typed), origin=origin.value)
+        return values
+
     def _sleep(self, sample_type: SampleType, midnights: Sequence[int]) -> dict[int, Value]:
         """Minutes asleep in each day's longest sleep."""
-        span = midnights[0], midnights[-1]
-        found = nights.ending_between(self.person, sample_type, *span)
-        return {
-            bisect_right(midnights, night.end) - 1: Value(minutes := night.asleep / MINUTE, minutes, minutes)
-            for night in sorted(found, key=lambda night: night.asleep)
-            if night.asleep
-        }
+        sleeps = nights.ending_between(self.person, sample_type, midnights[0], midnights[-1])
+        values = {}
+        # The longest comes last, and so stays.
+        for night in sorted(sleeps, key=attrgetter("asleep")):
+            if night.asleep:
+                minutes = night.asleep / MINUTE
+                values[bisect_right(midnights, night.end) - 1] = Value(minutes, minutes, minutes)
+        return values
 
     def _averages(self, sample_type: SampleType, edges: Sequence[int]) -> dict[int, Value]:
-        rule, found = rules.DISCRETE[sample_type.daily], {}
-        samples = dict(_by_start(sample_type, Kind.QUANTITY, edges))
-        sent = stored.by_interval(
-            stored.counted_around(sample_type, edges[0], edges[-1], self.person.zone), edges
-        )
-        # What was typed into the console is in no app's buckets, so none counts in its place.
-        typed = dict(_by_start(sample_type, Kind.QUANTITY, edges, only_typed=True)) if sent else {}
+        average = rules.DISCRETE[sample_type.daily]
+        samples = _by_start(sample_type, Kind.QUANTITY, edges)
+        sent = self._sent(sample_type, edges)
+        typed = {}
+        if sent:
+            typed = _by_start(sample_type, Kind.QUANTITY, edges, only_typed=True)
+
+        values = {}
         for index in samples.keys() | sent.keys():
             readings = samples.get(index, [])
-            values = [value for _, _, value in readings]
+            extremes = [value for _, _, value in readings]
             if rows := sent.get(index):
-                values += [extreme for row in rows for extreme in row.extremes]
-                singles = list((Counter(readings) - Counter(typed.get(index, ()))).elements())
-                singles += [(row.start, row.end, row.value or 0) for row in rows if not row.is_bucket]
-                buckets = [row for row in rows if row.is_bucket]
-                readings = overlaps.widest(singles, buckets, sample_type.daily) + typed.get(index, [])
-            found[index] = Value(rule(readings), min(values), max(values))
-        return found
+                for row in rows:
+                    extremes += row.extremes
+                # What was typed into the console is in no app's buckets, so none counts in its place.
+                by_hand = typed.get(index, [])
+                readings = _with_sent(_without(readings, by_hand), rows, sample_type.daily) + by_hand
+            values[index] = Value(average(readings), min(extremes), max(extremes))
+        return values
 
     def _with_amounts(
-        self, found: dict[int, Value], sample_type: SampleType, edges: Sequence[int]
+        self, values: dict[int, Value], sample_type: SampleType, edges: Sequence[int]
     ) -> dict[int, Value]:
-        """A category's buckets may stand for its samples, so the larger of the two counts."""
-        sent = stored.counted_around(sample_type, edges[0], edges[-1], self.person.zone)
-        for index, rows in stored.by_interval(sent, edges).items():
+        """Raise a category's values to what its buckets add up to. They may stand for the same samples."""
+        for index, rows in self._sent(sample_type, edges).items():
             if sample_type.daily == "events":
                 # An event that goes on into the next minute has a bucket in both.
                 minute_ends = {row.end for row in rows if row.length == MINUTE}
                 rows = [row for row in rows if row.start not in minute_ends]
-            lanes = [
-                [overlaps.whole(*row.span, row.figures.get(forms.AMOUNT, 0)) for row in own]
-                for own in grouped(
-                    sorted(rows, key=finest_first), lambda row: (row.feed, row.form, row.length)
-                ).values()
-            ]
-            amount = rules.total(value for _, _, value in overlaps.largest(lanes))
-            found[index] = Value(max(amount, found.get(index, Value(0)).value))
-        return found
+            versions = []
+            for series in grouped(sorted(rows, key=finest_first), _series).values():
+                versions.append(
+                    [overlaps.whole(*row.span, row.figures.get(forms.AMOUNT, 0)) for row in series]
+                )
+            amount = rules.sum_of(overlaps.largest(versions))
+            values[index] = Value(max(amount, values.get(index, Value(0)).value))
+        return values
+
+    def _sent(self, sample_type: SampleType, edges: Sequence[int]) -> dict[int, list[MergeRow]]:
+        """The buckets and points that count in each interval."""
+        rows = stored.counted_around(sample_type, edges[0], edges[-1], self.person.zone)
+        return stored.by_interval(rows, edges)
+
+
+def _without(readings: list[Reading], removed: list[Reading]) -> list[Reading]:
+    if not removed:
+        return readings
+    return list((Counter(readings) - Counter(removed)).elements())
+
+
+def _with_sent(samples: list[Reading], sent: list[MergeRow], rule: str) -> list[Reading]:
+    """The readings to average, once an app's points and buckets are weighed against the samples."""
+    points = [(row.start, row.end, row.value or 0) for row in sent if not row.is_bucket]
+    buckets = [row for row in sent if row.is_bucket]
+    return overlaps.widest(samples + points, buckets, rule)
 
 
 def _samples(
     sample_type: SampleType, kind: Kind, start: int, end: int, only_typed: bool = False
 ) -> list[Row]:
+    """The start, end and value of the samples that count and start in this time, oldest first."""
     sql = _SAMPLES.format(_IS_TYPED if only_typed else "")
     return execute(sql, [sample_type.pk, start, end, kind.value])
 
 
 def _by_start(
     sample_type: SampleType, kind: Kind, edges: Sequence[int], only_typed: bool = False
-) -> Iterator[tuple[int, list[Row]]]:
+) -> dict[int, list[Row]]:
+    """The samples that start in each interval that has any."""
     rows = _samples(sample_type, kind, edges[0], edges[-1], only_typed)
     cuts = [bisect_left(rows, (edge,)) for edge in edges]
-    return ((index, rows[first:last]) for index, (first, last) in enumerate(pairwise(cuts)) if first < last)
+    by_interval = {}
+    for index, (first, last) in enumerate(pairwise(cuts)):
+        if first < last:
+            by_interval[index] = rows[first:last]
+    return by_interval
 
 
 def _occurrences(sample_type: SampleType, edges: Sequence[int]) -> dict[int, Value]:
-    """Samples such as "Idle" or "Not Present" count for nothing.
-
-    An hour counts once, however many watches recorded it.
-    """
-    absent, found = catalog.absent_values(sample_type.identifier), {}
-    for index, rows in _by_start(sample_type, Kind.CATEGORY, edges):
+    """How many samples, or hours with one, each interval has. "Idle" or "Not Present" counts for nothing."""
+    absent = catalog.absent_values(sample_type.identifier)
+    values = {}
+    for index, rows in _by_start(sample_type, Kind.CATEGORY, edges).items():
         starts = [start for start, _, value in rows if value not in absent]
-        found[index] = Value(
-            len({start // HOUR for start in starts} if sample_type.daily == "hours" else starts)
-        )
-    return found
+        if sample_type.daily == "hours":
+            # An hour counts once, however many watches recorded it.
+            values[index] = Value(len({start // HOUR for start in starts}))
+        else:
+            values[index] = Value(len(starts))
+    return values
 
 
 def _minutes(sample_type: SampleType, edges: Sequence[int]) -> dict[int, Value]:
     """The time that any sample covers, so that a session which two apps recorded counts once."""
     rows = _samples(sample_type, Kind.CATEGORY, edges[0] - sample_type.longest_us, edges[-1])
     cover = Cover(row[:2] for row in rows if sums.is_spread(row))
-    lengths = (cover.within(start, end) for start, end in pairwise(edges))
-    return {index: Value(length / MINUTE) for index, length in enumerate(lengths) if length}
+    values = {}
+    for index, (start, end) in enumerate(pairwise(edges)):
+        if length := cover.within(start, end):
+            values[index] = Value(length / MINUTE)
+    return values

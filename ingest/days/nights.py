@@ -28,6 +28,8 @@ _SAMPLES = f"""SELECT start_us, end_us, value, source_id FROM ingest_sample
         AND kind = {Kind.CATEGORY} AND value BETWEEN {IN_BED} AND {REM}
         AND end_us - start_us BETWEEN 0 AND {DAY} AND {stored.IS_PLAIN}
     ORDER BY start_us"""
+# One source's intervals, indexed by stage. They may overlap.
+Timeline = list[list[Interval]]
 
 
 class Night(NamedTuple):
@@ -38,29 +40,36 @@ class Night(NamedTuple):
     end: int
     in_bed: int
     stage_lengths: dict[int, int]
-    # Indexed by stage. They may overlap. All are empty for a night that was sent only as totals.
-    intervals: list[list[Interval]]
+    # Empty for a night that was sent only as totals.
+    intervals: Timeline
     sources: int
 
     @property
     def asleep(self) -> int:
-        return _asleep_and_staged(self.stage_lengths)[0]
+        return _asleep(self.stage_lengths)
 
 
 def ending_between(person: Person, sleep: stored.Type, start: int, end: int) -> list[Night]:
-    span, zone = (start - MARGIN, end + MARGIN), person.zone
+    """The nights and naps that end in this time, oldest first."""
+    span = start - MARGIN, end + MARGIN
+    zone = person.zone
     rows = execute(_SAMPLES, [sleep.id, *span])
     # After the rows, since a batch that arrives in between may bring a new source.
     identities = sources.identities(person.pk, {source_id for *_, source_id in rows})
-    if totals := [one for one in stored.counted_around(sleep, *span, zone) if 0 <= one.length <= DAY]:
-        # Totals take part in forming nights, as rows without a stage.
-        rows = sorted(rows + [(*one.span, None, one.figures) for one in totals], key=itemgetter(0))
-    return [
-        _night(samples, last, zone, identities) for samples, last in _sessions(rows) if start <= last < end
-    ]
+    # Totals take part in forming nights, as rows with no stage, and with their figures in the source's place.
+    for total in stored.counted_around(sleep, *span, zone):
+        if 0 <= total.length <= DAY:
+            rows.append((total.start, total.end, None, total.figures))
+    rows.sort(key=itemgetter(0))
+
+    nights = []
+    for samples, night_end in _sessions(rows):
+        if start <= night_end < end:
+            nights.append(_night(samples, night_end, zone, identities))
+    return nights
 
 
-def exclusive(by_stage: list[list[Interval]]) -> dict[int, list[Interval]]:
+def exclusive(by_stage: Timeline) -> dict[int, list[Interval]]:
     """Each stage's intervals, without the time that a stage of higher precedence has."""
     edges = sorted({edge for stage in PRECEDENCE for interval in by_stage[stage] for edge in interval})
     covers = {stage: Cover(by_stage[stage]) for stage in PRECEDENCE}
@@ -86,53 +95,84 @@ def _sessions(samples: list[Row]) -> Iterator[tuple[list[Row], int]]:
     yield samples[first:], last
 
 
-def _night(samples: list[Row], last: int, zone: str, identities: dict[int, sources.Identity]) -> Night:
-    day = local_day(last, zone)
+def _night(samples: list[Row], end: int, zone: str, identities: dict[int, sources.Identity]) -> Night:
+    day = local_day(end, zone)
     # So that a night is the same whichever range of days it was read for.
-    if samples[0][0] < (earliest := midnight(day, zone) - MARGIN):
+    earliest = midnight(day, zone) - MARGIN
+    if samples[0][0] < earliest:
         samples = [sample for sample in samples if sample[0] >= earliest]
-    by_source: dict[sources.Identity, list[list[Interval]]] = defaultdict(lambda: [[] for _ in range(6)])
-    for start, end, stage, source in samples:
-        if stage is not None:
-            by_source[identities[source]][int(stage)].append((start, end))
-    totals = _totals([(start, end, figures) for start, end, stage, figures in samples if stage is None])
-    in_bed = max([totals[IN_BED], *(_length(merged(by_stage[IN_BED])) for by_stage in by_source.values())])
-    timelines = [(_stage_lengths(by_source[source]), by_source[source]) for source in sorted(by_source)]
-    best = max(timelines, key=lambda timeline: _asleep_and_staged(timeline[0]), default=None)
-    # Totals are mostly those of the same samples, so they must have clearly more sleep to count instead.
+
+    timelines = _timelines(samples, identities)
+    totals = _totals(samples)
+    in_bed = totals[IN_BED]
+    for timeline in timelines:
+        in_bed = max(in_bed, _length(merged(timeline[IN_BED])))
+
     lengths = {stage: totals[stage] for stage in PRECEDENCE}
-    if not best or _asleep_and_staged(lengths)[0] > _asleep_and_staged(best[0])[0] + MINUTE:
-        best = lengths, [[] for _ in range(6)]
-    return Night(day, samples[0][0], last, in_bed, *best, max(len(by_source), 1))
+    intervals = _empty_timeline()
+    if timelines:
+        measured = [(_stage_lengths(timeline), timeline) for timeline in timelines]
+        best_lengths, best_timeline = max(measured, key=lambda pair: _asleep_and_staged(pair[0]))
+        # Totals are mostly those of the same samples, so they must have clearly more sleep to count instead.
+        if _asleep(lengths) <= _asleep(best_lengths) + MINUTE:
+            lengths, intervals = best_lengths, best_timeline
+    return Night(day, samples[0][0], end, in_bed, lengths, intervals, max(len(timelines), 1))
 
 
-def _totals(buckets: list[tuple[int, int, dict[str, float]]]) -> dict[int, int]:
-    """The length of each stage. Of totals that overlap, such as a watch's and a ring's, the best counts."""
-    measured = [(start, end, _within(end - start, figures)) for start, end, figures in buckets]
+def _empty_timeline() -> Timeline:
+    return [[] for _ in _KEYS]
+
+
+def _timelines(samples: list[Row], identities: dict[int, sources.Identity]) -> list[Timeline]:
+    """What each source recorded of one night."""
+    by_source: dict[sources.Identity, Timeline] = defaultdict(_empty_timeline)
+    for start, end, stage, source_id in samples:
+        if stage is not None:
+            by_source[identities[source_id]][int(stage)].append((start, end))
+    return [by_source[source] for source in sorted(by_source)]
+
+
+def _totals(samples: list[Row]) -> dict[int, int]:
+    """The length of each stage by a night's totals. Of overlapping ones, the best counts."""
+    measured = []
+    for start, end, stage, figures in samples:
+        if stage is None:
+            measured.append((start, end, _within(end - start, figures)))
+    measured.sort(key=lambda total: _asleep_and_staged(total[2]), reverse=True)
+
     totals = {stage: 0 for stage, _ in _KEYS}
     taken: list[Interval] = []
-    for start, end, lengths in sorted(measured, key=lambda one: _asleep_and_staged(one[2]), reverse=True):
-        if not any(start < last and first < end for first, last in taken):
-            taken.append((start, end))
-            totals = {stage: totals[stage] + lengths[stage] for stage in totals}
+    for start, end, lengths in measured:
+        if any(start < taken_end and taken_start < end for taken_start, taken_end in taken):
+            continue
+        taken.append((start, end))
+        for stage in totals:
+            totals[stage] += lengths[stage]
     return totals
 
 
 def _within(span: int, figures: dict[str, float]) -> dict[int, int]:
-    """No total exceeds its own span."""
-    lengths = {stage: round(min(max(figures.get(key, 0) * MINUTE, 0), span)) for stage, key in _KEYS}
+    """The length of each stage of one total, cut down so that they fit into its span."""
+    lengths = {}
+    for stage, key in _KEYS:
+        stated = max(figures.get(key, 0) * MINUTE, 0)
+        lengths[stage] = round(min(stated, span))
     asleep, staged = _asleep_and_staged(lengths)
     if asleep > span and lengths[UNSPECIFIED] >= staged:
         # Then the unspecified time is the whole sleep, and includes the stages.
-        lengths[UNSPECIFIED], asleep = lengths[UNSPECIFIED] - staged, asleep - staged
-    for stage in (UNSPECIFIED, CORE, DEEP, REM) if asleep > span else ():
-        lengths[stage] = lengths[stage] * span // asleep
+        lengths[UNSPECIFIED] -= staged
+        asleep -= staged
+    if asleep > span:
+        for stage in (UNSPECIFIED, CORE, DEEP, REM):
+            lengths[stage] = lengths[stage] * span // asleep
     lengths[AWAKE] = min(lengths[AWAKE], max(span - asleep, 0))
     return lengths
 
 
-def _stage_lengths(by_stage: list[list[Interval]]) -> dict[int, int]:
-    lengths, taken_length = dict.fromkeys(PRECEDENCE, 0), 0
+def _stage_lengths(by_stage: Timeline) -> dict[int, int]:
+    """How long each stage lasted, with each instant counted for one stage."""
+    lengths = dict.fromkeys(PRECEDENCE, 0)
+    taken_length = 0
     taken: list[Interval] = []
     for stage in PRECEDENCE:
         if by_stage[stage]:
@@ -142,7 +182,12 @@ def _stage_lengths(by_stage: list[list[Interval]]) -> dict[int, int]:
     return lengths
 
 
+def _asleep(lengths: dict[int, int]) -> int:
+    return _asleep_and_staged(lengths)[0]
+
+
 def _asleep_and_staged(lengths: dict[int, int]) -> tuple[int, int]:
+    """The time asleep, and how much of it has a known stage. It sorts the better record last."""
     staged = lengths[CORE] + lengths[DEEP] + lengths[REM]
     return staged + lengths[UNSPECIFIED], staged
 

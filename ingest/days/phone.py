@@ -25,6 +25,12 @@ class Figure(NamedTuple):
     # The phone lacked some of the day's samples. See `Aggregate.partial`.
     partial: bool
 
+    def wins_over(self, calculated: float, rule: str) -> bool:
+        """Whether it counts instead of the samples' value. A partial total is still a lower limit."""
+        if not self.partial or calculated == self.value:
+            return True
+        return rule == "sum" and calculated < self.value
+
 
 def possible_days(start: int) -> range:
     """The days that an aggregate with this start could be for, in any time zone."""
@@ -32,24 +38,29 @@ def possible_days(start: int) -> range:
 
 
 def daily_values(sample_type: SampleType, first: int, last: int, zone: str) -> dict[int, Figure]:
+    """The phone's total or mean for each day from `first` to `last` that has one."""
     if not sample_type.aggregate_rows or sample_type.ignores_totals:
         return {}
     func = "sum" if sample_type.daily == "sum" else "average"
     span = utc_midnight(first) - DAY, utc_midnight(last) + 2 * DAY
+    buckets = execute(_BUCKETS, [sample_type.pk, func, *DAILY_SERIES, *span])
+
     candidates = []
-    for start, end, value, partial, written, *contexts in execute(
-        _BUCKETS, [sample_type.pk, func, *DAILY_SERIES, *span]
-    ):
-        day = _day_starting(start, contexts[0], contexts[1], zone)
-        if day in possible_days(start) and _day_starting(end, contexts[2], contexts[3], zone) == day + 1:
+    for start, end, value, partial, written, start_offset, start_zone, end_offset, end_zone in buckets:
+        day = _day_starting(start, start_offset, start_zone, zone)
+        if day in possible_days(start) and _day_starting(end, end_offset, end_zone, zone) == day + 1:
             matches_person_zone = (start, end) == (midnight(day, zone), midnight(day + 1, zone))
             candidates.append((matches_person_zone, written, day, value, bool(partial)))
-    winners = {day: figure for _, _, day, *figure in sorted(candidates)}
-    return {
-        day: Figure(value, partial or (value == 0 and _lacks_samples(sample_type, day, zone)))
-        for day, (value, partial) in winners.items()
-        if value is not None and first <= day <= last
-    }
+    # Of several for one date, the one cut at the person's own midnights wins, and else the latest.
+    winners = {}
+    for _, _, day, value, partial in sorted(candidates):
+        winners[day] = value, partial
+
+    figures = {}
+    for day, (value, partial) in winners.items():
+        if value is not None and first <= day <= last:
+            figures[day] = Figure(value, partial or (value == 0 and _lacks_samples(sample_type, day, zone)))
+    return figures
 
 
 def _lacks_samples(sample_type: SampleType, day: int, zone: str) -> bool:

@@ -21,21 +21,25 @@ _STORED = f"SELECT date, {', '.join(_COLUMNS)} FROM ingest_dailyvalue WHERE type
 
 
 def refresh(person: Person, touched: Iterable[tuple[SampleType, set[int]]]) -> list[tuple[int, int]]:
-    """Returns the type id and day of each value that has changed."""
-    calculator, rows, changed = Calculator(person), [], []
+    """Store the values of these days of each type. Returns the type id and day of each that has changed."""
+    calculator = Calculator(person)
+    rows = []
+    changed = []
     for sample_type, days in touched:
         if not sample_type.daily:
             continue
         values = _values(calculator, sample_type, days)
-        found = select_in(_STORED, [sample_type.pk], list(map(date.fromordinal, days)))
-        before = {day.toordinal(): tuple(columns) for day, *columns in found}
-        different = [day for day in days if values.get(day) != before.get(day)]
-        rows += [
-            (sample_type.pk, date.fromordinal(d), *values[d], person.pk) for d in different if d in values
-        ]
-        emptied = [date.fromordinal(day) for day in different if day not in values]
+        before = _stored_values(sample_type, days)
+        emptied = []
+        for day in days:
+            if values.get(day) == before.get(day):
+                continue
+            changed.append((sample_type.pk, day))
+            if day in values:
+                rows.append((sample_type.pk, date.fromordinal(day), *values[day], person.pk))
+            else:
+                emptied.append(date.fromordinal(day))
         delete_in(DailyValue, "date", emptied, type_id=sample_type.pk)
-        changed += [(sample_type.pk, day) for day in different]
     upsert(DailyValue, ["type_id", "date"], [*_COLUMNS, "person_id"], rows)
     return changed
 
@@ -45,12 +49,15 @@ def days_affected(sample_type: SampleType, starts: Sequence[int], ends: Sequence
     instants = list(starts)
     if sample_type.has_buckets:
         for start, end in zip(starts, ends, strict=True):
-            # A day's bucket from another zone counts on a neighbouring date.
-            instants += [start - DAY, end, end + DAY] if end - start >= SHORTEST_DAY else []
             instants.append((start + end) // 2)
+            if end - start >= SHORTEST_DAY:
+                # A day's bucket from another zone counts on a neighbouring date.
+                instants += [start - DAY, end, end + DAY]
     if sample_type.daily not in rules.DISCRETE:
-        # A sleep sample can join two nights into one.
-        before, after = (nights.GAP, nights.MARGIN) if sample_type.daily == "sleep" else (0, 0)
+        before = after = 0
+        if sample_type.daily == "sleep":
+            # A sleep sample can join two nights into one.
+            before, after = nights.GAP, nights.MARGIN
         for start, end in zip(starts, ends, strict=True):
             if 0 <= end - start <= LONGEST_SPREAD:
                 instants += range(start - before, end + after, 12 * HOUR)
@@ -71,33 +78,41 @@ def days_with_rows(sample_type: SampleType, zone: str) -> set[int]:
     return days
 
 
-def _values(calculator: Calculator, sample_type: SampleType, days: set[int]) -> dict[int, Row]:
-    """By day, the columns of its DailyValue."""
+def _stored_values(sample_type: SampleType, days: set[int]) -> dict[int, Row]:
+    rows = select_in(_STORED, [sample_type.pk], list(map(date.fromordinal, days)))
+    return {day.toordinal(): tuple(columns) for day, *columns in rows}
+
+
+def _values(calculator: Calculator, sample_type: SampleType, days: set[int]) -> dict[int, Value]:
+    """The value of each of these days that has one."""
     zone = calculator.person.zone
     from_phone: dict[int, phone.Figure] = {}
     if sample_type.daily not in rules.CATEGORY:
         for first, last in runs(days, RUN_DAYS):
             from_phone |= phone.daily_values(sample_type, first, last, zone)
-    # The phone's own value wins, but the lowest and highest reading still come from the samples.
-    settled = {day for day, figure in from_phone.items() if not figure.partial}
-    needed = days - settled if sample_type.daily == "sum" else days
-    from_samples: dict[int, Value] = {}
-    for first, last in (
-        runs(needed, longest_run(sample_type)) if sample_type.shown_rows or sample_type.is_mixed else ()
-    ):
-        values = calculator.between(sample_type, [midnight(day, zone) for day in range(first, last + 2)])
-        from_samples |= {
-            first + index: found for index, found in values.items() if math.isfinite(found.value)
-        }
-    rows: dict[int, Row] = dict(from_samples)
-    for day, (value, partial) in from_phone.items():
-        own, low, high, _ = from_samples.get(day, Value(value))
-        if not partial or own == value or (sample_type.daily == "sum" and own < value):
-            rows[day] = value, low, high, DailyValue.Origin.PHONE.value
-    return rows
+
+    # The phone's own total needs no samples. Its mean does, for the lowest and highest reading.
+    needed = days
+    if sample_type.daily == "sum":
+        needed = days - {day for day, figure in from_phone.items() if not figure.partial}
+
+    values: dict[int, Value] = {}
+    if sample_type.shown_rows or sample_type.is_mixed:
+        for first, last in runs(needed, longest_run(sample_type)):
+            midnights = [midnight(day, zone) for day in range(first, last + 2)]
+            for index, value in calculator.between(sample_type, midnights).items():
+                if math.isfinite(value.value):
+                    values[first + index] = value
+
+    for day, figure in from_phone.items():
+        calculated = values.get(day, Value(figure.value))
+        if figure.wins_over(calculated.value, sample_type.daily):
+            values[day] = calculated._replace(value=figure.value, origin=DailyValue.Origin.PHONE.value)
+    return values
 
 
 def longest_run(sample_type: SampleType) -> int:
+    """How many days of this type to read at once."""
     is_dense = max(sample_type.shown_rows, sample_type.synced_rows) > DENSE_ROWS
     return DENSE_RUN_DAYS if is_dense else RUN_DAYS
 

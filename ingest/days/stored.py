@@ -44,20 +44,21 @@ class Type(Protocol):
     def has_buckets(self) -> bool: ...
 
 
-def as_rows(found: Iterable[Sequence[Any]]) -> list[Row]:
-    """From the results of a query that starts with SELECT."""
-    return [Row(feeds.of_sample(row[0], row[_IMPORTED_BY]), _FORMS[row[1]], *row[2:]) for row in found]
+def as_rows(results: Iterable[Sequence[Any]]) -> list[Row]:
+    """The merge's rows for the results of a query that starts with `SELECT` above."""
+    return [Row(feeds.of_sample(row[0], row[_IMPORTED_BY]), _FORMS[row[1]], *row[2:]) for row in results]
 
 
 def reach(sample_type: Type) -> int:
     """How far apart two rows can start and still bear on each other."""
-    # A day's bucket moves by up to a day when the person's zone changes.
-    moves = sample_type.has_buckets and sample_type.longest_us >= buckets.SHORTEST_DAY
-    return sample_type.longest_us + (buckets.LONGEST_DAY if moves else 2 * SECOND)
+    if sample_type.has_buckets and sample_type.longest_us >= buckets.SHORTEST_DAY:
+        # A day's bucket moves by up to a day when the person's zone changes.
+        return sample_type.longest_us + buckets.LONGEST_DAY
+    return sample_type.longest_us + 2 * SECOND
 
 
 def between(sample_type: Type, start: int, end: int) -> list[Row]:
-    """Every row that starts in this time, whatever its verdict."""
+    """Every row that starts in this time, hidden and deleted ones included."""
     params = [sample_type.id, start, end]
     plain = as_rows(execute(f"{SELECT} WHERE {IN_RANGE} AND NOT {IS_MARKED}", params))
     return plain + marked(sample_type, start, end)
@@ -66,29 +67,38 @@ def between(sample_type: Type, start: int, end: int) -> list[Row]:
 def sent_around(sample_type: Type, start: int, end: int, zone: str) -> list[Row]:
     """The buckets and points that bear on this time, by start, with the times that they stand for."""
     rows = marked(sample_type, start - reach(sample_type), end + reach(sample_type))
-    meant = buckets.as_meant(rows, sample_type.daily, zone)
-    found = (buckets.as_single(row) if row.verdict == Verdict.SINGLE else row for row in meant)
-    return sorted(found, key=lambda row: (row.start, row.uuid))
+    meant = []
+    for row in buckets.as_meant(rows, sample_type.daily, zone):
+        if row.verdict == Verdict.SINGLE:
+            row = buckets.as_single(row)
+        meant.append(row)
+    return sorted(meant, key=lambda row: (row.start, row.uuid))
 
 
 def counted_around(sample_type: Type, start: int, end: int, zone: str) -> list[Row]:
+    """Like `sent_around`, but only the rows that count."""
     return [row for row in sent_around(sample_type, start, end, zone) if row.verdict <= LAST_COUNTED]
 
 
 def by_interval(rows: Iterable[Row], edges: Sequence[int]) -> dict[int, list[Row]]:
-    """A bucket counts whole where its middle is. A day's total says nothing of its hours."""
-    found = defaultdict(list)
+    """The rows whose middle lies between each two neighbouring edges, keyed by the index of the first."""
+    rows_by_index = defaultdict(list)
     for row in rows:
         index = bisect_right(edges, row.middle) - 1
-        if 0 <= index < len(edges) - 1 and row.length <= 2 * (edges[index + 1] - edges[index]):
-            found[index].append(row)
-    return found
+        if not 0 <= index < len(edges) - 1:
+            continue
+        # A day's total says nothing of its hours.
+        if row.length <= 2 * (edges[index + 1] - edges[index]):
+            rows_by_index[index].append(row)
+    return rows_by_index
 
 
 def marked(sample_type: Type, start: int, end: int) -> list[Row]:
-    """The buckets and points that start in this time, whatever their verdicts."""
-    found = execute(_MARKED, [sample_type.id, start, end]) if sample_type.has_buckets else ()
-    return as_rows((*row, _figures(keys, values)) for *row, keys, values in found)
+    """The buckets and points that start in this time, hidden and deleted ones included."""
+    if not sample_type.has_buckets:
+        return []
+    results = execute(_MARKED, [sample_type.id, start, end])
+    return as_rows((*columns, _figures(keys, values)) for *columns, keys, values in results)
 
 
 def _figures(keys: str | None, values: str | None) -> dict[str, float]:

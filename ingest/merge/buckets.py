@@ -1,7 +1,7 @@
 """What time a sender's buckets stand for, and which of them are listed."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from operator import attrgetter
 
 from ingest.feeds import Form
@@ -19,119 +19,155 @@ def as_meant(rows: Sequence[Row], rule: str, zone: str) -> list[Row]:
     """The rows, with each bucket's times and form set to what it most likely stands for."""
     if rule == "sleep":
         return list(rows)
-    # What a guess is compared with: the other rows of its feed.
-    known = grouped((row for row in rows if row.form in (Form.POINT, Form.INTERVAL)), attrgetter("feed"))
-    for own in known.values():
-        own.sort(key=_start)
-    found = []
+    # A guess is compared with the rows of its feed whose form is certain.
+    certain = [row for row in rows if row.form in (Form.POINT, Form.INTERVAL)]
+    certain_by_feed = grouped(sorted(certain, key=_start), attrgetter("feed"))
+    meant = []
     for row in rows:
         if row.form == Form.GUESSED:
-            finer = [one for one in _starting_in(known.get(row.feed, []), row) if one.length < row.length]
-            row = _narrowed(row, finer, rule) if finer else row
+            inside = _starting_in(certain_by_feed.get(row.feed, []), row.start, row.end)
+            finer = [other for other in inside if other.length < row.length]
+            if finer and _is_one_of(row, finer, rule):
+                row = _shaped_like(row, finer[0])
         if row.is_bucket and SHORTEST_DAY <= row.length <= LONGEST_DAY:
             day = _date(row.start, zone)
             row = row._replace(start=midnight(day, zone), end=midnight(day + 1, zone))
-        found.append(row)
-    return found
+        meant.append(row)
+    return meant
 
 
 def as_single(row: Row) -> Row:
+    """A bucket as one measurement at its start."""
     return row._replace(end=row.start, form=Form.POINT)
 
 
 def finest_first(row: Row) -> tuple[int, int, float, int, Form]:
+    """A sort key. Lengths within the same power of two are alike, so that a short day is still a day."""
     return row.length.bit_length(), row.feed.rank, -row.records, -(row.delivery or 0), row.form
 
 
 def lone_readings(guesses: Sequence[Row], singles: Sequence[Row], rule: str) -> Iterator[Row]:
     """Guessed hours that cannot be the mean of the other feeds' readings in them. `singles` are by start."""
-    for row in guesses if rule in rules.DISCRETE else ():
-        if row.form == Form.GUESSED and row.length <= HOUR and not row.has_spread:
-            values, value = [one.value or 0 for one in _starting_in(singles, row)], row.value or 0
-            if values and not is_close(value, min(max(value, min(values)), max(values))):
-                yield row
+    if rule not in rules.DISCRETE:
+        return
+    for row in guesses:
+        if row.form != Form.GUESSED or row.length > HOUR or row.has_spread:
+            continue
+        values = [single.value or 0 for single in _starting_in(singles, row.start, row.end)]
+        if not values:
+            continue
+        value = row.value or 0
+        nearest_possible_mean = min(max(value, min(values)), max(values))
+        if not is_close(value, nearest_possible_mean):
+            yield row
 
 
 def repeating(
     buckets: Sequence[Row], gone: Sequence[Row], singles: Sequence[Row], facts: Facts
 ) -> Iterator[tuple[Row, list[Row]]]:
     """The buckets that still hold deleted or left-out readings, each with those. Both lists are by start."""
-    longest = max((row.length for row in (*gone, *singles)), default=0) if facts.rule == "sum" else 0
-
-    def inside(rows: Sequence[Row], bucket: Row) -> list[Row]:
-        near = _starting_in(rows, bucket._replace(start=bucket.start - max(longest, 0)))
-        return [row for row in near if row.start >= bucket.start or row.end > bucket.start]
-
-    for bucket in buckets if gone else ():
-        if not (lost := inside(gone, bucket)):
-            continue
-        kept, known = inside(singles, bucket), [row for row in lost if row.value is not None]
-        if bucket.kind == Kind.CATEGORY or not known:
-            # There is no value to compare.
-            repeats = not kept and (bool(known) or (facts.rule == "mean" and not bucket.has_spread))
-        else:
-            repeats = any(
-                is_close(_amount(rows, bucket, facts), bucket.value or 0) for rows in (known, known + kept)
-            )
-        if repeats:
+    if not gone:
+        return
+    # A total also holds a part of a sample that began before it.
+    reach = 0
+    if facts.rule == "sum":
+        reach = max(0, *(row.length for row in (*gone, *singles)))
+    for bucket in buckets:
+        lost = _reaching_into(gone, bucket, reach)
+        if lost and _still_holds(bucket, lost, _reaching_into(singles, bucket, reach), facts):
             yield bucket, lost
 
 
 def covered(buckets: Sequence[Row], singles: Sequence[Row], rule: str) -> Iterator[Row]:
     """The buckets in whose time something finer is listed."""
-
-    def taken(row: Row) -> Interval:
-        """A total is spread over its time, less the second that an export may have cut off."""
-        return row.start, max(row.end - SECOND if rule in ("sum", "sleep") else row.start, row.start + 1)
-
-    listed = Cover(map(taken, singles))
-    ordered = sorted(buckets, key=finest_first)
-    for alike in grouped(
-        ordered, lambda row: (row.length.bit_length(), row.feed, row.form, row.records)
-    ).values():
-        free = []
+    listed = Cover(_time_taken(row, rule) for row in singles)
+    for alike in grouped(sorted(buckets, key=finest_first), _resolution).values():
+        newly_listed = []
         for row in alike:
             if listed.within(*row.span):
                 yield row
             else:
-                free.append(row.span)
-        listed = Cover(listed.intervals + free)
+                newly_listed.append(row.span)
+        listed = Cover(listed.intervals + newly_listed)
 
 
-def _narrowed(row: Row, finer: list[Row], rule: str) -> Row:
-    """A lone point on the hour or at midnight is usually just one more of the rows around it."""
-    are_points, together = finer[0].form == Form.POINT, rules.total(one.value or 0 for one in finer)
-    if row.length > HOUR and rule == "sum":
+def _resolution(row: Row) -> Hashable:
+    return row.length.bit_length(), row.feed, row.form, row.records
+
+
+def _time_taken(single: Row, rule: str) -> Interval:
+    if rule in ("sum", "sleep"):
+        # It is spread over its time, less the second that a file may have cut off.
+        return single.start, max(single.end - SECOND, single.start + 1)
+    return single.start, single.start + 1
+
+
+def _still_holds(bucket: Row, lost: list[Row], kept: list[Row], facts: Facts) -> bool:
+    """Whether the bucket's value is that of the lost readings, alone or with the kept ones."""
+    with_value = [row for row in lost if row.value is not None]
+    if not with_value:
+        # An expired deletion has no value to compare. A mean of one occasional reading is taken to be it.
+        return not kept and facts.rule == "mean" and not bucket.has_spread
+    if bucket.kind == Kind.CATEGORY:
+        return not kept
+    value = bucket.value or 0
+    if is_close(_amount(with_value, bucket, facts), value):
+        return True
+    return is_close(_amount(with_value + kept, bucket, facts), value)
+
+
+def _is_one_of(guess: Row, finer: list[Row], rule: str) -> bool:
+    """Whether a lone point on the hour or at midnight is just one more of the finer rows after it."""
+    are_points = finer[0].form == Form.POINT
+    value = guess.value or 0
+    together = rules.total(row.value or 0 for row in finer)
+    if guess.length > HOUR:
+        if rule != "sum":
+            return are_points and not guess.has_spread
         # A day's total can only have grown.
-        is_latest = (row.delivery or 0) >= max(one.delivery or 0 for one in finer)
-        is_short = is_latest and (row.value or 0) < together and not is_close(row.value or 0, together)
-    elif row.length > HOUR:
-        is_short = are_points and not row.has_spread
-    else:
-        is_their_total = rule == "sum" and len(finer) > 1 and is_close(row.value or 0, together)
-        is_short = are_points or not (is_their_total or finer[0].start == row.start)
-    if not is_short:
-        return row
-    return as_single(row) if are_points else row._replace(end=row.start + finer[0].length)
+        is_latest = (guess.delivery or 0) >= max(row.delivery or 0 for row in finer)
+        return is_latest and value < together and not is_close(value, together)
+    if are_points:
+        return True
+    is_their_total = rule == "sum" and len(finer) > 1 and is_close(value, together)
+    return not is_their_total and finer[0].start != guess.start
+
+
+def _shaped_like(guess: Row, finer: Row) -> Row:
+    if finer.form == Form.POINT:
+        return as_single(guess)
+    return guess._replace(end=guess.start + finer.length)
 
 
 def _date(start: int, zone: str) -> int:
-    """A day's bucket keeps its date wherever it was cut. Zones lie from 11 hours behind UTC to 13 ahead."""
+    """The date of a day's bucket, which it keeps in whichever zone it was cut."""
     day = local_day(start, zone)
-    return day if midnight(day, zone) == start else utc_day(start + 13 * HOUR)
+    if midnight(day, zone) == start:
+        return day
+    # Zones lie from 11 hours behind UTC to 13 ahead.
+    return utc_day(start + 13 * HOUR)
 
 
-def _starting_in(by_start: Sequence[Row], bucket: Row) -> list[Row]:
-    first, last = (bisect_left(by_start, edge, key=_start) for edge in bucket.span)
-    return list(by_start[first:last])
+def _starting_in(by_start: Sequence[Row], start: int, end: int) -> Sequence[Row]:
+    first = bisect_left(by_start, start, key=_start)
+    last = bisect_left(by_start, end, key=_start)
+    return by_start[first:last]
+
+
+def _reaching_into(by_start: Sequence[Row], bucket: Row, reach: int) -> list[Row]:
+    """The rows that start in the bucket, or up to `reach` before it and go on into it."""
+    near = _starting_in(by_start, bucket.start - reach, bucket.end)
+    return [row for row in near if row.start >= bucket.start or row.end > bucket.start]
 
 
 def _amount(rows: Sequence[Row], bucket: Row, facts: Facts) -> float:
+    """The value that the bucket would have if it were made of these rows."""
     if facts.rule != "sum":
         return rules.average([row.value or 0 for row in rows])
-    return rules.total(
-        (row.value or 0) * ((min(row.end, bucket.end) - max(row.start, bucket.start)) / row.length)
-        if row.length > 0
-        else row.value or 0
-        for row in rows
-    )
+    parts = []
+    for row in rows:
+        share = 1.0
+        if row.length > 0:
+            share = (min(row.end, bucket.end) - max(row.start, bucket.start)) / row.length
+        parts.append((row.value or 0) * share)
+    return rules.total(parts)

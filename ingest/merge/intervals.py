@@ -10,6 +10,7 @@ Interval = tuple[int, int]
 
 
 def merged(intervals: Iterable[Interval]) -> list[Interval]:
+    """The same time as sorted intervals that neither overlap nor touch."""
     union: list[Interval] = []
     for start, end in sorted(intervals):
         if not union or start > union[-1][1]:
@@ -28,7 +29,8 @@ def stretches(items: Iterable[T], interval: Callable[[T], Interval]) -> Iterator
         if group and start >= until:
             yield group
             group = []
-        until = max(until, end) if group else end
+        if not group or end > until:
+            until = end
         group.append(item)
     if group:
         yield group
@@ -40,12 +42,17 @@ class Cover:
     def __init__(self, intervals: Iterable[Interval]) -> None:
         self.intervals = merged(intervals)
         self.starts = [start for start, _ in self.intervals]
+        # The covered time up to the end of each interval.
         self.lengths = list(accumulate(end - start for start, end in self.intervals))
 
     def before(self, instant: int) -> int:
         """How much of the covered time is before this instant."""
         index = bisect_right(self.starts, instant) - 1
-        return self.lengths[index] - max(0, self.intervals[index][1] - instant) if index >= 0 else 0
+        if index < 0:
+            return 0
+        _, end = self.intervals[index]
+        return self.lengths[index] - max(0, end - instant)
 
     def within(self, start: int, end: int) -> int:
+        """How much of the time from `start` to `end` is covered."""
         return self.before(end) - self.before(start)

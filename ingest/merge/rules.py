@@ -23,9 +23,16 @@ def total(values: Iterable[float]) -> float:
         return math.nan
 
 
+def sum_of(readings: Sequence[Reading]) -> float:
+    return total([value for _, _, value in readings])
+
+
 def average(values: Sequence[float]) -> float:
     whole = total(values)
-    return whole / len(values) if math.isfinite(whole) else total(value / len(values) for value in values)
+    if math.isfinite(whole):
+        return whole / len(values)
+    # The sum of huge values overflows, though their mean does not.
+    return total(value / len(values) for value in values)
 
 
 def mean(readings: Sequence[Reading]) -> float:
@@ -43,7 +50,9 @@ def mean_of_slots(readings: Sequence[Reading]) -> float:
 def energy_mean(readings: Sequence[Reading]) -> float:
     """Decibels, weighted by duration. If no sample has a duration they weigh the same."""
     weighted = [(end - start, level) for start, end, level in readings if end > start]
-    weighted = weighted or [(1, level) for _, _, level in readings]
+    if not weighted:
+        weighted = [(1, level) for _, _, level in readings]
+    # Relative to the loudest, so that no power overflows.
     loudest = max(level for _, level in weighted)
     energy = total(weight * 10 ** ((level - loudest) / 10) for weight, level in weighted)
     return loudest + 10 * math.log10(energy / sum(weight for weight, _ in weighted))

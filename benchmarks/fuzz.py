@@ -17,7 +17,7 @@ import django
 os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
 with atheris.instrument_imports(include=["ingest"]):
     django.setup()
-    from ingest.files.apple.archive import open_export
+    from ingest.files.kinds import open_file
     from ingest.importing.runner import import_export
     from ingest.store.batches import Arrival, store_batch
     from ingest.sync import senders  # noqa: F401
@@ -52,7 +52,7 @@ def one_input(data: bytes) -> None:
                 with zipfile.ZipFile(file.name, "w") as archive:
                     for member in fuzzing.FILES:
                         archive.writestr(member, content if member == name else SEEDS[member])
-                with open_export(Path(file.name)) as export:
+                with open_file(Path(file.name)) as export:
                     import_export(Import.objects.create(person=person), export)
         transaction.set_rollback(True)
 

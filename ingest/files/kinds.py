@@ -1,25 +1,21 @@
-"""Tells what kind of file was given to import, and opens it."""
+"""The kinds of file that can be imported. Tells which one was given, and opens it."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from ingest.files.apple.archive import holds_export, members_of, open_export
+from ingest.files.apple.archive import Export
 from ingest.files.errors import BadExport
-from ingest.files.members import READ_ERRORS, Member, unreadable
+from ingest.files.given import Given, look_inside
+from ingest.files.members import READ_ERRORS, unreadable
 from ingest.files.slices import ImportFile
-from ingest.files.takeout.archive import Takeout, holds_takeout
-from ingest.models import FileKind
+from ingest.files.takeout.archive import Takeout
 
-
-def kind_of(members: list[Member]) -> FileKind:
-    """The kind of a zip or folder with these members.
-
-    Anything unknown goes to the reader of Apple's exports, which says what is wrong with it.
-    """
-    if holds_takeout(members) and not holds_export(members):
-        return FileKind.TAKEOUT
-    return FileKind.APPLE
+# The first that recognises a file gets it.
+KINDS: list[type[ImportFile]] = [
+    Export,
+    Takeout,
+]
 
 
 @contextmanager
@@ -27,14 +23,26 @@ def open_file(path: Path) -> Iterator[ImportFile]:
     """Open a file or folder of any kind. Raises BadExport if it cannot be imported."""
     with ExitStack() as stack:
         try:
-            members = members_of(path, stack)
-            kind = kind_of(members)
+            given = look_inside(path, stack)
+            opened = _kind_of(given)(given)
         except FileNotFoundError:
             raise BadExport("There is no such file.") from None
         except READ_ERRORS as error:
             raise unreadable(error) from None
-        if kind == FileKind.TAKEOUT:
-            yield Takeout(members)
-            return
-    with open_export(path) as export:
-        yield export
+        yield opened
+
+
+def suffixes() -> list[str]:
+    """The endings that a browser's file chooser should offer."""
+    endings: set[str] = set()
+    for kind in KINDS:
+        endings.update(kind.suffixes)
+    return sorted(endings)
+
+
+def _kind_of(given: Given) -> type[ImportFile]:
+    for kind in KINDS:
+        if kind.recognises(given):
+            return kind
+    # Most unknown files are a damaged export or a part of one, and its reader says which.
+    return Export

@@ -8,7 +8,7 @@ from accounts.models import Person
 from ingest import catalog, display
 from ingest.files.errors import BadExport
 from ingest.instants import LAST_DAY, birth_day, utc_day
-from ingest.models import FileKind, Import
+from ingest.models import Import
 
 ROUTES, CLINICAL = "Routes", "Clinical Records"
 ADDED, PRESENT = "added", "present"
@@ -64,7 +64,7 @@ def birth_warning(run: Import, person: Person) -> str:
     if in_file is None or person.birth_us is None or run.state not in Import.NOT_UNDONE:
         return ""
     theirs, own = utc_day(in_file), birth_day(person.birth_us, person.zone)
-    if run.file_kind == FileKind.TAKEOUT:
+    if run.file_kind == Import.TAKEOUT:
         # It has the instant that a phone sent, and not a plain date.
         theirs = birth_day(in_file, person.zone)
     if theirs == own:

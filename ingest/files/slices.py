@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Generator
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, ClassVar, Protocol
 
 from ingest.batch import NewRingDay, NewSample, TakeoutBatch
 from ingest.fhir import Resource
-from ingest.models import FileKind
+from ingest.files.given import Given
 
 # Rows in one transaction. A phone that syncs during an import waits for one slice at most.
 SLICE = 10_000
@@ -51,7 +51,19 @@ class Parser(Protocol):
 
 
 class ImportFile(Protocol):
-    kind: FileKind
+    """One kind of file. `kinds.KINDS` lists the classes."""
+
+    # It is stored with each import, so it never changes. 20 characters at most.
+    kind: ClassVar[str]
+    # How the names of such files end.
+    suffixes: ClassVar[tuple[str, ...]]
+
+    @staticmethod
+    def recognises(given: Given) -> bool:
+        """Whether it is of this kind, by its content."""
+
+    def __init__(self, given: Given) -> None:
+        """Raises BadExport if it cannot be imported."""
 
     @property
     def size(self) -> int:

@@ -50,9 +50,7 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name="import",
             name="file_kind",
-            field=models.CharField(
-                choices=[("apple", "Apple Health export"), ("takeout", "Takeout")], max_length=20, null=True
-            ),
+            field=models.CharField(max_length=20, null=True),
         ),
         migrations.AddField(
             model_name="import",

@@ -2,7 +2,7 @@ from ingest.models.care import ClinicalEntry, ClinicalHold, ClinicalRecord, Medi
 from ingest.models.deletions import Deletion, Overwritten, Tombstone
 from ingest.models.derived import ChangedDay, DailyValue, DayCount, WorkoutFigures
 from ingest.models.details import Detail, Ecg, HeartbeatSeries, MedicationDose, StateOfMind, Workout
-from ingest.models.imports import FileKind, HeldRange, Import, ImportedRingDay, TakeoutHold
+from ingest.models.imports import HeldRange, Import, ImportedRingDay, TakeoutHold
 from ingest.models.jobs import Job
 from ingest.models.logs import Batch, RefusedBatch
 from ingest.models.lookups import Device, MetadataKeys, SampleType, Source, TimeContext
@@ -26,7 +26,6 @@ __all__ = [
     "Detail",
     "Device",
     "Ecg",
-    "FileKind",
     "HeartbeatSeries",
     "HeldRange",
     "Import",

@@ -11,11 +11,6 @@ def file_key(made_us: int, drawn: int) -> int:
     return min(max(made_us // SECOND, 0), 2**33 - 1) << 30 | drawn % 2**30
 
 
-class FileKind(models.TextChoices):
-    APPLE = "apple", "Apple Health export"
-    TAKEOUT = "takeout"
-
-
 class Import(models.Model):
     """One import of a file, or all that one sender sent. Its rows point here, so that it can be undone."""
 
@@ -26,12 +21,14 @@ class Import(models.Model):
         UNDONE = "undone"
 
     NOT_UNDONE = (State.UNFINISHED, State.FINISHED)
+    # The `file_kind` of a takeout. `ingest.files.kinds` has all kinds.
+    TAKEOUT = "takeout"
 
     id = models.AutoField(primary_key=True)
     person = link(Person, db_index=True)
     file_name = models.CharField("file", max_length=255)
     # Null for a sender, until the file has been opened, and if a version before 1.3 imported it.
-    file_kind = models.CharField(max_length=20, choices=FileKind, null=True)
+    file_kind = models.CharField(max_length=20, null=True)
     # Whether an admin or a command started it. Only then are the authors that a takeout names believed.
     by_admin = models.BooleanField(default=False)
     # True for the import that owns the rows which posted batches mark as imported.
@@ -57,7 +54,7 @@ class Import(models.Model):
 
     @property
     def is_takeout(self) -> bool:
-        return self.from_takeout or self.file_kind == FileKind.TAKEOUT
+        return self.from_takeout or self.file_kind == self.TAKEOUT
 
     @property
     def file_key(self) -> int:

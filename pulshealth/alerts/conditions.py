@@ -9,7 +9,7 @@ from django.utils import timezone
 from accounts.models import Person, Token
 from ingest import catalog
 from ingest.instants import DAY, from_datetime, to_datetime
-from ingest.models import Batch, Deletion, FileKind, Import, SampleType
+from ingest.models import Batch, Deletion, Import, SampleType
 from ingest.store.deletions import marking
 from productapi.queries import samples, types
 from productapi.queries.ranges import Span
@@ -86,7 +86,7 @@ def _ignored(person: Person) -> list[Notice]:
     latest = batches.order_by("-received_us").values_list("received_us", flat=True).first()
     if latest is None:
         return []
-    takeouts = Import.objects.filter(person=person, file_kind=FileKind.TAKEOUT, state=Import.State.FINISHED)
+    takeouts = Import.objects.filter(person=person, file_kind=Import.TAKEOUT, state=Import.State.FINISHED)
     if takeouts.filter(created_at__gte=to_datetime(latest), error="").exists():
         return []
     text = (

@@ -3,7 +3,7 @@ from pytest import approx
 
 from ingest.files import slices
 from ingest.files.apple import elements
-from ingest.files.apple.archive import open_export
+from ingest.files.kinds import open_file
 from ingest.importing.runner import import_export
 from ingest.models import Aggregate, Import, Sample, SampleType, SeriesPoint
 from tests.support import exports as x
@@ -76,7 +76,7 @@ def import_during(person, tmp_path, monkeypatch):
             if Sample.objects.count() == after:
                 meanwhile()
 
-        with open_export(path) as export:
+        with open_file(path) as export:
             import_export(started := Import.objects.create(person=person), export, progress)
         return x.outcome(started)["Distance Made Up"]
 
@@ -94,7 +94,7 @@ def test_the_phone_sets_the_unit_while_an_import_runs(phone, import_during):
 
 
 def test_imported_rows_that_cannot_be_converted_to_that_unit_are_skipped(person, phone, tmp_path):
-    with open_export(x.export_zip(tmp_path, x.xml(x.record(1, type=ODD, unit="mi")))) as export:
+    with open_file(x.export_zip(tmp_path, x.xml(x.record(1, type=ODD, unit="mi")))) as export:
         parser = export.parser("UTC", {})
         export.parser = lambda *args: parser
         phone.send(f.quantity(3, T0, type=ODD, unit="lux"))

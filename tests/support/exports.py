@@ -4,7 +4,7 @@ import zipfile
 from datetime import UTC, datetime
 from itertools import count
 
-from ingest.files.apple.archive import open_export
+from ingest.files.kinds import open_file
 from ingest.importing.runner import import_export
 from ingest.models import Import
 from tests.support.factories import HOUR, MINUTE, STEPS, T0
@@ -75,7 +75,7 @@ def export_zip(folder, main, name="export.xml", files=None):
 def import_path(person, path):
     person.refresh_from_db()
     run = Import.objects.create(person=person, file_name=path.name)
-    with open_export(path) as export:
+    with open_file(path) as export:
         import_export(run, export)
     run.refresh_from_db()
     return run

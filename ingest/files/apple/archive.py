@@ -1,16 +1,13 @@
 """An export's files, whether it comes as the zip, its unpacked folder or the bare XML."""
 
 import re
-import zipfile
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path
+from typing import ClassVar
 
 from ingest.files.apple.parser import ExportParser
 from ingest.files.errors import BadExport
-from ingest.files.members import HEAD_BYTES, READ_ERRORS, ROOT, ExportFiles, Member, route_key, unreadable
-from ingest.models import FileKind
+from ingest.files.given import Given, members_in
+from ingest.files.members import HEAD_BYTES, ROOT, ExportFiles, Member, route_key
 
 MAX_XML_BYTES = 64 * 10**9
 MAX_XML_FILES = 100
@@ -29,21 +26,30 @@ _GZIP = (
 class Export:
     """Implements `slices.ImportFile` for an Apple Health export."""
 
-    kind = FileKind.APPLE
+    kind: ClassVar[str] = "apple"
+    suffixes: ClassVar[tuple[str, ...]] = (".zip", ".xml")
 
-    def __init__(self, main: Member, others: list[Member]) -> None:
+    @staticmethod
+    def recognises(given: Given) -> bool:
+        candidates = given.members
+        if given.container:
+            candidates = _xml_files(given.members)[:MAX_XML_FILES]
+        return any(ROOT.search(_head(member)) for member in candidates)
+
+    def __init__(self, given: Given) -> None:
+        main, others = _find(given)
         if main.size > MAX_XML_BYTES:
             raise BadExport(f"{main.path.name} is larger than the limit of {MAX_XML_BYTES // 10**9} GB.")
-        own = [
+        attached = [
             member
             for member in sorted(others, key=lambda member: member.path)
             if member.path.parent.parent == main.path.parent
             and _FOLDERS.get(member.path.parent.name) == member.path.suffix.lower()
             and not member.path.name.startswith(".")
         ]
-        routes = {route_key(m.path.name): m for m in own if m.path.parent.name == "workout-routes"}
-        ecgs = [member for member in own if member.path.parent.name == "electrocardiograms"]
-        clinical = {route_key(m.path.name): m for m in own if m.path.parent.name == "clinical-records"}
+        routes = {route_key(m.path.name): m for m in attached if m.path.parent.name == "workout-routes"}
+        ecgs = [member for member in attached if member.path.parent.name == "electrocardiograms"]
+        clinical = {route_key(m.path.name): m for m in attached if m.path.parent.name == "clinical-records"}
         self.files = ExportFiles(main, routes, ecgs, clinical)
 
     @property
@@ -54,50 +60,23 @@ class Export:
         return ExportParser(self.files, zone, stored_units)
 
 
-@contextmanager
-def open_export(path: Path) -> Iterator[Export]:
-    with ExitStack() as stack:
-        try:
-            export = _find(path, stack)
-        except FileNotFoundError:
-            raise BadExport("There is no such file.") from None
-        except READ_ERRORS as error:
-            raise unreadable(error) from None
-        yield export
-
-
-def members_of(path: Path, stack: ExitStack) -> list[Member]:
-    """The files in a zip, or in the first two levels of a folder. Any other file has none."""
-    if path.is_dir():
-        return [_on_disk(file) for pattern in ("*", "*/*") for file in _inside(path, pattern)]
-    if not zipfile.is_zipfile(path):
-        return []
-    archive = stack.enter_context(zipfile.ZipFile(path))
-    return [
-        Member(PurePosixPath(info.filename.replace("\\", "/")), info.file_size, partial(archive.open, info))
-        for info in archive.infolist()
-    ]
-
-
-def holds_export(members: list[Member]) -> bool:
-    return any(ROOT.search(_head(member)) for member in _xml_files(members)[:MAX_XML_FILES])
-
-
 def _xml_files(members: list[Member]) -> list[Member]:
     return [member for member in members if member.path.suffix.lower() == ".xml"]
 
 
-def _find(path: Path, stack: ExitStack) -> Export:
-    members = members_of(path, stack)
-    if path.is_dir():
-        main = _main(members, "folder")
-    elif zipfile.is_zipfile(path):
-        return Export(_main(members, "zip"), members)
+def _find(given: Given) -> tuple[Member, list[Member]]:
+    """The main XML, and the files that may belong to it."""
+    if given.container:
+        main = _main(given.members, given.container)
     else:
-        main = _on_disk(path)
+        main = given.members[0]
         _check_bare(_head(main))
-    folder = Path(main.path.parent)
-    return Export(main, [_on_disk(file) for name in _FOLDERS for file in _inside(folder, f"{name}/*")])
+    if given.container == "zip":
+        return main, given.members
+    others = []
+    for name in _FOLDERS:
+        others += members_in(Path(main.path.parent), f"{name}/*")
+    return main, others
 
 
 def _check_bare(head: bytes) -> None:
@@ -136,12 +115,3 @@ def _main(members: list[Member], container: str) -> Member:
 def _head(member: Member) -> bytes:
     with member.open() as stream:
         return stream.read(HEAD_BYTES)
-
-
-def _on_disk(file: Path) -> Member:
-    return Member(PurePosixPath(file), file.stat().st_size, lambda: file.open("rb"))
-
-
-def _inside(folder: Path, pattern: str) -> list[Path]:
-    """The matching files, except symbolic links that lead out of the export."""
-    return [f for f in folder.glob(pattern) if f.is_file() and f.resolve().is_relative_to(folder.resolve())]

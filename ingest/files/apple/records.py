@@ -1,11 +1,8 @@
 """From Record elements to samples. This is the hot loop of an import."""
 
 import re
-import secrets
-import time
 from collections.abc import Callable
 from functools import cache, partial
-from itertools import count
 from typing import Any
 from xml.etree.ElementTree import Element
 
@@ -15,6 +12,7 @@ from ingest.catalog import units
 from ingest.errors import Skip
 from ingest.files.apple.values import instant, number
 from ingest.files.report import Report
+from ingest.files.uuids import new_uuids
 from ingest.metadata import entered_by_hand
 from ingest.models import Kind
 from ingest.models.fields import json_text
@@ -34,14 +32,10 @@ class RecordParser:
         self.stored_units = stored_units
         self.report = report
         self.known: dict[tuple[Any, ...], tuple[Traits, ValueParser]] = {}
-        # An export has no UUIDs, so make some up. They count up from the time of this import (version 8), so
-        # that their index or keys touch few pages.
-        first = time.time_ns() // 1_000_000 << 80 | 8 << 76 | secrets.randbits(12) << 64 | 2 << 62
-        first |= secrets.randbits(22) << 40
-        self.numbers = count(first)
+        self.uuids = new_uuids()
 
     def new_uuid(self) -> bytes:
-        return next(self.numbers).to_bytes(16)
+        return next(self.uuids)
 
     def record(self, element: Element) -> NewSample:
         get = element.attrib.get
@@ -63,7 +57,7 @@ class RecordParser:
         first, last = get("startDate"), get("endDate")
         start = instant(first)
         end = start if last == first else instant(last)
-        return NewSample(next(self.numbers).to_bytes(16), start, end, read(get("value")), traits, values)
+        return NewSample(next(self.uuids), start, end, read(get("value")), traits, values)
 
     def other(self, element: Element, identifier: str, kind: Kind) -> tuple[Traits, str | None]:
         """The traits and metadata values of an element other than a Record, such as a Workout."""

@@ -1,35 +1,40 @@
 """A takeout's batches, whether it comes as the zip, its unpacked folder or a new zip of that folder."""
 
 import re
+from typing import ClassVar
 
 from ingest.files.errors import BadExport
+from ingest.files.given import Given
 from ingest.files.members import Member
 from ingest.files.takeout.parser import TakeoutParser
-from ingest.models import FileKind
+from ingest.models import Import
 
 # A Mac's zip also has "__MACOSX/._0000001.ndjson.gz", which this does not match.
 _BATCH_NAME = re.compile(r"[0-9]{7}\.ndjson\.gz")
 _README_START = b"All of one person's health data, as batches"
 
 
-def holds_takeout(members: list[Member]) -> bool:
-    if _batches(members):
-        return True
-    # The takeout of a person without data has nothing else.
-    for member in members:
-        if member.path.name == "README.txt":
-            with member.open() as stream:
-                return stream.read(len(_README_START)) == _README_START
-    return False
-
-
 class Takeout:
     """Implements `slices.ImportFile` for a takeout."""
 
-    kind = FileKind.TAKEOUT
+    kind: ClassVar[str] = Import.TAKEOUT
+    suffixes: ClassVar[tuple[str, ...]] = (".zip",)
 
-    def __init__(self, members: list[Member]) -> None:
-        self.batches = _batches(members)
+    @staticmethod
+    def recognises(given: Given) -> bool:
+        if not given.container:
+            return False
+        if _batches(given.members):
+            return True
+        # The takeout of a person without data has nothing else.
+        for member in given.members:
+            if member.path.name == "README.txt":
+                with member.open() as stream:
+                    return stream.read(len(_README_START)) == _README_START
+        return False
+
+    def __init__(self, given: Given) -> None:
+        self.batches = _batches(given.members)
         if len({batch.path.parent for batch in self.batches}) > 1:
             raise BadExport("It holds several takeouts. Import one at a time.")
         for number, batch in enumerate(self.batches, 1):

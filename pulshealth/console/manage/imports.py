@@ -20,11 +20,10 @@ from accounts.admin.people import zone_choices
 from accounts.models import Person
 from ingest import display, feeds
 from ingest.admin.imports import FAILED, job_of, state_of
-from ingest.files import report
+from ingest.files import kinds, report
 from ingest.files.errors import BadExport
-from ingest.files.kinds import open_file
 from ingest.importing import undo, uploads
-from ingest.models import FileKind, Import
+from ingest.models import Import
 from productapi.queries import sent
 from productapi.transfers import long_transfer
 from pulshealth.console.access import of_person, person_page
@@ -35,22 +34,21 @@ LISTED = 20
 
 
 class UploadForm(forms.Form):
-    file = forms.FileField(
-        label="The export or takeout", widget=UnfoldAdminFileFieldWidget({"accept": ".zip,.xml"})
-    )
+    file = forms.FileField(label="The export or takeout", widget=UnfoldAdminFileFieldWidget)
     time_zone = forms.ChoiceField(
         choices=zone_choices, required=False, widget=UnfoldAdminSelectWidget({"data-guess-zone": ""})
     )
 
     def __init__(self, person: Person, *args: Any) -> None:
         super().__init__(*args)
+        self.fields["file"].widget.attrs["accept"] = ",".join(kinds.suffixes())
         if person.time_zone or settings.PULS_TIME_ZONE:
             del self.fields["time_zone"]
 
     def clean_file(self) -> Any:
         upload = self.cleaned_data["file"]
         try:
-            with open_file(Path(upload.temporary_file_path())) as opened:
+            with kinds.open_file(Path(upload.temporary_file_path())) as opened:
                 self.file_kind = opened.kind
                 return upload
         except BadExport as error:
@@ -87,7 +85,7 @@ def _receive(request: HttpRequest, person: Person) -> HttpResponse:
     with transaction.atomic():
         zone = form.cleaned_data.get("time_zone")
         # The form's zone is the browser's guess, and a takeout names its own.
-        if zone and form.file_kind != FileKind.TAKEOUT:
+        if zone and form.file_kind != Import.TAKEOUT:
             Person.objects.filter(pk=person.pk).update(time_zone=zone)
         run = uploads.accept(
             person, upload.name, Path(upload.temporary_file_path()), request.user.is_superuser

@@ -6,8 +6,8 @@ import zipfile
 import pytest
 
 from ingest import catalog
-from ingest.files.apple.archive import open_export
 from ingest.files.errors import BadExport
+from ingest.files.kinds import open_file
 from ingest.models import MedicationDose, Sample, Series, Workout
 from ingest.models.fields import pack
 from tests.support import bodies as b
@@ -148,5 +148,5 @@ def test_an_empty_export_and_a_locked_zip_say_so(person, console, load, tmp_path
     with zipfile.ZipFile(path := tmp_path / "locked.zip", "w") as archive:
         archive.writestr("export.xml", x.xml())
         archive.infolist()[0].flag_bits |= 1
-    with pytest.raises(BadExport, match="protected by a password"), open_export(path):
+    with pytest.raises(BadExport, match="protected by a password"), open_file(path):
         pass

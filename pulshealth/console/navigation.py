@@ -2,19 +2,19 @@
 
 from typing import Any
 
-from django.apps import apps
-from django.contrib import admin
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.text import capfirst
 
 from accounts.access import Access, allowed_people, manages_anyone
+from ingest.models import Aggregate, Batch, DailyValue, Deletion, Import, Job, RefusedBatch, Sample, Workout
 
-_SYNC_LOGS = ("batch", "refusedbatch")
+# The tables under Diagnostics. Its last link leads to all the others.
+_MAIN_TABLES = (Sample, Workout, Aggregate, DailyValue, Batch, RefusedBatch, Import, Deletion, Job)
 
 
 def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
-    def item(title: str, name: str, icon: str = "", exact: bool = False, **keys: int) -> dict[str, Any]:
+    def item(title: str, name: str, icon: str = "", exact: bool = False, **keys: Any) -> dict[str, Any]:
         link = reverse(f"admin:{name}", kwargs=keys)
         active = request.path == link if exact else request.path.startswith(link)
         return {"title": title, "link": link, "icon": icon, "active": active}
@@ -46,15 +46,14 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
         if not manages_anyone(request.user):
             return [{"items": [*first, formats]}]
         settings.append(tokens)
-    tables = [
-        model._meta for model in apps.get_app_config("ingest").get_models() if admin.site.is_registered(model)
-    ]
-    tables.sort(
-        key=lambda table: (table.model_name not in _SYNC_LOGS, str(table.verbose_name_plural).lower())
-    )
-    rows = [
-        item(capfirst(str(one.verbose_name_plural)), f"ingest_{one.model_name}_changelist") for one in tables
-    ]
+    rows = []
+    for model in _MAIN_TABLES:
+        title = capfirst(str(model._meta.verbose_name_plural))
+        rows.append(item(title, f"ingest_{model._meta.model_name}_changelist"))
+    all_tables = item("All tables", "app_list", app_label="ingest")
+    if any(row["active"] for row in rows):
+        all_tables["active"] = False
+    rows.append(all_tables)
     return [
         {"items": first},
         {"title": "Settings", "collapsible": True, "separator": True, "items": settings},

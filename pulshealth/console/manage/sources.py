@@ -18,17 +18,23 @@ NAMED_TYPES = 4
 
 @of_person
 def sources_page(request: HttpRequest, person: Person) -> HttpResponse:
-    found, feeds = sources.overview(person)
+    ranked, feeds = sources.overview(person)
     if request.method == "POST":
-        _choose(request, person, [one.name for one in found])
+        _choose(request, person, [source.name for source in ranked])
         return redirect(request.path)
+    counting, left_out = [], []
+    for source in ranked:
+        if source.name in person.sources_left_out:
+            left_out.append(_described(source, person.zone))
+        else:
+            counting.append(_described(source, person.zone))
     return person_page(
         request,
         person,
         "sources",
-        counting=[_described(one) for one in found if one.name not in person.sources_left_out],
-        left_out=[_described(one) for one in found if one.name in person.sources_left_out],
-        feeds=list(map(_described, feeds)),
+        counting=counting,
+        left_out=left_out,
+        feeds=[_described(feed, person.zone) for feed in feeds],
     )
 
 
@@ -36,14 +42,12 @@ def sources_page(request: HttpRequest, person: Person) -> HttpResponse:
 def _choose(request: HttpRequest, person: Person, names: list[str]) -> None:
     person = Person.objects.select_for_update(no_key=True).get(pk=person.pk)
     name, action = request.POST.get("source"), request.POST.get("action")
-    counting = [one for one in names if one not in person.sources_left_out]
+    counting = [source for source in names if source not in person.sources_left_out]
     if action == "usual order":
         person.source_order, done = [], "Put the sources in their usual order."
     elif action == "up" and name in counting[1:]:
-        place = counting.index(name)
-        # Those further down keep their usual order, which also knows a watch by its device.
-        first = [*counting[: place - 1], name, counting[place - 1]]
-        person.source_order = list(dict.fromkeys(first + person.source_order))
+        above = counting[counting.index(name) - 1]
+        person.source_order = _swapped(person.source_order, names, name, above)
         done = "Changed the order of the sources."
     elif action == "leave out" and name in counting:
         person.sources_left_out, done = [*person.sources_left_out, name], "Left a source out."
@@ -60,13 +64,26 @@ def _choose(request: HttpRequest, person: Person, names: list[str]) -> None:
     messages.success(request, f"{done} The figures follow when the days have been recalculated.")
 
 
-def _described(sent: sources.Sent) -> dict[str, object]:
-    days = (display.day(local_date(edge, "UTC")) for edge in (sent.first_us, sent.last_us) if sent.samples)
+def _swapped(chosen: list[str], listed: list[str], name: str, above: str) -> list[str]:
+    """The order to store once these two change places. Every other source keeps its own, even if left out."""
+    order = list(dict.fromkeys(chosen + listed))
+    lower, upper = order.index(name), order.index(above)
+    order[lower], order[upper] = above, name
+    # Those further down stay in their usual order, in which a new watch comes first.
+    return order[: max(len(chosen), lower + 1, upper + 1)]
+
+
+def _described(sent: sources.Sent, zone: str) -> dict[str, object]:
+    days = []
+    if sent.samples:
+        days = [display.day(local_date(instant, zone)) for instant in (sent.first_us, sent.last_us)]
     names = sorted(sent.types)
-    more = f" and {len(names) - NAMED_TYPES:,} more" if len(names) > NAMED_TYPES else ""
+    types = ", ".join(names[:NAMED_TYPES])
+    if len(names) > NAMED_TYPES:
+        types += f" and {len(names) - NAMED_TYPES:,} more"
     return {
         "sent": sent,
         "days": " to ".join(dict.fromkeys(days)),
-        "types": ", ".join(names[:NAMED_TYPES]) + more,
+        "types": types,
         "feeds": ", ".join(sorted(feed.label for feed in sent.feeds)),
     }

@@ -26,10 +26,10 @@ def test_a_members_sidebar_leads_with_their_own_pages(client, person):
 
 def test_an_admin_has_people_and_tokens_in_front_and_the_sync_logs_under_diagnostics(console):
     first, _, stored = sidebar(console)
-    assert (first, stored[:2]) == (
-        ["Home", "People", "Tokens", "Messages to me"],
-        ["Batches", "Refused batches"],
-    )
+    assert first == ["Home", "People", "Tokens", "Messages to me"]
+    assert (stored[0], stored[-1]) == ("Samples", "All tables")
+    assert "Refused batches" in stored and "Held ranges" not in stored
+    assert "Held ranges" in console.get("/admin/ingest/").text
 
 
 def test_settings_keeps_the_persons_tabs(console, person):

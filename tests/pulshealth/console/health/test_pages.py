@@ -261,8 +261,8 @@ def test_the_demo_has_every_kind_and_leaves_a_used_store_alone(db):
     assert Person.objects.count() == 4
 
 
-def test_a_model_without_an_admin_class_is_left_out_of_the_sidebar(console, monkeypatch):
-    assert "Time contexts" in console.get("/admin/").text
+def test_a_model_without_an_admin_class_is_left_out_of_all_tables(console, monkeypatch):
+    assert "Time contexts" in console.get("/admin/ingest/").text
     monkeypatch.delitem(admin.site._registry, TimeContext)
-    page = console.get("/admin/").text
+    page = console.get("/admin/ingest/").text
     assert "Time contexts" not in page and "Day counts" in page

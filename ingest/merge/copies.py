@@ -1,13 +1,13 @@
 """Pairs rows that are the same measurement, though they share no UUID.
 
-A feed may cut off times, round values and rename sources. So copies start and end
-within a second, and have values within 0.1% and the same details. The source only breaks ties.
+A feed may cut off times, round values and rename sources. So copies start and end within the precision of the
+coarser of their feeds, and have values within 0.1% and the same details. The source only breaks ties.
 """
 
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from math import inf
+from math import ceil, inf
 from typing import Any, NamedTuple
 
 from ingest.feeds import Form
@@ -46,11 +46,14 @@ class Originals:
         self.facts = facts
         self.any_value = any_value
         self.by_second: BySecond = defaultdict(list)
+        # The precision of the coarsest feed among them.
+        self.precision = 0
         self.add(rows)
 
     def add(self, rows: Iterable[Row]) -> None:
         unsorted_seconds = set()
         for row in rows:
+            self.precision = max(self.precision, row.feed.precision)
             second = row.start // SECOND
             self.by_second[second].append(row)
             if len(self.by_second[second]) > 1:
@@ -112,9 +115,12 @@ class Originals:
     def _seconds_near(self, row: Row, only_sure: bool) -> Sequence[int]:
         """The seconds in which the row's original may start, nearest first."""
         second = row.start // SECOND
-        if only_sure:
-            return [second]
-        return [second, second - 1, second + 1]
+        seconds = [second]
+        if not only_sure:
+            precision = max(row.feed.precision, self.precision)
+            for distance in range(1, ceil(precision / SECOND) + 1):
+                seconds += [second - distance, second + distance]
+        return seconds
 
     def _value_range(self, row: Row) -> tuple[float, float]:
         """The lowest and highest `_value` that the row's original may have."""
@@ -128,7 +134,7 @@ class Originals:
 
     def _doubt(self, row: Row, original: Row) -> Doubt | None:
         """How well two rows match in times, source and details. None if they are no copies."""
-        precision = SECOND
+        precision = max(row.feed.precision, original.feed.precision)
         if abs(row.start - original.start) > precision:
             return None
         seconds_apart = abs(row.start // SECOND - original.start // SECOND)

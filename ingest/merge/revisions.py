@@ -1,6 +1,7 @@
 """Finds the rows that their own feed has superseded under another name."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left, insort
+from collections import defaultdict, deque
 from collections.abc import Hashable, Iterator, Sequence
 from operator import attrgetter
 
@@ -13,6 +14,9 @@ from ingest.merge.intervals import Cover, stretches
 from ingest.merge.rows import TOLERANCE, Facts, Row, grouped
 from ingest.models import Kind
 from ingest.verdicts import Verdict
+
+# Limits the work when thousands of one source's samples overlap. Condensed samples lie side by side.
+MAX_OVERLAPPING = 20
 
 _start = attrgetter("start")
 _span = attrgetter("span")
@@ -142,14 +146,30 @@ def _condensed(old_rows: Sequence[Row], rows: Sequence[Row], facts: Facts) -> It
 
 
 def _containing(rows: Sequence[Row], parts: Sequence[Row]) -> Iterator[tuple[Row, list[Row]]]:
-    """Each row of up to a day, with the shorter parts that lie inside it."""
-    parts = sorted(parts, key=_start)
+    """Each row of up to a day, with the shorter parts that lie inside it.
+
+    It goes through time once. Where too many rows overlap, those that end first are left out.
+    """
     shortest = min(part.length for part in parts)
-    for row in rows:
-        if shortest + SECOND <= row.length <= DAY:
-            first = bisect_left(parts, row.start - SECOND, key=_start)
-            last = bisect_right(parts, row.end, key=_start)
-            yield row, [part for part in parts[first:last] if _ends_inside(part, row)]
+    long_rows = [row for row in rows if shortest + SECOND <= row.length <= DAY]
+    not_begun = deque(sorted(long_rows, key=_start))
+    # The rows that have begun and may have more parts, in the order of their ends.
+    running: list[Row] = []
+    parts_by_id: dict[int, list[Row]] = defaultdict(list)
+    for part in sorted(parts, key=_start):
+        while not_begun and not_begun[0].start - SECOND <= part.start:
+            insort(running, not_begun.popleft(), key=attrgetter("end", "id"))
+        del running[: bisect_left(running, part.start, key=attrgetter("end"))]
+        for row in running[:-MAX_OVERLAPPING]:
+            # It would seem to make up for its parts if it kept only those that it has so far.
+            parts_by_id.pop(row.id, None)
+        del running[:-MAX_OVERLAPPING]
+        for row in running:
+            if _ends_inside(part, row):
+                parts_by_id[row.id].append(part)
+    for row in long_rows:
+        if row.id in parts_by_id:
+            yield row, parts_by_id[row.id]
 
 
 def _ends_inside(part: Row, row: Row) -> bool:

@@ -106,7 +106,8 @@ def _judgements(
 
 def _reach(sample_type: SampleType) -> int:
     """How far apart two rows can start, and one still decide the other's verdict."""
-    reach = stored.reach(sample_type)
+    coarsest = max(feed.precision for feed in feeds.numbered().values())
+    reach = max(stored.reach(sample_type), coarsest)
     if sample_type.daily == "sleep":
         return max(reach, nights.MARGIN)
     return reach

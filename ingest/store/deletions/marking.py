@@ -23,9 +23,14 @@ from ingest.verdicts import Verdict
 # Samples in one Deletion, which is one slice of a restore or a purge. A workout has thousands of points.
 SLICE = 2_000
 DETAILED_SLICE = 10
-# A deletion is large if within a day it takes this many samples, or half of a type and at least the second.
+# A phone that deletes this many samples within a day has made a large deletion.
 LARGE = 500
+# Fewer samples of a type than this are a correction. More are large if they are this share of the type.
 LARGE_FOR_A_TYPE = 20
+LARGE_SHARE = 0.25
+# Months of readings are large too, however many years the type has.
+LARGE_FOR_MONTHS = 50
+MONTHS = 90 * DAY
 
 
 def delete(write: Write, uuids: Sequence[bytes], token: Token | None, after_id: int) -> list[Deletion]:
@@ -117,12 +122,36 @@ def mark_large(write: Write, until: int) -> None:
 
 
 def large_among(day: Sequence[Deletion]) -> list[Deletion]:
-    by_type: Counter[SampleType] = Counter()
+    """Those of one day's deletions that are large. A correction stays one, whatever other types lose."""
+    by_type = grouped(day, lambda deletion: deletion.type)
+    lost: Counter[SampleType] = Counter()
     for deletion in day:
-        by_type[deletion.type] += deletion.unexplained
-    if by_type.total() >= LARGE:
-        return list(day)
-    return [one for one in day if by_type[one.type] >= max(LARGE_FOR_A_TYPE, one.type.synced_rows)]
+        lost[deletion.type] += deletion.unexplained
+
+    large_types = {sample_type for sample_type in by_type if _is_large_by_itself(by_type[sample_type])}
+    other_types = by_type.keys() - large_types
+    lost_by_other_types = sum(lost[sample_type] for sample_type in other_types)
+    for sample_type in other_types:
+        if lost_by_other_types >= LARGE and lost[sample_type] >= LARGE_FOR_A_TYPE:
+            # The deletion is spread over several types.
+            large_types.add(sample_type)
+        elif lost.total() >= LARGE and lost[sample_type] > 1 and not sample_type.synced_rows:
+            # A wiped phone empties its small types too.
+            large_types.add(sample_type)
+    return [deletion for deletion in day if deletion.type in large_types]
+
+
+def _is_large_by_itself(of_type: Sequence[Deletion]) -> bool:
+    """Whether one day's deletions of one type take many samples, much of the type, or months of it."""
+    unexplained = [deletion for deletion in of_type if deletion.unexplained]
+    lost = sum(deletion.unexplained for deletion in unexplained)
+    if lost < LARGE_FOR_A_TYPE:
+        return False
+    if lost >= LARGE or lost >= LARGE_SHARE * (lost + of_type[0].type.synced_rows):
+        return True
+    first = min(deletion.first_us for deletion in unexplained)
+    last = max(deletion.last_us for deletion in unexplained)
+    return lost >= LARGE_FOR_MONTHS and last - first >= MONTHS
 
 
 def _slices(rows: list[Row]) -> Iterator[list[Row]]:

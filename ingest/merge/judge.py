@@ -5,7 +5,7 @@ from operator import attrgetter
 
 from ingest import feeds
 from ingest.feeds import Form
-from ingest.merge import buckets, repeats, revisions
+from ingest.merge import buckets, repeats, revisions, tombstones
 from ingest.merge.copies import Originals
 from ingest.merge.rows import COUNTED, Facts, Row, grouped
 from ingest.verdicts import Verdict
@@ -21,7 +21,7 @@ class Judgement:
         self.facts = facts
         # By id. A row that is not here is simply shown.
         self.verdicts: dict[int, Verdict] = {}
-        # By id, the deleted rows that a DELETED_COPY repeats.
+        # By id, the deleted rows and tombstones that a DELETED_COPY repeats.
         self.repeats: dict[int, list[Row]] = {}
 
         from_senders = self._read_as_meant([row for row in rows if _is_from_a_sender(row)])
@@ -106,6 +106,8 @@ class Judgement:
 
     def _may_hide(self, row: Row, gone: Row) -> bool:
         """Whether a row is hidden with its original. A worse feed has no say over a better one."""
+        if gone.id in self.facts.traces and not tombstones.may_hide(gone, row, self.facts):
+            return False
         return gone.feed.rank < row.feed.rank
 
     def _mark_buckets(self, rows: list[Row], singles: list[Row], gone: list[Row]) -> None:
@@ -120,7 +122,9 @@ class Judgement:
         missing = [row for row in gone if self.verdicts[row.id] != Verdict.REPLACED]
         missing = sorted(missing + self.facts.tombstones, key=attrgetter("start"))
         for bucket, inside in buckets.repeating(rows, missing, singles, self.facts):
-            self._hide_with(bucket.id, inside)
+            expired = [row for row in inside if row.id in self.facts.traces]
+            if len(expired) < len(inside) or tombstones.may_hide_bucket(expired, bucket, self.facts):
+                self._hide_with(bucket.id, inside)
 
         listed = singles + [buckets.as_single(row) for row in lone_readings]
         self._mark(buckets.covered(self._counted(rows), listed, self.facts.rule), Verdict.COVERED)
@@ -131,7 +135,7 @@ class Judgement:
             self.verdicts[row_id] = Verdict.LEFT_OUT
         else:
             self.verdicts[row_id] = Verdict.DELETED_COPY
-        self.repeats[row_id] = [original for original in originals if original.is_deleted]
+        self.repeats[row_id] = [row for row in originals if row.is_deleted or row.id in self.facts.traces]
 
     def _mark(self, rows: Iterable[Row], verdict: Verdict) -> None:
         for row in rows:

@@ -92,6 +92,15 @@ class Row(NamedTuple):
         return forms.LOWEST in self.figures
 
 
+class Trace(NamedTuple):
+    """What a tombstone knows beside its time. See `models.Tombstone`."""
+
+    fingerprint: int | None
+    spared: Collection[int]
+    # For half of a blood pressure, the fingerprints of the other half's tombstones at that instant.
+    other_halves: Collection[int | None]
+
+
 @dataclass
 class Facts:
     """About one type, and the rows that are being judged."""
@@ -110,8 +119,9 @@ class Facts:
     after_ids: Mapping[int | None, int] = field(default_factory=dict)
     # The deletions that leave their copies alone.
     large: Collection[int | None] = ()
-    # Deletions that have expired, as rows without a value.
+    # Deletions that have expired, as rows without a value, and their traces by those rows' ids.
     tombstones: list[Row] = field(default_factory=list)
+    traces: dict[int, Trace] = field(default_factory=dict)
 
 
 def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:

@@ -67,6 +67,10 @@ class Tombstone(models.Model):
     type = link(SampleType)
     start_us = InstantField("start")
     end_us = InstantField("end")
+    # From 0 to 15, and shared by many values: see `merge.tombstones`. Null if only the time is known.
+    fingerprint = models.SmallIntegerField(null=True)
+    # The ids of the samples that it would hide, though they still counted when the deletion expired.
+    spared = models.JSONField(null=True)
 
     class Meta:
         verbose_name = "expired deletion"

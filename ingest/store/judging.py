@@ -5,6 +5,8 @@ from collections.abc import Collection, Hashable, Iterator, Sequence
 from math import inf
 from typing import Any
 
+from django.db.models import QuerySet
+
 from database.bulk import execute, select_in
 from ingest import catalog, feeds, sources
 from ingest.days import nights, refresh, stored
@@ -12,8 +14,8 @@ from ingest.days.files import Files
 from ingest.feeds import Form
 from ingest.instants import DAY, MINUTE
 from ingest.merge.judge import Judgement
-from ingest.merge.rows import Facts, Row, grouped
-from ingest.models import Deletion, Kind, SampleType
+from ingest.merge.rows import COUNTED, Facts, Row, Trace, grouped
+from ingest.models import Deletion, Kind, SampleType, Tombstone
 from ingest.store import samples
 from ingest.store.write import Write
 from ingest.verdicts import Verdict
@@ -30,7 +32,7 @@ _MINUTES = f"""SELECT COUNT(*) = COUNT(DISTINCT CASE
             AND start_us / {MINUTE} * {MINUTE} = start_us AND end_us = start_us + {MINUTE}
             AND NOT {_IS_MARKED} THEN start_us END)
     FROM ingest_sample WHERE {stored.IN_RANGE}"""
-_TOMBSTONES = f"SELECT id, start_us, end_us FROM ingest_tombstone WHERE {stored.IN_RANGE}"
+_ANY_TOMBSTONE = f"SELECT 1 FROM ingest_tombstone WHERE {stored.IN_RANGE} LIMIT 1"
 _DETAILS = {
     Kind.WORKOUT: "SELECT sample_id, activity_type FROM ingest_workout WHERE sample_id",
     Kind.MEDICATION_DOSE: "SELECT sample_id, medication, status FROM ingest_medicationdose WHERE sample_id",
@@ -64,6 +66,17 @@ def copies_of(write: Write, deleted: Sequence[Row]) -> list[Row]:
             if any(original.id in deleted_ids for original in originals):
                 copies[row.id] = row
     return list(copies.values())
+
+
+def about_to_be_hidden(write: Write, sample_type: SampleType, days: set[int]) -> dict[int, set[int]]:
+    """By tombstone id, the ids of the samples that count now, and that it would hide on these UTC days."""
+    sample_ids = defaultdict(set)
+    for rows, judgement in _judgements(write, sample_type, days):
+        for row in rows:
+            for original in judgement.repeats.get(row.id, ()):
+                if row.verdict in COUNTED and original.id in judgement.facts.traces:
+                    sample_ids[-original.id].add(row.id)
+    return sample_ids
 
 
 def sport(activity_type: str) -> str | None:
@@ -127,7 +140,7 @@ def _needs_no_judging(sample_type: SampleType, start: int, end: int, left_out: C
     feed = feeds.of_sample(feed_number, import_id)
     if feed is feeds.PHONE:
         return True
-    if execute(f"{_TOMBSTONES} LIMIT 1", params):
+    if execute(_ANY_TOMBSTONE, params):
         return False
     if feed.comes_in_files:
         return Files(sample_type.person_id).is_one_file([import_id])
@@ -161,16 +174,28 @@ def _facts(
     else:
         facts.details = _details(rows)
 
-    facts.tombstones = _tombstones(sample_type, span)
+    _add_tombstones(facts, sample_type, other_half, span)
     return facts
 
 
-def _tombstones(sample_type: SampleType, span: tuple[int, int]) -> list[Row]:
-    """The expired deletions that start in this time. Their ids are negative, so that no sample has one."""
-    rows = []
-    for pk, start, end in execute(_TOMBSTONES, [sample_type.pk, *span]):
-        rows.append(Row(feeds.PHONE, Form.SAMPLE, -pk, b"", sample_type.pk, start, end, None))
-    return rows
+def _add_tombstones(
+    facts: Facts, sample_type: SampleType, other_half: SampleType | None, span: tuple[int, int]
+) -> None:
+    """Add the expired deletions that start in this time. Their rows have negative ids, unlike any sample."""
+    tombstones = list(_tombstones(sample_type, *span))
+    other_halves = defaultdict(set)
+    if tombstones and other_half:
+        for tombstone in _tombstones(other_half, *span):
+            other_halves[tombstone.start_us].add(tombstone.fingerprint)
+    for tombstone in tombstones:
+        start, end = tombstone.start_us, tombstone.end_us
+        row = Row(feeds.PHONE, Form.SAMPLE, -tombstone.pk, b"", sample_type.pk, start, end, None)
+        facts.tombstones.append(row)
+        facts.traces[row.id] = Trace(tombstone.fingerprint, tombstone.spared or (), other_halves[start])
+
+
+def _tombstones(sample_type: SampleType, start: int, end: int) -> QuerySet[Tombstone]:
+    return Tombstone.objects.filter(type=sample_type, start_us__gte=start, start_us__lt=end).order_by("id")
 
 
 def _details(rows: list[Row]) -> dict[int, tuple[Any, ...]]:

@@ -7,7 +7,9 @@ from django.db.models import Exists, F, OuterRef, QuerySet
 from accounts.models import Person
 from database.bulk import append
 from database.transactions import bulk_write
+from ingest.instants import DAY
 from ingest.merge.rows import Row
+from ingest.merge.tombstones import fingerprint
 from ingest.models import DayCount, Deletion, Kind, Overwritten, Source, Tombstone
 from ingest.store import judging, samples, streams
 from ingest.store.deletions import marking, overwritten
@@ -52,8 +54,29 @@ def expire(write: Write, due: QuerySet[Deletion]) -> None:
     for deletion in due:
         missing = _needing_tombstones(deletion)
         _remove(write, deletion)
-        tombstones = [(write.person.pk, row.type_id, row.start, row.end) for row in missing]
-        append(Tombstone, ["person_id", "type_id", "start_us", "end_us"], tombstones)
+        if missing:
+            _leave_tombstones(write, missing)
+
+
+def _leave_tombstones(write: Write, rows: list[Row]) -> None:
+    """Store a tombstone for each of these removed samples, which have one type."""
+    columns = ["person_id", "type_id", "start_us", "end_us", "fingerprint"]
+    append(Tombstone, columns, [(write.person.pk, row.type_id, *row.span, fingerprint(row)) for row in rows])
+
+    # Their copies were removed with them. So what still counts is no copy, even if its fingerprint fits.
+    sample_type = write.types.by_id[rows[0].type_id]
+    days = {row.start // DAY for row in rows}
+    has_spared_more = True
+    while has_spared_more:
+        # A tombstone that spares one sample may go on to hide another.
+        has_spared_more = False
+        for pk, sample_ids in judging.about_to_be_hidden(write, sample_type, days).items():
+            tombstone = Tombstone.objects.get(pk=pk)
+            spared = set(tombstone.spared or ())
+            if not spared.issuperset(sample_ids):
+                tombstone.spared = sorted(spared | sample_ids)
+                tombstone.save(update_fields=["spared"])
+                has_spared_more = True
 
 
 def _needing_tombstones(deletion: Deletion) -> list[Row]:

@@ -305,7 +305,8 @@ def test_the_page_groups_restores_and_deletes_for_good(phone, person, console):
 
 
 @pytest.mark.parametrize(
-    ("stored", "deleted", "warns"), [(2100, 500, True), (2100, 499, False), (80, 20, True), (81, 20, False), (19, 19, False)]
+    ("stored", "deleted", "warns"),
+    [(2100, 500, True), (2100, 499, False), (80, 20, True), (81, 20, False), (19, 19, False)],
 )
 def test_a_large_deletion_alerts(phone, person, console, channel, hook, later, stored, deleted, warns):
     phone.send(*(lines := [f.quantity(1, f.T0 + n * f.HOUR) for n in range(stored)]))

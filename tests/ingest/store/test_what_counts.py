@@ -232,7 +232,8 @@ def test_expiry_leaves_type_and_time_which_keep_a_copy_hidden(phone, reader, loa
     later(days=31)
     work_once()
     assert [model.objects.count() for model in (Sample, Source, Tombstone)] == [0, 0, 1]
-    assert set(Tombstone.objects.values().get()) == {"id", "person_id", "type_id", "start_us", "end_us"}
+    columns = {"id", "person_id", "type_id", "start_us", "end_us", "fingerprint", "spared"}
+    assert set(Tombstone.objects.values().get()) == columns
     assert x.outcome(load(exported_weigh_in())) == {"Body Weight": (0, 0, 1)}
     assert listed(reader, f.WEIGHT) == []
 

@@ -76,12 +76,6 @@ class Row(NamedTuple):
         return self.figures.get(forms.LOWEST, value), self.figures.get(forms.HIGHEST, value)
 
     @property
-    def strand(self) -> Hashable:
-        """Buckets and points add up within a strand, and are weighed against those of other strands."""
-        source = None if self.is_bucket and self.feed.merges_sources else self.source_id
-        return self.feed, self.form, self.length, source, self.records
-
-    @property
     def records(self) -> float:
         """How many records a bucket was made of, or 0 if its sender does not say."""
         return self.figures.get(forms.COUNT, 0)

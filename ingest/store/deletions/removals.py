@@ -16,7 +16,7 @@ from ingest.store.write import Write
 
 def rows_of(write: Write, removals: Sequence[Removal], import_id: int) -> list[Row]:
     """The stored samples of these records. `import_id` is the import that holds the sender's rows."""
-    uuids = []
+    uuids: list[bytes] = []
     for removal in removals:
         uuids += removal.uuids
     rows = samples.find(write, uuids)

@@ -15,24 +15,24 @@ def plain_name(name: str | None) -> str:
     return " ".join((name or "").split())
 
 
-def identities(person_id: int, source_ids: Collection[int] | None = None) -> dict[int, Identity]:
-    """Each source's identity by id, for at least the sources given.
+def identities(person_id: int, source_ids: Collection[int]) -> dict[int, Identity]:
+    """The identity of each of these sources, by id.
 
-    An imported source has no bundle ID, so it is taken for the first synced source of the same name.
+    An imported source has no bundle ID, so its rows may be from any synced source of the same plain name.
     """
-    sql = "SELECT id, name, bundle_id, imported FROM ingest_source WHERE person_id = %s"
-    rows = select_in(f"{sql} AND id", [person_id], list(source_ids or ()))
-    if source_ids is None or any(imported for *_, imported in rows):
-        rows = execute(f"{sql} ORDER BY imported, id", [person_id])
-    synced: dict[str, Identity] = {}
-    found = {}
-    for source_id, name, bundle_id, imported in rows:
+    sql = "SELECT id, name, bundle_id, imported FROM ingest_source WHERE person_id = %s AND id"
+    by_id = {}
+    for source_id, name, bundle_id, imported in select_in(sql, [person_id], list(source_ids)):
         if imported:
-            found[source_id] = synced.get(plain_name(name), (plain_name(name), ""))
+            by_id[source_id] = plain_name(name), ""
         else:
-            found[source_id] = (name or "", bundle_id or "")
-            synced.setdefault(plain_name(name), found[source_id])
-    return found
+            by_id[source_id] = name or "", bundle_id or ""
+    return by_id
+
+
+def may_be(source: Identity, other: Identity) -> bool:
+    """Whether a source that has only a name may be this other one, which has a bundle ID."""
+    return not source[1] and bool(other[1]) and plain_name(source[0]) == plain_name(other[0])
 
 
 def names_in(label: str | None) -> list[str]:
@@ -48,10 +48,13 @@ def left_out_ids(person: Person) -> set[int]:
 
 
 def rank(source: Identity, device: str | None, by_hand: bool, order: list[str]) -> tuple[int | str, ...]:
-    """Sorts the best first: entries by hand, the person's own order, watches, iPhones, the rest by name."""
+    """Sorts the best first: entries by hand, the person's own order, watches, iPhones, the rest by name.
+
+    Sources of one name and tier have one rank, since a file cannot tell them apart.
+    """
     name = plain_name(source[0])
     place = order.index(name) if name in order else len(order)
-    return (not by_hand, place, 0 if by_hand else tier(device, name), name, *source)
+    return (not by_hand, place, 0 if by_hand else tier(device, name), name)
 
 
 def tier(device: str | None, source_name: str) -> int:

@@ -129,6 +129,15 @@ def _timelines(samples: list[Row], identities: dict[int, sources.Identity]) -> l
     for start, end, stage, source_id in samples:
         if stage is not None:
             by_source[identities[source_id]][int(stage)].append((start, end))
+
+    # Rows that have only a source's name complete the night of each source of that name.
+    for source in list(by_source):
+        namesakes = [other for other in by_source if sources.may_be(source, other)]
+        if not namesakes:
+            continue
+        for stage, intervals in enumerate(by_source.pop(source)):
+            for namesake in namesakes:
+                by_source[namesake][stage] += intervals
     return [by_source[source] for source in sorted(by_source)]
 
 

@@ -64,10 +64,16 @@ class Ranking:
         return counted
 
     def _versions(self, by_recorder: ByRecorder) -> dict[_Version, list[Reading]]:
-        versions: dict[_Version, list[Reading]] = defaultdict(list)
+        """The readings of each version. Within one, two devices of the same name do not add up."""
+        by_version: dict[_Version, dict[sources.Identity, list[Reading]]] = defaultdict(dict)
         for recorder, readings in by_recorder.items():
+            source = self.identities[recorder.source_id]
             for file_key in recorder.files or [None]:
-                versions[_Version(recorder.feed, recorder.form, recorder.is_part, file_key)] += readings
+                version = _Version(recorder.feed, recorder.form, recorder.is_part, file_key)
+                by_version[version].setdefault(source, []).extend(readings)
+        versions = {}
+        for version, by_source in by_version.items():
+            versions[version] = sums.as_one_source([by_source[source] for source in sorted(by_source)])
         return versions
 
     def _look_up_sources(self, source_ids: Collection[int]) -> None:

@@ -1,6 +1,6 @@
 """Arithmetic on stretches of time."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from itertools import accumulate
 from typing import TypeVar
@@ -52,6 +52,17 @@ class Cover:
             return 0
         _, end = self.intervals[index]
         return self.lengths[index] - max(0, end - instant)
+
+    def gaps(self, start: int, end: int) -> Iterator[Interval]:
+        """The parts of the time from `start` to `end` that are not covered."""
+        first = max(bisect_right(self.starts, start) - 1, 0)
+        last = bisect_left(self.starts, end)
+        for covered_start, covered_end in self.intervals[first:last]:
+            if covered_start > start:
+                yield start, covered_start
+            start = max(start, covered_end)
+        if start < end:
+            yield start, end
 
     def within(self, start: int, end: int) -> int:
         """How much of the time from `start` to `end` is covered."""

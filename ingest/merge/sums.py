@@ -38,6 +38,22 @@ def shares_of_each(
     return [_cut(readings, won, edges) for readings, won in zip(by_rank, won_times, strict=True)]
 
 
+def as_one_source(by_rank: Sequence[list[Reading]]) -> list[Reading]:
+    """Several sources' readings as a list that adds up. Each loses the time that a better source has."""
+    together = by_rank[0]
+    for readings in by_rank[1:]:
+        taken = Cover(reading[:2] for reading in together if is_spread(reading))
+        together = list(together)
+        for reading in readings:
+            start, end, value = reading
+            if not is_spread(reading):
+                together.append(reading)
+                continue
+            for gap_start, gap_end in taken.gaps(start, end):
+                together.append((gap_start, gap_end, value * ((gap_end - gap_start) / (end - start))))
+    return together
+
+
 def _cut(readings: Sequence[Reading], won: Cover | None, edges: Sequence[int]) -> dict[int, list[Reading]]:
     """Cut one source's readings at the edges. Each piece keeps the part of its value that lies in `won`."""
     by_interval: dict[int, list[Reading]] = defaultdict(list)

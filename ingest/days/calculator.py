@@ -2,21 +2,23 @@
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from operator import attrgetter
+from types import MappingProxyType
 from typing import NamedTuple
 
 from accounts.models import Person
 from database.bulk import Row, execute
-from ingest import catalog, feeds
-from ingest.days import nights, stored
+from ingest import catalog
+from ingest.days import nights, stored, typed
+from ingest.days.phone import Figure
 from ingest.days.totals import Totals
 from ingest.feeds import forms
 from ingest.instants import HOUR, MINUTE
 from ingest.merge import overlaps, rules, sums
 from ingest.merge.buckets import finest_first
-from ingest.merge.intervals import Cover
+from ingest.merge.intervals import Cover, Interval
 from ingest.merge.rows import Row as MergeRow
 from ingest.merge.rows import grouped
 from ingest.merge.rules import Reading
@@ -25,8 +27,8 @@ from ingest.models import DailyValue, Kind, SampleType
 _SAMPLES = f"""SELECT start_us, end_us, value FROM ingest_sample
     WHERE {stored.IN_RANGE} AND kind = %s AND value IS NOT NULL AND {stored.IS_PLAIN} {{}}
     ORDER BY start_us"""
-_ONLY_HERE = [number for number, feed in feeds.numbered().items() if feed.is_only_here]
-_IS_TYPED = f"AND feed IN ({', '.join(map(str, _ONLY_HERE))})"
+_NO_FIGURES: Mapping[int, Figure] = MappingProxyType({})
+PHONE, SAMPLES = DailyValue.Origin.PHONE.value, DailyValue.Origin.SAMPLES.value
 # A category's buckets add up if they agree in these.
 _series = attrgetter("feed", "form", "length")
 
@@ -36,7 +38,7 @@ class Value(NamedTuple):
     # The lowest and highest single reading, for a type that is averaged.
     low: float | None = None
     high: float | None = None
-    origin: str = DailyValue.Origin.SAMPLES.value
+    origin: str = SAMPLES
 
 
 class Calculator:
@@ -46,25 +48,37 @@ class Calculator:
         self.person = person
         self.totals = Totals(person)
 
-    def between(self, sample_type: SampleType, edges: Sequence[int]) -> dict[int, Value]:
-        """The value between each two neighbouring instants, keyed by the index of the first."""
+    def between(
+        self, sample_type: SampleType, edges: Sequence[int], figures: Mapping[int, Figure] = _NO_FIGURES
+    ) -> dict[int, Value]:
+        """The value of each interval between two neighbouring edges that has rows, by the first's index.
+
+        `figures` has the phone's own totals or means for those intervals.
+        """
         match sample_type.daily:
             case "sum":
-                return self._sums(sample_type, edges)
+                return self._sums(sample_type, edges, figures)
             case "minutes":
                 return self._with_amounts(_minutes(sample_type, edges), sample_type, edges)
             case "sleep":
                 return self._sleep(sample_type, edges)
             case "events" | "hours":
                 return self._with_amounts(_occurrences(sample_type, edges), sample_type, edges)
-        return self._averages(sample_type, edges)
+        return self._averages(sample_type, edges, figures)
 
-    def _sums(self, sample_type: SampleType, edges: Sequence[int]) -> dict[int, Value]:
+    def _sums(
+        self, sample_type: SampleType, edges: Sequence[int], figures: Mapping[int, Figure]
+    ) -> dict[int, Value]:
         values = {}
-        for index, total in self.totals.between(sample_type, edges).items():
-            origin = DailyValue.Origin.PHONE if total.is_the_phones else DailyValue.Origin.SAMPLES
-            values[index] = Value(rules.sum_of(total.recorded + total.typed), origin=origin.value)
+        for index, (recorded, by_hand, is_the_phones) in self.totals.between(sample_type, edges).items():
+            figure = figures.get(index)
+            if figure and figure.wins_over(recorded, "sum"):
+                recorded = [(edges[index], edges[index + 1], figure.value)]
+                is_the_phones = True
+            origin = PHONE if is_the_phones and not by_hand else SAMPLES
+            values[index] = Value(rules.sum_of(recorded + by_hand), origin=origin)
         return values
+
 
     def _sleep(self, sample_type: SampleType, midnights: Sequence[int]) -> dict[int, Value]:
         """Minutes asleep in each day's longest sleep."""
@@ -77,26 +91,37 @@ class Calculator:
                 values[bisect_right(midnights, night.end) - 1] = Value(minutes, minutes, minutes)
         return values
 
-    def _averages(self, sample_type: SampleType, edges: Sequence[int]) -> dict[int, Value]:
-        average = rules.DISCRETE[sample_type.daily]
+    def _averages(
+        self, sample_type: SampleType, edges: Sequence[int], figures: Mapping[int, Figure]
+    ) -> dict[int, Value]:
+        rule = sample_type.daily
         samples = _by_start(sample_type, Kind.QUANTITY, edges)
         sent = self._sent(sample_type, edges)
-        typed = {}
-        if sent:
-            typed = _by_start(sample_type, Kind.QUANTITY, edges, only_typed=True)
+        # Typed readings are kept apart only where a bucket or the phone's mean could take their place.
+        typed_samples = {}
+        if sent or (figures and typed.utc_days(sample_type, edges[0], edges[-1])):
+            typed_samples = _by_start(sample_type, Kind.QUANTITY, edges, only_typed=True)
 
         values = {}
         for index in samples.keys() | sent.keys():
             readings = samples.get(index, [])
             extremes = [value for _, _, value in readings]
+            by_hand = typed_samples.get(index, [])
+            recorded = _without(readings, by_hand)
             if rows := sent.get(index):
                 for row in rows:
                     extremes += row.extremes
-                # What was typed into the console is in no app's buckets, so none counts in its place.
-                by_hand = typed.get(index, [])
-                readings = _with_sent(_without(readings, by_hand), rows, sample_type.daily) + by_hand
-            values[index] = Value(average(readings), min(extremes), max(extremes))
+                recorded = _with_sent(recorded, rows, rule)
+
+            figure = figures.get(index)
+            if figure and figure.wins_over(recorded, rule):
+                if not by_hand:
+                    values[index] = Value(figure.value, min(extremes), max(extremes), PHONE)
+                    continue
+                recorded = _weighed(figure.value, recorded, (edges[index], edges[index + 1]), rule)
+            values[index] = Value(rules.DISCRETE[rule](recorded + by_hand), min(extremes), max(extremes))
         return values
+
 
     def _with_amounts(
         self, values: dict[int, Value], sample_type: SampleType, edges: Sequence[int]
@@ -128,6 +153,14 @@ def _without(readings: list[Reading], removed: list[Reading]) -> list[Reading]:
     return list((Counter(readings) - Counter(removed)).elements())
 
 
+def _weighed(mean: float, recorded: list[Reading], day: Interval, rule: str) -> list[Reading]:
+    """The phone's mean as readings, which weigh as much as those that it was made of."""
+    if not recorded:
+        # They were not sent, so it is like any bucket of a day.
+        return overlaps.readings_for_mean(*day, mean, rule)
+    return [(start, end, mean) for start, end, _ in recorded]
+
+
 def _with_sent(samples: list[Reading], sent: list[MergeRow], rule: str) -> list[Reading]:
     """The readings to average, once an app's points and buckets are weighed against the samples."""
     points = [(row.start, row.end, row.value or 0) for row in sent if not row.is_bucket]
@@ -139,7 +172,7 @@ def _samples(
     sample_type: SampleType, kind: Kind, start: int, end: int, only_typed: bool = False
 ) -> list[Row]:
     """The start, end and value of the samples that count and start in this time, oldest first."""
-    sql = _SAMPLES.format(_IS_TYPED if only_typed else "")
+    sql = _SAMPLES.format(f"AND {typed.IS_TYPED}" if only_typed else "")
     return execute(sql, [sample_type.pk, start, end, kind.value])
 
 

@@ -1,10 +1,13 @@
 """The phone's own value for a day: a one-day aggregate that runs from local midnight to the next."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from accounts.zones import zone_names
 from database.bulk import execute
 from ingest.instants import DAY, LAST_DAY, SECOND, local_day, midnight, utc_day, utc_midnight
+from ingest.merge import rules
+from ingest.merge.rules import Reading
 from ingest.models import Sample, SampleType
 from ingest.verdicts import LAST_COUNTED
 
@@ -25,11 +28,13 @@ class Figure(NamedTuple):
     # The phone lacked some of the day's samples. See `Aggregate.partial`.
     partial: bool
 
-    def wins_over(self, calculated: float, rule: str) -> bool:
-        """Whether it counts instead of the samples' value. A partial total is still a lower limit."""
-        if not self.partial or calculated == self.value:
+    def wins_over(self, recorded: Sequence[Reading], rule: str) -> bool:
+        """Whether it counts instead of these readings. A partial total is still a lower limit."""
+        if not self.partial or not recorded:
             return True
-        return rule == "sum" and calculated < self.value
+        if rule == "sum":
+            return rules.sum_of(recorded) <= self.value
+        return rules.DISCRETE[rule](recorded) == self.value
 
 
 def possible_days(start: int) -> range:

@@ -6,8 +6,8 @@ from datetime import date
 
 from accounts.models import Person
 from database.bulk import Row, delete_in, select_in, upsert
-from ingest.days import nights, phone, stored
-from ingest.days.calculator import Calculator, Value
+from ingest.days import nights, phone, stored, typed
+from ingest.days.calculator import PHONE, Calculator, Value
 from ingest.instants import DAY, HOUR, local_day, local_days, midnight
 from ingest.merge import rules
 from ingest.merge.buckets import SHORTEST_DAY
@@ -91,24 +91,32 @@ def _values(calculator: Calculator, sample_type: SampleType, days: set[int]) -> 
         for first, last in runs(days, RUN_DAYS):
             from_phone |= phone.daily_values(sample_type, first, last, zone)
 
-    # The phone's own total needs no samples. Its mean does, for the lowest and highest reading.
-    needed = days
-    if sample_type.daily == "sum":
-        needed = days - {day for day, figure in from_phone.items() if not figure.partial}
-
     values: dict[int, Value] = {}
     if sample_type.shown_rows or sample_type.is_mixed:
+        needed = days - _settled(sample_type, from_phone, zone)
         for first, last in runs(needed, longest_run(sample_type)):
             midnights = [midnight(day, zone) for day in range(first, last + 2)]
-            for index, value in calculator.between(sample_type, midnights).items():
+            figures = {day - first: from_phone[day] for day in range(first, last + 1) if day in from_phone}
+            for index, value in calculator.between(sample_type, midnights, figures).items():
                 if math.isfinite(value.value):
                     values[first + index] = value
 
-    for day, figure in from_phone.items():
-        calculated = values.get(day, Value(figure.value))
-        if figure.wins_over(calculated.value, sample_type.daily):
-            values[day] = calculated._replace(value=figure.value, origin=DailyValue.Origin.PHONE.value)
+    for day in from_phone.keys() - values.keys():
+        values[day] = Value(from_phone[day].value, origin=PHONE)
     return values
+
+
+def _settled(sample_type: SampleType, from_phone: dict[int, phone.Figure], zone: str) -> set[int]:
+    """The days whose value is just the phone's total, so that their samples need not be read."""
+    if sample_type.daily != "sum":
+        # A mean needs them for the lowest and highest reading.
+        return set()
+    settled = {day for day, figure in from_phone.items() if not figure.partial}
+    if settled:
+        span = midnight(min(settled), zone), midnight(max(settled) + 1, zone)
+        for start in typed.utc_days(sample_type, *span):
+            settled.difference_update(phone.possible_days(start))
+    return settled
 
 
 def longest_run(sample_type: SampleType) -> int:

@@ -88,7 +88,7 @@ def _by_hour(person: Person, sample_type: SampleType, days: Days) -> by_type.Cha
     starts = range(span.start, span.end, HOUR)
     bars = series.plain(str(sample_type), series.colour(info.identifier), list(map(hours.get, starts)), scale)
     detail = (
-        "The total is the phone's own, and the hours are estimates"
+        "The total is the phone's own plus anything added by hand, and the hours are estimates"
         if hours
         else "Only the day's total was sent"
     )

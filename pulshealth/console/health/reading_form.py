@@ -113,6 +113,11 @@ class ReadingForm(forms.Form):
         if earlier:
             self._fill_in(earlier)
 
+    @property
+    def is_left_out(self) -> bool:
+        """Whether the person's choice of sources keeps a typed reading from counting."""
+        return feeds.BY_HAND.label in self.person.sources_left_out
+
     def needs_confirming(self) -> bool:
         """Whether the reading is implausible, and this form is not the one that warned of it."""
         for identifier, value in self._values().items():

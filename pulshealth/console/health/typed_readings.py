@@ -93,13 +93,18 @@ def _save(
         save_note(note)
     if receipt.duplicates:
         messages.info(request, "The same reading was there already for that time, so it counts once.")
-    return _done(request, person, verb, identifier)
+    return _done(request, person, verb, identifier, form.is_left_out)
 
 
-def _done(request: HttpRequest, person: Person, verb: str, identifier: str) -> HttpResponse:
-    text = f"{verb} a reading of {_name(identifier)}."
-    record(request, [person], text)
-    messages.success(request, text)
+def _done(
+    request: HttpRequest, person: Person, verb: str, identifier: str, is_left_out: bool = False
+) -> HttpResponse:
+    done = f"{verb} a reading of {_name(identifier)}"
+    record(request, [person], f"{done}.")
+    if is_left_out:
+        messages.warning(request, f"{done}, but it does not count while “Added by hand” is left out.")
+    else:
+        messages.success(request, f"{done}.")
     return redirect("admin:readings", person.pk)
 
 

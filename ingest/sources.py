@@ -1,6 +1,7 @@
 """Decides which stored sources are the same app or device, and which counts where they overlap."""
 
 from collections.abc import Collection
+from typing import NamedTuple
 
 from accounts.models import Person
 from database.bulk import execute, select_in
@@ -8,6 +9,14 @@ from database.bulk import execute, select_in
 # Name and bundle ID.
 Identity = tuple[str, str]
 WATCH, PHONE, OTHER = range(3)
+
+
+class Rank(NamedTuple):
+    is_automatic: bool
+    # In the person's own order of sources.
+    place: int
+    tier: int
+    name: str
 
 
 def plain_name(name: str | None) -> str:
@@ -47,14 +56,14 @@ def left_out_ids(person: Person) -> set[int]:
     return {pk for pk, name in rows if not set(names_in(name)).isdisjoint(person.sources_left_out)}
 
 
-def rank(source: Identity, device: str | None, by_hand: bool, order: list[str]) -> tuple[int | str, ...]:
+def rank(source: Identity, device: str | None, by_hand: bool, order: list[str]) -> Rank:
     """Sorts the best first: entries by hand, the person's own order, watches, iPhones, the rest by name.
 
     Sources of one name and tier have one rank, since a file cannot tell them apart.
     """
     name = plain_name(source[0])
     place = order.index(name) if name in order else len(order)
-    return (not by_hand, place, 0 if by_hand else tier(device, name), name)
+    return Rank(not by_hand, place, 0 if by_hand else tier(device, name), name)
 
 
 def tier(device: str | None, source_name: str) -> int:

@@ -1,8 +1,8 @@
-"""Puts the sources of a cumulative type in order, each with the readings of it that add up."""
+"""Decides how much of each source's samples counts, where the sources of a cumulative type overlap."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from accounts.models import Person
 from database.bulk import select_in
@@ -33,13 +33,13 @@ class Ranking:
         self.identities: dict[int, sources.Identity] = {}
         self.device_names: dict[int | None, str | None] = {None: None}
 
-    def best_first(
+    def shares(
         self, sample_type: SampleType, by_recorder: ByRecorder, edges: Sequence[int]
-    ) -> list[list[Reading]]:
-        """The readings of each source, best source first."""
+    ) -> dict[int, dict[str, list[Reading]]]:
+        """For each interval between the edges, the pieces that add up, by their source's plain name."""
         self._look_up_sources({recorder.source_id for recorder in by_recorder})
         self._look_up_devices({recorder.device_id for recorder in by_recorder})
-        by_rank: dict[Any, ByRecorder] = defaultdict(dict)
+        by_rank: dict[sources.Rank, ByRecorder] = defaultdict(dict)
         for recorder, readings in by_recorder.items():
             source = self.identities[recorder.source_id]
             device = self.device_names[recorder.device_id]
@@ -47,7 +47,19 @@ class Ranking:
             if recorder.feed.mixes_devices and catalog.is_movement(sample_type.identifier):
                 readings = overlaps.one_device(readings)
             by_rank[rank][recorder] = readings
-        return [self._of_one_source(by_rank[rank], edges) for rank in sorted(by_rank)]
+
+        ranks = sorted(by_rank)
+        best_first = [self._of_one_source(by_rank[rank], edges) for rank in ranks]
+        by_interval: dict[int, dict[str, list[Reading]]] = defaultdict(dict)
+        for rank, of_source in zip(ranks, sums.shares_of_each(best_first, edges), strict=True):
+            for index, pieces in of_source.items():
+                by_interval[index].setdefault(rank.name, []).extend(pieces)
+        return by_interval
+
+    def labels(self, source_ids: set[int]) -> dict[int, str]:
+        """The names of these sources, by id."""
+        self._look_up_sources(source_ids)
+        return {source_id: self.identities[source_id][0] for source_id in source_ids}
 
     def _of_one_source(self, by_recorder: ByRecorder, edges: Sequence[int]) -> list[Reading]:
         """The readings of one source that add up.

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from accounts.models import Person
 from ingest import catalog
-from ingest.days import recorders, stored
+from ingest.days import named, recorders, stored
 from ingest.days.files import Files
 from ingest.days.ranking import Ranking
 from ingest.days.recorders import ByRecorder
@@ -51,7 +51,7 @@ class Totals:
             sent_rows = self._without_sports(sent_rows)
         sent = stored.by_interval(sent_rows, edges)
 
-        sampled = sums.shares(self.ranking.best_first(sample_type, by_recorder, edges), edges)
+        sampled = self.ranking.shares(sample_type, by_recorder, edges)
 
         totals = {}
         for index in sampled.keys() | sent.keys() | typed.keys():
@@ -61,10 +61,24 @@ class Totals:
             if day_total:
                 recorded = [(*span, day_total.value or 0)]
             else:
-                recorded = _with_sent(sample_type, sampled.get(index, []), rows, span)
+                recorded = self._recorded(sample_type, sampled.get(index, {}), rows, span)
             if recorded or index in typed:
                 totals[index] = Total(recorded, typed.get(index, []), is_the_phones=bool(day_total))
         return totals
+
+    def _recorded(
+        self, sample_type: SampleType, sampled: dict[str, list[Reading]], rows: list[Row], span: Interval
+    ) -> list[Reading]:
+        """What adds up in one day or hour. A bucket stands only for the entries of the sources that it names."""
+        if catalog.is_movement(sample_type.identifier):
+            # Whichever device recorded them, they are the same steps.
+            groups = [named.together(sampled, rows)]
+        else:
+            groups = named.apart(sampled, rows, self.ranking.labels({row.source_id for row in rows}))
+        recorded = []
+        for group in groups:
+            recorded += _with_sent(sample_type, group.sampled, group.sent, span)
+        return recorded
 
     def _without_sports(self, sent: list[Row]) -> list[Row]:
         """Take rides, swims and rows out of the totals of a feed that sends every distance as walking."""
@@ -90,7 +104,8 @@ class Totals:
             for recorder, readings in recorders.read(sport, *span, self.files).items():
                 if recorder.feed.has_one_distance:
                     by_recorder[recorder] = readings
-            distances += sums.shares(self.ranking.best_first(sport, by_recorder, span), span).get(0, [])
+            for pieces in self.ranking.shares(sport, by_recorder, span).get(0, {}).values():
+                distances += pieces
         return distances
 
 
@@ -134,7 +149,7 @@ def _day_total(sample_type: SampleType, rows: list[Row]) -> Row | None:
 def _with_sent(
     sample_type: SampleType, sampled: list[Reading], rows: list[Row], span: Interval
 ) -> list[Reading]:
-    """What adds up in one day or hour, once an app's points and buckets are weighed against its samples."""
+    """What adds up once an app's points and buckets are weighed against the samples of their time."""
     if not rows:
         return sampled
     is_movement = catalog.is_movement(sample_type.identifier)

@@ -79,7 +79,6 @@ class Calculator:
             values[index] = Value(rules.sum_of(recorded + by_hand), origin=origin)
         return values
 
-
     def _sleep(self, sample_type: SampleType, midnights: Sequence[int]) -> dict[int, Value]:
         """Minutes asleep in each day's longest sleep."""
         sleeps = nights.ending_between(self.person, sample_type, midnights[0], midnights[-1])
@@ -121,7 +120,6 @@ class Calculator:
                 recorded = _weighed(figure.value, recorded, (edges[index], edges[index + 1]), rule)
             values[index] = Value(rules.DISCRETE[rule](recorded + by_hand), min(extremes), max(extremes))
         return values
-
 
     def _with_amounts(
         self, values: dict[int, Value], sample_type: SampleType, edges: Sequence[int]

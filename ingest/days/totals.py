@@ -69,7 +69,7 @@ class Totals:
     def _recorded(
         self, sample_type: SampleType, sampled: dict[str, list[Reading]], rows: list[Row], span: Interval
     ) -> list[Reading]:
-        """What adds up in one day or hour. A bucket stands only for the entries of the sources that it names."""
+        """What adds up in one day or hour. A bucket stands only for the sources that it names."""
         if catalog.is_movement(sample_type.identifier):
             # Whichever device recorded them, they are the same steps.
             groups = [named.together(sampled, rows)]

@@ -1,4 +1,4 @@
-"""Finds the readings that were typed into the console. No phone has them, so they are in none of its figures."""
+"""Finds the readings that were typed into the console. They are in no phone's figures."""
 
 from ingest import feeds
 from ingest.instants import DAY

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from operator import attrgetter
+from typing import Any
 
 from ingest import feeds
 from ingest.feeds import Form
@@ -27,7 +28,7 @@ class Judgement:
         from_senders = self._read_as_meant([row for row in rows if _is_from_a_sender(row)])
         by_id = {row.id: row for row in [*rows, *from_senders]}
         # The order of arrival must not decide between rows that are alike.
-        rows = sorted(by_id.values(), key=attrgetter("start", "end", "uuid"))
+        rows = sorted(by_id.values(), key=self._fixed_order)
 
         self._mark_deleted(rows)
         self._mark(revisions.revised(self._counted(from_senders), facts), Verdict.REVISED)
@@ -140,6 +141,14 @@ class Judgement:
     def _mark(self, rows: Iterable[Row], verdict: Verdict) -> None:
         for row in rows:
             self.verdicts[row.id] = verdict
+
+    def _fixed_order(self, row: Row) -> tuple[Any, ...]:
+        """A sort key. An import draws the UUIDs of a file's rows, so what those rows say comes first."""
+        content: tuple[Any, ...] = ()
+        if row.feed.comes_in_files:
+            files = sorted(self.facts.files.get(row.id, ()))
+            content = row.value or 0, self.facts.source_names.get(row.source_id, ""), files
+        return row.start, row.end, content, row.uuid
 
     def _counted(self, rows: Sequence[Row]) -> list[Row]:
         """The rows that no step has hidden so far."""

@@ -55,7 +55,8 @@ class _Candidates:
         workout_ids = [row.id for row in rows if row.kind == Kind.WORKOUT]
         activities: dict[int, str] = dict(select_in(_SPORTS, [], workout_ids))
         self.equal_rows: dict[Hashable, list[Row]] = defaultdict(list)
-        for row in rows:
+        # In a fixed order, so that all the files that have one of several equal rows hold the same one.
+        for row in sorted(rows, key=lambda row: row.id):
             activity = sport(activities[row.id]) if row.id in activities else None
             self.equal_rows[row.start, row.end, row.value, row.source_id, activity].append(row)
 

@@ -205,3 +205,28 @@ def test_a_synced_swim_has_the_distance_of_its_statistics(both, reader, statisti
         ],
     )
     assert [found["distanceM"] for found in reader.json("/v1/workouts")["workouts"]] == [1500]
+
+
+CAFFEINE = f"{f.Q}DietaryCaffeine"
+
+
+def exported_coffees(day, *apps):
+    """The elements of an export in which each app has logged 80 mg in the same second."""
+    coffees = [x.record(80, type=CAFFEINE, unit="mg", sourceName=app) for app in apps]
+    return x.tag("ExportDate", value=f"2024-06-{day} 12:00:00 +0000"), *coffees
+
+
+@pytest.mark.parametrize(("undone", "left"), [(0, 160), (1, 80)])
+def test_two_apps_coffees_in_one_second_both_count_once_a_file_has_both(person, phone, load, undone, left):
+    phone.send(f.quantity(80, T0 + 10 * HOUR, type=CAFFEINE, unit="mg", sourceName="A"))
+    runs = [load(*exported_coffees(11, "B"))]
+    # So far, B may be a new name of A.
+    assert days(person, CAFFEINE) == {"2024-06-10": 80}
+    runs.append(load(*exported_coffees(12, "A", "B")))
+    assert days(person, CAFFEINE) == {"2024-06-10": 160}
+    assert_equals_rebuild(person)
+
+    undo.begin(runs[undone])
+    undo.undo(runs[undone])
+    assert days(person, CAFFEINE) == {"2024-06-10": left}
+    assert_equals_rebuild(person)

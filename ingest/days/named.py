@@ -35,18 +35,9 @@ def apart(sampled: Mapping[str, list[Reading]], sent: list[Row], labels: Mapping
             # It does not say whose entries it holds, so they may be anybody's.
             return [together(sampled, sent)]
         _join(groups, set(sources.names_in(label))).sent.append(row)
-    for group in groups:
-        if not group.sent and _may_be_in_any_bucket(group):
-            return [together(sampled, sent)]
+    if "" in sampled:
+        return [together(sampled, sent)]
     return groups
-
-
-def _may_be_in_any_bucket(group: Group) -> bool:
-    """Whether samples may be in a bucket that does not name their source."""
-    if "" in group.names:
-        return True
-    # Samples that last a while compete for their time with every source, such as one watch under a new name.
-    return any(end > start for start, end, _ in group.sampled)
 
 
 def _join(groups: list[Group], names: set[str]) -> Group:

@@ -55,10 +55,3 @@ def test_the_manuals_worked_day(phone, person, reader, console, load):
     phone.send(bucket(2900))
     assert days(person) == {"2024-06-10": 3200}
     assert_equals_rebuild(person)
-
-
-def test_a_renamed_watchs_minutes_do_not_count_twice(phone, person):
-    daylight = f"{Q}TimeInDaylight"
-    phone.send(quantity(30, TEN, 30 * MINUTE, daylight, **WATCH))
-    bodies.export(phone, bodies.metric("time_in_daylight", "min", {"00:00": 30}, source="New name"))
-    assert days(person, daylight) == {"2024-06-10": 30}

@@ -66,10 +66,21 @@ class RowAdmin(ScopedAdmin):
             raise Http404
         person = Person.objects.filter(pk=self._person_id(row)).first()
         fields = self.details(row, person.zone if person else "UTC")
-        drawn = self.drawn_by and reverse(self.drawn_by, args=[row.pk])
         return page(
-            request, "row", str(row), opts=self.opts, original=row, fields=fields.items(), drawn=drawn
+            request,
+            "row",
+            str(row),
+            opts=self.opts,
+            original=row,
+            fields=fields.items(),
+            links=self.links(row).items(),
         )
+
+    def links(self, row: Any) -> dict[str, str]:
+        """By title, the addresses that a row's page leads to."""
+        if self.drawn_by:
+            return {"Open its page": reverse(self.drawn_by, args=[row.pk])}
+        return {}
 
     def details(self, row: Any, zone: str) -> dict[str, str]:
         fields = [field for field in self.opts.concrete_fields if field.name not in ("digest", "contents")]

@@ -4,6 +4,7 @@ from collections import defaultdict
 from typing import Any
 
 from django.db.models import Q, QuerySet, Sum
+from django.urls import reverse
 
 from ingest.admin.cells import detail_cell, heading
 from ingest.admin.rows import DETAIL_TEXT, PAGE_SIZE, RowAdmin
@@ -11,8 +12,9 @@ from ingest.admin.selection import Selection
 from ingest.instants import DAY
 from ingest.models import DayCount, Sample
 from ingest.models.fields import json_text
-from ingest.store import identity
+from ingest.store import identity, judging
 from ingest.store.samples import DETAILS
+from ingest.verdicts import Verdict
 
 _IN_EVERY_DETAIL = ("sample", "person", "start_us")
 
@@ -52,6 +54,14 @@ class SampleAdmin(BySampleAdmin):
             types[day].add(type_id)
         days = [Q(type__in=ids, start_us__range=(day, day + DAY - 1)) for day, ids in types.items()]
         return Q(*days, _connector=Q.OR) if days else Q(pk__in=[])
+
+    def links(self, row: Sample) -> dict[str, str]:
+        if row.verdict != Verdict.COPY:
+            return {}
+        shown = judging.shown_instead_of(row)
+        if shown is None:
+            return {}
+        return {"Open the sample that is shown": reverse("admin:ingest_sample_change", args=[shown.id])}
 
     def details(self, row: Sample, zone: str) -> dict[str, str]:
         fields = super().details(row, zone)

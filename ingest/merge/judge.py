@@ -9,7 +9,7 @@ from ingest.feeds import Form
 from ingest.merge import buckets, repeats, revisions, tombstones
 from ingest.merge.copies import Originals
 from ingest.merge.rows import COUNTED, Facts, Row, grouped
-from ingest.verdicts import Verdict
+from ingest.verdicts import LAST_SHOWN, Verdict
 
 
 class Judgement:
@@ -24,6 +24,8 @@ class Judgement:
         self.verdicts: dict[int, Verdict] = {}
         # By id, the deleted rows and tombstones that a DELETED_COPY repeats.
         self.repeats: dict[int, list[Row]] = {}
+        # By id, the row that a COPY repeats.
+        self.originals: dict[int, Row] = {}
 
         from_senders = self._read_as_meant([row for row in rows if _is_from_a_sender(row)])
         by_id = {row.id: row for row in [*rows, *from_senders]}
@@ -34,7 +36,7 @@ class Judgement:
         self._mark(revisions.revised(self._counted(from_senders), facts), Verdict.REVISED)
         self._mark(revisions.outgrown(self._counted(from_senders), facts), Verdict.REVISED)
         self._mark_left_out(rows)
-        self._mark(revisions.recorded_twice(self._counted(from_senders), facts), Verdict.COPY)
+        self._mark_as_copies(revisions.recorded_twice(self._counted(from_senders), facts))
 
         singles = [row for row in rows if not row.is_bucket]
         gone = [row for row in singles if self._hides_its_copies(row)]
@@ -42,6 +44,16 @@ class Judgement:
         sent_buckets = [row for row in self._counted(from_senders) if row.is_bucket]
         if sent_buckets:
             self._mark_buckets(sent_buckets, self._counted(singles), gone)
+
+    def shown_instead_of(self, row_id: int) -> Row | None:
+        """The shown row that this one is a copy of, directly or through other copies."""
+        original = None
+        while self.verdicts.get(row_id) == Verdict.COPY:
+            original = self.originals[row_id]
+            row_id = original.id
+        if self.verdicts.get(row_id, Verdict.SHOWN) > LAST_SHOWN:
+            return None
+        return original
 
     def _read_as_meant(self, rows: list[Row]) -> list[Row]:
         """Return senders' rows with the times that they stand for, and mark those that were no buckets."""
@@ -58,6 +70,7 @@ class Judgement:
                 self.verdicts[row.id] = Verdict.DELETED
         from_the_phone = [row for row in rows if row.feed is feeds.PHONE]
         self.verdicts.update(revisions.succeeded(from_the_phone, self.facts))
+        self._mark_as_copies(revisions.restored_and_rewritten(from_the_phone, self.facts))
 
     def _mark_left_out(self, rows: Sequence[Row]) -> None:
         for row in self._counted(rows):
@@ -81,8 +94,7 @@ class Judgement:
 
             # A row is paired with one that is shown before one that is gone.
             copies = shown.pair(unpaired)
-            for row_id in copies:
-                self.verdicts[row_id] = Verdict.COPY
+            self._mark_as_copies(copies)
             unpaired = _without(unpaired, copies)
 
             if of_feed[0].feed.mirrors_a_phone:
@@ -96,6 +108,7 @@ class Judgement:
             # A repeat is hidden for the same reason as its original, if that is hidden.
             for row_id, original in repeated.items():
                 self.verdicts[row_id] = self.verdicts.get(original.id, Verdict.COPY)
+                self.originals[row_id] = original
                 self.repeats[row_id] = self.repeats.get(original.id, [])
 
     def _turn(self, row: Row) -> tuple[int, bool, Form, str]:
@@ -137,6 +150,11 @@ class Judgement:
         else:
             self.verdicts[row_id] = Verdict.DELETED_COPY
         self.repeats[row_id] = [row for row in originals if row.is_deleted or row.id in self.facts.traces]
+
+    def _mark_as_copies(self, originals: dict[int, Row]) -> None:
+        for row_id, original in originals.items():
+            self.verdicts[row_id] = Verdict.COPY
+            self.originals[row_id] = original
 
     def _mark(self, rows: Iterable[Row], verdict: Verdict) -> None:
         for row in rows:

@@ -74,17 +74,20 @@ def outgrown(rows: Sequence[Row], facts: Facts) -> Iterator[Row]:
                 yield version
 
 
-def recorded_twice(rows: Sequence[Row], facts: Facts) -> Iterator[Row]:
-    """All but the longest record of one workout. A sender may pass on the record of every app."""
+def recorded_twice(rows: Sequence[Row], facts: Facts) -> dict[int, Row]:
+    """By id, the longer record of the same workout. A sender may pass on the record of every app."""
+    originals = {}
     workouts = [row for row in rows if row.kind == Kind.WORKOUT and row.form == Form.SESSION]
     for of_sport in grouped(workouts, lambda row: (row.feed, facts.details[row.id])).values():
         for overlapping in stretches(of_sport, _span):
             shown: list[Row] = []
             for row in sorted(overlapping, key=lambda row: (-row.length, row.uuid)):
-                if _at_the_same_time([row], shown):
-                    yield row
+                longer = _at_the_same_time(shown, [row])
+                if longer:
+                    originals[row.id] = longer[0]
                 else:
                     shown.append(row)
+    return originals
 
 
 def _at_the_same_time(rows: Sequence[Row], others: Sequence[Row]) -> list[Row]:
@@ -120,18 +123,22 @@ def succeeded(rows: Sequence[Row], facts: Facts) -> dict[int, Verdict]:
     for _, parts in _condensed(restored, not_deleted, facts):
         for part in parts:
             verdicts[part.id] = Verdict.PART
-    for row_id in _rewritten(restored, not_deleted, facts):
-        verdicts[row_id] = Verdict.COPY
     return verdicts
 
 
-def _rewritten(old_rows: Sequence[Row], rows: Sequence[Row], facts: Facts) -> list[int]:
-    """The ids of the old rows that their source has written again."""
+def restored_and_rewritten(rows: Sequence[Row], facts: Facts) -> dict[int, Row]:
+    """By the id of a restored row, the row that its source has written since in its place."""
+    restored = [row for row in rows if row.restored]
+    return _rewritten(restored, [row for row in rows if not row.is_deleted], facts)
+
+
+def _rewritten(old_rows: Sequence[Row], rows: Sequence[Row], facts: Facts) -> dict[int, Row]:
+    """By the id of an old row, the row that its source has written in its place."""
     if not old_rows:
-        return []
+        return {}
     first_id = min(row.id for row in old_rows)
     later = Originals(facts, [row for row in rows if row.id > first_id])
-    return list(later.pair(old_rows, lambda old, new: _came_later(old, new, facts)))
+    return later.pair(old_rows, lambda old, new: _came_later(old, new, facts))
 
 
 def _condensed(old_rows: Sequence[Row], rows: Sequence[Row], facts: Facts) -> Iterator[tuple[Row, list[Row]]]:

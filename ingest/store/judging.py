@@ -15,7 +15,7 @@ from ingest.feeds import Form
 from ingest.instants import DAY, MINUTE
 from ingest.merge.judge import Judgement
 from ingest.merge.rows import COUNTED, Facts, Row, Trace, grouped
-from ingest.models import Deletion, Kind, SampleType, Tombstone
+from ingest.models import Deletion, Kind, Sample, SampleType, Tombstone
 from ingest.store import samples
 from ingest.store.write import Write
 from ingest.verdicts import Verdict
@@ -77,6 +77,15 @@ def about_to_be_hidden(write: Write, sample_type: SampleType, days: set[int]) ->
                 if row.verdict in COUNTED and original.id in judgement.facts.traces:
                     sample_ids[-original.id].add(row.id)
     return sample_ids
+
+
+def shown_instead_of(copy: Sample) -> Row | None:
+    """The shown row that a hidden copy repeats. It takes no lock, and changes nothing."""
+    unsaved = Write(copy.person)
+    unsaved.types.load_ids([copy.type_id])
+    for _, judgement in _judgements(unsaved, unsaved.types.by_id[copy.type_id], {copy.start_us // DAY}):
+        return judgement.shown_instead_of(copy.pk)
+    return None
 
 
 def sport(activity_type: str) -> str | None:

@@ -6,6 +6,8 @@ from django.contrib.auth.models import User
 
 from accounts.models import Person, Preferences
 from ingest.models import Sample, SampleType, Source
+from ingest.verdicts import Verdict
+from tests.support import exports
 from tests.support import factories as f
 from tests.support.clients import Phone
 from tests.support.factories import HOUR, T0
@@ -112,3 +114,17 @@ def test_each_row_is_in_its_persons_zone(console):
         Phone(f.PersonFactory(time_zone=zone)).send(f.quantity(1, f.ms("2024-06-10 10:00")))
     page = console.get("/admin/ingest/sample/", headers={"Accept-Language": "de"}).text
     assert "19:00" in page and "06:00" in page and "10:00" not in page
+
+
+def test_each_hidden_copy_links_to_the_sample_that_is_shown(console, phone, load):
+    def linked(sample):
+        page = console.get(f"{SAMPLES}{sample.pk}/change/").text
+        return re.findall(r'(\d+)/change/">Open the sample that is shown', page)
+
+    weights = [exports.record(value, T0, type=f.WEIGHT, unit="kg") for value in (60, 90)]
+    load(*weights)
+    phone.send(f.quantity(90, T0, type=f.WEIGHT), f.quantity(60, T0, type=f.WEIGHT))
+    for value in (60, 90):
+        shown = Sample.objects.get(value=value, verdict=Verdict.SHOWN)
+        copy = Sample.objects.get(value=value, verdict=Verdict.COPY)
+        assert (linked(copy), linked(shown)) == ([str(shown.pk)], [])

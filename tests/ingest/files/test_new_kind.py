@@ -95,7 +95,7 @@ def test_it_is_imported_listed_taken_out_and_undone(table, person, console, caps
 
 
 def test_it_is_uploaded_twice_beside_the_phone_and_shown_once(table, person, phone, console):
-    phone.send(factories.quantity(80.5, factories.ms("2024-06-10 08:00"), type=factories.WEIGHT))
+    phone.send(factories.quantity(80.5, factories.ms("2024-06-10 08:00") + 40_000, type=factories.WEIGHT))
     page = f"/admin/people/{person.pk}/import/"
     assert 'accept=".csv,.xml,.zip"' in console.get(page).text
     for _ in range(2):

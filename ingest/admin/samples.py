@@ -6,6 +6,7 @@ from typing import Any
 from django.db.models import Q, QuerySet, Sum
 from django.urls import reverse
 
+from ingest import feeds
 from ingest.admin.cells import detail_cell, heading
 from ingest.admin.rows import DETAIL_TEXT, PAGE_SIZE, RowAdmin
 from ingest.admin.selection import Selection
@@ -67,6 +68,7 @@ class SampleAdmin(BySampleAdmin):
         fields = super().details(row, zone)
         del fields["metadata keys"], fields["metadata values"]
         fields["type"] = f"{row.type} ({row.type.identifier[:200]})"
+        fields["feed"] = feeds.of_sample(row.feed, row.imported_by_id).label
         fields["metadata"] = json_text(row.metadata)[:DETAIL_TEXT]
         for detail in DETAILS[row.kind].objects.filter(pk=row.pk) if row.kind in DETAILS else ():
             own = [field for field in detail._meta.concrete_fields if field.name not in _IN_EVERY_DETAIL]

@@ -19,6 +19,7 @@ from ingest.importing import runner, undo
 from ingest.models import ClinicalRecord, Import, Medicine, Note, Sample
 from ingest.models.fields import uuid_text
 from ingest.takeout import archive
+from ingest.upgrades.steps import STEPS
 from pulshealth.alerts import conditions
 from pulshealth.server.job_worker import work_once
 from tests.support import exports
@@ -174,7 +175,7 @@ def test_undo_removes_what_was_corrected_in_an_old_takeout(person):
     work_once()
     assert days(person, f"{f.Q}DistanceCycling") == {"2024-06-23": 20_000}
     undo.undo(run)
-    assert health_rows() == {"Job": 1}
+    assert health_rows() == {"Job": 1, "Repair": len(STEPS)}
 
 
 def test_undo_counts_a_source_again(person, phone):

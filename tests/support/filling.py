@@ -4,7 +4,7 @@ from django.test import override_settings
 
 from accounts.models import Token
 from ingest import jobs
-from ingest.models import Medicine, Note
+from ingest.models import Medicine, Note, TakeoutHold
 from ingest.store.deliveries import store_by_hand
 from productapi.queries import training
 from pulshealth.console.health.reading_form import ReadingForm
@@ -31,5 +31,6 @@ def fill(person, word, tmp_path):
     Medicine.objects.create(person=person, key="a", name=f"{word} pill")
     import_records(person, tmp_path, lab(name=f"{word} test"))
     path = x.export_zip(tmp_path, x.xml(x.record(9, sourceName=word), x.ring_day(1, "2024-06-01")))
-    x.import_path(person, path)
+    run = x.import_path(person, path)
+    TakeoutHold.objects.create(person=person, held_by=run, table="note", first_id=0, last_id=0)
     jobs.enqueue("undo", person, x.import_path(person, path.rename(tmp_path / f"{word}.zip")))

@@ -4,7 +4,7 @@ from collections import defaultdict
 from operator import itemgetter
 from typing import NamedTuple
 
-from database.bulk import execute
+from database.bulk import Row, execute
 from ingest import feeds
 from ingest.days import stored
 from ingest.days.files import Files
@@ -14,12 +14,11 @@ from ingest.merge.rules import Reading
 from ingest.models import Kind, SampleType
 from ingest.verdicts import Verdict
 
-_SAMPLES = f"""SELECT start_us, end_us, value, source_id, device_id, CAST(user_entered AS INTEGER), {{}}
+_SAMPLES = f"""SELECT start_us, end_us, value, source_id, device_id, CAST(user_entered AS INTEGER) {{}}
     FROM ingest_sample WHERE {stored.IN_RANGE} AND kind = {Kind.QUANTITY} AND value IS NOT NULL
         AND {stored.IS_PLAIN}"""
-# How each sample arrived, and its id. A type that only the phone has needs none of that.
-_ARRIVAL = f"feed, form, imported_by_id, CASE WHEN verdict = {Verdict.PART} THEN 1 END, id"
-_NO_ARRIVAL = "NULL, NULL, NULL, NULL, NULL"
+# How each sample arrived, and its id.
+_ARRIVAL = f", feed, form, imported_by_id, CASE WHEN verdict = {Verdict.PART} THEN 1 END, id"
 # The three parts of a row of that query.
 _reading, _recorder_columns, _sample_id = itemgetter(slice(3)), itemgetter(slice(3, -1)), itemgetter(-1)
 
@@ -41,9 +40,24 @@ ByRecorder = dict[Recorder, list[Reading]]
 
 def read(sample_type: SampleType, start: int, end: int, files: Files) -> ByRecorder:
     """The samples that count and may reach into this time. Buckets and points are not among them."""
-    sql = _SAMPLES.format(_ARRIVAL if sample_type.is_mixed else _NO_ARRIVAL)
-    all_rows = execute(sql, [sample_type.pk, start - sample_type.longest_us, end])
+    params = [sample_type.pk, start - sample_type.longest_us, end]
+    if sample_type.is_mixed:
+        return _of_any_feed(execute(_SAMPLES.format(_ARRIVAL), params), files)
+    return _of_the_phone(execute(_SAMPLES.format(""), params))
 
+
+def _of_the_phone(rows: list[Row]) -> ByRecorder:
+    """For a type that only the phone has. Every batch of a backfill comes here, so it reads the least."""
+    readings = defaultdict(list)
+    for start, end, value, source_id, device_id, by_hand in rows:
+        readings[source_id, device_id, by_hand].append((start, end, value))
+    by_recorder: ByRecorder = defaultdict(list)
+    for (source_id, device_id, by_hand), of_recorder in readings.items():
+        by_recorder[Recorder(source_id, device_id, by_hand, feeds.PHONE, None, is_part=False)] = of_recorder
+    return by_recorder
+
+
+def _of_any_feed(all_rows: list[Row], files: Files) -> ByRecorder:
     groups = []
     import_by_sample: dict[int, int] = {}
     for columns, rows in grouped(all_rows, _recorder_columns).items():

@@ -26,7 +26,9 @@ def split(contents: Contents) -> tuple[Contents, Contents]:
 def _part(contents: Contents, imported: bool) -> Contents:
     return replace(
         contents,
-        samples=[sample for sample in contents.samples if sample.traits.imported is imported],
+        samples=[
+            sample for sample in contents.samples if (sample.traits.feed is not feeds.PHONE) is imported
+        ],
         routes=[route for route in contents.routes if route.imported is imported],
         ring_days=[day for day in contents.ring_days if day.imported is imported],
     )

@@ -4,6 +4,8 @@ from collections.abc import Callable, Hashable, Sequence
 from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
 
+from django.db.models import Q
+
 from ingest import feeds
 from ingest.batch import NewSample
 from ingest.care import medicines, notes, records
@@ -41,6 +43,8 @@ class Handling(NamedTuple):
     remove: Callable[[Write, Sequence[int]], None]
     # Whether a line changes the row that has its key: a total rises, and a route goes on in the next line.
     changes: bool = False
+    # The rows that a phone has deleted. An undo leaves them, or the next import would bring them back.
+    deleted: Q = Q()
 
 
 def _sample_ids(write: Write, lines: Sequence[NewSample]) -> dict[bytes, int]:
@@ -55,7 +59,14 @@ def _put_samples(write: Write, lines: Sequence[NewSample]) -> None:
 
 
 _HANDLING = {
-    Table.SAMPLE: Handling(Sample, attrgetter("uuid"), _sample_ids, _put_samples, samples.remove_by_id),
+    Table.SAMPLE: Handling(
+        Sample,
+        attrgetter("uuid"),
+        _sample_ids,
+        _put_samples,
+        samples.remove_by_id,
+        deleted=Q(deletion__isnull=False, restored=None),
+    ),
     Table.ROUTE: Handling(
         Route,
         attrgetter("workout"),
@@ -63,6 +74,7 @@ _HANDLING = {
         streams.add_routes,
         streams.remove_routes,
         changes=True,
+        deleted=Q(deletion__isnull=False),
     ),
     Table.SERIES: Handling(
         Series,
@@ -71,6 +83,7 @@ _HANDLING = {
         streams.add_series,
         streams.remove_series,
         changes=True,
+        deleted=Q(deletion__isnull=False),
     ),
     Table.AGGREGATE: Handling(
         Aggregate,
@@ -145,8 +158,8 @@ def remove_some(write: Write, run: Import) -> tuple[int, int] | None:
         hold.save(update_fields=["first_id"])
     handling = _HANDLING[table]
     # Some may have been removed or replaced since.
-    remaining = handling.model.objects.filter(pk__range=(ids[0], ids[-1])).values_list("pk", "person")
-    stored = [pk for pk, person_id in remaining if person_id == write.person.pk]
+    remaining = handling.model.objects.filter(pk__range=(ids[0], ids[-1])).exclude(handling.deleted)
+    stored = [pk for pk, person_id in remaining.values_list("pk", "person") if person_id == write.person.pk]
     staying = takeout_holds.holders(write.person.pk, table, stored)
     going = [pk for pk in stored if pk not in staying]
     handling.remove(write, going)

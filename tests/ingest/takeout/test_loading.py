@@ -16,8 +16,9 @@ from ingest.feeds.uuids import uuid_for
 from ingest.files.errors import BadExport
 from ingest.files.takeout import parser
 from ingest.importing import runner, undo
-from ingest.models import ClinicalRecord, Import, Medicine, Note, Sample
+from ingest.models import ClinicalRecord, Deletion, Import, Medicine, Note, RoutePoint, Sample
 from ingest.models.fields import uuid_text
+from ingest.store.deletions import undeleting
 from ingest.takeout import archive
 from ingest.upgrades.steps import STEPS
 from pulshealth.alerts import conditions
@@ -277,3 +278,17 @@ def test_the_birth_date_of_a_takeout_is_read_in_the_persons_zone(person, phone, 
     (path := tmp_path / "takeout.zip").write_bytes(takeout_of(person))
     call_command("import_health", path)
     assert "birth date" not in capsys.readouterr().err
+
+
+def test_undo_does_not_forget_what_the_phone_has_deleted(person, phone, reader):
+    fall, run = f.quantity(1, type=f"{f.Q}NumberOfTimesFallen"), f.workout()
+    content = zipped(ndjson(fall, f.quantity(7), run, f.route(run, f.T0 + 8 * f.HOUR)))
+    first = import_takeout(person, content)
+    phone.send(f.deletion(fall), f.deletion(run))
+    undo.undo(first)
+    assert [deletion.missing for deletion in Deletion.objects.all()] == [1, 1]
+    import_takeout(person, content)
+    assert list(shown().values_list("value", flat=True)) == [7]
+    undeleting.restore(person.pk, Deletion.objects.all())
+    assert shown().count() == 3 and RoutePoint.objects.count() == 1
+    assert_equals_rebuild(person)

@@ -55,12 +55,25 @@ def groups(person: Person) -> list[Group]:
     return found[::-1]
 
 
-def large_ones(person: Person) -> list[list[Deletion]]:
-    """Each has the deletions of up to 24 hours that are not being restored."""
+@dataclass
+class LargeDeletion:
+    """The large ones among the deletions of up to 24 hours. Oldest first."""
+
+    # When the first deletion of those hours was made, large or not. It stays as further types become large.
+    day_began_us: int
+    parts: list[Deletion]
+
+
+def large_ones(person: Person) -> list[LargeDeletion]:
+    """The large deletions that are not being restored."""
     days: list[list[Deletion]] = []
     doubtful = marking.recent(person.pk).filter(unexplained__gt=0, restoring=False)
     for deletion in doubtful.prefetch_related("type").order_by("id"):
         if not days or deletion.deleted_us - days[-1][0].deleted_us > DAY:
             days.append([])
         days[-1].append(deletion)
-    return list(filter(marking.large_among, days))
+    large = []
+    for day in days:
+        if parts := marking.large_among(day):
+            large.append(LargeDeletion(day[0].deleted_us, parts))
+    return large

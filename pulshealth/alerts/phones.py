@@ -85,7 +85,8 @@ def _one_type_is_stuck(stored: QuerySet[Batch], newest_first: list[RefusedBatch]
 
 
 def _large_deletions(person: Person) -> Iterator[Notice]:
-    for parts in deleted.large_ones(person):
+    for large in deleted.large_ones(person):
+        parts = large.parts
         began = parts[0].deleted_us
         expiry = began + settings.PULS_DELETED_KEEP_DAYS * DAY
         day, until = (display.day(local_date(time, person.zone)) for time in (began, expiry))
@@ -98,7 +99,7 @@ def _large_deletions(person: Person) -> Iterator[Notice]:
             reverse("admin:deleted", args=[person.pk]),
             "See what was deleted",
             "bad",
-            key=f"deleted:{person.pk}:{began // DAY}",
+            key=f"deleted:{person.pk}:{large.day_began_us // DAY}",
             rule=Rule.Kind.DELETED if is_settled else "",
             title="Many samples were deleted",
             size=missing,

@@ -4,6 +4,7 @@ import pytest
 
 from ingest.models import Deletion, Tombstone
 from ingest.store.deletions import purging
+from pulshealth.alerts import phones
 from tests.support import bodies, exports, factories
 from tests.support.console import words
 from tests.support.factories import DAY, HOUR, MINUTE, T0, WEIGHT, Q
@@ -155,3 +156,16 @@ def test_a_deletion_that_is_spread_over_types_is_large(phone):
     phone.send(*pulses, *(walked := steps(1300)))
     delete(phone, pulses[:250] + walked[:250])
     assert [deletion.large for deletion in Deletion.objects.all()] == [True, True]
+
+
+def test_the_warning_counts_only_the_types_whose_deletion_is_large(phone, person):
+    steps = [factories.quantity(1, TEN + number * MINUTE) for number in range(30)]
+    weights = [weight(80, TEN - number * DAY) for number in range(25)]
+    phone.send(*steps, *weights)
+    delete(phone, weights[:2])
+    delete(phone, steps)
+    (first,) = [notice for notice in phones.about(person) if notice.size]
+    assert first.size == 30
+    delete(phone, weights[2:])
+    (second,) = [notice for notice in phones.about(person) if notice.size]
+    assert (second.size, second.key) == (55, first.key)

@@ -4,9 +4,9 @@ from ingest import feeds
 from ingest.instants import DAY
 from ingest.models import DayCount, SampleType
 
-_FEEDS = [number for number, feed in feeds.numbered().items() if feed.is_only_here]
+FEEDS = [number for number, feed in feeds.numbered().items() if feed.is_only_here]
 # A condition on the table of samples.
-IS_TYPED = f"feed IN ({', '.join(map(str, _FEEDS))})"
+IS_TYPED = f"feed IN ({', '.join(map(str, FEEDS))})"
 
 
 def utc_days(sample_type: SampleType, start: int, end: int) -> list[int]:
@@ -14,6 +14,6 @@ def utc_days(sample_type: SampleType, start: int, end: int) -> list[int]:
     if not sample_type.is_mixed:
         return []
     counts = DayCount.objects.filter(
-        type=sample_type, feed__in=_FEEDS, start_us__gt=start - DAY, start_us__lt=end
+        type=sample_type, feed__in=FEEDS, start_us__gt=start - DAY, start_us__lt=end
     )
     return list(counts.values_list("start_us", flat=True))

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from django.db.models import Count, Max, Min, QuerySet
 
 from database.bulk import delete_in, execute, upsert
-from ingest.days import stored
+from ingest.days import stored, typed
 from ingest.models import DayCount, SampleType
 from ingest.verdicts import LAST_SHOWN
 
@@ -145,5 +145,7 @@ class DayCounts:
             delete_in(DayCount, "start_us", list(starts), type_id=type_id, samples=0)
 
 
-def has_rows_from(type_id: int, source_ids: Iterable[int]) -> bool:
-    return DayCount.objects.filter(type=type_id, source__in=source_ids).exists()
+def totals_may_hold(type_id: int, source_ids: Iterable[int]) -> bool:
+    """Whether a phone's totals of the type may hold samples of these sources. Typed ones are in none."""
+    of_sources = DayCount.objects.filter(type=type_id, source__in=source_ids)
+    return of_sources.exclude(feed__in=typed.FEEDS).exists()

@@ -66,7 +66,7 @@ def _recalculate_type(person: Person, identifier: str) -> Iterator[float]:
         sample_type = write.types[identifier]
     with _writing_for(person):
         # Apart from the loaded type, which would recalculate all its days in one transaction.
-        has_left_out = counts.has_rows_from(sample_type.pk, sources.left_out_ids(person))
+        has_left_out = counts.totals_may_hold(sample_type.pk, sources.left_out_ids(person))
         SampleType.objects.filter(pk=sample_type.pk).update(ignores_totals=has_left_out)
     counted = DayCount.objects.filter(type=sample_type).values_list("start_us", flat=True)
     starts = sorted(set(counted)) if sample_type.is_mixed or has_left_out else []

@@ -112,7 +112,7 @@ class Write:
             return
         left_out = sources.left_out_ids(self.person)
         for type_id in self.day_counts.types_from(left_out):
-            self.types.by_id[type_id].ignores_totals = counts.has_rows_from(type_id, left_out)
+            self.types.by_id[type_id].ignores_totals = counts.totals_may_hold(type_id, left_out)
 
     def _calculate_days(self) -> None:
         for sample_type in self.types.with_new_rule():

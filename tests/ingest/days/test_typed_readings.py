@@ -5,6 +5,7 @@ import pytest
 from accounts.models import Person
 from ingest import catalog
 from ingest.models import DailyValue, Sample
+from ingest.store import rebuild
 from tests.support import bodies
 from tests.support.console import words
 from tests.support.factories import DAY, HOUR, MINUTE, PULSE, STEPS, T0, Q, bucket, pressure, quantity
@@ -84,3 +85,14 @@ def test_the_form_says_when_typed_readings_are_left_out(type_in, console, person
     answer = type_in(WATER, 1500)
     assert "but it does not count" in answer and "Added a reading of Water." not in answer
     assert not DailyValue.objects.exists()
+
+
+@pytest.mark.parametrize("typed_first", [True, False])
+def test_leaving_out_typed_readings_keeps_the_phones_total(type_in, phone, person, typed_first):
+    phone.send(quantity(400, type=WATER), bucket(500, type=WATER))
+    if typed_first:
+        type_in(WATER, 1500)
+    Person.objects.filter(pk=person.pk).update(sources_left_out=["Added by hand"])
+    rebuild.recalculate_days(person.pk)
+    type_in(WATER, 1500)
+    assert the_day(WATER) == (500, None, None, "phone")

@@ -74,7 +74,7 @@ class SentSample(NewSample):
     maybe_partial: bool = False
     # Its time is merely when it arrived.
     undated: bool = False
-    # The UUIDs that it may be stored under, from when the sender gave no ids.
+    # The UUIDs that it may be stored under, from when its key was made in another way.
     former_uuids: Sequence[bytes] = ()
     # A workout's points, as in NewRoute and NewSeries.
     route: Sequence[tuple[Any, ...]] = ()

@@ -2,7 +2,7 @@ from django.db.models import IntegerChoices
 
 
 class Verdict(IntegerChoices):
-    """What `ingest.merge` made of a stored sample. The numbers are stored, and compared by size."""
+    """What `ingest.merge` made of a stored sample. The numbers are stored, and SQL compares them by size."""
 
     SHOWN = 0, "shown"
     SINGLE = 1, "shown as a single reading, though it came like a bucket"
@@ -16,5 +16,8 @@ class Verdict(IntegerChoices):
     REPLACED = 9, "deleted, and replaced by the phone"
 
 
-# Rows up to the first are listed, and rows up to the second count toward totals and means.
-LAST_SHOWN, LAST_COUNTED = Verdict.PART.value, Verdict.COVERED.value
+# The verdicts of the rows that readers see, and of those that count toward totals and means.
+LISTED = frozenset({Verdict.SHOWN, Verdict.SINGLE, Verdict.PART})
+COUNTED = LISTED | {Verdict.COVERED}
+# The same for SQL. Both sets begin at 0 and have no gaps, so one comparison is enough.
+LAST_SHOWN, LAST_COUNTED = max(LISTED).value, max(COUNTED).value

@@ -123,6 +123,11 @@ def is_movement(identifier: str) -> bool:
     return identifier in entries() and entries()[identifier].movement
 
 
+def has_entries(identifier: str, rule: str) -> bool:
+    """Whether the samples of different sources add up, as drinks and doses do. `rule` is the daily one."""
+    return rule == "sum" and not is_movement(identifier)
+
+
 def is_intimate(identifier: str) -> bool:
     """Whether only those who were allowed intimate data may see the type. An unknown type may be anything."""
     entry = entries().get(identifier)

@@ -12,7 +12,7 @@ from ingest.instants import SECOND
 from ingest.merge import buckets
 from ingest.merge.rows import Row
 from ingest.metadata import join_metadata
-from ingest.verdicts import LAST_COUNTED, Verdict
+from ingest.verdicts import COUNTED, LAST_COUNTED, Verdict
 
 _COLUMNS = """feed, form, s.id, uuid, type_id, start_us, end_us, value, source_id, kind, imported_by_id,
     verdict, deletion_id, restored, delivery"""
@@ -77,7 +77,7 @@ def sent_around(sample_type: Type, start: int, end: int, zone: str) -> list[Row]
 
 def counted_around(sample_type: Type, start: int, end: int, zone: str) -> list[Row]:
     """Like `sent_around`, but only the rows that count."""
-    return [row for row in sent_around(sample_type, start, end, zone) if row.verdict <= LAST_COUNTED]
+    return [row for row in sent_around(sample_type, start, end, zone) if row.verdict in COUNTED]
 
 
 def by_interval(rows: Iterable[Row], edges: Sequence[int]) -> dict[int, list[Row]]:

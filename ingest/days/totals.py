@@ -17,7 +17,7 @@ from ingest.merge.intervals import Interval
 from ingest.merge.rows import Row, grouped
 from ingest.merge.rules import Reading
 from ingest.models import SampleType
-from ingest.verdicts import LAST_COUNTED, Verdict
+from ingest.verdicts import COUNTED, Verdict
 
 # How long a point of movement is taken to last. A phone records steps in pieces of about this.
 _POINT_LENGTH = 10 * MINUTE
@@ -74,6 +74,7 @@ class Totals:
             # Whichever device recorded them, they are the same steps.
             groups = [named.together(sampled, rows)]
         else:
+            rows = [row for row in rows if row.verdict in COUNTED]
             groups = named.apart(sampled, rows, self.ranking.labels({row.source_id for row in rows}))
         recorded = []
         for group in groups:
@@ -141,7 +142,7 @@ def _day_total(sample_type: SampleType, rows: list[Row]) -> Row | None:
     if sample_type.ignores_totals:
         return None
     for row in rows:
-        if row.form == Form.DAY_TOTAL and row.verdict <= LAST_COUNTED:
+        if row.form == Form.DAY_TOTAL and row.verdict in COUNTED:
             return row
     return None
 
@@ -162,7 +163,7 @@ def _with_sent(
             # A drink or a dose is one more entry. Only movement is recorded by two devices at once.
             if row.is_shown:
                 singles.append((row.start, row.start, row.value or 0))
-        elif row.verdict <= LAST_COUNTED or row.verdict == Verdict.COPY:
+        elif row.verdict in COUNTED or row.verdict == Verdict.COPY:
             # A series of points keeps its copies, or it would lose against samples that it holds too.
             rivals.append(row)
 

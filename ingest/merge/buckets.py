@@ -6,7 +6,7 @@ from operator import attrgetter
 
 from ingest.feeds import Form
 from ingest.instants import HOUR, SECOND, local_day, midnight, utc_day
-from ingest.merge import rules
+from ingest.merge import entries, rules
 from ingest.merge.intervals import Cover, Interval
 from ingest.merge.rows import Facts, Row, grouped, is_close
 from ingest.models import Kind
@@ -78,8 +78,45 @@ def repeating(
             yield bucket, lost
 
 
-def covered(buckets: Sequence[Row], singles: Sequence[Row], rule: str) -> Iterator[Row]:
-    """The buckets in whose time something finer is listed."""
+def of_renamed_sources(buckets: Sequence[Row], singles: Sequence[Row], facts: Facts) -> dict[int, Row]:
+    """By id, the buckets that equal entries whose source they do not name, each with the first such entry.
+
+    An app that was renamed has its old name in the samples, and its new one in a later bucket.
+    `singles` are by start.
+    """
+    originals: dict[int, Row] = {}
+    if not facts.has_entries or not singles:
+        return originals
+    reach = max(0, *(row.length for row in singles))
+    for bucket in buckets:
+        inside = _reaching_into(singles, bucket, reach)
+        named = [row for row in inside if entries.may_share(bucket, row, facts)]
+        unnamed = [row for row in inside if not entries.may_share(bucket, row, facts)]
+        if not unnamed or is_close(_amount(named, bucket, facts), bucket.value or 0):
+            continue
+        by_source = grouped(unnamed, lambda row: entries.names(row, facts))
+        for renamed in (*by_source.values(), unnamed):
+            if is_close(_amount(named + renamed, bucket, facts), bucket.value or 0):
+                originals[bucket.id] = renamed[0]
+                break
+    return originals
+
+
+def covered(buckets: Sequence[Row], singles: Sequence[Row], facts: Facts) -> Iterator[Row]:
+    """The buckets in whose time something finer is listed, which they may hold."""
+    if not facts.has_entries:
+        yield from _with_finer_rows(buckets, singles, facts.rule)
+        return
+    for names, alike in grouped(buckets, lambda row: entries.names(row, facts)).items():
+        related_buckets = [row for row in buckets if entries.may_share(alike[0], row, facts)]
+        related_singles = [row for row in singles if entries.may_share(alike[0], row, facts)]
+        for bucket in _with_finer_rows(related_buckets, related_singles, facts.rule):
+            if entries.names(bucket, facts) == names:
+                yield bucket
+
+
+def _with_finer_rows(buckets: Sequence[Row], singles: Sequence[Row], rule: str) -> Iterator[Row]:
+    """The buckets that overlap a single row, or a finer bucket that is listed."""
     listed = Cover(_time_taken(row, rule) for row in singles)
     for alike in grouped(sorted(buckets, key=finest_first), _resolution).values():
         newly_listed = []

@@ -8,8 +8,8 @@ from ingest import feeds
 from ingest.feeds import Form
 from ingest.merge import buckets, repeats, revisions, tombstones
 from ingest.merge.copies import Originals
-from ingest.merge.rows import COUNTED, Facts, Row, grouped
-from ingest.verdicts import LAST_SHOWN, Verdict
+from ingest.merge.rows import Facts, Row, grouped
+from ingest.verdicts import COUNTED, LISTED, Verdict
 
 
 class Judgement:
@@ -51,7 +51,7 @@ class Judgement:
         while self.verdicts.get(row_id) == Verdict.COPY:
             original = self.originals[row_id]
             row_id = original.id
-        if self.verdicts.get(row_id, Verdict.SHOWN) > LAST_SHOWN:
+        if self.verdicts.get(row_id, Verdict.SHOWN) not in LISTED:
             return None
         return original
 
@@ -141,7 +141,8 @@ class Judgement:
                 self._hide_with(bucket.id, inside)
 
         listed = singles + [buckets.as_single(row) for row in lone_readings]
-        self._mark(buckets.covered(self._counted(rows), listed, self.facts.rule), Verdict.COVERED)
+        self._mark_as_copies(buckets.of_renamed_sources(self._counted(rows), singles, self.facts))
+        self._mark(buckets.covered(self._counted(rows), listed, self.facts), Verdict.COVERED)
 
     def _hide_with(self, row_id: int, originals: list[Row]) -> None:
         """Hide a row because the rows that it repeats are deleted or left out."""

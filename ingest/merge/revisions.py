@@ -8,10 +8,10 @@ from operator import attrgetter
 from ingest.catalog import IN_BED
 from ingest.feeds import Form
 from ingest.instants import DAY, MINUTE, SECOND
-from ingest.merge import rules
+from ingest.merge import entries, rules
 from ingest.merge.copies import Originals
 from ingest.merge.intervals import Cover, stretches
-from ingest.merge.rows import TOLERANCE, Facts, Row, grouped
+from ingest.merge.rows import TOLERANCE, Facts, Row, grouped, is_close
 from ingest.models import Kind
 from ingest.verdicts import Verdict
 
@@ -28,8 +28,22 @@ def revised(rows: Sequence[Row], facts: Facts) -> Iterator[Row]:
     revisable = [row for row in rows if row.form == Form.SESSION or row.is_bucket]
     for alike in grouped(revisable, lambda row: _revision_key(row, facts)).values():
         for overlapping in stretches(alike, _span):
-            if len(overlapping) > 1:
-                yield from _revised_among(overlapping)
+            if len(overlapping) == 1:
+                continue
+            for row in _revised_among(overlapping):
+                if not facts.has_entries or _has_later_version(row, overlapping, facts):
+                    yield row
+
+
+def _has_later_version(bucket: Row, overlapping: Sequence[Row], facts: Facts) -> bool:
+    """Whether a later bucket of its time holds the same entries. One from another app adds to it instead."""
+    for other in _at_the_same_time(overlapping, [bucket]):
+        if (other.delivery or 0) <= (bucket.delivery or 0):
+            continue
+        # The same value under another name is taken for an app that was renamed.
+        if entries.may_share(bucket, other, facts) or is_close(bucket.value or 0, other.value or 0):
+            return True
+    return False
 
 
 def _revision_key(row: Row, facts: Facts) -> Hashable:

@@ -8,16 +8,13 @@ from typing import Any, NamedTuple, TypeVar
 from ingest import feeds
 from ingest.feeds import Feed, Form, forms
 from ingest.merge.intervals import Interval
-from ingest.verdicts import Verdict
+from ingest.verdicts import LISTED, Verdict
 
 T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)
 
 # Values this close are the same. One feed rounds them, and another converts them to and fro.
 TOLERANCE = 0.001
-# The verdicts of the rows that readers see, and of those that count toward totals and means.
-LISTED = frozenset({Verdict.SHOWN, Verdict.SINGLE, Verdict.PART})
-COUNTED = LISTED | {Verdict.COVERED}
 
 
 class Row(NamedTuple):
@@ -102,6 +99,8 @@ class Facts:
     # The type's daily rule, and the person's zone.
     rule: str
     zone: str
+    # Whether different sources' samples add up, as drinks do. Their steps may be the same steps.
+    has_entries: bool = False
     # Plain names by source id, and the ids of the sources that the person has left out.
     source_names: Mapping[int, str] = field(default_factory=dict)
     left_out: Collection[int] = ()

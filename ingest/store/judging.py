@@ -14,11 +14,11 @@ from ingest.days.files import Files
 from ingest.feeds import Form
 from ingest.instants import DAY, MINUTE
 from ingest.merge.judge import Judgement
-from ingest.merge.rows import COUNTED, Facts, Row, Trace, grouped
+from ingest.merge.rows import Facts, Row, Trace, grouped
 from ingest.models import Deletion, Kind, Sample, SampleType, Tombstone
 from ingest.store import samples
 from ingest.store.write import Write
-from ingest.verdicts import Verdict
+from ingest.verdicts import COUNTED, Verdict
 
 _OTHER_HALF = {catalog.SYSTOLIC: catalog.DIASTOLIC, catalog.DIASTOLIC: catalog.SYSTOLIC}
 # Whether a row has a verdict, or is about to get one. The gap is for the ids of the left-out sources.
@@ -163,6 +163,7 @@ def _facts(
 ) -> Facts:
     """Read what the merge must know beside the rows themselves."""
     facts = Facts(sample_type.daily, write.person.zone, left_out=left_out)
+    facts.has_entries = catalog.has_entries(sample_type.identifier, sample_type.daily)
 
     source_ids = list({row.source_id for row in rows})
     names = select_in("SELECT id, name FROM ingest_source WHERE id", [], source_ids)

@@ -24,7 +24,7 @@ from ingest.models.fields import uuid_text
 from ingest.models.lookups import Lookup
 from ingest.models.samples import is_bucket
 from ingest.sources import plain_name
-from ingest.verdicts import LAST_COUNTED, LAST_SHOWN, Verdict
+from ingest.verdicts import COUNTED, LAST_SHOWN, Verdict
 from productapi.queries.ranges import Page, Span
 from productapi.queries.shapes import IsBucket, Ms, Shape, Uuid
 from productapi.queries.types import TypeInfo
@@ -125,7 +125,7 @@ def points(type_id: int, span: Span) -> list[tuple[int, Any]]:
 
 def bucket_extremes(type_info: TypeInfo, span: Span) -> list[Extreme]:
     """The lowest and highest readings that are known only from a sender's buckets. Oldest first."""
-    counted = [row for row in stored.marked(type_info, *span) if row.verdict <= LAST_COUNTED]
+    counted = [row for row in stored.marked(type_info, *span) if row.verdict in COUNTED]
     if type_info.daily in rules.CUMULATIVE or not counted:
         return []
     found = [

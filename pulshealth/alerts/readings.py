@@ -24,7 +24,7 @@ from ingest.instants import DAY, from_datetime, local_date
 from ingest.merge.rows import grouped, is_close
 from ingest.models import Batch, Sample, SampleType
 from ingest.takeout import archive
-from ingest.verdicts import Verdict
+from ingest.verdicts import COUNTED, Verdict
 from productapi.queries.ranges import Span
 from pulshealth.alerts import recipients, rules
 from pulshealth.alerts.matches import Match, Readings
@@ -153,12 +153,12 @@ def _take_back(alert: Alert) -> bool:
     """Returns whether its reading was corrected. Otherwise the limit has moved, or the phone was wiped."""
     match = _match_of(alert)
     row = Sample.objects.filter(pk=match.sample_id).select_related("deletion").first()
-    if row and row.verdict >= Verdict.DELETED_COPY:
+    if row and row.verdict in (Verdict.DELETED_COPY, Verdict.DELETED, Verdict.REPLACED):
         # An event that the phone deletes has still happened, and the phone may only be rewriting it.
         is_event = match.value is None and match.identifier != catalog.DOSES
         if is_event or row.verdict == Verdict.REPLACED or (row.deletion and row.deletion.large):
             return False
-    if row and row.verdict <= Verdict.COPY:
+    if row and (row.verdict in COUNTED or row.verdict == Verdict.COPY):
         recipients.end(alert, "", "The rule no longer applies to it.", tell=False)
         return False
     recipients.end(alert, "corrected", "This has since been corrected or deleted.", tell=True)

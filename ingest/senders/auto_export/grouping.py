@@ -20,6 +20,8 @@ _CONVINCING = 3
 class Grouping(NamedTuple):
     form: Form
     length: int = 0
+    # No header says that the points are totals over all sources. They only have round times.
+    is_inferred: bool = False
 
     def place(self, start: datetime, zone: str) -> tuple[tuple[int, int], Hashable]:
         """A point's span, and what names it if it is a bucket.
@@ -65,7 +67,8 @@ def of(points: Array, header: str, zone: str, *, once_a_day: bool, every_day: bo
         return Grouping(Form.INTERVAL, _LENGTHS[named])
     if longest == SECOND and not merged:
         return SINGLE_SAMPLES
-    return Grouping(Form.INTERVAL if longest <= MINUTE or count >= _CONVINCING else Form.GUESSED, longest)
+    form = Form.INTERVAL if longest <= MINUTE or count >= _CONVINCING else Form.GUESSED
+    return Grouping(form, longest, is_inferred=True)
 
 
 def _longest_starting_at(start: datetime) -> int:

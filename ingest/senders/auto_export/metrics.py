@@ -9,6 +9,7 @@ from ingest.batch import Record, SentSample
 from ingest.catalog import names, units
 from ingest.errors import Skip
 from ingest.feeds import Form, forms
+from ingest.feeds.uuids import uuid_for
 from ingest.instants import HOUR, MINUTE, SECOND, from_datetime
 from ingest.senders import fields
 from ingest.senders.auto_export import grouping, sleep
@@ -78,6 +79,8 @@ class _Points:
 
     def __init__(self, records: Records, identifier: str, unit: str, grouped: grouping.Grouping) -> None:
         self.records, self.identifier, self.unit, self.grouped = records, identifier, unit, grouped
+        entry = catalog.entries().get(identifier)
+        self.has_entries = entry is not None and catalog.has_entries(identifier, entry.daily)
 
     def quantity(self, convert: units.Conversion, point: Item) -> Record:
         value = convert(fields.number(point, "Avg" if point.get("Avg") is not None else "qty"))
@@ -122,12 +125,19 @@ class _Points:
         self, identifier: str, point: Item, value: float, metadata: dict[str, Any] | None = None
     ) -> SentSample:
         records, form, source = self.records, self.grouped.form, source_of(point)
-        # An interval's list of sources changes, so that is no part of its key.
         span, key = self.grouped.place(fields.moment(point, "date", records.zone), records.zone)
+        former_uuids = []
         if form == Form.POINT:
             key = records.numbered(identifier, span[0], source)
             if point.get("start") and point.get("end") and not metadata:
                 form, span = Form.SAMPLE, records.span(point)
-        return records.sample(
+        elif self.grouped.is_inferred and self.has_entries:
+            # Another app may have an entry at the same time, so the source is part of the key.
+            # A later version that names more sources is then a row of its own, which revises this one.
+            former_uuids.append(uuid_for(records.sender, form, (identifier, key)))
+            key = key, source
+        sample = records.sample(
             identifier, span, value, key, form=form, source=source, unit=self.unit or None, metadata=metadata
         )
+        sample.former_uuids = former_uuids
+        return sample

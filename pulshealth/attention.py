@@ -139,7 +139,10 @@ def _reading(person: Person, found: extremes.Extreme, shares: targets.Shares | N
     when = _when(person, *found.worst_time)
     if shares and not found.is_marked and found.readings > _MANY:
         share = wording.percent(getattr(shares, found.side) / sum(shares))
-        when += f". Of all readings, {share} were {found.side} range"
+        if targets.is_by_time(info.identifier):
+            when += f". Of the time with readings, {share} was {found.side} range"
+        else:
+            when += f". Of all readings, {share} were {found.side} range"
     elif found.readings > 1:
         when += f". The {'highest' if is_above else 'lowest'} of {found.readings:,} such readings"
         when += f", the last {_when(person, *found.latest_time)}" * (found.latest_time != found.worst_time)

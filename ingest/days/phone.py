@@ -30,6 +30,9 @@ class Figure(NamedTuple):
 
     def wins_over(self, recorded: Sequence[Reading], rule: str) -> bool:
         """Whether it counts instead of these readings. A partial total is still a lower limit."""
+        if rule == "moments" and recorded:
+            # The phone's mean counts readings, so one that was written twice counts twice.
+            return False
         if not self.partial or not recorded:
             return True
         if rule == "sum":

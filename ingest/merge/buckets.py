@@ -144,7 +144,7 @@ def _still_holds(bucket: Row, lost: list[Row], kept: list[Row], facts: Facts) ->
     with_value = [row for row in lost if row.value is not None]
     if not with_value:
         # An expired deletion has no value to compare. A mean of one occasional reading is taken to be it.
-        return not kept and facts.rule == "mean" and not bucket.has_spread
+        return not kept and facts.rule in rules.OCCASIONAL and not bucket.has_spread
     if bucket.kind == Kind.CATEGORY:
         return not kept
     value = bucket.value or 0

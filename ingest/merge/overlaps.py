@@ -112,7 +112,7 @@ def _explain(inside: Sequence[Reading], bucket: Row, rule: str) -> bool:
     """Whether the bucket is their mean or, for occasional readings, was so before the latest were taken."""
     running_totals = accumulate(value for _, _, value in inside)
     means = [total / count for count, total in enumerate(running_totals, 1)]
-    may_be_stale = rule == "mean" and not bucket.has_spread
+    may_be_stale = rule in rules.OCCASIONAL and not bucket.has_spread
     if not may_be_stale:
         means = means[-1:]
     return any(is_close(mean, bucket.value or 0) for mean in means)

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
 from ingest.instants import MINUTE
+from ingest.merge import moments
 
 # Start, end, value.
 Reading = tuple[int, int, float]
@@ -35,6 +36,16 @@ def average(values: Sequence[float]) -> float:
     return total(value / len(values) for value in values)
 
 
+def weighted_average(weighted: Sequence[tuple[float, float]]) -> float:
+    """The mean of values that each come with a weight."""
+    heaviest = max(weight for _, weight in weighted)
+    count = total(weight / heaviest for _, weight in weighted)
+    whole = total(weight / heaviest * value for value, weight in weighted)
+    if math.isfinite(whole):
+        return whole / count
+    return total(weight / heaviest / count * value for value, weight in weighted)
+
+
 def mean(readings: Sequence[Reading]) -> float:
     return average([value for _, _, value in readings])
 
@@ -45,6 +56,11 @@ def mean_of_slots(readings: Sequence[Reading]) -> float:
     for start, _, value in readings:
         slots[start // SLOT].append(value)
     return average([values[0] if len(values) == 1 else average(values) for values in slots.values()])
+
+
+def mean_of_moments(readings: Sequence[Reading]) -> float:
+    """The mean over the time that has readings, however often and by however many apps it was written."""
+    return weighted_average(moments.weighted(moments.of(readings)))
 
 
 def energy_mean(readings: Sequence[Reading]) -> float:
@@ -61,8 +77,11 @@ def energy_mean(readings: Sequence[Reading]) -> float:
 DISCRETE: dict[str, Callable[[Sequence[Reading]], float]] = {
     "mean": mean,
     "timed": mean_of_slots,
+    "moments": mean_of_moments,
     "sound": energy_mean,
 }
+# The rules of types that may have only a few readings a day.
+OCCASIONAL = ("mean", "moments")
 # The rules of category types, and the unit of their values.
 CATEGORY: dict[str, str | None] = {"events": "count", "hours": "hr", "minutes": "min", "sleep": "min"}
 # The rules whose days add up to a week. Those of the others are averaged.

@@ -1,104 +1,164 @@
-"""A glucose monitor's figures, by the 2019 international consensus. In seconds and mg/dL."""
+"""A glucose monitor's figures, by the international consensus of 2019 and 2023. In microseconds and mg/dL."""
 
 import math
-from bisect import bisect_left
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
-from statistics import fmean, median
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from productapi.analysis.trends import percentile
+from ingest.instants import MINUTE, SECOND
+from ingest.merge import moments, rules
+from ingest.merge.moments import Moment
 
 # The lowest value of each range but the first: low, in range, high and very high.
 EDGES = (54, 70, 181, 251)
 PERCENTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
 SLOT_MINUTES = 30
-EPISODE = 15 * 60
-# Sensors report every 1 to 15 minutes.
-_LONGEST_INTERVAL, _FEWEST = 16 * 60, 6
-_JITTER = 45
+EPISODE = 15 * MINUTE
+EXTENDED = 120 * MINUTE
+# Sensors do not report on the dot, so three readings can span a little less than 15 minutes.
+_JITTER = 45 * SECOND
+
+# Values, each with the time that it stands for.
+Weighted = Sequence[tuple[float, float]]
 
 
-class Reading(NamedTuple):
-    time: float
-    # Since midnight, by the clock.
-    minute: int
-    value: float
-    # Its sensor's usual time between readings.
-    interval: float
+class Low(NamedTuple):
+    """An unbroken time under a limit."""
+
+    start: int
+    end: int
+    lowest: float
+
+    @property
+    def length(self) -> int:
+        return self.end - self.start
+
+    def joined(self, later: "Low") -> "Low":
+        return Low(self.start, max(self.end, later.end), min(self.lowest, later.lowest))
 
 
 class Episode(NamedTuple):
-    start: float
-    end: float
-    lowest: float
+    low: Low
+    # 2 if it has 15 minutes in a row under 54, and otherwise 1.
+    level: int
+    # Whether it has more than 120 minutes in a row under 70.
+    is_extended: bool
 
 
-def interval_of(times: Sequence[float]) -> float | None:
-    """The usual time between one source's readings, or None if that is too long for a monitor."""
-    gaps = [later - earlier for earlier, later in pairwise(times) if later > earlier]
-    return median(gaps) if len(gaps) >= _FEWEST - 1 and median(gaps) <= _LONGEST_INTERVAL else None
+def is_monitor(of_one_source: Sequence[Moment]) -> bool:
+    """Whether at least half of a source's moments are in a series."""
+    continuous = sum(moment.is_continuous for moment in of_one_source)
+    return 2 * continuous >= len(of_one_source)
 
 
-def shares(values: Sequence[float]) -> list[float]:
-    """Of the five ranges. Values are rounded first, or 10.0 mmol/L, which is 180.16, would be high."""
-    ordered = sorted(math.floor(value + 0.5) for value in values)
-    splits = [0, *(bisect_left(ordered, edge) for edge in EDGES), len(ordered)]
-    return [(end - first) / len(ordered) for first, end in pairwise(splits)]
+def shares(weighted: Weighted) -> list[float]:
+    """The share of the time in each of the five ranges."""
+    times = [0.0] * (len(EDGES) + 1)
+    for value, length in weighted:
+        times[bisect_right(EDGES, _rounded(value))] += length
+    return [time / sum(times) for time in times]
 
 
 def gmi(mean: float) -> float:
     return 3.31 + 0.02392 * mean
 
 
-def variation(values: Sequence[float]) -> float:
-    mean = fmean(values)
-    return math.sqrt(math.fsum((value - mean) ** 2 for value in values) / (len(values) - 1)) / mean
+def variation(weighted: Weighted) -> float:
+    """The standard deviation as a share of the mean. With equal weights, it is that of a sample (n - 1)."""
+    mean = rules.weighted_average(weighted)
+    whole = math.fsum(length for _, length in weighted)
+    squares = math.fsum(length * (value - mean) ** 2 for value, length in weighted)
+    correction = math.fsum(length**2 for _, length in weighted) / whole
+    return math.sqrt(squares / (whole - correction)) / mean
 
 
-def covered_seconds(readings: Sequence[Reading], end: float) -> float:
-    """Each reading covers the time to the next, unless one is missing in between."""
-    followers = [*(one.time for one in readings[1:]), end]
-    return sum(
-        gap if (gap := max(following - one.time, 0)) <= 1.5 * one.interval else one.interval
-        for one, following in zip(readings, followers, strict=True)
-    )
+def covered(timeline: Sequence[Moment], end: int) -> int:
+    """How much time has readings, up to `end`."""
+    return sum(min(moment.end, end) - moment.start for moment in timeline)
 
 
-def profile(readings: Sequence[Reading]) -> list[tuple[int, list[float]]]:
-    """For each half hour, the percentiles of the readings within half an hour of it."""
-    count = 24 * 60 // SLOT_MINUTES
-    slots: list[list[float]] = [[] for _ in range(count)]
-    for one in readings:
-        slots[one.minute // SLOT_MINUTES].append(one.value)
-    pooled = (sorted(slots[n - 1] + slots[n]) for n in range(count))
-    return [
-        (n * SLOT_MINUTES, [percentile(values, share) for share in PERCENTILES])
-        for n, values in enumerate(pooled)
-        if values
-    ]
+def profile(timeline: Sequence[Moment], minutes_of_day: Iterable[int]) -> list[tuple[int, list[float]]]:
+    """For each half hour, the percentiles of the time within half an hour of it."""
+    slots: list[list[Moment]] = [[] for _ in range(24 * 60 // SLOT_MINUTES)]
+    for moment, minute in zip(timeline, minutes_of_day, strict=True):
+        slots[minute // SLOT_MINUTES].append(moment)
+    points = []
+    for index, slot in enumerate(slots):
+        if pooled := slots[index - 1] + slot:
+            points.append((index * SLOT_MINUTES, _percentiles(moments.weighted(pooled))))
+    return points
 
 
-def low_episodes(readings: Sequence[Reading]) -> list[Episode]:
-    """One begins with 15 minutes under 70, and ends when 15 minutes have passed without such a reading."""
-    found: list[Episode] = []
-    for run in _low_runs(readings):
-        if found and run.start - found[-1].end < EPISODE - _JITTER:
-            found[-1] = Episode(found[-1].start, run.end, min(found[-1].lowest, run.lowest))
-        elif run.end - run.start >= EPISODE - _JITTER:
-            found.append(run)
-    return found
+def low_episodes(monitors: Sequence[Sequence[Moment]]) -> list[Episode]:
+    """Find the lows. One begins with 15 minutes under 70, and ends after 15 minutes without such a reading.
+
+    Each monitor is read by itself, so that a second one which reads higher cannot hide a low.
+    """
+    episodes: list[Episode] = []
+    level_2_starts = [low.start for low in _lows(monitors, EDGES[0]) if low.length >= EPISODE - _JITTER]
+    for low in _lows(monitors, EDGES[1]):
+        level = 1
+        if bisect_left(level_2_starts, low.start) < bisect_left(level_2_starts, low.end):
+            level = 2
+        is_extended = low.length > EXTENDED + _JITTER
+        if episodes and low.start - episodes[-1].low.end < EPISODE - _JITTER:
+            last = episodes[-1]
+            episodes[-1] = Episode(
+                last.low.joined(low), max(last.level, level), last.is_extended or is_extended
+            )
+        elif low.length >= EPISODE - _JITTER:
+            episodes.append(Episode(low, level, is_extended))
+    return episodes
 
 
-def _low_runs(readings: Sequence[Reading]) -> Iterator[Episode]:
-    run = None
-    for one in readings:
-        is_low = one.value < EDGES[1] - 0.5
-        if run and (not is_low or one.time - run.end >= EPISODE):
-            yield run._replace(end=min(run.end, one.time))
-            run = None
+def _rounded(value: float) -> int:
+    """In whole mg/dL. Otherwise 10.0 mmol/L, which is 180.16, would be high."""
+    return math.floor(value + 0.5)
+
+
+def _percentiles(weighted: Weighted) -> list[float]:
+    """Interpolate between the values, each of which lies at the middle of its share of the time."""
+    values, places, passed = [], [], 0.0
+    for value, length in sorted(weighted):
+        values.append(value)
+        places.append(passed + length / 2)
+        passed += length
+    if len(values) == 1:
+        return values * len(PERCENTILES)
+    levels = []
+    for share in PERCENTILES:
+        place = places[0] + share * (places[-1] - places[0])
+        above = bisect_right(places, place)
+        fraction = (place - places[above - 1]) / (places[above] - places[above - 1])
+        levels.append(values[above - 1] + fraction * (values[above] - values[above - 1]))
+    return levels
+
+
+def _lows(monitors: Sequence[Sequence[Moment]], limit: int) -> list[Low]:
+    """The times in which any monitor was under the limit, oldest first."""
+    of_each: list[Low] = []
+    for timeline in monitors:
+        of_each += _lows_of_monitor(timeline, limit)
+    lows: list[Low] = []
+    for low in sorted(of_each):
+        if lows and low.start <= lows[-1].end + _JITTER:
+            lows[-1] = lows[-1].joined(low)
+        else:
+            lows.append(low)
+    return lows
+
+
+def _lows_of_monitor(timeline: Sequence[Moment], limit: int) -> Iterator[Low]:
+    """A low goes on over missing readings, if they are missing for less than 15 minutes."""
+    low = None
+    for moment in timeline:
+        lowest = min(moment.values)
+        is_low = _rounded(lowest) < limit
+        if low and (not is_low or moment.start - low.end >= EPISODE):
+            yield low
+            low = None
         if is_low:
-            start, lowest = (run.start, min(run.lowest, one.value)) if run else (one.time, one.value)
-            run = Episode(start, one.time + one.interval, lowest)
-    if run:
-        yield run
+            latest = Low(moment.start, moment.end, lowest)
+            low = low.joined(latest) if low else latest
+    if low:
+        yield low

@@ -54,6 +54,8 @@ class LowItem(Item):
     start: Time
     minutes: float | None
     lowest: float | None
+    level: Annotated[int, Meta(description="2 with 15 minutes in a row under 54.")]
+    extended: Annotated[bool, Meta(description="Over 120 minutes in a row under 70.")]
 
 
 class GlucoseAnswer(DatedAnswer):
@@ -73,17 +75,16 @@ class GlucoseAnswer(DatedAnswer):
 
 @tool
 def get_glucose(access: Access, call: DatedCall) -> GlucoseAnswer:
-    """Get a glucose monitor's figures: time in the five ranges (under 54, 54-69, 70-180, 181-250, over 250),
-    mean, GMI, variation, coverage, the daily profile and low episodes. At most 366 days.
+    """Get a glucose monitor's figures, weighted by time: the five ranges (under 54, 54-69, 70-180, 181-250,
+    over 250), mean, GMI, variation, coverage, the daily profile and low episodes. At most 366 days.
+    The consensus goals for most adults with diabetes: over 70% in range, under 4% below 70, under 1% below
+    54, under 25% above 180, under 5% above 250.
     """
     person = person_for(access, call)
     days = call.days(person, glucose.MAX_DAYS)
     found = glucose.figures(person, days.span(person.zone))
     lows = sorted(found.episodes, key=lambda one: one.lowest)[call.offset :]
-    shown, more = fitted(
-        (LowItem(local_iso(one.start, person.zone), number(one.minutes), number(one.lowest)) for one in lows),
-        call.offset,
-    )
+    shown, more = fitted((_low_item(low, person.zone) for low in lows), call.offset)
     shares = ("very_low", "low", "in_range", "high", "very_high", "cv", "coverage")
     return GlucoseAnswer(
         found.readings,
@@ -117,6 +118,12 @@ def get_vitals_and_events(access: Access, call: DatedCall) -> VitalsAndEvents:
         (Entry(local_iso(time, person.zone), what) for time, what in newest_first), call.offset
     )
     return VitalsAndEvents(list(_vitals(person, span)), shown, **about(person, days), more=more)
+
+
+def _low_item(low: glucose.LowEpisode, zone: str) -> LowItem:
+    return LowItem(
+        local_iso(low.start, zone), number(low.minutes), number(low.lowest), low.level, low.extended
+    )
 
 
 def _event(event: events.Event, zone: str) -> str:

@@ -1,16 +1,17 @@
 """A glucose monitor's figures, and finger sticks by time of day."""
 
-from statistics import fmean
+from collections.abc import Iterator
 from typing import Annotated, NamedTuple
 
 from msgspec import Meta
 
 from accounts.models import Person
 from ingest import catalog
-from ingest.instants import SECOND, minutes_of_day
+from ingest.instants import DAY, MINUTE, minutes_of_day
+from ingest.merge import moments, rules
 from ingest.merge.rows import grouped
+from ingest.merge.rules import Reading
 from productapi.analysis import glucose as analysis
-from productapi.analysis.glucose import Reading
 from productapi.queries import samples, types
 from productapi.queries.ranges import Span, now
 from productapi.queries.shapes import Ms, Shape
@@ -19,11 +20,11 @@ MAX_DAYS = 366
 ENOUGH_DAYS, ENOUGH_COVERAGE = 14, 0.7
 # Each part of the day, and the hour at which it ends.
 PARTS_OF_THE_DAY = {"Night": 5, "Morning": 10, "Midday": 15, "Afternoon": 19, "Evening": 24}
-Share = Annotated[float | None, Meta(description="A fraction of the readings.")]
+Share = Annotated[float | None, Meta(description="A fraction of the time that has readings.")]
 
 
 class ProfilePoint(Shape):
-    """Percentiles of the readings within half an hour of this time of day."""
+    """Percentiles of the time within half an hour of this time of day."""
 
     minute: Annotated[int, Meta(description="Since midnight, in the person's zone.")]
     p5: float
@@ -40,10 +41,14 @@ class LowEpisode(Shape):
     end: Ms
     minutes: float
     lowest: float
+    level: Annotated[
+        int, Meta(description="2 if it has 15 minutes in a row under 54 mg/dL, and otherwise 1.")
+    ]
+    extended: Annotated[bool, Meta(description="Whether it has over 120 minutes in a row under 70 mg/dL.")]
 
 
 class Glucose(Shape):
-    """Of a monitor's readings, in mg/dL. Without any, the figures are null."""
+    """Of a monitor's readings, in mg/dL and weighted by time. Without any, the figures are null."""
 
     readings: int
     finger_sticks: Annotated[int, Meta(description="Other readings, which are left out of the figures.")]
@@ -77,55 +82,69 @@ def figures(person: Person, span: Span) -> Glucose:
 
 
 def with_finger_sticks(person: Person, span: Span) -> tuple[Glucose, list[PartOfDay]]:
-    monitor, sticks = _readings(person, span)
-    if not monitor:
-        return Glucose(0, len(sticks), False, 0, [], []), _by_part(sticks)
-    start, end = span.start / SECOND, max(min(span.end, now()) / SECOND, monitor[-1].time + 1)
-    values, coverage = [one.value for one in monitor], analysis.covered_seconds(monitor, end) / (end - start)
-    found = Glucose(
-        len(values),
-        len(sticks),
-        # The last day may be today, or have lost an hour to the clocks.
-        end - start > (ENOUGH_DAYS - 1) * 86_400 and coverage >= ENOUGH_COVERAGE,
-        coverage,
-        [ProfilePoint(minute, *levels) for minute, levels in analysis.profile(monitor)],
-        [
-            LowEpisode(round(1000 * first), round(1000 * last), (last - first) / 60, lowest)
-            for first, last, lowest in analysis.low_episodes(monitor)
-        ],
-        fmean(values),
-        round(analysis.gmi(fmean(values)), 1),
-        analysis.variation(values),
-        *analysis.shares(values),
-    )
-    return found, _by_part(sticks)
-
-
-def _readings(person: Person, span: Span) -> tuple[list[Reading], list[Reading]]:
-    """Those of monitors, oldest first, and the others. A monitor reports every few minutes."""
-    monitor: list[Reading] = []
+    """The monitors' figures, and the other readings by the part of the day."""
+    monitors: list[list[moments.Moment]] = []
+    monitored: list[Reading] = []
     sticks: list[Reading] = []
+    for readings, is_typed in _by_source(person, span):
+        timeline = moments.of(readings)
+        if not is_typed and analysis.is_monitor(timeline):
+            monitors.append(timeline)
+            monitored += readings
+        else:
+            sticks += readings
+    parts = _by_part(sticks, person.zone)
+    if not monitors:
+        return Glucose(0, len(sticks), False, 0, [], []), parts
+
+    timeline = monitors[0] if len(monitors) == 1 else moments.of(monitored)
+    weighted = moments.weighted(timeline)
+    mean = rules.weighted_average(weighted)
+    end = max(min(span.end, now()), timeline[-1].start + 1)
+    coverage = analysis.covered(timeline, end) / (end - span.start)
+    # The last day may be today, or have lost an hour to the clocks.
+    is_enough = end - span.start > (ENOUGH_DAYS - 1) * DAY and coverage >= ENOUGH_COVERAGE
+    minutes = minutes_of_day([moment.start for moment in timeline], person.zone)
+    monitor_figures = Glucose(
+        len(monitored),
+        len(sticks),
+        is_enough,
+        coverage,
+        [ProfilePoint(minute, *levels) for minute, levels in analysis.profile(timeline, minutes)],
+        [
+            LowEpisode(low.start // 1000, low.end // 1000, low.length / MINUTE, low.lowest, level, extended)
+            for low, level, extended in analysis.low_episodes(monitors)
+        ],
+        mean,
+        round(analysis.gmi(mean), 1),
+        analysis.variation(weighted),
+        *analysis.shares(weighted),
+    )
+    return monitor_figures, parts
+
+
+def _by_source(person: Person, span: Span) -> Iterator[tuple[list[Reading], bool]]:
+    """Each source's readings, and whether they were typed.
+
+    Their ends are dropped, so that an app's hourly means do not pass for a monitor's readings.
+    """
     for info in types.stored(person, [catalog.GLUCOSE]):
         rows = samples.readings(info.id, span).filter(value__gt=0, value__lt=1e6).order_by("start_us")
-        by_source = grouped(
-            rows.values_list("source", "user_entered", "start_us", "value"), lambda row: row[:2]
-        )
-        for (_, is_typed), own in by_source.items():
-            times = [row[2] / SECOND for row in own]
-            interval = None if is_typed else analysis.interval_of(times)
-            minutes = minutes_of_day([row[2] for row in own], person.zone)
-            found = (
-                Reading(t, m, row[3] or 0, interval or 0)
-                for row, t, m in zip(own, times, minutes, strict=True)
-            )
-            (monitor if interval else sticks).extend(found)
-    return sorted(monitor), sticks
+        columns = rows.values_list("source", "user_entered", "start_us", "value")
+        for (_, is_typed), of_source in grouped(columns, lambda row: (row[0], bool(row[1]))).items():
+            yield [(start, start, value or 0) for _, _, start, value in of_source], is_typed
 
 
-def _by_part(sticks: list[Reading]) -> list[PartOfDay]:
-    found, first = [], 0
+def _by_part(sticks: list[Reading], zone: str) -> list[PartOfDay]:
+    """The figures of each part of the day that has readings. One that was written twice counts once."""
+    timeline = moments.of(sticks)
+    hours = [minute // 60 for minute in minutes_of_day([moment.start for moment in timeline], zone)]
+    parts, first = [], 0
     for name, end in PARTS_OF_THE_DAY.items():
-        if values := [one.value for one in sticks if first <= one.minute // 60 < end]:
-            found.append(PartOfDay(name, (first, end), len(values), fmean(values), min(values), max(values)))
+        inside = [moment for moment, hour in zip(timeline, hours, strict=True) if first <= hour < end]
+        if weighted := moments.weighted(inside):
+            values = [value for value, _ in weighted]
+            mean = rules.weighted_average(weighted)
+            parts.append(PartOfDay(name, (first, end), len(values), mean, min(values), max(values)))
         first = end
-    return found
+    return parts

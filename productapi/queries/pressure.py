@@ -10,7 +10,8 @@ from msgspec import UNSET
 from accounts.models import Person
 from ingest import catalog, feeds, sources
 from ingest.feeds import forms
-from ingest.instants import minutes_of_day
+from ingest.instants import local_date, minutes_of_day
+from ingest.merge.rows import grouped
 from ingest.merge.rules import average
 from ingest.verdicts import Verdict
 from productapi.queries import samples, types
@@ -23,6 +24,8 @@ SLICE = 2_000
 WINDOWS = {"Morning": (4, 12), "Evening": (17, 24)}
 # The size of a slice from the newest end, where callers seldom want many.
 RECENT = 110
+# The European Society of Hypertension's schedule of 2021.
+GUIDELINE_FEWEST_DAYS, GUIDELINE_MOST_DAYS, GUIDELINE_READINGS = 3, 7, 12
 
 
 class BloodPressure(Shape):
@@ -88,6 +91,33 @@ def mean(found: Sequence[BloodPressure]) -> Mean:
     )
     systolic, diastolic = (average(values) if values else None for values in halves)
     return Mean(systolic, diastolic, len(found))
+
+
+def is_short_run(oldest_first: Sequence[BloodPressure], zone: str) -> bool:
+    """Whether there are readings, and all lie within seven days."""
+    if not oldest_first:
+        return False
+    first = local_date(oldest_first[0].time * 1000, zone)
+    last = local_date(oldest_first[-1].time * 1000, zone)
+    return (last - first).days < GUIDELINE_MOST_DAYS
+
+
+def guideline_mean(oldest_first: Sequence[BloodPressure], zone: str) -> Mean | None:
+    """The mean of a run of three to seven days without its first day, if at least 12 readings are left.
+
+    Half a reading and an app's mean do not count, and a reading that two apps wrote counts once.
+    """
+    if not is_short_run(oldest_first, zone):
+        return None
+    distinct = {}
+    for reading in oldest_first:
+        if reading.systolic is not None and reading.diastolic is not None and not reading.bucket:
+            distinct[reading.time // 1000, reading.systolic, reading.diastolic] = reading
+    days = list(grouped(distinct.values(), lambda reading: local_date(reading.time * 1000, zone)).values())
+    counted = list(chain.from_iterable(days[1:]))
+    if len(days) < GUIDELINE_FEWEST_DAYS or len(counted) < GUIDELINE_READINGS:
+        return None
+    return mean(counted)
 
 
 def _halves(person: Person) -> dict[int, int]:

@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from sys import float_info
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import Q
 
 from accounts.models import Person, TargetRange
 from ingest import catalog
+from ingest.merge import moments
 from productapi.queries.ranges import Span
 from productapi.queries.samples import bucket_extremes, readings
 from productapi.queries.types import TypeInfo
@@ -51,11 +52,11 @@ class Target(NamedTuple):
 
 
 class Shares(NamedTuple):
-    """Numbers of readings."""
+    """Numbers of readings, or lengths of time for a type that `is_by_time`."""
 
-    below: int
-    inside: int
-    above: int
+    below: float
+    inside: float
+    above: float
 
 
 class Outside(NamedTuple):
@@ -87,8 +88,36 @@ def within(thresholds: Mapping[str, float]) -> Target:
     return Target(thresholds.get("below"), high, "at_least" in thresholds)
 
 
+def is_by_time(identifier: str) -> bool:
+    """Whether a type's shares are of the time that has readings, and not of their number."""
+    return catalog.entry_of(identifier).daily == "moments"
+
+
 def shares(type_info: TypeInfo, span: Span, target: Target) -> Shares:
-    """A bucket is one reading, on the side where its extreme lies. It can be on both."""
+    """How much lies below, inside and above the target."""
+    if is_by_time(type_info.identifier):
+        return _shares_of_time(type_info, span, target)
+    return _shares_of_readings(type_info, span, target)
+
+
+def _shares_of_time(type_info: TypeInfo, span: Span, target: Target) -> Shares:
+    """Weigh the readings by time. A bucket's time is shared between its mean and its extremes."""
+    rows: list[Any] = list(readings(type_info.id, span).values_list("start_us", "end_us", "value"))
+    rows += [(start, start, value) for start, value, _ in bucket_extremes(type_info, span)]
+    low, high = target.bounds
+    below = inside = above = 0.0
+    for value, length in moments.weighted(moments.of(rows)):
+        if value < low:
+            below += length
+        elif value > high:
+            above += length
+        else:
+            inside += length
+    return Shares(below, inside, above)
+
+
+def _shares_of_readings(type_info: TypeInfo, span: Span, target: Target) -> Shares:
+    """Count the readings. A bucket is one, on the side where its extreme lies. It can be on both."""
     found = outside(type_info, span, target)
     below = sum(one.side == "below" for one in found)
     listed = readings(type_info.id, span).count()

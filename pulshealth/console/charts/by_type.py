@@ -168,7 +168,8 @@ def _range(person: Person, sample_type: SampleType, period: Period) -> Chart:
     if target and sum(
         shares := targets.shares(types.info(sample_type), period.days.span(person.zone), target)
     ):
-        drawn["target"] = f"Target {wording.target(target, scale)}. Readings: {wording.shares(shares)}"
+        whole = "Time with readings" if targets.is_by_time(sample_type.identifier) else "Readings"
+        drawn["target"] = f"Target {wording.target(target, scale)}. {whole}: {wording.shares(shares)}"
     return drawn
 
 

@@ -17,12 +17,13 @@ from pulshealth.console.charts.plots import Plot
 from pulshealth.console.tables import Row, Table, shortened
 
 MAX_EPISODES = 10
+# Each range's title, its limits in mg/dL and in mmol/L, and the consensus's goal.
 _RANGES = {
-    "very_high": ("Very high", "over 250", "over 13.9"),
-    "high": ("High", "181 to 250", "10.1 to 13.9"),
-    "in_range": ("In range", "70 to 180", "3.9 to 10.0"),
-    "low": ("Low", "54 to 69", "3.0 to 3.8"),
-    "very_low": ("Very low", "under 54", "under 3.0"),
+    "very_high": ("Very high", "over 250", "over 13.9", "under 5%"),
+    "high": ("High", "181 to 250", "10.1 to 13.9", "under 25%*"),
+    "in_range": ("In range", "70 to 180", "3.9 to 10.0", "over 70%"),
+    "low": ("Low", "54 to 69", "3.0 to 3.8", "under 4%*"),
+    "very_low": ("Very low", "under 54", "under 3.0", "under 1%"),
 }
 
 
@@ -52,6 +53,7 @@ def _monitor(person: Person, found: glucose.Glucose, scale: units.Scale) -> dict
                 display.moment(one.start * 1000, person.zone),
                 wording.length(60 * one.minutes),
                 scale.text(one.lowest),
+                _kind(one),
             ],
         )
         for one in lows
@@ -59,28 +61,40 @@ def _monitor(person: Person, found: glucose.Glucose, scale: units.Scale) -> dict
     return {
         "is_enough": found.enough_data,
         "unit": scale.unit,
-        "ranges": [
-            (
-                name,
-                title,
-                molar if scale.unit == "mmol/L" else usual,
-                wording.percent(share),
-                f"{100 * share:.2f}",
-            )
-            for name, (title, usual, molar) in _RANGES.items()
-            for share in [getattr(found, name)]
-        ],
+        "ranges": _ranges(found, scale),
+        "above": wording.percent((found.high or 0) + (found.very_high or 0)),
+        "below": wording.percent((found.low or 0) + (found.very_low or 0)),
         "figures": [
-            ("Mean of the readings", scale.text(found.mean)),
+            ("Mean over time", scale.text(found.mean)),
             ("GMI", f"{found.gmi:.1f}%"),
             ("Variation (CV)", f"{found.cv:.0%}"),
             ("Coverage", wording.percent(round(found.coverage, 3))),
             ("Readings", f"{found.readings:,}"),
         ],
         "plot": _profile(found.profile, scale),
-        "episodes": Table(["Began", "For", "Lowest"], rows),
+        "episodes": Table(["Began", "For", "Lowest", "Kind"], rows),
         "episode_count": len(found.episodes),
+        "level_2_count": sum(episode.level == 2 for episode in found.episodes),
+        "extended_count": sum(episode.extended for episode in found.episodes),
+        "low_limit": scale.text(EDGES[1]),
+        "very_low_limit": scale.text(EDGES[0]),
     }
+
+
+def _ranges(figures: glucose.Glucose, scale: units.Scale) -> list[tuple[str, ...]]:
+    """For each range: its name, title, limits, share, goal, and the width of its bar."""
+    rows: list[tuple[str, ...]] = []
+    for name, (title, usual, molar, goal) in _RANGES.items():
+        limits = molar if scale.unit == "mmol/L" else usual
+        share = getattr(figures, name)
+        rows.append((name, title, limits, wording.percent(share), goal, f"{100 * share:.2f}"))
+    return rows
+
+
+def _kind(episode: glucose.LowEpisode) -> str:
+    if episode.extended:
+        return f"Level {episode.level}, extended"
+    return f"Level {episode.level}"
 
 
 def _profile(points: list[glucose.ProfilePoint], scale: units.Scale) -> Plot:
@@ -98,6 +112,6 @@ def _profile(points: list[glucose.ProfilePoint], scale: units.Scale) -> Plot:
         plot.line("median", p50)
     for edge in target:
         plot.line("limit", [(0, edge), (day, edge)])
-    for hour in range(0, 25, 3):
+    for hour in range(0, 25, 6):
         plot.label(60 * hour, wording.hour(hour))
     return plot

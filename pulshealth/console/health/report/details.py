@@ -41,6 +41,9 @@ def blood_pressure(choice: Choice) -> dict[str, Any] | None:
         )
         for name, one in pressure.means(found, person.zone).items()
     ]
+    guideline_mean = pressure.guideline_mean(found, person.zone)
+    if guideline_mean:
+        means.append(("Without the first day", guideline_mean))
     ends = {"Highest systolic": summary.highest, "Lowest systolic": summary.lowest}
     highest_diastolic = max(found, key=lambda one: one.diastolic or 0)
     if highest_diastolic.diastolic != summary.highest.diastolic:
@@ -54,6 +57,8 @@ def blood_pressure(choice: Choice) -> dict[str, Any] | None:
     ]
     return {
         "means": [(name, _pair(one), wording.count(one.readings, "reading")) for name, one in means],
+        "has_guideline_mean": guideline_mean is not None,
+        "is_short_run": pressure.is_short_run(found, person.zone),
         "ends": [
             (name, _pair(one), display.moment(one.time * 1000, person.zone)) for name, one in ends.items()
         ],

@@ -110,11 +110,12 @@ def test_the_glucose_page_and_the_report_have_the_monitors_figures(console, pers
         in_order(
             words(page),
             "too little data",
-            "70 to 180 mg/dL 85%",
-            "under 54 mg/dL 5%",
-            "Mean of the readings 93.5 mg/dL",
+            "70 to 180 85% over 70%",
+            "under 54 5% under 1%",
+            "Mean over time 93.5 mg/dL",
             "GMI 5.5%",
-            "03:00 15 min 50 mg/dL",
+            "0% was above range, and 15% below",
+            "03:00 15 min 50 mg/dL Level 1",
         )
 
 

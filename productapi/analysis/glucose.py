@@ -3,12 +3,10 @@
 import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
-from ingest.instants import MINUTE, SECOND
-from ingest.merge import moments, rules
-from ingest.merge.moments import Moment
-
+SECOND = 1_000_000
+MINUTE = 60 * SECOND
 # The lowest value of each range but the first: low, in range, high and very high.
 EDGES = (54, 70, 181, 251)
 PERCENTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
@@ -20,6 +18,15 @@ _JITTER = 45 * SECOND
 
 # Values, each with the time that it stands for.
 Weighted = Sequence[tuple[float, float]]
+
+
+class Moment(Protocol):
+    """A stretch of time, and the values that were read for it."""
+
+    start: int
+    end: int
+    values: list[float]
+    is_continuous: bool
 
 
 class Low(NamedTuple):
@@ -63,9 +70,8 @@ def gmi(mean: float) -> float:
     return 3.31 + 0.02392 * mean
 
 
-def variation(weighted: Weighted) -> float:
+def variation(weighted: Weighted, mean: float) -> float:
     """The standard deviation as a share of the mean. With equal weights, it is that of a sample (n - 1)."""
-    mean = rules.weighted_average(weighted)
     whole = math.fsum(length for _, length in weighted)
     squares = math.fsum(length * (value - mean) ** 2 for value, length in weighted)
     correction = math.fsum(length**2 for _, length in weighted) / whole
@@ -79,13 +85,15 @@ def covered(timeline: Sequence[Moment], end: int) -> int:
 
 def profile(timeline: Sequence[Moment], minutes_of_day: Iterable[int]) -> list[tuple[int, list[float]]]:
     """For each half hour, the percentiles of the time within half an hour of it."""
-    slots: list[list[Moment]] = [[] for _ in range(24 * 60 // SLOT_MINUTES)]
+    slots: list[list[tuple[float, float]]] = [[] for _ in range(24 * 60 // SLOT_MINUTES)]
     for moment, minute in zip(timeline, minutes_of_day, strict=True):
-        slots[minute // SLOT_MINUTES].append(moment)
+        length = (moment.end - moment.start) / len(moment.values)
+        for value in moment.values:
+            slots[minute // SLOT_MINUTES].append((value, length))
     points = []
     for index, slot in enumerate(slots):
         if pooled := slots[index - 1] + slot:
-            points.append((index * SLOT_MINUTES, _percentiles(moments.weighted(pooled))))
+            points.append((index * SLOT_MINUTES, _percentiles(pooled)))
     return points
 
 

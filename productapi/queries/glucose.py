@@ -117,7 +117,7 @@ def with_finger_sticks(person: Person, span: Span) -> tuple[Glucose, list[PartOf
         ],
         mean,
         round(analysis.gmi(mean), 1),
-        analysis.variation(weighted),
+        analysis.variation(weighted, mean),
         *analysis.shares(weighted),
     )
     return monitor_figures, parts

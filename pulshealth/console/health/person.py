@@ -117,6 +117,7 @@ def type_page(request: HttpRequest, person: Person, type_pk: int) -> HttpRespons
         drawable=by_type.can_draw(sample_type),
         overlays=sorted((one for one in types if one.daily and one.rows and one not in drawn), key=str),
         glucose=sample_type.identifier == catalog.GLUCOSE and glucose.section(person, period.days),
+        is_pressure=sample_type.identifier in pressure.HALVES,
         pinned=pins.exists(),
         target_form=form,
         table=table._replace(rows=table.rows[:LISTED]),

@@ -1,7 +1,7 @@
 """Stores clinical records, whether imported or typed in."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from django.db.models import Exists, OuterRef
 
@@ -20,6 +20,17 @@ SLICE = 500
 def put_typed(person_id: int, resource: fhir.Resource, author: str, login_id: int | None) -> None:
     with writing(person_id) as write:
         _add(write, [resource], is_typed=True, author=author, login_id=login_id)
+
+
+def replace_typed(record: ClinicalRecord, resource: fhir.Resource) -> bool:
+    """Store a corrected result in place of a typed one, with the same author. False if that one is gone."""
+    with writing(record.person_id) as write:
+        if not ClinicalRecord.objects.filter(pk=record.pk).exists():
+            return False
+        takeout_holds.release(record.person_id, Table.RECORD, [record.pk])
+        _remove([record.pk])
+        _add(write, [resource], is_typed=True, author=record.author, login_id=record.login_id)
+    return True
 
 
 def delete_typed(record: ClinicalRecord) -> None:
@@ -72,6 +83,14 @@ def remove_typed(write: Write, ids: Sequence[int]) -> None:
     _remove(list(stored.values_list("pk", flat=True)))
 
 
+def replace_entries(write: Write, by_record_id: Mapping[int, fhir.Resource]) -> None:
+    """Replace the entries of those of these records that are still there."""
+    stored = ClinicalRecord.objects.filter(person=write.person, pk__in=by_record_id).order_by("pk")
+    ids = list(stored.values_list("pk", flat=True))
+    ClinicalEntry.objects.filter(record__in=ids).delete()
+    _add_entries(write, {pk: by_record_id[pk] for pk in ids})
+
+
 def _add(write: Write, resources: Sequence[fhir.Resource], **fields: object) -> int:
     new = {resource.digest: resource for resource in resources}
     stored = ClinicalRecord.objects.filter(person=write.person, digest__in=new)
@@ -88,11 +107,15 @@ def _add(write: Write, resources: Sequence[fhir.Resource], **fields: object) -> 
         )
         for resource in new.values()
     )
-    entries = []
-    for row, resource in zip(rows, new.values(), strict=True):
-        entries += [(*entry, row.pk) for entry in resource.entries]
-    append(ClinicalEntry, [*fhir.Entry._fields, "record_id", "person_id"], entries, (write.person.pk,))
+    _add_entries(write, dict(zip([row.pk for row in rows], new.values(), strict=True)))
     return len(new)
+
+
+def _add_entries(write: Write, by_record_id: Mapping[int, fhir.Resource]) -> None:
+    entries = []
+    for record_id, resource in by_record_id.items():
+        entries += [(*entry, record_id) for entry in resource.entries]
+    append(ClinicalEntry, [*fhir.Entry._fields, "record_id", "person_id"], entries, (write.person.pk,))
 
 
 def _remove(ids: Collection[int]) -> None:

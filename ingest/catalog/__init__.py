@@ -104,6 +104,11 @@ def fhir_codes() -> dict[str, dict[str, Any]]:
 
 
 @cache
+def lab_units() -> dict[str, list[str]]:
+    return _load("lab-units.toml")
+
+
+@cache
 def lab_tests() -> dict[str, dict[str, Any]]:
     return _load("labs.toml")
 

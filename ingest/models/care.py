@@ -104,6 +104,7 @@ class ClinicalEntry(models.Model):
     low = models.FloatField(null=True)
     high = models.FloatField(null=True)
     status = models.TextField(blank=True)
+    flag = models.TextField(blank=True, db_default="")
 
     class Meta:
         verbose_name_plural = "clinical entries"

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ingest.upgrades import before_1_2
+from ingest.upgrades import before_1_2, clinical
 
 
 class Step(NamedTuple):
@@ -24,4 +24,5 @@ STEPS = [
     Step(5, (1, 2), before_1_2.clear_placeholder_names),
     Step(6, (1, 2), before_1_2.remove_recoveries),
     Step(7, (1, 2), before_1_2.add_android_distances),
+    Step(8, (1, 3), clinical.read_records_again),
 ]

@@ -1,8 +1,10 @@
 """A period as a FHIR R4 bundle: the patient, vital signs by HL7's profiles, daily summaries, and labs."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import date
+from functools import cache
 from typing import Any
 from uuid import uuid5
 
@@ -11,6 +13,7 @@ from msgspec.json import encode
 
 from accounts.models import Person
 from ingest import catalog, fhir
+from ingest.fhir import flags, written
 from ingest.instants import local_iso
 from productapi.queries import measurements, pressure, profiles, records, types
 from productapi.queries.ranges import Span, now
@@ -19,6 +22,9 @@ MEDIA_TYPE = "application/fhir+json"
 MAX_DAYS = 3660
 Resource = dict[str, Any]
 _LAB_STATUSES = ("registered", "preliminary", "amended", "corrected")
+_UCUM = "http://unitsofmeasure.org"
+_INTERPRETATIONS = "http://terminology.hl7.org/CodeSystem/v3-ObservationInterpretation"
+_NAME_SUFFIXES = {"jr", "sr", "ii", "iii", "iv"}
 
 
 def download(
@@ -56,10 +62,31 @@ def _patient(person: Person) -> Resource:
     return _present(
         resourceType="Patient",
         id=str(person.uuid),
-        name=[{"text": (person.name or "").strip() or str(person)}],
+        identifier=[{"system": "urn:ietf:rfc:3986", "value": f"urn:uuid:{person.uuid}"}],
+        name=[_name(person)],
         gender=person.biological_sex,
         birthDate=profiles.birth_date(person),
     )
+
+
+def _name(person: Person) -> Resource:
+    """The person's name in parts. It is stored as one text, so the last word is taken for the family's."""
+    words = (person.name or "").split()
+    text = " ".join(words)
+    if not words:
+        return {"text": str(person)}
+    suffix = []
+    if len(words) > 2 and words[-1].lower().rstrip(".") in _NAME_SUFFIXES:
+        suffix = [words.pop()]
+    family, comma, given = " ".join(words).rstrip(",").partition(",")
+    if comma:
+        return _present(text=text, family=family.strip(), given=given.split(), suffix=suffix)
+    words = family.split()
+    start = max(len(words) - 1, 1)
+    # Words such as "van der" belong to the family name.
+    while start > 1 and words[start - 1].islower() and not text.islower():
+        start -= 1
+    return _present(text=text, family=" ".join(words[start:]), given=words[:start], suffix=suffix)
 
 
 def _pressures(person: Person, span: Span) -> Iterator[Resource]:
@@ -99,11 +126,7 @@ def _measured(person: Person, identifier: str, one: measurements.Measurement) ->
             how.get("dense", how["loinc"]) if is_dense else how["loinc"],
             name + ", daily mean" * (is_day and one.is_mean),
         ),
-        **(
-            {"effectiveDateTime": _time(one.when, person.zone)}
-            if isinstance(one.when, int)
-            else {"effectivePeriod": {"start": one.when, "end": one.when}}
-        ),
+        effectiveDateTime=_time(one.when, person.zone) if isinstance(one.when, int) else one.when,
         **_value(one.value * factor, how["unit"]),
         method=one.is_mean and {"text": method},
         component=[
@@ -119,16 +142,51 @@ def _lab(one: records.Listed) -> Resource:
     entry = one.entry
     comparator = entry.comparator if entry.comparator in ("<", "<=", ">=", ">") else None
     is_number = entry.value is not None and (comparator or not entry.comparator)
-    quantity = _present(comparator=comparator, unit=entry.unit) | {"value": entry.value}
+    quantity = _lab_quantity(entry.value, entry.unit) | _present(comparator=comparator)
     return _observation(
         "laboratory",
         _loinc([entry.loinc], entry.name) if entry.loinc else {"text": entry.name},
         status=entry.status if entry.status in _LAB_STATUSES else "unknown" if entry.status else "final",
         effectiveDateTime=_valid_date(one.date),
         **({"valueQuantity": quantity} if is_number else {"valueString": one.result}),
-        referenceRange=entry.range and [{"text": entry.range}],
+        interpretation=entry.flag and [_coded(_INTERPRETATIONS, [flags.CODES[entry.flag]])],
+        referenceRange=entry.range and [_lab_range(entry)],
         performer=one.source and [{"display": one.source}],
     )
+
+
+def _lab_range(entry: fhir.Entry) -> Resource:
+    reference: Resource = {"text": entry.range}
+    # FHIR's ends are inclusive, so a range such as "<100" stays a text.
+    stated = written.range_of(entry.range)
+    if stated and (stated[0].excludes_low or stated[0].excludes_high):
+        return reference
+    for name, end in (("low", entry.low), ("high", entry.high)):
+        if end is not None:
+            reference[name] = _lab_quantity(end, entry.unit)
+    return reference
+
+
+def _lab_quantity(value: float | None, unit: str) -> Resource:
+    """A value in the lab's own unit, with its UCUM code if that is known."""
+    code = _ucum_codes().get(_spelling(unit))
+    # Some labs write G/L for 10^9 in a litre, and others for grams.
+    if not code or unit.startswith(("G/L", "G/l")):
+        return {"value": value} | _present(unit=unit)
+    return {"value": value, "unit": unit, "system": _UCUM, "code": code}
+
+
+@cache
+def _ucum_codes() -> dict[str, str]:
+    codes = {}
+    for code, spellings in catalog.lab_units().items():
+        for spelling in (code, *spellings):
+            codes[_spelling(spelling)] = code
+    return codes
+
+
+def _spelling(unit: str) -> str:
+    return re.sub("[µμ]", "u", unit.lower().replace(" ", ""))
 
 
 def _observation(category: str, code: Resource, status: str = "final", **fields: Any) -> Resource:
@@ -143,7 +201,7 @@ def _value(value: float, unit: str) -> Resource:
         "valueQuantity": {
             "value": rounded,
             "unit": shown,
-            "system": "http://unitsofmeasure.org",
+            "system": _UCUM,
             "code": unit,
         }
     }

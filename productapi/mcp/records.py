@@ -25,6 +25,9 @@ class LabItem(Item):
     result: Annotated[str, Meta(description='As the lab gave it, with its unit. ">60" is not 60.')]
     range: Quoted | None = None
     source: Quoted | None = None
+    flag: Annotated[records.Flag | None, Meta(description=records.FLAG_MEANS)] = None
+    in_range: Annotated[bool | None, Meta(description=records.IN_RANGE_MEANS)] = None
+    note: str | None = None
 
 
 class Labs(Answer):
@@ -56,7 +59,9 @@ class Notes(Answer):
 
 @tool
 def get_labs(access: Access, call: LabsCall) -> Labs:
-    """List lab results, newest first, with each lab's own range. The token must be allowed records."""
+    """List lab results, newest first, with each lab's own range and a flag. A result is normal only if
+    `inRange` is true. The token must be allowed records.
+    """
     access.require_records()
     person = person_for(access, call)
     found = records.listed(person, fhir.LAB, call.days)
@@ -73,6 +78,9 @@ def get_labs(access: Access, call: LabsCall) -> Labs:
             quoted(one.result, LONG_TEXT_BYTES),
             quoted(one.entry.range or None),
             quoted(one.source or None),
+            one.flag,
+            one.in_range,
+            one.range_note or None,
         )
         for one in found[call.offset :]
     )

@@ -1,10 +1,9 @@
 """Lab results, the lists of a clinical record, and notes. Callers check that they may be seen."""
 
 import datetime
-import re
 from contextlib import suppress
 from functools import cache
-from typing import Annotated, NamedTuple
+from typing import Annotated, Literal, NamedTuple, cast
 from zoneinfo import ZoneInfo
 
 from django.db.models import QuerySet
@@ -12,9 +11,17 @@ from msgspec import Meta
 
 from accounts.models import Person
 from ingest import catalog, fhir, models
+from ingest.fhir import flags
+from ingest.fhir.written import unit_key
 from ingest.merge.rows import grouped
 from productapi.queries.ranges import Days
 from productapi.queries.shapes import Shape, Uuid
+
+Flag = Literal["low", "high", "criticalLow", "criticalHigh", "abnormal"]
+FLAG_MEANS = "The lab's own mark, or else what its range gives. Null does not mean normal: see `inRange`."
+IN_RANGE_MEANS = "Null if the lab gave no mark, and its range is missing or was not understood."
+# Of two copies of a result, the one whose flag comes later here is listed.
+_GRAVITY = ("", flags.NORMAL, flags.ABNORMAL, flags.LOW, flags.HIGH, flags.CRITICAL_LOW, flags.CRITICAL_HIGH)
 
 
 class LabResult(Shape):
@@ -29,6 +36,8 @@ class LabResult(Shape):
     unit: Annotated[str | None, Meta(description="The lab's own. Here `%` is out of 100.")]
     range: Annotated[str | None, Meta(description="The lab's own reference range.")]
     source: str | None
+    flag: Annotated[Flag | None, Meta(description=FLAG_MEANS)]
+    in_range: Annotated[bool | None, Meta(description=IN_RANGE_MEANS)]
 
 
 class Note(Shape):
@@ -58,48 +67,89 @@ class Listed(NamedTuple):
         return f"{written} {entry.unit}".strip()
 
     @property
-    def side(self) -> str:
-        """ "above" or "below" where the lab's own numbers settle that."""
-        value, comparator, low, high = (
-            getattr(self.entry, name) for name in ("value", "comparator", "low", "high")
-        )
-        if value is not None and high is not None and "<" not in comparator and value > high:
-            return "above"
-        return (
-            "below" if value is not None and low is not None and ">" not in comparator and value < low else ""
-        )
+    def flag(self) -> Flag | None:
+        if self.entry.flag in ("", flags.NORMAL):
+            return None
+        return cast(Flag, self.entry.flag)
+
+    @property
+    def is_critical(self) -> bool:
+        return self.entry.flag in (flags.CRITICAL_LOW, flags.CRITICAL_HIGH)
+
+    @property
+    def in_range(self) -> bool | None:
+        """None if that is not known."""
+        if not self.entry.flag:
+            return None
+        return self.entry.flag == flags.NORMAL
+
+    @property
+    def range_note(self) -> str:
+        """Why a result that has a range was not compared with it. Empty if it was, or has a mark."""
+        entry = self.entry
+        if entry.flag or not entry.range:
+            return ""
+        if entry.low is None and entry.high is None:
+            return "range not understood"
+        return "not compared with its range"
 
     @property
     def shape(self) -> LabResult:
-        one = self.entry
-        texts = (text or None for text in (one.comparator, one.text, one.unit, one.range, self.source))
-        return LabResult(one.name, one.loinc or None, self.date or None, one.value, *texts)
+        entry = self.entry
+        return LabResult(
+            name=entry.name,
+            loinc=entry.loinc or None,
+            date=self.date or None,
+            value=entry.value,
+            comparator=entry.comparator or None,
+            text=entry.text or None,
+            unit=entry.unit or None,
+            range=entry.range or None,
+            source=self.source or None,
+            flag=self.flag,
+            in_range=self.in_range,
+        )
 
 
 def listed(person: Person, kind: str, days: Days | None = None) -> list[Listed]:
     """Newest first, and those without a date last. What two hospitals both have is listed once."""
-    rows = models.ClinicalEntry.objects.filter(person=person, kind=kind, record__is_current=True).order_by(
-        "pk"
-    )
-    found: dict[object, Listed] = {}
-    for *fields, source, record_id, is_typed in rows.values_list(
-        *fhir.Entry._fields, "record__source", "record", "record__is_typed"
-    ):
+    rows = models.ClinicalEntry.objects.filter(person=person, kind=kind, record__is_current=True)
+    columns = (*fhir.Entry._fields, "record__source", "record", "record__is_typed")
+    by_identity: dict[tuple[object, ...], Listed] = {}
+    for *fields, source, record_id, is_typed in rows.order_by("record", "pk").values_list(*columns):
         entry = fhir.Entry._make(fields)
-        date, moment = _when(entry.time, person.zone)
-        value = entry.text if entry.value is None else entry.value
-        same = (
-            moment,
-            entry.loinc or entry.name.casefold(),
-            value,
-            entry.comparator,
-            _plain(entry.unit),
-            kind != fhir.LAB and entry.status,
-        )
-        if not days or (date and str(days.first)[: len(date)] <= date <= str(days.last)):
-            found.setdefault(same, Listed(entry, date, source, record_id, is_typed))
-    newest_first = sorted(found.items(), key=lambda item: (item[1].date, item[0][0]), reverse=True)  # type: ignore[index]
-    return [one for _, one in newest_first]
+        date, _ = _when(entry.time, person.zone)
+        if days and not (date and str(days.first)[: len(date)] <= date <= str(days.last)):
+            continue
+        identity = _identity(entry, person.zone)
+        later = Listed(entry, date, source, record_id, is_typed)
+        if identity not in by_identity or _replaces(later, by_identity[identity]):
+            by_identity[identity] = later
+    return sorted(by_identity.values(), key=lambda item: _when(item.entry.time, person.zone), reverse=True)
+
+
+def listed_copy(person: Person, entry: fhir.Entry) -> Listed | None:
+    """The listed entry that this one would be taken for."""
+    identity = _identity(entry, person.zone)
+    for other in listed(person, entry.kind):
+        if _identity(other.entry, person.zone) == identity:
+            return other
+    return None
+
+
+def _identity(entry: fhir.Entry, zone: str) -> tuple[object, ...]:
+    """What the copies of one entry have in common."""
+    _, moment = _when(entry.time, zone)
+    value = entry.text if entry.value is None else entry.value
+    status = "" if entry.kind == fhir.LAB else entry.status
+    return moment, entry.loinc or entry.name.casefold(), value, entry.comparator, unit_key(entry.unit), status
+
+
+def _replaces(later: Listed, earlier: Listed) -> bool:
+    """Whether the later copy is listed: it was typed as a correction, or it has a graver flag."""
+    if later.is_typed and earlier.is_typed:
+        return True
+    return _GRAVITY.index(later.entry.flag) > _GRAVITY.index(earlier.entry.flag)
 
 
 def has_any(person: Person) -> bool:
@@ -113,13 +163,13 @@ def lab_tests(person: Person, days: Days | None = None) -> list[list[Listed]]:
 
 def in_unit_of(entry: fhir.Entry, other: fhir.Entry) -> float | None:
     """Its value in the unit of another result of the same test, or None if that cannot be known."""
-    if entry.value is None or _plain(entry.unit) == _plain(other.unit):
+    if entry.value is None or unit_key(entry.unit) == unit_key(other.unit):
         return entry.value
     known = {
-        _plain(unit): how
+        unit_key(unit): how
         for unit, how in catalog.lab_tests().get(test_of(entry), {}).get("units", {}).items()
     }
-    own, wanted = known.get(_plain(entry.unit)), known.get(_plain(other.unit))
+    own, wanted = known.get(unit_key(entry.unit)), known.get(unit_key(other.unit))
     if own is None or wanted is None:
         return None
     usual = entry.value * own.get("factor", 1) + own.get("offset", 0)
@@ -164,9 +214,3 @@ def _common_tests() -> dict[str, str]:
         )
         if code
     }
-
-
-def _plain(unit: str) -> str:
-    """Labs spell one unit in many ways, such as µU/mL and u[IU]/mL."""
-    short = re.sub(r"[\s\[\]{}_^]", "", unit.lower().replace("²", "2")).replace("iu", "u")
-    return re.sub("[µμ]|^mc", "u", short).replace("1.73m2", "1.73")

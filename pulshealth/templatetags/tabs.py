@@ -25,7 +25,7 @@ class Tab(NamedTuple):
 READING = [
     Tab("Overview", "person", ("person", "type", "day", "compare")),
     Tab("Medicines", "medicines", ("medicines",), kind="medicationDose"),
-    Tab("Labs", "labs", ("labs", "lab"), Access.RECORDS),
+    Tab("Labs", "labs", ("labs", "lab", "lab_edit", "lab_delete"), Access.RECORDS),
     Tab("Notes", "notes", ("notes", "note"), Access.RECORDS),
     Tab("Workouts", "workouts", ("workouts",), kind="workout"),
     Tab("Report", "report", ("report",)),

@@ -26,7 +26,7 @@ def concept(code):
         ({"valueQuantity": None, "valueBoolean": False}, {"value": None, "text": "No"}),
         ({"valueQuantity": None, "dataAbsentReason": {"text": "Clotted"}}, {"text": "No result: Clotted"}),
         ({"valueQuantity": {"value": 0, "code": "%"}}, {"value": 0, "unit": "%"}),
-        ({"referenceRange": [{"text": " <=1.34 "}]}, {"range": "<=1.34", "high": None}),
+        ({"referenceRange": [{"text": " <=1.34 "}]}, {"range": "<=1.34", "high": 1.34}),
         ({"referenceRange": [{"text": "---"}]}, {"range": ""}),
         ({"referenceRange": [{"low": {"value": 3.5}, "high": {"value": 5}}]}, {"range": "3.5-5", "low": 3.5}),
         ({"effectiveDateTime": None, "issued": "2020-01-02T03:04:05Z"}, {"time": "2020-01-02T03:04:05Z"}),
@@ -35,6 +35,49 @@ def concept(code):
             {"code": {"coding": [{"system": "http://loinc.org", "code": "123", "display": "X"}]}},
             {"loinc": "", "name": "X"},
         ),
+        ({"valueQuantity": {"value": "5,4", "unit": "%"}}, {"value": 5.4, "unit": "%"}),
+        (
+            {"valueQuantity": None, "valueString": "7.2 mmol/L H"},
+            {"value": 7.2, "unit": "mmol/L", "flag": "high"},
+        ),
+        ({"valueQuantity": None, "valueString": "24 h"}, {"value": None, "flag": ""}),
+        ({"valueQuantity": None, "valueString": "2 L"}, {"value": None, "flag": ""}),
+        ({"valueQuantity": None, "valueString": "120/80"}, {"value": None}),
+        ({"valueQuantity": None, "valueString": "1,200"}, {"value": None, "text": "1,200"}),
+        (
+            {"valueQuantity": None, "valueRange": {"low": {"value": 3}, "high": {"value": 5, "unit": "/HPF"}}}
+            | {"referenceRange": [{"text": "0-2"}]},
+            {"text": "3-5", "unit": "/HPF", "flag": "high"},
+        ),
+        (
+            {"valueQuantity": None}
+            | {
+                "valueRatio": {
+                    "numerator": {"value": 30, "unit": "mg"},
+                    "denominator": {"value": 1, "unit": "g"},
+                }
+            },
+            {"value": 30, "unit": "mg/g"},
+        ),
+        (
+            {"valueQuantity": None, "valueRatio": {"numerator": {"value": 1}, "denominator": {"value": 160}}},
+            {"value": None, "text": "1:160"},
+        ),
+        (
+            {"referenceRange": [{"high": {"value": "4", "unit": "mmol/L"}}]},
+            {"range": "<=4 mmol/L", "flag": "high"},
+        ),
+        ({"referenceRange": [{"high": {"value": 4, "unit": "mg/dL"}}]}, {"high": None, "flag": ""}),
+        ({"referenceRange": [{"text": "1-2"}, {"text": "4-5"}]}, {"range": "1-2; 4-5", "flag": ""}),
+        (
+            {
+                "referenceRange": [
+                    {"text": "Critical Range", "high": {"value": 6}},
+                    {"text": "Normal Range", "high": {"value": 4}},
+                ]
+            },
+            {"range": "Critical Range: <=6; Normal Range: <=4", "flag": "high"},
+        ),
         ({"category": concept("vital-signs")}, {"kind": "vital"}),
         ({"code": {"text": "a\0\udc00"}}, {"name": "a\ufffd\ufffd"}),
     ],
@@ -42,6 +85,61 @@ def concept(code):
 def test_a_result(fields, expected):
     (entry,) = entries(lab(**fields))
     assert {name: getattr(entry, name) for name in expected} == expected
+
+
+@pytest.mark.parametrize(
+    ("result", "stated", "flag"),
+    [
+        ("99", "65-99", "normal"),
+        ("65", "65-99", "normal"),
+        ("64", "65 to 99", "low"),
+        ("100", "<100", "high"),
+        ("100", "≤100", "normal"),
+        ("60", ">= 60", "normal"),
+        ("59", "   >59", "low"),
+        ("5.1", "0,0 – 5,0", "high"),
+        ("9.2 %", "4.0-5.6 %", "high"),
+        ("9.2 %", "4.0% - 5.6%", "high"),
+        ("-3", "-2 - +2", "low"),
+        ("201", "< OR = 200", "high"),
+        (">60", ">59", "normal"),
+        (">5", "1-5", "high"),
+        ("<5", "0-10", "normal"),
+        ("<5", "<5", "normal"),
+        ("<5", "3-10", ""),
+        ("48 mmol/mol", "4.0-5.6 %", ""),
+        ("5", "9-3", ""),
+        ("5", "1,005-1,030", ""),
+        ("5", "men 4-6, women 3-5", ""),
+        ("5", "4-6 (men) 3-5 (women)", ""),
+        ("80", "<1:40", ""),
+        ("5", "5", ""),
+        ("NEGATIVE", "Neg", "normal"),
+        ("trace", "negative/trace", "normal"),
+        ("+1", "negative", "abnormal"),
+        ("amber", "yellow", ""),
+    ],
+)
+def test_a_range_in_text(result, stated, flag):
+    (entry,) = entries(lab(valueQuantity=None, valueString=result, referenceRange=[{"text": stated}]))
+    assert entry.flag == flag
+
+
+@pytest.mark.parametrize(
+    ("interpretation", "flag"),
+    [
+        (concept("LL"), "criticalLow"),
+        ([concept("H"), concept("HH")], "criticalHigh"),
+        ([concept("AA")], "criticalHigh"),
+        ([concept("A")], "abnormal"),
+        ([concept("N")], "normal"),
+        ([{"text": "below low normal"}], "low"),
+        ([concept("unheard of")], "high"),
+    ],
+)
+def test_the_labs_mark_wins_over_a_range_that_says_high(interpretation, flag):
+    (entry,) = entries(lab(interpretation=interpretation, referenceRange=[{"text": "1-2"}]))
+    assert entry.flag == flag
 
 
 @pytest.mark.parametrize(
@@ -100,6 +198,7 @@ def test_both_versions_of_the_lists():
 
 
 FIELDS = "status code coding text value valueQuantity valueString component contained referenceRange low"
+FIELDS += " high unit interpretation valueRange valueRatio numerator denominator"
 ANYTHING = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=4),
     lambda inner: (

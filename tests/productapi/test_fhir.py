@@ -1,3 +1,4 @@
+import pytest
 from fhir.resources.R4B.bundle import Bundle
 
 from accounts.models import Token
@@ -59,9 +60,7 @@ def test_codes_and_units(phone, reader):
         ("41950-7",): (4000, "/d", "activity"),
     }
     day = found["8867-4",]
-    assert (
-        day["method"]["text"] == "Daily mean of 21 readings" and day["effectivePeriod"]["end"] == "2024-06-10"
-    )
+    assert day["method"]["text"] == "Daily mean of 21 readings" and day["effectiveDateTime"] == "2024-06-10"
     assert list(map(quantity, day["component"])) == [(60, "/min"), (80, "/min")]
 
 
@@ -82,3 +81,33 @@ def test_labs_are_in_it_only_for_who_may_see_them(person, phone, reader, tmp_pat
         "Negative",
         "2024-06-10",
     )
+
+
+def test_a_lab_has_its_unit_code_flag_and_range(person, reader, tmp_path):
+    cells = lab("1", "WBC", "6690-2", 12, "x10e3/uL", referenceRange=[{"text": "3.4-10.8"}])
+    unclear = lab("2", "Platelets", "777-3", 200, "G/L", referenceRange=[{"text": "<400"}])
+    import_records(person, tmp_path, cells, unclear)
+    Token.objects.update(records=True)
+    by_code = observations(reader)
+    assert quantity(by_code["6690-2",]) == (12, "10*3/uL")
+    assert by_code["6690-2",]["interpretation"][0]["coding"][0]["code"] == "H"
+    assert by_code["6690-2",]["referenceRange"][0]["high"]["value"] == 10.8
+    assert by_code["777-3",]["valueQuantity"] == {"value": 200, "unit": "G/L"}
+    assert by_code["777-3",]["referenceRange"] == [{"text": "<400"}]
+
+
+@pytest.mark.parametrize(
+    ("name", "parts"),
+    [
+        ("Made Up Elder", {"given": ["Made", "Up"], "family": "Elder"}),
+        ("Madeup van der Elder Jr.", {"given": ["Madeup"], "family": "van der Elder", "suffix": ["Jr."]}),
+        ("Elder, Madeup", {"given": ["Madeup"], "family": "Elder"}),
+        ("Dad", {"given": ["Dad"]}),
+    ],
+)
+def test_the_patient_has_an_identifier_and_a_name_in_parts(person, reader, name, parts):
+    person.name = name
+    person.save()
+    patient = reader.json("/v1/fhir", start=T0, end=T0 + DAY)["entry"][0]["resource"]
+    assert patient["name"] == [{"text": name} | parts]
+    assert patient["identifier"] == [{"system": "urn:ietf:rfc:3986", "value": f"urn:uuid:{person.uuid}"}]

@@ -9,8 +9,10 @@ from django.core.management import call_command
 
 from accounts import tokens
 from ingest.importing import undo
-from ingest.models import ClinicalRecord, Medicine, Note
+from ingest.models import ClinicalEntry, ClinicalRecord, Medicine, Note
 from ingest.takeout.archive import takeout
+from ingest.upgrades import repairs
+from ingest.upgrades.steps import STEPS
 from tests.support import factories as f
 from tests.support.clients import Phone, Reader
 from tests.support.clinical import import_records, lab
@@ -45,6 +47,7 @@ def test_results_newest_first_and_a_bare_date_never_shifts(person, tmp_path):
         "results": [
             {"name": "Potassium", "loinc": "2823-3", "date": "2024-06-10", "value": 0, "unit": "mmol/L"}
             | {"comparator": None, "text": None, "range": None, "source": "Made-up clinic"}
+            | {"flag": None, "inRange": None}
         ],
         "nextOffset": 4,
     }
@@ -71,6 +74,31 @@ def test_hospitals_share_ids_and_results(person, tmp_path):
     import_records(person, tmp_path, lab("1", value=4), lab("2", value=5), source="North")
     import_records(person, tmp_path, lab("1", value=6), lab("3", value=5), source="South")
     assert sorted(values(person)) == [4, 5, 6] and ClinicalRecord.objects.count() == 4
+
+
+def flags(person):
+    results = allowed(person).json("/v1/labs")["results"]
+    return {result["value"]: (result["flag"], result["inRange"]) for result in results}
+
+
+def test_of_two_copies_the_one_with_a_flag_is_listed(person, tmp_path):
+    import_records(person, tmp_path, lab(value=6.4), source="North")
+    import_records(person, tmp_path, lab(value=6.4, interpretation={"text": "HH"}), source="South")
+    import_records(person, tmp_path, lab(value=6.4), source="West")
+    assert flags(person) == {6.4: ("criticalHigh", False)}
+
+
+def test_stored_records_are_read_again(person, tmp_path):
+    ranges = {3: "3.5-5.1", 4: "3.5-5.1", 5: "see note"}
+    labs = [lab(str(value), value=value, referenceRange=[{"text": text}]) for value, text in ranges.items()]
+    import_records(person, tmp_path, *labs)
+    ClinicalEntry.objects.update(flag="", low=None, high=None)
+    assert set(flags(person).values()) == {(None, None)}
+    for _ in range(2):
+        repairs.queue(person, STEPS)
+        repairs.upgrade(person.pk)
+    assert flags(person) == {3: ("low", False), 4: (None, True), 5: (None, None)}
+    assert ClinicalEntry.objects.count() == 3
 
 
 def test_an_unreadable_file_is_skipped_with_its_reason(person, tmp_path):

@@ -1,18 +1,23 @@
 """The form for a lab result that is typed in. It becomes a FHIR Observation, like an imported one."""
 
+import datetime
 import json
-import re
 from typing import Any
 
 from django import forms
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextInputWidget
 
 from accounts.admin.fields import DayField
+from accounts.models import Person
 from ingest import catalog, fhir
+from ingest.fhir import fields, flags, written
+from ingest.fhir.results import split_mark
+from ingest.models import ClinicalRecord
+from productapi.queries import records
+from productapi.queries.ranges import today
 
 SOURCE = "Typed in"
 OTHER = "other"
-_NUMBER = r"-?(?:\d+(?:[.,]\d+)?|[.,]\d+)"
 
 
 class LabForm(forms.Form):
@@ -21,80 +26,168 @@ class LabForm(forms.Form):
         label="Its name, for another test", max_length=100, required=False, widget=UnfoldAdminTextInputWidget
     )
     unit = forms.CharField(
-        label="Its unit, for another test", max_length=30, required=False, widget=UnfoldAdminTextInputWidget
+        label="Its unit, if not the one above",
+        max_length=30,
+        required=False,
+        widget=UnfoldAdminTextInputWidget,
     )
     result = forms.CharField(
-        max_length=100, widget=UnfoldAdminTextInputWidget({"placeholder": "5.4, >60 or negative"})
+        max_length=100, widget=UnfoldAdminTextInputWidget({"placeholder": "5.4, 128 L, >60 or negative"})
     )
     range = forms.CharField(
         label="The lab's range",
         max_length=100,
         required=False,
-        widget=UnfoldAdminTextInputWidget({"placeholder": "3.5-5.1"}),
+        widget=UnfoldAdminTextInputWidget({"placeholder": "3.5-5.1 or <100"}),
     )
     date = DayField()
 
-    def __init__(self, *args: Any, **options: Any) -> None:
+    def __init__(
+        self, person: Person, *args: Any, replaces: ClinicalRecord | None = None, **options: Any
+    ) -> None:
         super().__init__(*args, **options)
-        common = [
-            (f"{name}|{unit}", f"{name}, {unit}" if unit else name)
-            for name, test in sorted(catalog.lab_tests().items(), key=lambda item: item[0].lower())
-            for unit in test["units"]
-        ]
-        self.fields["test"].choices = [("", "Choose…"), *common, (OTHER, "Another test")]  # type: ignore[attr-defined]
+        self.person, self.replaces = person, replaces
+        choices = [("", "Choose…")]
+        for name in sorted(catalog.lab_tests(), key=str.lower):
+            for unit in catalog.lab_tests()[name]["units"]:
+                choices.append((f"{name}|{unit}", f"{name}, {unit}" if unit else name))
+        self.fields["test"].choices = [*choices, (OTHER, "Another test")]  # type: ignore[attr-defined]
 
     def clean_result(self) -> str:
-        typed = _plain(self.cleaned_data["result"])
-        if re.fullmatch(r"[<>= ]*[1-9]\d{0,2},\d{3}", typed):
-            raise forms.ValidationError(
-                "That comma could mean thousands or decimals. Use a point, or leave it out."
-            )
+        return _without_unclear_comma(written.plain(self.cleaned_data["result"]))
+
+    def clean_range(self) -> str:
+        typed = _without_unclear_comma(self.cleaned_data["range"])
+        stated = written.range_of(typed)
+        if stated and stated[0].is_reversed:
+            raise forms.ValidationError("This range is reversed. Put the lower number first.")
         return typed
 
+    def clean_date(self) -> datetime.date:
+        day = self.cleaned_data["date"]
+        if day > today(self.person):
+            raise forms.ValidationError("This date is in the future.")
+        return day
+
     def clean(self) -> dict[str, Any]:
-        if self.cleaned_data.get("test") == OTHER and not self.cleaned_data.get("name"):
+        test, name = self.cleaned_data.get("test"), self.cleaned_data.get("name")
+        if test == OTHER and not name:
             self.add_error("name", "Give the test's name.")
+        if test and test != OTHER and name and name.casefold() != test.split("|")[0].casefold():
+            self.add_error("name", "Choose “Another test” above, or leave this empty.")
+        if not self.errors:
+            self._refuse_copy(self.resource())
         return self.cleaned_data
 
     def resource(self) -> fhir.Resource:
+        """The typed result as an Observation. Raises ValidationError if the fields contradict each other."""
         values = self.cleaned_data
-        name, unit = (
-            (values["name"], values["unit"]) if values["test"] == OTHER else values["test"].split("|")
-        )
-        loinc = catalog.lab_tests().get(name, {}).get("units", {}).get(unit, {}).get("loinc")
+        name, listed_unit = values["name"], ""
+        if values["test"] != OTHER:
+            name, listed_unit = values["test"].split("|")
+        unit, result = self._result(values["unit"] or listed_unit)
         observation = {
             "resourceType": "Observation",
             "status": "final",
-            "code": {"text": name}
-            | ({"coding": [{"system": "http://loinc.org", "code": loinc}]} if loinc else {}),
+            "code": _code(name, unit),
             "effectiveDateTime": str(values["date"]),
-            **_value(values["result"], unit),
-            **({"referenceRange": [_range(values["range"])]} if values["range"] else {}),
+            **result,
         }
+        if values["range"]:
+            observation["referenceRange"] = [{"text": values["range"]}]
         return fhir.read(json.dumps(observation), SOURCE)
 
+    def _result(self, unit: str) -> tuple[str, dict[str, Any]]:
+        """The result's unit, and its fields in the Observation. A unit typed after the number wins."""
+        typed = self.cleaned_data["result"]
+        amount = written.amount(typed)
+        if not amount:
+            return unit, self._no_single_number(unit)
+        typed_unit, mark = split_mark(amount.rest, unit)
+        is_same_unit = not typed_unit or written.unit_key(typed_unit) == written.unit_key(unit)
+        if not is_same_unit:
+            if not written.looks_like_unit(typed_unit):
+                return unit, self._no_single_number(unit)
+            if self.cleaned_data["unit"]:
+                raise forms.ValidationError({"result": f"This says {typed_unit}, but the unit says {unit}."})
+            unit = typed_unit
+        if amount.rest.upper() == "L" and not unit and self.cleaned_data["test"] == OTHER:
+            self._refuse_unless_low(amount)
+        quantity = {"value": amount.value, "comparator": amount.comparator, "unit": unit}
+        result: dict[str, Any] = {
+            "valueQuantity": {key: part for key, part in quantity.items() if part != ""}
+        }
+        if mark:
+            result["interpretation"] = [{"text": mark}]
+            if mark in flags.CODES:
+                result["interpretation"] = [{"coding": [{"code": flags.CODES[mark]}]}]
+        return unit, result
 
-def _value(typed: str, unit: str) -> dict[str, Any]:
-    # People often repeat the unit.
-    match = re.fullmatch(
-        rf"(<=|>=|<|>)? ?({_NUMBER}) ?(?:{re.escape(unit)})?", typed, re.IGNORECASE | re.ASCII
-    )
-    if not match:
+    def _no_single_number(self, unit: str) -> dict[str, Any]:
+        """The fields of a result such as 3-5, 1:160 or "negative"."""
+        typed = self.cleaned_data["result"]
+        span = written.range_of(typed)
+        if span and not span[1] and unit:
+            low, high = ({"value": end, "unit": unit} for end in (span[0].low, span[0].high))
+            return {"valueRange": {"low": low, "high": high}}
+        typed_unit = self.cleaned_data["unit"]
+        if typed_unit not in typed and any(character.isdigit() for character in typed):
+            return {"valueString": f"{typed} {typed_unit}"}
         return {"valueString": typed}
-    quantity = {"value": _number(match[2]), "comparator": match[1], "unit": unit or None}
-    return {"valueQuantity": {name: value for name, value in quantity.items() if value is not None}}
+
+    def _refuse_unless_low(self, amount: written.Amount) -> None:
+        stated = written.range_of(self.cleaned_data["range"])
+        if not stated or not written.interval_of(amount.comparator, amount.value).is_below(stated[0]):
+            raise forms.ValidationError(
+                {"result": "L could mean low or litres. Write “low”, or give the unit."}
+            )
+
+    def _refuse_copy(self, resource: fhir.Resource) -> None:
+        """Refuse a result that would be taken for one that is listed, since only one of them would show."""
+        for entry in resource.entries:
+            copy = records.listed_copy(self.person, entry)
+            if not copy or (self.replaces and copy.record_id == self.replaces.pk):
+                continue
+            if copy.is_typed:
+                raise forms.ValidationError(
+                    "This result is already there. To correct it, open its test and choose Edit."
+                )
+            raise forms.ValidationError("This result is already there, from an imported record.")
 
 
-def _range(typed: str) -> dict[str, Any]:
-    ends = re.fullmatch(rf"({_NUMBER}) ?(?:-|–|to) ?({_NUMBER})", typed, re.ASCII)
-    if not ends or re.search(r",\d{3}\b", typed):
-        return {"text": typed}
-    return {"text": typed, "low": {"value": _number(ends[1])}, "high": {"value": _number(ends[2])}}
+def typed_values(record: ClinicalRecord) -> dict[str, str]:
+    """The form's values that give this typed record."""
+    entries = fhir.read(record.body, record.source).entries
+    if not entries:
+        return {}
+    entry = entries[0]
+    result = entry.text
+    if not result:
+        mark = fields.concept(fields.first(json.loads(record.body), "interpretation"))
+        if mark == "L" and not entry.unit:
+            mark = flags.LOW
+        result = f"{entry.comparator}{entry.value:.12g} {mark}".strip()
+    values = {"result": result, "range": entry.range, "date": entry.time}
+    for unit, details in catalog.lab_tests().get(entry.name, {}).get("units", {}).items():
+        # A result in words has no unit, so its code tells which choice was made.
+        if unit == entry.unit or (
+            entry.value is None and not entry.unit and details.get("loinc", "") == entry.loinc
+        ):
+            return values | {"test": f"{entry.name}|{unit}"}
+    return values | {"test": OTHER, "name": entry.name, "unit": entry.unit}
 
 
-def _plain(typed: str) -> str:
-    return " ".join(typed.replace("≥", ">=").replace("≤", "<=").replace("−", "-").split())
+def _code(name: str, unit: str) -> dict[str, Any]:
+    """The test's name, with its LOINC code if it is a common test in a usual unit."""
+    for usual_unit, details in catalog.lab_tests().get(name, {}).get("units", {}).items():
+        if written.unit_key(usual_unit) == written.unit_key(unit) and "loinc" in details:
+            return {"text": name, "coding": [{"system": "http://loinc.org", "code": details["loinc"]}]}
+    return {"text": name}
 
 
-def _number(text: str) -> float:
-    return float(text.replace(",", "."))
+def _without_unclear_comma(typed: str) -> str:
+    if written.has_unclear_comma(typed):
+        raise forms.ValidationError(
+            "That comma could mean thousands or decimals. Use a point, or leave it out."
+        )
+    return typed

@@ -15,7 +15,7 @@ from accounts.access import Access, may
 from accounts.admin.history import record
 from accounts.models import Person
 from ingest import display, fhir
-from ingest.care.records import delete_typed, put_typed
+from ingest.care.records import delete_typed, put_typed, replace_typed
 from ingest.catalog import units
 from ingest.models import ClinicalRecord
 from ingest.models.fields import json_text
@@ -26,7 +26,7 @@ from productapi.queries.records import Listed
 from pulshealth import wording
 from pulshealth.console.access import may_change, of_person_with, person_page
 from pulshealth.console.charts import by_type, series, sketches
-from pulshealth.console.health.lab_form import LabForm
+from pulshealth.console.health.lab_form import LabForm, typed_values
 from pulshealth.console.tables import Row, Table
 
 LISTS = {
@@ -37,6 +37,13 @@ LISTS = {
     fhir.VITAL: "Measured or asked at a clinic",
 }
 MAX_ROWS = 500
+FLAG_WORDS = {
+    "low": wording.flagged("", "below"),
+    "high": wording.flagged("", "above"),
+    "criticalLow": "▼▼ critically low",
+    "criticalHigh": "▲▲ critically high",
+    "abnormal": "◆ abnormal",
+}
 
 
 @of_person_with(Access.RECORDS)
@@ -44,7 +51,7 @@ def labs(request: HttpRequest, person: Person) -> HttpResponse:
     is_carer = may(request.user, Access.CARE, person)
     if request.method == "POST" and not is_carer:
         raise PermissionDenied
-    form = LabForm(request.POST or None, initial={"date": today(person)})
+    form = LabForm(person, request.POST or None, initial={"date": today(person)})
     if form.is_valid():
         put_typed(person.pk, form.resource(), request.user.get_username(), request.user.pk)
         return _done(request, person, "Added")
@@ -61,14 +68,12 @@ def labs(request: HttpRequest, person: Person) -> HttpResponse:
 
 @of_person_with(Access.RECORDS)
 def one_test(request: HttpRequest, person: Person) -> HttpResponse:
-    """A POST deletes a typed result."""
+    """One test's results. With `edit` or `delete`, the page that does so to a typed result."""
+    if "delete" in request.POST:
+        return _delete(request, person, _changeable(request, person, request.POST["delete"]))
+    if "edit" in request.GET:
+        return _edit(request, person, _changeable(request, person, request.GET["edit"]))
     typed = ClinicalRecord.objects.filter(person=person, is_typed=True)
-    if (wanted := request.POST.get("delete", "")[:15]).isdecimal():
-        row = get_object_or_404(typed, pk=int(wanted))
-        if not may_change(request, person, row.login_id):
-            raise PermissionDenied
-        delete_typed(row)
-        return _done(request, person, "Deleted")
     tests = records.lab_tests(person)
     results = next((one for one in tests if records.test_of(one[0].entry) == request.GET.get("test")), None)
     if not results:
@@ -85,7 +90,7 @@ def one_test(request: HttpRequest, person: Person) -> HttpResponse:
             (
                 one,
                 wording.written_date(one.date),
-                flagged(one),
+                FLAG_WORDS.get(one.entry.flag, ""),
                 one.is_typed and authors[one.record_id] in allowed,
             )
             for one in results
@@ -93,8 +98,39 @@ def one_test(request: HttpRequest, person: Person) -> HttpResponse:
     )
 
 
-def flagged(one: Listed) -> str:
-    return wording.flagged(one.result, one.side)
+def flagged(result: Listed) -> str:
+    """The result, followed by its flag in words."""
+    return f"{result.result} {FLAG_WORDS.get(result.entry.flag, '')}".strip()
+
+
+def _changeable(request: HttpRequest, person: Person, key: str) -> ClinicalRecord:
+    """The typed result with this key, if the login may change it."""
+    if not key.isdecimal() or len(key) > 15:
+        raise Http404
+    row = get_object_or_404(ClinicalRecord, person=person, is_typed=True, pk=int(key))
+    if not may_change(request, person, row.login_id):
+        raise PermissionDenied
+    return row
+
+
+def _edit(request: HttpRequest, person: Person, row: ClinicalRecord) -> HttpResponse:
+    form = LabForm(person, request.POST or None, initial=typed_values(row), replaces=row)
+    if form.is_valid():
+        if not replace_typed(row, form.resource()):
+            raise Http404
+        return _done(request, person, "Changed")
+    return person_page(request, person, "lab_edit", form=form)
+
+
+def _delete(request: HttpRequest, person: Person, row: ClinicalRecord) -> HttpResponse:
+    if request.POST.get("confirmed") == "yes":
+        delete_typed(row)
+        return _done(request, person, "Deleted")
+    results = []
+    for entry in fhir.read(row.body, row.source).entries:
+        result = Listed(entry, entry.time[:10], row.source, row.pk, True)
+        results.append(f"{entry.name}: {result.result}, {wording.written_date(result.date)}")
+    return person_page(request, person, "lab_delete", results=results, record_id=row.pk)
 
 
 def _done(request: HttpRequest, person: Person, verb: str) -> HttpResponse:
@@ -122,10 +158,19 @@ def _tile(person: Person, results: list[Listed]) -> dict[str, Any]:
         "link": reverse("admin:lab", args=[person.pk], query={"test": records.test_of(newest.entry)}),
         "value": Truncator(newest.result).chars(60),
         "age": wording.written_date(newest.date),
-        "flag": wording.flagged("", newest.side),
-        "shares": newest.entry.range and f"Lab's range: {newest.entry.range}",
+        "flag": FLAG_WORDS.get(newest.entry.flag, ""),
+        "trend": newest.range_note.capitalize(),
+        "shares": _range_line(newest),
         "sparkline": sketches.sparkline(drawn, drawn.days[0], drawn.days[-1], gap=1) if points else None,
     }
+
+
+def _range_line(result: Listed) -> str:
+    if result.entry.range:
+        return f"Lab's range: {Truncator(result.entry.range).chars(100)}"
+    if result.in_range is None:
+        return "No range given"
+    return ""
 
 
 def _chart(person: Person, results: list[Listed]) -> str:

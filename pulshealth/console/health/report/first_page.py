@@ -85,8 +85,8 @@ def blocks(choice: Choice) -> dict[str, Block]:
     }
     if RECORDS in choice.sections:
         newest = (own[0] for own in records.lab_tests(person, Days(date.min, days.last)))
-        # Of one day's results, those out of range come first.
-        ordered = sorted(newest, key=lambda one: (one.date, bool(one.side)), reverse=True)
+        # Of one day's results, the critical ones come first, and then the other flagged ones.
+        ordered = sorted(newest, key=lambda one: (one.date, one.is_critical, bool(one.flag)), reverse=True)
         found["labs"] = Block("Latest lab results", list(map(_lab, ordered)), 6)
         found["conditions"] = Block("Conditions", _listed(choice, fhir.CONDITION), 4)
         found["allergies"] = Block("Allergies", _listed(choice, fhir.ALLERGY), 4)
@@ -161,11 +161,12 @@ def _notes(choice: Choice) -> list[Line]:
 def _lab(one: records.Listed) -> Line:
     said = [
         f"range {one.entry.range}" * bool(one.entry.range),
+        one.range_note,
         wording.written_date(one.date),
         one.entry.status,
     ]
     return Line(
-        RECORDS, f"{one.entry.name}: {labs.flagged(one)}", ", ".join(filter(None, said)), bool(one.side)
+        RECORDS, f"{one.entry.name}: {labs.flagged(one)}", ", ".join(filter(None, said)), bool(one.flag)
     )
 
 

@@ -133,7 +133,7 @@ def test_the_labs_page(console, person, base, tmp_path):
     )
     assert [console.post(f"{base}/labs/test/", {"delete": pk}).status_code for pk in (imported, typed)] == [
         404,
-        302,
+        200,
     ]
 
 

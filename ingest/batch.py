@@ -180,6 +180,8 @@ class NewMedicine(NamedTuple):
     key: str
     name: str
     joined_to: str
+    # Takeouts before 1.3 have none.
+    course_ends: tuple[date, ...] = ()
 
 
 class ResourcePart(NamedTuple):

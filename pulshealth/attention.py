@@ -13,7 +13,17 @@ from ingest.catalog import units
 from ingest.instants import from_datetime, local_date
 from ingest.merge.rows import grouped
 from productapi.formats import trends as trend_words
-from productapi.queries import events, extremes, medicines, pressure, syncing, targets, trends
+from productapi.formats.doses import STATUS_WORDS, change_text
+from productapi.queries import (
+    events,
+    extremes,
+    medicine_changes,
+    medicines,
+    pressure,
+    syncing,
+    targets,
+    trends,
+)
 from productapi.queries.memory import until_changed
 from productapi.queries.ranges import Days
 from pulshealth import wording
@@ -53,20 +63,35 @@ def happenings(person: Person, days: Days, ranges: targets.Targets, times: int =
 
 
 def doses(person: Person, days: Days) -> list[Item]:
-    """Of each medicine: that it has stopped, and the doses and days within `days` that have no dose taken."""
-    items, link = [], reverse("admin:medicines", args=[person.pk])
+    """Lists the medicines that stopped or lost a daily dose, and those with doses not taken in these days."""
+    items = []
+    link = reverse("admin:medicines", args=[person.pk])
     for course in medicines.around(person, days):
         if course.has_stopped and course.is_current:
             since = f"Since {display.day(date.fromordinal(course.days[-1]))}, though the phone has synced"
             items.append(Item("No entries of a regular medicine", str(course), since, link))
-        counts = medicines.counted(course.within(days.span(person.zone)))
-        blank = 0 if course.has_stopped else course.days_without_entry_in(days)
-        said = [f"{wording.count(counts[status], 'dose')} {status}" for status in _UNTAKEN if counts[status]]
-        said += [f"{wording.count(blank, 'day')} without an entry"] * bool(blank)
-        if said:
-            when = f"Since {display.day(days.first)}, beside {counts[medicines.TAKEN]:,} taken on schedule"
-            items.append(Item(", ".join(said), str(course), when, link))
+        if fewer := medicine_changes.fewer_doses_lately(course):
+            when = change_text(fewer, display.day(fewer.date))
+            items.append(Item("Fewer doses a day of a regular medicine", str(course), when, link))
+        if untaken := _untaken_doses(course, days, link):
+            items.append(untaken)
     return items
+
+
+def _untaken_doses(course: medicines.Course, days: Days, link: str) -> Item | None:
+    counts = medicines.counted(course.within(days.span(course.zone)))
+    parts = []
+    for status in _UNTAKEN:
+        if counts[status]:
+            parts.append(f"{wording.count(counts[status], 'dose')} {STATUS_WORDS[status]}")
+    if days_without_entry := course.days_without_entry_in(days):
+        parts.append(f"{wording.count(days_without_entry, 'day')} without an entry")
+    if not parts:
+        return None
+    when = f"Since {display.day(days.first)}, beside {counts[medicines.TAKEN]:,} taken on schedule"
+    if last_taken := medicine_changes.not_taken_since(course, days):
+        when += f". Last taken {display.day(last_taken)}"
+    return Item(", ".join(parts), str(course), when, link)
 
 
 def of_trend(person: Person, finding: trends.Finding) -> Item:

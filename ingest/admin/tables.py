@@ -148,7 +148,7 @@ table(models.Job, CreatedAdmin, "created_at kind state percent error")
 
 table(models.Note, UndatedAdmin, "first last text author")
 table(models.TypedSample, UndatedAdmin, "uuid login")
-table(models.Medicine, UndatedAdmin, "key name joined_to")
+table(models.Medicine, UndatedAdmin, "key name joined_to course_ends")
 table(models.ClinicalRecord, UndatedAdmin, "source is_typed is_current author")
 table(models.ClinicalHold, UndatedAdmin, "held_by")
 table(models.ClinicalEntry, UndatedAdmin, "kind name time value text unit")

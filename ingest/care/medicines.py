@@ -1,6 +1,9 @@
-"""Stores what a person says of their medicines: their names, and which are the same."""
+"""Stores what a person says of their medicines: their names, which are the same, and when a course ended."""
 
 from collections.abc import Sequence
+from datetime import date
+
+from django.db.models import Q
 
 from ingest.batch import NewMedicine
 from ingest.models import Medicine
@@ -29,20 +32,41 @@ def separate_medicines(person_id: int, key: str) -> None:
         Medicine.objects.filter(person=person_id, joined_to=key).update(joined_to="")
 
 
+def end_course(person_id: int, key: str, last_day: date) -> None:
+    with writing(person_id):
+        medicine = Medicine.objects.filter(person=person_id, key=key).first()
+        ends = {last_day.isoformat()}
+        if medicine:
+            ends.update(medicine.course_ends)
+        _change_medicine(person_id, key, course_ends=sorted(ends))
+
+
+def remove_course_end(person_id: int, key: str, last_day: date) -> None:
+    """Takes back an end, also from the medicines that are joined to this one."""
+    with writing(person_id):
+        for medicine in Medicine.objects.filter(Q(key=key) | Q(joined_to=key), person=person_id):
+            if last_day.isoformat() in medicine.course_ends:
+                medicine.course_ends.remove(last_day.isoformat())
+                _change_medicine(person_id, medicine.key, course_ends=medicine.course_ends)
+
+
 def medicine_ids(write: Write, medicines: Sequence[NewMedicine]) -> dict[str, int]:
     stored = Medicine.objects.filter(person=write.person, key__in=[medicine.key for medicine in medicines])
     return dict(stored.values_list("key", "pk"))
 
 
-def add_medicines(write: Write, medicines: Sequence[NewMedicine]) -> None:
-    rows = [Medicine(person=write.person, **medicine._asdict()) for medicine in medicines]
-    Medicine.objects.bulk_create(rows, ignore_conflicts=True)
+def put_medicines(write: Write, medicines: Sequence[NewMedicine]) -> None:
+    """Stores a takeout's medicines, in place of those that have their keys."""
+    for medicine in medicines:
+        ends = sorted({end.isoformat() for end in medicine.course_ends})
+        fields = {"name": medicine.name, "joined_to": medicine.joined_to, "course_ends": ends}
+        Medicine.objects.update_or_create(person=write.person, key=medicine.key, defaults=fields)
 
 
 def remove_medicines(write: Write, ids: Sequence[int]) -> None:
     Medicine.objects.filter(person=write.person, pk__in=ids).delete()
 
 
-def _change_medicine(person_id: int, key: str, **fields: str) -> None:
+def _change_medicine(person_id: int, key: str, **fields: object) -> None:
     medicine, _ = Medicine.objects.update_or_create(person_id=person_id, key=key, defaults=fields)
     takeout_holds.release(person_id, Table.MEDICINE, [medicine.pk])

@@ -101,8 +101,9 @@ _HANDLING = {
         Medicine,
         attrgetter("key"),
         medicines.medicine_ids,
-        medicines.add_medicines,
+        medicines.put_medicines,
         medicines.remove_medicines,
+        changes=True,
     ),
     Table.RECORD: Handling(
         ClinicalRecord,

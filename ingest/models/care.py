@@ -53,6 +53,9 @@ class Medicine(models.Model):
     name = models.CharField(max_length=100, blank=True)
     # The key of the medicine that it is the same as. That one is joined to no other.
     joined_to = models.CharField(max_length=32, blank=True)
+    # The last day of each course that somebody said had ended, as ISO dates in order. A dose taken later
+    # begins the next course, and the earlier end stays, so that no dose was due in between.
+    course_ends = models.JSONField(default=list, blank=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["person", "key"], name="medicine_identity")]

@@ -1,6 +1,7 @@
 """The care record, in pieces that each fit in a batch's header."""
 
 from collections.abc import Iterator
+from datetime import date
 
 from accounts.models import Person
 from ingest.batch import CareRecord, NewMedicine, NewNote, ResourcePart
@@ -15,10 +16,13 @@ RECORDS_AT_ONCE = 20
 
 def pieces(person: Person) -> Iterator[CareRecord]:
     notes = list(Note.objects.filter(person=person).order_by("pk").values_list(*NewNote._fields))
-    medicines = list(Medicine.objects.filter(person=person).order_by("pk").values_list(*NewMedicine._fields))
+    medicines = []
+    for row in Medicine.objects.filter(person=person).order_by("pk"):
+        course_ends = tuple(map(date.fromisoformat, row.course_ends))
+        medicines.append(NewMedicine(row.key, row.name, row.joined_to, course_ends))
     for first in range(0, max(len(notes), len(medicines)), SLICE):
         part = slice(first, first + SLICE)
-        yield CareRecord(list(map(NewNote._make, notes[part])), list(map(NewMedicine._make, medicines[part])))
+        yield CareRecord(list(map(NewNote._make, notes[part])), medicines[part])
     group: list[ResourcePart] = []
     size = 0
     for resource in _resources(person):

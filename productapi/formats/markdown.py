@@ -10,6 +10,7 @@ from ingest.catalog import units
 from ingest.catalog.units import hours_and_minutes
 from ingest.instants import local_date, to_datetime
 from productapi.formats import trends
+from productapi.formats.doses import change_text
 from productapi.queries.care import VITALS, DoseCount, SummaryDoses
 from productapi.queries.summary import Summary, SummaryStat
 
@@ -177,6 +178,8 @@ def _doses(summary: Summary, text: Callable[[str], str]) -> Iterator[str]:
             yield f"Not listed: {_count(len(rest), 'more medication')}, with {dose_counts(*rest)}"
     for stopped in (summary.stopped_medicines or [])[:MEDICATIONS_LISTED]:
         yield f"No entry of {name(stopped.medication)} since {stopped.last_entry}, though the phone syncs"
+    for change in (summary.medicine_changes or [])[:MEDICATIONS_LISTED]:
+        yield f"{change_text(change, str(change.date))}: {name(change.medication)}"
 
 
 def _time(milliseconds: int, summary: Summary) -> str:

@@ -15,6 +15,7 @@ from ingest.models import Workout
 from ingest.wire.workouts import named
 from productapi.access import Access
 from productapi.datasets import YEAR_DAYS
+from productapi.formats.doses import change_text
 from productapi.mcp.answers import (
     Answer,
     DatedAnswer,
@@ -30,10 +31,11 @@ from productapi.mcp.answers import (
 )
 from productapi.mcp.calls import Call, DatedCall, has_words, person_for, require_allowed
 from productapi.mcp.server import tool
-from productapi.queries import care, details, journal, medicines, streams, workouts
+from productapi.queries import care, details, journal, medicine_changes, medicines, streams, workouts
 from productapi.queries.ranges import Page, Span
 
 # One workout's lists are cut to these lengths, so that the answer fits.
+MAX_MEDICINE_CHANGES = 10
 MAX_STATISTICS, MAX_PARTS, MAX_CURVES, CURVE_POINTS = 20, 30, 6, 30
 MAX_LABELS = 12
 
@@ -110,6 +112,9 @@ class Doses(DatedAnswer):
         name="asNeeded"
     )
     doses: list[DoseItem]
+    changes: Annotated[
+        list[str], Meta(description="Ends and new schedules, in these days and the 30 before. Newest first.")
+    ] = []
 
 
 class MoodItem(Item):
@@ -179,7 +184,7 @@ def get_workout(access: Access, call: WorkoutCall) -> WorkoutAnswer:
 @tool
 def get_doses(access: Access, call: DatedCall) -> Doses:
     """List the entries of medication doses, newest first. The counts are of doses, each once however often it
-    was snoozed: taken, skipped, and not logged.
+    was snoozed: taken, skipped, and not logged. A `notLogged` entry after a `taken` one undoes it.
     """
     person = person_for(access, call)
     days = call.days(person)
@@ -197,12 +202,17 @@ def get_doses(access: Access, call: DatedCall) -> Doses:
     )
     shown, more = fitted(found, call.offset)
     counts = care.doses(person, span) or care.SummaryDoses(0, 0, 0, 0, [])
+    changes = []
+    for change in medicine_changes.recent(person, days)[:MAX_MEDICINE_CHANGES]:
+        name = quoted(change.medication) or "an unnamed medication"
+        changes.append(f"{change_text(change, str(change.date))}: {name}")
     return Doses(
         counts.taken,
         counts.skipped,
         counts.not_logged,
         counts.as_needed,
         shown,
+        changes=changes,
         **about(person, days),
         more=more,
     )

@@ -1,6 +1,6 @@
 """The sections of the summary that someone looking after a person wants: vitals, events and doses."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import Annotated
 
 from django.db.models import Count, Max, Min
@@ -137,12 +137,25 @@ def event_counts(person: Person, span: Span) -> list[EventCount]:
 
 
 def doses(person: Person, span: Span) -> SummaryDoses | UnsetType:
-    found = [
-        DoseCount(one.medication, one.taken + one.as_needed, one.skipped, one.not_logged, one.as_needed)
-        for one in medicines.adherence(person, span)
-    ]
-    if not found:
+    """Counts the doses in the span, in all and for each medicine."""
+    rows = []
+    total: Counter[str] = Counter()
+    for course in medicines.courses(person, span):
+        counts = medicines.counted(course.doses)
+        rows.append(DoseCount(course.name, *_dose_figures(counts)))
+        total += counts
+    if not rows:
         return UNSET
-    found.sort(key=lambda one: (-one.skipped, -one.not_logged, one.medication or ""))
-    taken, skipped, not_logged, as_needed = map(sum, zip(*(astuple(one)[1:] for one in found), strict=True))
-    return SummaryDoses(taken, skipped, not_logged, as_needed, found)
+    rows.sort(key=lambda row: (-row.skipped, -row.not_logged, row.medication or ""))
+    return SummaryDoses(*_dose_figures(total), rows)
+
+
+def _dose_figures(counts: Counter[str]) -> tuple[int, int, int, int]:
+    """Returns how many were taken, skipped and not logged, and how many of those taken were as needed."""
+    as_needed = counts[medicines.AS_NEEDED]
+    return (
+        counts[medicines.TAKEN] + as_needed,
+        counts[medicines.SKIPPED],
+        counts[medicines.NOT_LOGGED],
+        as_needed,
+    )

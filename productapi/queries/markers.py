@@ -1,12 +1,13 @@
 """Days that are marked on charts, and the weeks before and after one."""
 
-from datetime import date, timedelta
+from datetime import timedelta
 from statistics import fmean
 from typing import NamedTuple
 
 from accounts.models import Person
 from productapi.analysis import trends
-from productapi.queries import history, medicines, records, samples, types
+from productapi.formats import doses as dose_words
+from productapi.queries import history, medicine_changes, medicines, records, samples, types
 from productapi.queries.ranges import Days, today
 
 WEEKS = 4
@@ -33,22 +34,17 @@ class Comparison(NamedTuple):
 
 
 def within(person: Person, days: Days, with_notes: bool) -> list[Marker]:
-    """Oldest first."""
-    found = [
-        Marker(Days(row.first, row.last), row.text) for row in records.note_rows(person, days) if with_notes
-    ]
-    return sorted(found + of_medicines(medicines.around(person, days), days))
-
-
-def of_medicines(courses: list[medicines.Course], days: Days) -> list[Marker]:
-    found, continued = [], {course.name for course in courses if course.is_continued}
-    for course in (course for course in courses if course.is_regular):
-        if course.is_continued or course.name not in continued:
-            found.append((course.days[0], f"First dose of {course}"))
-        if course.has_stopped:
-            found.append((course.days[-1], f"Last dose of {course}"))
-    dated = ((date.fromordinal(day), text) for day, text in found)
-    return [Marker(Days(day, day), text) for day, text in dated if days.first <= day <= days.last]
+    """Returns the notes, and the starts, ends and changes of medicines, oldest first."""
+    markers = []
+    if with_notes:
+        for note in records.note_rows(person, days):
+            markers.append(Marker(Days(note.first, note.last), note.text))
+    for course in medicines.around(person, days):
+        for change in medicine_changes.within(course, days):
+            if change.change in dose_words.MARKERS:
+                text = dose_words.marker_text(change, str(course))
+                markers.append(Marker(Days(change.date, change.date), text))
+    return sorted(markers)
 
 
 def sides(marked: Days) -> tuple[Days, Days]:

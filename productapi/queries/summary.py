@@ -11,7 +11,18 @@ from accounts.models import Person
 from ingest import catalog
 from ingest.instants import datetime_ms, from_datetime, local_date
 from ingest.merge.rules import average, total
-from productapi.queries import care, medicines, metrics, rings, sleep, syncing, training, trends
+from productapi.queries import (
+    care,
+    medicine_changes,
+    medicines,
+    metrics,
+    rings,
+    sleep,
+    syncing,
+    training,
+    trends,
+)
+from productapi.queries.medicine_changes import MedicineChange
 from productapi.queries.ranges import Days
 from productapi.queries.shapes import Ms, Shape, Uuid
 from productapi.queries.trends import Trend
@@ -109,6 +120,7 @@ class Summary(Shape, kw_only=True):
     events: list[care.EventCount] | UnsetType = UNSET
     doses: care.SummaryDoses | UnsetType = UNSET
     stopped_medicines: list[StoppedMedicine] | UnsetType = UNSET
+    medicine_changes: list[MedicineChange] | UnsetType = UNSET
     trends: Annotated[list[Trend], Meta(description="Of the last year.")] | UnsetType = UNSET
     coverage: Coverage
 
@@ -157,6 +169,7 @@ def summary(person: Person, length: int) -> Summary:
         events=care.event_counts(person, span) or UNSET,
         doses=care.doses(person, span),
         stopped_medicines=_stopped(person, days) or UNSET,
+        medicine_changes=medicine_changes.recent(person, days) or UNSET,
         trends=trends.of(person) or UNSET,
         coverage=Coverage(datetime_ms(syncing.last_phone_sync(person) or person.last_sync), len(with_data)),
     )

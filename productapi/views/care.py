@@ -6,12 +6,13 @@ from ingest import fhir
 from productapi.endpoint import endpoint
 from productapi.formats import fhir as bundle
 from productapi.parameters import Query, paging, time_range
-from productapi.queries import glucose, medicines, records
+from productapi.queries import glucose, records
+from productapi.queries.adherence import Adherence, adherence_within
 from productapi.queries.shapes import NextOffset, Shape
 
 
 class Medicines(Shape):
-    medications: list[medicines.Adherence]
+    medications: list[Adherence]
 
 
 class Labs(Shape):
@@ -31,7 +32,7 @@ def adherence(query: Query) -> Medicines:
     Those that were due in the range, each once however often it was snoozed. A medicine is its
     `medicationID`, or else its name. Names and joins that were made in the console apply.
     """
-    return Medicines(medicines.adherence(query.person, query.span))
+    return Medicines(adherence_within(query.person, query.span))
 
 
 @endpoint("listLabs", "Records", **time_range(required=False), **paging(200, 1_000))

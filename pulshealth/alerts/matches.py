@@ -101,7 +101,15 @@ class Readings:
 
     def _skipped(self, rule: Rule) -> Iterator[Match]:
         given = medicines.names(self.person)
-        for dose in details.newest_first(MedicationDose, self.person, self.span).filter(status="skipped"):
+        entries = list(details.newest_first(MedicationDose, self.person, self.span).filter(status="skipped"))
+        if not entries:
+            return
+        # Not if it was undone or taken after all, or the course had ended.
+        logged_in = Span(entries[-1].start_us, entries[0].start_us + 1)
+        still_skipped = medicines.skipped_entry_ids(self.person, logged_in)
+        for dose in entries:
+            if dose.pk not in still_skipped:
+                continue
             name = given.get(medicines.key_of(dose.medication_uuid, dose.medication), dose.medication or "")
             yield Match(catalog.DOSES, "Skipped dose", dose.pk, dose.start_us, words=name[:100])
 

@@ -19,7 +19,8 @@ def test_each_dose_counts_once(phone, reader):
         f.dose("taken", at(1)),
     )
     counts = {"taken": 1, "skipped": 1, "notLogged": 2, "asNeeded": 1, "lastTaken": at(1)}
-    assert adherence(reader) == [{"medication": "Made-up pill", "medicationID": None, **counts}]
+    (row,) = adherence(reader)
+    assert row.items() >= {"medication": "Made-up pill", "medicationID": None, **counts}.items()
     assert (
         "In all: 2 taken, 1 skipped, 2 not logged (1 of those taken as needed)"
         in reader.get("/v1/summary").text

@@ -134,11 +134,12 @@ def test_a_takeout_carries_all_of_it_even_a_long_resource(person, tmp_path):
     Note.objects.create(
         person=person, first=date(2024, 6, 1), last=date(2024, 6, 3), text="Away", author="son"
     )
-    Medicine.objects.create(person=person, key="a", name="Blue pill")
+    Medicine.objects.create(person=person, key="a", name="Blue pill", course_ends=["2024-06-02"])
     other = Phone(f.PersonFactory())
     for _ in range(2):
         import_takeout(other.person, b"".join(takeout(person)))
     for path in ("/v1/labs", "/v1/notes"):
         assert allowed(other.person).json(path) == allowed(person).json(path)
     assert len(values(other.person)) == 2 and Medicine.objects.get(person=other.person).name == "Blue pill"
+    assert Medicine.objects.get(person=other.person).course_ends == ["2024-06-02"]
     assert len(set(ClinicalRecord.objects.values_list("body"))) == ClinicalRecord.objects.count() / 2 == 2

@@ -1,6 +1,7 @@
 """Reads what a takeout's headers have beyond the protocol: the care record, and choices about sources."""
 
 from codecs import BOM_UTF8
+from datetime import date
 
 import msgspec
 
@@ -42,6 +43,8 @@ def _check(care: CareRecord) -> None:
     for medicine in care.medicines:
         _check_texts(32, medicine.key, medicine.joined_to)
         _check_texts(100, medicine.name)
+        if date.max in medicine.course_ends:
+            raise msgspec.ValidationError("a medicine's course ends on an impossible day")
     for part in care.resources:
         _check_texts(fhir.MAX_BYTES, part.source, part.author or "", part.text)
         if not 0 <= part.offset < part.offset + len(part.text) <= part.length <= fhir.MAX_BYTES:

@@ -16,6 +16,7 @@ from ingest.catalog.units import hours_and_minutes
 from ingest.instants import local_date, midnight
 from ingest.merge.rules import average
 from ingest.models import SampleType
+from productapi.formats.doses import STATUS_WORDS
 from productapi.queries import buckets, markers, medicines, pressure, rings, samples, sleep, targets, types
 from productapi.queries.ranges import Days
 from pulshealth import wording
@@ -242,7 +243,10 @@ def _doses(person: Person, sample_type: SampleType, period: Period) -> Chart:
     counts = Counter((period.start_of(local_date(dose.time_us, person.zone)), dose.status) for dose in doses)
     bars = [
         series.plain(
-            status.capitalize(), color, [counts[start, status] or None for start in period.starts], _COUNT
+            STATUS_WORDS[status].capitalize(),
+            color,
+            [counts[start, status] or None for start in period.starts],
+            _COUNT,
         )
         | {"hollow": status in (medicines.SKIPPED, medicines.NOT_LOGGED)}
         for status, color in _DOSE_COLOURS.items()

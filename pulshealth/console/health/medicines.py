@@ -1,5 +1,6 @@
 """A person's medicines, each with a calendar of its doses."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date
 from typing import Any
@@ -13,108 +14,199 @@ from accounts.access import Access, may
 from accounts.admin.history import record
 from accounts.models import Person
 from ingest import display
-from ingest.care.medicines import join_medicines, name_medicine, separate_medicines
-from ingest.merge.rows import grouped
+from ingest.care.medicines import (
+    end_course,
+    join_medicines,
+    name_medicine,
+    remove_course_end,
+    separate_medicines,
+)
 from ingest.wire.values import storable
-from productapi.queries import medicines
-from productapi.queries.medicines import AS_NEEDED, NOT_LOGGED, SKIPPED, TAKEN, Course
+from productapi.formats.doses import STATUS_WORDS, change_text, schedule_text
+from productapi.queries import medicine_changes, medicines
+from productapi.queries.medicines import AS_NEEDED, NO_ENTRY, NOT_LOGGED, SKIPPED, TAKEN, Course
 from productapi.queries.ranges import Days, Span, today
 from pulshealth import wording
 from pulshealth.console.access import of_viewed_person, person_page
 from pulshealth.console.charts.periods import date_in
 
 WEEKS = 5
-NO_ENTRY = "no entry"
-# A day shows the first of these that it has.
+# A day has the colour of the first of these that it has.
 SIGNS = {NOT_LOGGED: "?", SKIPPED: "✕", TAKEN: "✓", AS_NEEDED: "+", NO_ENTRY: "–"}
+CHANGES_LISTED = 3
+_GONE = "Nothing was changed: that medicine has been joined or deleted meanwhile."
 
 
 @of_viewed_person
 def medicines_page(request: HttpRequest, person: Person) -> HttpResponse:
     courses = medicines.courses(person, Span())
     if request.method == "POST":
-        _change(request, person, {course.key for course in courses})
+        _change(request, person, {course.key: course for course in courses})
         return redirect(request.get_full_path())
+
     until = min(date_in(request, "until") or date.max, today(person))
     last = until.toordinal()
+    current, past = [], []
+    for course in courses:
+        if course.is_current:
+            current.append(_card(course, last))
+        else:
+            past.append(_card(course, min(last, course.days[-1])))
+
+    earlier = later = None
+    if any(course.days[0] < _first(last) for course in courses):
+        earlier = date.fromordinal(_first(last) - 1)
+    if until < today(person):
+        later = date.fromordinal(_monday(last + 1) + 7 * WEEKS - 1)
     return person_page(
         request,
         person,
         "medicines",
-        groups=[
-            ("Current", [_card(one, last) for one in courses if one.is_current]),
-            ("Past", [_card(one, min(last, one.days[-1])) for one in courses if not one.is_current]),
-        ],
+        groups=[("Current", current), ("Past", past)],
         courses=courses,
-        signs=SIGNS.items(),
-        earlier=any(one.days[0] < _first(last) for one in courses)
-        and date.fromordinal(max(last - 7 * WEEKS, 1)),
-        later=until < today(person) and date.fromordinal(last + 7 * WEEKS),
+        signs=[(STATUS_WORDS[status], sign) for status, sign in SIGNS.items()],
+        earlier=earlier,
+        later=later,
+        today=today(person),
+        may_end=may(request.user, Access.CARE, person),
     )
 
 
-def counts_text(course: Course, days: Days) -> str:
+def counts_text(course: Course, days: Days, days_without_entry: int) -> str:
+    """Says how many of the doses in these days have each status."""
     counts = medicines.counted(course.within(days.span(course.zone)))
-    said = [
-        f"{counts[status]:,} {status}" for status in (TAKEN, SKIPPED, NOT_LOGGED, AS_NEEDED) if counts[status]
-    ]
-    if blank := course.days_without_entry_in(days):
-        said.append(f"no entry on {wording.count(blank, 'day')}")
-    return ", ".join(said) or "no doses"
+    parts = []
+    for status in (TAKEN, SKIPPED, NOT_LOGGED, AS_NEEDED):
+        if counts[status]:
+            parts.append(f"{counts[status]:,} {STATUS_WORDS[status]}")
+    if days_without_entry:
+        parts.append(f"no entry on {wording.count(days_without_entry, 'day')}")
+    return ", ".join(parts) or "no doses"
 
 
 def amount(dose: medicines.Dose) -> str:
-    """The phone does not say what a count is of: tablets, puffs or drops."""
+    """Returns a dose's amount. The phone does not say what a count is of: tablets, puffs or drops."""
     if dose.quantity is None:
         return ""
     scale = display.scale("", dose.unit)
-    return scale.text(dose.quantity) + ("" if scale.unit else " per dose")
+    if scale.unit:
+        return scale.text(dose.quantity)
+    return f"{scale.text(dose.quantity)} per dose"
 
 
-def _change(request: HttpRequest, person: Person, keys: set[str]) -> None:
-    if not may(request.user, Access.MANAGE, person):
+def _change(request: HttpRequest, person: Person, courses: dict[str, Course]) -> None:
+    is_about_the_end = "end" in request.POST or "not_ended" in request.POST
+    if not may(request.user, Access.CARE if is_about_the_end else Access.MANAGE, person):
         raise PermissionDenied
-    key, other = request.POST.get("key", ""), request.POST.get("same_as", "")
-    if key not in keys or (other and other not in keys):
-        return messages.error(
-            request, "Nothing was changed: that medicine has been joined or deleted meanwhile."
-        )
-    if "separate" in request.POST:
-        separate_medicines(person.pk, key)
+    course = courses.get(request.POST.get("key", ""))
+    same_as = request.POST.get("same_as", "")
+    if not course or (same_as and same_as not in courses):
+        messages.error(request, _GONE)
+    elif "end" in request.POST:
+        _end(request, person, course)
+    elif "not_ended" in request.POST:
+        _take_back_end(request, person, course)
     else:
-        name_medicine(person.pk, key, storable(request.POST.get("name", "")).strip()[:100])
-        if other:
-            join_medicines(person.pk, key, other)
+        _name_or_join(request, person, course, same_as)
+
+
+def _end(request: HttpRequest, person: Person, course: Course) -> None:
+    try:
+        last_day = date.fromisoformat(request.POST.get("last_day", ""))
+    except ValueError:
+        messages.error(request, "Nothing was changed: give the course's last day as a date.")
+        return
+    earliest = _earliest_end(course)
+    if course.ended_on:
+        ended_on = display.day(date.fromordinal(course.ended_on))
+        messages.error(request, f"Nothing was changed: {course} is already marked as ended on {ended_on}.")
+    elif last_day > today(person):
+        messages.error(request, "Nothing was changed: the last day is in the future.")
+    elif last_day < earliest:
+        messages.error(request, f"Nothing was changed: {course} has a dose on {display.day(earliest)}.")
+    else:
+        end_course(person.pk, course.key, last_day)
+        record(request, [person], "Marked a medicine's course as ended.")
+        messages.success(request, f"Saved: {course} ended on {display.day(last_day)}.")
+
+
+def _take_back_end(request: HttpRequest, person: Person, course: Course) -> None:
+    if not course.ended_on:
+        messages.error(request, f"Nothing was changed: {course} is not marked as ended.")
+        return
+    remove_course_end(person.pk, course.key, date.fromordinal(course.ended_on))
+    record(request, [person], "Took back the end of a medicine's course.")
+    messages.success(request, "Saved.")
+
+
+def _name_or_join(request: HttpRequest, person: Person, course: Course, same_as: str) -> None:
+    if "separate" in request.POST:
+        separate_medicines(person.pk, course.key)
+    else:
+        name_medicine(person.pk, course.key, storable(request.POST.get("name", "")).strip()[:100])
+        if same_as:
+            join_medicines(person.pk, course.key, same_as)
     record(request, [person], "Named, joined or separated a medicine.")
-    return messages.success(request, "Saved.")
+    messages.success(request, "Saved.")
+
+
+def _earliest_end(course: Course) -> date:
+    """A course cannot end before its last dose taken, which would take it up again, or its first entry."""
+    return date.fromordinal(course.last_taken(course.days[-1]) or course.days[0])
+
+
+def _monday(day: int) -> int:
+    """Returns the Monday of this day's week. Day 1 was a Monday."""
+    return day - (day - 1) % 7
 
 
 def _first(last: int) -> int:
-    """The Monday on which a calendar begins. Day 1 was a Monday."""
-    return max(last - (last - 1) % 7 - 7 * (WEEKS - 1), 1)
+    """Returns the Monday on which a calendar begins."""
+    return max(_monday(last) - 7 * (WEEKS - 1), 1)
 
 
 def _card(course: Course, last: int) -> dict[str, Any]:
-    days = Days(date.fromordinal(_first(last)), date.fromordinal(last))
-    return {
+    first = _first(last)
+    days = Days(date.fromordinal(first), date.fromordinal(last))
+    # As many as the calendar has dashes.
+    days_without_entry = sum(first <= day <= last for day in course.days_without_entry)
+    card = {
         "course": course,
         "amount": amount(course.doses[-1]),
-        "first": date.fromordinal(course.days[0]),
-        "last": date.fromordinal(course.days[-1]),
+        "last_entry": date.fromordinal(course.days[-1]),
+        "earliest_end": _earliest_end(course),
+        "fewer": medicine_changes.fewer_doses_lately(course),
         "days": wording.days(*days),
-        "counts": counts_text(course, days),
-        "cells": list(_cells(course, _first(last), last)),
+        "counts": counts_text(course, days, days_without_entry),
+        "cells": list(_cells(course, first, last)),
     }
+    if course.taken_days:
+        card["first_taken"] = date.fromordinal(course.taken_days[0])
+        card["last_taken"] = date.fromordinal(course.taken_days[-1])
+    if course.ended_on:
+        card["ended_on"] = date.fromordinal(course.ended_on)
+    if schedule := medicine_changes.schedule_on(course, course.days[-1]):
+        card["schedule"] = schedule_text(schedule)
+
+    changes = []
+    for change in medicine_changes.within(course, Days(date.min, date.max)):
+        if change.change in ("newSchedule", "fewerDoses", "takenAgain") and change != card["fewer"]:
+            changes.append((change.date, change_text(change, display.day(change.date))))
+    card["changes"] = changes[-CHANGES_LISTED:]
+    return card
 
 
 def _cells(course: Course, first: int, last: int) -> Iterator[dict[str, Any]]:
-    by_day = grouped(zip(course.days, course.doses, strict=True), lambda pair: pair[0])
-    blank = set(course.days_without_entry)
+    statuses_by_day = defaultdict(list)
+    for day, dose in zip(course.days, course.doses, strict=True):
+        statuses_by_day[day].append(dose.status)
+    for day in course.days_without_entry:
+        statuses_by_day[day].append(NO_ENTRY)
     for day in range(first, last + 1):
-        statuses = [dose.status for _, dose in by_day.get(day, ())] or [NO_ENTRY] * (day in blank)
+        statuses = statuses_by_day[day]
         yield {
             "date": date.fromordinal(day),
-            "look": next((status for status in SIGNS if status in statuses), "").replace(" ", "-"),
+            "look": next((status for status in SIGNS if status in statuses), ""),
             "signs": "".join(SIGNS[status] for status in statuses[:4]),
-            "said": ", ".join(statuses),
+            "said": ", ".join(STATUS_WORDS[status] for status in statuses),
         }

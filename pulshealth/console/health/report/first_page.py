@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 from ingest import catalog, display, fhir
 from ingest.catalog import units
 from ingest.models import SampleType
+from productapi.formats import doses as dose_words
 from productapi.formats import trends as words
 from productapi.queries import (
     buckets,
     care,
     history,
-    markers,
+    medicine_changes,
     medicines,
     pressure,
     records,
@@ -30,6 +31,7 @@ from pulshealth.console.health import medicines as medicine_page
 from pulshealth.console.health.report.form import NOTES, RECORDS, Choice, section_of
 
 TIMES_LISTED = 8
+AMOUNT_CHANGES_LISTED = 3
 MAIN_VITALS = 9
 MAX_REST = 100
 _PAST = ("resolved", "inactive", "remission")
@@ -123,34 +125,47 @@ def _lines(choice: Choice, items: Any) -> list[Line]:
 
 
 def _medicines(choice: Choice) -> Iterator[Line]:
-    courses, span = medicines.around(choice.person, choice.days), choice.days.span(choice.person.zone)
-    begins_and_ends = markers.of_medicines(courses, choice.days)
-    for course in courses:
-        doses = course.within(span)
-        if not (doses or course.days_without_entry_in(choice.days)):
+    """Yields a line for each medicine that had a dose, or was due, in the report's days."""
+    days = choice.days
+    for course in medicines.around(choice.person, days):
+        doses = course.within(days.span(course.zone))
+        days_without_entry = course.days_without_entry_in(days)
+        if not doses and not days_without_entry:
             continue
-        said = [medicine_page.counts_text(course, choice.days).capitalize()]
-        said += [
-            f"{one.text.partition(' of ')[0]} {display.day(one.days.first)}"
-            for one in begins_and_ends
-            if one.text.partition(" of ")[2] == str(course)
-        ]
-        amounts = medicines.daily_amounts(course, choice.days.last)
-        said += [
-            f"Changed from {_amounts(before)} to {_amounts(after)} on {display.day(day)}"
-            for (_, before), (day, after) in pairwise(amounts)
-            if day >= choice.days.first
-        ][-3:]
-        amount = _amounts(amounts[-1][1]) if amounts else medicine_page.amount(course.doses[-1])
-        yield Line("doses", f"{course}{', ' * bool(amount)}{amount}", ". ".join(said) + ".")
+        sentences = [medicine_page.counts_text(course, days, days_without_entry).capitalize()]
+        for change in medicine_changes.within(course, days):
+            # The amounts below say it.
+            if change.change != "fewerDoses":
+                sentences.append(dose_words.change_text(change, display.day(change.date)))
+        if course.has_stopped and course.days[-1] < days.last.toordinal():
+            sentences.append(f"No entry since {display.day(date.fromordinal(course.days[-1]))}")
+
+        amounts = medicine_changes.daily_amounts(course, days.last)
+        for (_, before), (day, after) in list(pairwise(amounts))[-AMOUNT_CHANGES_LISTED:]:
+            if day >= days.first:
+                sentences.append(
+                    f"Changed from {_amounts(before)} to {_amounts(after)} on {display.day(day)}"
+                )
+
+        title = [str(course)]
+        if amounts:
+            title.append(_amounts(amounts[-1][1]))
+        elif doses:
+            title.append(medicine_page.amount(doses[-1]))
+        schedule = medicine_changes.schedule_on(course, min(days.last.toordinal(), course.days[-1]))
+        if schedule and (schedule.every_days > 1 or schedule.weekdays):
+            title.append(dose_words.schedule_text(schedule))
+        yield Line("doses", ", ".join(filter(None, title)), ". ".join(sentences) + ".")
 
 
-def _amounts(doses: tuple[medicines.Dose, ...]) -> str:
-    """Of one day."""
+def _amounts(doses: list[medicines.Dose]) -> str:
+    """Says the amounts of one day's doses."""
     texts = [medicine_page.amount(dose) or "1 dose" for dose in doses]
     if len(set(texts)) > 1:
         return " + ".join(texts)
-    return texts[0] if len(texts) == 1 else f"{texts[0]}, {len(texts)} times a day"
+    if len(texts) > 1:
+        return f"{texts[0]}, {len(texts)} times a day"
+    return texts[0]
 
 
 def _notes(choice: Choice) -> list[Line]:

@@ -184,6 +184,11 @@ class NewMedicine(NamedTuple):
     course_ends: tuple[date, ...] = ()
 
 
+class WorkoutTime(NamedTuple):
+    start_us: int
+    end_us: int
+
+
 class ResourcePart(NamedTuple):
     """A clinical record's text, or so much of it as fits in a batch."""
 
@@ -200,6 +205,7 @@ class CareRecord(Struct, omit_defaults=True):
     notes: list[NewNote] = []
     medicines: list[NewMedicine] = []
     resources: list[ResourcePart] = []
+    left_out_of_bests: list[WorkoutTime] = []
 
 
 @dataclass
@@ -232,6 +238,7 @@ class TakeoutBatch:
     source_choices: dict[str, list[str]]
     notes: list[NewNote]
     medicines: list[NewMedicine]
+    left_out_of_bests: list[WorkoutTime]
     # The release that wrote it, such as (1, 2, 0), if it says so. See `ingest.upgrades`.
     written_by: tuple[int, ...] | None
     typed_resources: list[TypedResource] = field(default_factory=list)

@@ -4,6 +4,9 @@ from typing import Any
 
 from msgspec.json import decode
 
+# Only on a workout that a device noticed by itself, and that nobody started.
+DETECTED = "AutomaticallyRecorded"
+
 
 def entered_by_hand(metadata: dict[str, Any]) -> bool:
     return metadata.get("HKWasUserEntered") in (1, "1", "true")

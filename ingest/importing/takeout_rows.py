@@ -8,12 +8,13 @@ from django.db.models import Q
 
 from ingest import feeds
 from ingest.batch import NewSample
-from ingest.care import medicines, notes, records
+from ingest.care import bests, medicines, notes, records
 from ingest.merge.rows import grouped
 from ingest.models import (
     Aggregate,
     ClinicalRecord,
     Import,
+    LeftOutOfBests,
     Medicine,
     Note,
     RingDay,
@@ -105,6 +106,7 @@ _HANDLING = {
         medicines.remove_medicines,
         changes=True,
     ),
+    Table.LEFT_OUT: Handling(LeftOutOfBests, tuple, bests.mark_ids, bests.add_marks, bests.remove_marks),
     Table.RECORD: Handling(
         ClinicalRecord,
         attrgetter("resource.digest"),

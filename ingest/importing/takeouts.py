@@ -20,6 +20,7 @@ from ingest.upgrades import repairs
 
 SERIES, TOTALS = "Workout Series", "Totals from the Phone"
 NOTES, MEDICINES, CHOICES = "Notes", "Names of Medicines", "Choices about Sources"
+LEFT_OUT = "Workouts Left Out of Bests"
 # In front, so that no shortening or editing of the name removes it.
 UNVERIFIED = "unverified author "
 
@@ -47,6 +48,7 @@ class TakeoutWriter:
             self._count(catalog.RINGS, added, len(marked.ring_days) - added)
             self._add(write, NOTES, Table.NOTE, self._with_authors(batch.notes))
             self._add(write, MEDICINES, Table.MEDICINE, batch.medicines)
+            self._add(write, LEFT_OUT, Table.LEFT_OUT, batch.left_out_of_bests)
             self._add(write, CLINICAL, Table.RECORD, self._with_authors(batch.typed_resources))
         # After the transaction, so that the report holds only what was committed.
         for (subject, outcome), rows in self.counts.items():

@@ -36,7 +36,6 @@ class Judgement:
         self._mark(revisions.revised(self._counted(from_senders), facts), Verdict.REVISED)
         self._mark(revisions.outgrown(self._counted(from_senders), facts), Verdict.REVISED)
         self._mark_left_out(rows)
-        self._mark_as_copies(revisions.recorded_twice(self._counted(from_senders), facts))
 
         singles = [row for row in rows if not row.is_bucket]
         gone = [row for row in singles if self._hides_its_copies(row)]

@@ -88,22 +88,6 @@ def outgrown(rows: Sequence[Row], facts: Facts) -> Iterator[Row]:
                 yield version
 
 
-def recorded_twice(rows: Sequence[Row], facts: Facts) -> dict[int, Row]:
-    """By id, the longer record of the same workout. A sender may pass on the record of every app."""
-    originals = {}
-    workouts = [row for row in rows if row.kind == Kind.WORKOUT and row.form == Form.SESSION]
-    for of_sport in grouped(workouts, lambda row: (row.feed, facts.details[row.id])).values():
-        for overlapping in stretches(of_sport, _span):
-            shown: list[Row] = []
-            for row in sorted(overlapping, key=lambda row: (-row.length, row.uuid)):
-                longer = _at_the_same_time(shown, [row])
-                if longer:
-                    originals[row.id] = longer[0]
-                else:
-                    shown.append(row)
-    return originals
-
-
 def _at_the_same_time(rows: Sequence[Row], others: Sequence[Row]) -> list[Row]:
     """The rows that cover the same time as one of the others: the middle of one is inside the other."""
     middles = sorted(other.middle for other in others)

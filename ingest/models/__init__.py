@@ -1,4 +1,12 @@
-from ingest.models.care import ClinicalEntry, ClinicalHold, ClinicalRecord, Medicine, Note, TypedSample
+from ingest.models.care import (
+    ClinicalEntry,
+    ClinicalHold,
+    ClinicalRecord,
+    LeftOutOfBests,
+    Medicine,
+    Note,
+    TypedSample,
+)
 from ingest.models.deletions import Deletion, Overwritten, Tombstone
 from ingest.models.derived import ChangedDay, DailyValue, DayCount, WorkoutFigures
 from ingest.models.details import Detail, Ecg, HeartbeatSeries, MedicationDose, StateOfMind, Workout
@@ -32,6 +40,7 @@ __all__ = [
     "ImportedRingDay",
     "Job",
     "Kind",
+    "LeftOutOfBests",
     "MedicationDose",
     "Medicine",
     "MetadataKeys",

@@ -6,7 +6,7 @@ from django.conf import settings
 from django.db import models
 
 from accounts.models import Person
-from ingest.models.fields import BytesField, RawUUIDField, link
+from ingest.models.fields import BytesField, InstantField, RawUUIDField, link
 from ingest.models.imports import Import
 
 
@@ -59,6 +59,21 @@ class Medicine(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["person", "key"], name="medicine_identity")]
+
+
+class LeftOutOfBests(models.Model):
+    """The time of a workout that holds no bests. Its UUID would change with a new import or another app."""
+
+    person = link(Person)
+    start_us = InstantField("start")
+    end_us = InstantField("end")
+
+    class Meta:
+        verbose_name = "workout left out of bests"
+        verbose_name_plural = "workouts left out of bests"
+        constraints = [
+            models.UniqueConstraint(fields=["person", "start_us", "end_us"], name="leftoutofbests_identity")
+        ]
 
 
 class ClinicalRecord(Authored):

@@ -95,6 +95,7 @@ class TakeoutHold(models.Model):
         NOTE = "note"
         MEDICINE = "medicine"
         RECORD = "record"
+        LEFT_OUT = "left out"
 
     person = link(Person)
     held_by = link(Import, db_index=True)

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from datetime import date
 
 from accounts.models import Person
-from ingest.batch import CareRecord, NewMedicine, NewNote, ResourcePart
-from ingest.models import ClinicalRecord, Medicine, Note
+from ingest.batch import CareRecord, NewMedicine, NewNote, ResourcePart, WorkoutTime
+from ingest.models import ClinicalRecord, LeftOutOfBests, Medicine, Note
 
 # In characters. JSON writes one as up to six bytes, and a line may have 4 MiB.
 PIECE = 300_000
@@ -23,6 +23,10 @@ def pieces(person: Person) -> Iterator[CareRecord]:
     for first in range(0, max(len(notes), len(medicines)), SLICE):
         part = slice(first, first + SLICE)
         yield CareRecord(list(map(NewNote._make, notes[part])), medicines[part])
+    marks = LeftOutOfBests.objects.filter(person=person).order_by("pk")
+    times = [WorkoutTime(mark.start_us, mark.end_us) for mark in marks]
+    for first in range(0, len(times), SLICE):
+        yield CareRecord(left_out_of_bests=times[first : first + SLICE])
     group: list[ResourcePart] = []
     size = 0
     for resource in _resources(person):

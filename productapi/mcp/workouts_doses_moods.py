@@ -1,6 +1,5 @@
 """Tools for workouts, medication doses and moods."""
 
-from heapq import merge
 from typing import Annotated, Any
 
 from django_mcpz.server import ToolError
@@ -31,8 +30,7 @@ from productapi.mcp.answers import (
 )
 from productapi.mcp.calls import Call, DatedCall, has_words, person_for, require_allowed
 from productapi.mcp.server import tool
-from productapi.queries import care, details, journal, medicine_changes, medicines, streams, workouts
-from productapi.queries.ranges import Page, Span
+from productapi.queries import care, details, journal, medicine_changes, medicines, sessions, streams, workouts
 
 # One workout's lists are cut to these lengths, so that the answer fits.
 MAX_MEDICINE_CHANGES = 10
@@ -131,26 +129,22 @@ class Moods(DatedAnswer):
 
 @tool
 def list_workouts(access: Access, call: WorkoutsCall) -> Workouts:
-    """List workouts, newest first, with their duration, distance and energy."""
+    """List workouts, newest first, with their duration, distance and energy. A session that several apps
+    recorded is listed once.
+    """
     person = person_for(access, call)
     days = call.days(person)
-    span = days.span(person.zone)
+    done = sessions.within(person, days.span(person.zone))[::-1]
     if wanted := named((call.activity or "").strip("«» ")):
-        up_to_this_page = Page(call.page.slice.stop)
-        lists = [
-            workouts.page_of(person, span, one, up_to_this_page) for one in _activities(person, span, wanted)
-        ]
-        rows = list(merge(*lists, key=lambda row: -row.start))[call.page.slice]
-    else:
-        rows = workouts.page_of(person, span, None, call.page)
+        sports = _activities(sorted({session.activity_type for session in done}), wanted)
+        done = [session for session in done if session.activity_type in sports]
+    rows = workouts.of_sessions(person, done[call.page.slice])
     shown, more = fitted((_workout(person, row) for row in rows), call.offset)
     return Workouts(shown, **about(person, days), more=more)
 
 
-def _activities(person: Person, span: Span, wanted: str) -> list[str]:
+def _activities(done: list[str], wanted: str) -> list[str]:
     """The activity of that name, or else those whose names have its words."""
-    rows = workouts.listed(person, span).order_by("activity_type")
-    done = list(rows.values_list("activity_type", flat=True).distinct())
     matches = [name for name in done if has_words(name, wanted)]
     if done and not matches:
         listed = ", ".join(map(quoted, done[:40]))

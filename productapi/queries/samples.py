@@ -25,6 +25,7 @@ from ingest.models.lookups import Lookup
 from ingest.models.samples import is_bucket
 from ingest.sources import plain_name
 from ingest.verdicts import COUNTED, LAST_SHOWN, Verdict
+from productapi.queries import sessions
 from productapi.queries.ranges import Page, Span
 from productapi.queries.shapes import IsBucket, Ms, Shape, Uuid
 from productapi.queries.types import TypeInfo
@@ -161,7 +162,10 @@ def newest_first(type_id: int, span: Span) -> QuerySet[models.Sample]:
 
 
 def counts_between(sample_type: models.SampleType, edges: Sequence[int]) -> list[int]:
-    """How many samples start between each two neighbouring instants."""
+    """How many samples start between each two neighbouring instants. Of workouts, how many sessions."""
+    if sample_type.identifier == catalog.WORKOUT:
+        starts = [session.start_us for session in sessions.within(sample_type.person, Span())]
+        return [bisect_left(starts, end) - bisect_left(starts, start) for start, end in pairwise(edges)]
     spans = ", ".join(f"({first:d}, {following:d})" for first, following in pairwise(edges))
     # Without this condition, they are counted in the index alone.
     shown = f"AND verdict <= {LAST_SHOWN}" if sample_type.is_mixed else ""

@@ -1,29 +1,31 @@
-"""A workout's curves and its route."""
+"""A workout's curves and its route. What it lacks comes from another recording of its session."""
 
 import sys
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from itertools import pairwise, starmap
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from msgspec import Meta
 
-from database.bulk import Row, execute, select_in
+from accounts.models import Person
+from database.bulk import Row, execute
 from ingest import catalog
-from ingest.instants import DAY, SECOND
-from ingest.merge.rows import grouped
+from ingest.instants import DAY
 from ingest.merge.rules import average
-from ingest.models import Series, Workout
-from ingest.verdicts import Verdict
-from productapi.queries import samples, types
+from ingest.models import Workout
+from productapi.analysis.sessions import are_twins, shared
+from productapi.queries import samples, sessions, types
 from productapi.queries.ranges import Span
+from productapi.queries.sessions import Session
 from productapi.queries.shapes import Ms, Shape, Unit
 
-_ROUTES = "SELECT workout_uuid, id FROM ingest_route WHERE person_id = %s AND workout_uuid"
-_SERIES_POINTS = "SELECT time_us, value FROM ingest_seriespoint WHERE series_id = %s ORDER BY time_us"
+_SERIES_POINTS = """SELECT time_us, value FROM ingest_seriespoint
+    WHERE series_id = %s AND time_us >= %s AND time_us < %s ORDER BY time_us"""
 _PLACES = """SELECT time_us, latitude, longitude, altitude FROM ingest_routepoint
-    WHERE route_id = %s ORDER BY time_us"""
+    WHERE route_id = %s AND time_us >= %s AND time_us < %s ORDER BY time_us"""
 _ROUTE_POINTS = """SELECT time_us, latitude, longitude, altitude, horizontal_accuracy, vertical_accuracy,
-    speed, course FROM ingest_routepoint WHERE route_id = %s ORDER BY time_us"""
+    speed, course FROM ingest_routepoint
+    WHERE route_id = %s AND time_us >= %s AND time_us < %s ORDER BY time_us"""
 
 
 class WorkoutSeries(Shape):
@@ -46,17 +48,48 @@ class RoutePoint(Shape):
     course: float | None
 
 
+class Stream(NamedTuple):
+    """A stored route or series, and the part of it that belongs to a workout."""
+
+    id: int
+    span: Span
+
+
+class Available(NamedTuple):
+    route: Stream | None
+    # By the identifier of their type.
+    series: dict[str, Stream]
+
+
+def available(person: Person, workout_id: int, session: Session | None) -> Available:
+    """The workout's own streams, and then those of the recordings that share the most time with it."""
+    if session is None:
+        return Available(None, {})
+    workout = next(recording for recording in session.recordings if recording.id == workout_id)
+    route, by_type = None, {}
+    for lender in sorted(session.recordings, key=lambda row: (row is not workout, -shared(workout, row))):
+        if shared(workout, lender) <= 0:
+            break
+        span = Span()
+        if not are_twins(workout, lender):
+            span = Span(workout.start_us, workout.end_us + 1)
+        if route is None and lender.route_id is not None:
+            route = Stream(lender.route_id, span)
+        for identifier, series_id in lender.series_ids.items():
+            if identifier not in by_type and types.may_see(person, identifier):
+                by_type[identifier] = Stream(series_id, span)
+    return Available(route, by_type)
+
+
 def series(workout: Workout, wanted: Collection[str] | None, maximum: int) -> list[WorkoutSeries]:
-    streams = Series.objects.filter(person=workout.person_id, workout_uuid=workout.sample.uuid)
-    found = []
-    for pk, identifier, unit in streams.values_list("pk", "type__identifier", "type__unit"):
-        if not types.may_see(workout.person, identifier):
-            continue
-        if wanted is None or identifier in wanted:
-            points = execute(_SERIES_POINTS, [pk])
+    streams = _available(workout).series
+    curves = []
+    for info in types.stored(workout.person, list(streams)):
+        if wanted is None or info.identifier in wanted:
+            points = _points(_SERIES_POINTS, streams[info.identifier])
             shown = [(time // 1000, value) for time, value in downsampled(points, maximum)]
-            found.append(WorkoutSeries(identifier, unit, len(points), shown))
-    return sorted(found, key=lambda stream: stream.type)
+            curves.append(WorkoutSeries(info.identifier, info.unit, len(points), shown))
+    return sorted(curves, key=lambda curve: curve.type)
 
 
 def with_heart_rate(workout: Workout) -> list[WorkoutSeries]:
@@ -85,46 +118,29 @@ def downsampled(points: list[Row], maximum: int) -> list[Row]:
     return [points[0], *means, points[-1]]
 
 
-def route_ids(workouts: Sequence[Workout]) -> dict[int, int]:
-    """By the workout's id. One without a route has that of its hidden copy. All are one person's."""
-    if not workouts:
-        return {}
-    person, starts = workouts[0].person_id, [workout.start_us for workout in workouts]
-    near = Workout.objects.filter(person=person, start_us__range=(min(starts) - SECOND, max(starts) + SECOND))
-    copies = near.filter(sample__verdict=Verdict.COPY).values_list(
-        "start_us", "sample__end_us", "sample__uuid"
-    )
-    by_second = grouped(copies.order_by("sample__uuid"), lambda copy: copy[0] // SECOND)
-    choices = {
-        workout.pk: [bytes(workout.sample.uuid)]
-        + [
-            bytes(uuid)
-            for step in (0, -1, 1)
-            for _, end, uuid in by_second.get(workout.start_us // SECOND + step, ())
-            if abs(end - workout.sample.end_us) <= SECOND
-        ]
-        for workout in workouts
-    }
-    routes: dict[bytes, int] = dict(
-        select_in(_ROUTES, [person], [uuid for uuids in choices.values() for uuid in uuids])
-    )
-    return {pk: routes[uuid] for pk, uuids in choices.items() for uuid in reversed(uuids) if uuid in routes}
-
-
 def route(workout: Workout) -> list[RoutePoint]:
-    rows = [row for pk in route_ids([workout]).values() for row in execute(_ROUTE_POINTS, [pk])]
+    rows = _points(_ROUTE_POINTS, _available(workout).route)
     return list(starmap(RoutePoint, ((time // 1000, *rest) for time, *rest in rows)))
 
 
 def places(workout: Workout) -> list[Row]:
     """The route's times, latitudes, longitudes and altitudes."""
-    return [row for pk in route_ids([workout]).values() for row in execute(_PLACES, [pk])]
+    return _points(_PLACES, _available(workout).route)
 
 
 def heart_rates(workout: Workout, span: Span) -> list[Row]:
     """Times and values: of its own stream, or else of the samples taken meanwhile."""
     for info in types.stored(workout.person, [catalog.HEART_RATE]):
-        own = Series.objects.filter(person=workout.person_id, workout_uuid=workout.sample.uuid, type=info.id)
-        points = [row for pk in own.values_list("pk", flat=True) for row in execute(_SERIES_POINTS, [pk])]
+        points = _points(_SERIES_POINTS, _available(workout).series.get(catalog.HEART_RATE))
         return points or list(samples.points(info.id, span))
     return []
+
+
+def _available(workout: Workout) -> Available:
+    return available(workout.person, workout.pk, sessions.by_workout(workout.person).get(workout.pk))
+
+
+def _points(sql: str, stream: Stream | None) -> list[Row]:
+    if stream is None:
+        return []
+    return execute(sql, [stream.id, *stream.span])

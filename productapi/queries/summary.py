@@ -17,9 +17,9 @@ from productapi.queries import (
     medicines,
     metrics,
     rings,
+    sessions,
     sleep,
     syncing,
-    training,
     trends,
 )
 from productapi.queries.medicine_changes import MedicineChange
@@ -137,7 +137,7 @@ def summary(person: Person, length: int) -> Summary:
     if exercise:
         daily.pop(catalog.EXERCISE, None)
     nights = sleep.longest_by_date(sleep.nights(person, days))
-    done = training.sessions(person, span)
+    done = sessions.within(person, span)
     workout_days = (one.day for one in done)
     with_data = set(workout_days).union(*daily.values(), exercise, stand, nights)
 
@@ -206,7 +206,7 @@ def _sleep(minutes: list[float]) -> SummarySleep | UnsetType:
     return SummarySleep(len(minutes), average(minutes), min(minutes), max(minutes)) if minutes else UNSET
 
 
-def _workouts(done: list[training.Session]) -> SummaryWorkouts | UnsetType:
+def _workouts(done: list[sessions.Session]) -> SummaryWorkouts | UnsetType:
     if not done:
         return UNSET
     activities, seconds, metres = zip(

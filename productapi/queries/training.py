@@ -4,7 +4,7 @@ import math
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from datetime import date
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Literal
 
 from msgspec import Meta
 from msgspec.json import Decoder
@@ -12,47 +12,27 @@ from msgspec.json import Decoder
 from accounts.models import Person
 from database.bulk import execute, select_in
 from ingest import catalog
-from ingest.instants import DAY, local_date
+from ingest.instants import DAY
 from ingest.merge.rows import grouped
 from ingest.merge.rules import total
 from ingest.models import Workout
 from ingest.models.fields import json_text, uuid_text
 from ingest.store import figures as kept
-from ingest.verdicts import LAST_SHOWN
-from productapi.queries import buckets, efforts, profiles, types
+from productapi.queries import buckets, efforts, profiles, sessions, types
 from productapi.queries.efforts import Effort, Figures
 from productapi.queries.memory import until_changed
 from productapi.queries.ranges import Days, Span
+from productapi.queries.sessions import Session
 from productapi.queries.shapes import Ms, Shape, Uuid
 
 Every = Literal["week", "month", "year"]
 # The share of the maximum heart rate at which each zone but the first begins.
 ZONE_EDGES = (0.6, 0.7, 0.8, 0.9)
 SLICE = 20
-# A second recording of a session is looked for among this many before it.
-_NEAR = 5
-_SESSIONS = f"""SELECT w.start_us, s.end_us, s.id, s.uuid, activity_type, duration_s, distance_m, energy_kcal,
-        s.source_id, s.imported_by_id
-    FROM ingest_workout w JOIN ingest_sample s ON s.id = w.sample_id
-    WHERE w.person_id = %s AND s.verdict <= {LAST_SHOWN} ORDER BY w.start_us, s.uuid"""
+# A workout that was never stopped can last for years. Its figures do not read that far.
+_MOST_DAYS = 31
 _INPUTS = (catalog.WORKOUT, catalog.HEART_RATE, catalog.WALKING_DISTANCE, *catalog.SPORT_DISTANCES.values())
 _decode = Decoder(Figures).decode
-
-
-class Session(NamedTuple):
-    """A workout that counts."""
-
-    start_us: int
-    end_us: int
-    id: int
-    uuid: bytes
-    activity_type: str
-    duration_s: float
-    distance_m: float | None
-    energy_kcal: float | None
-    source_id: int
-    imported_by_id: int | None
-    day: date
 
 
 class Total(Shape):
@@ -77,19 +57,10 @@ class Best(Shape):
     ]
 
 
-def sessions(person: Person, span: Span, activity_type: str | None = None) -> list[Session]:
-    """Oldest first."""
-    return [
-        one
-        for one in _sessions(person)
-        if span.start <= one.start_us < span.end and activity_type in (None, one.activity_type)
-    ]
-
-
 def totals(person: Person, span: Span, every: Every, activity_type: str | None = None) -> list[Total]:
     """By period and then sport. The first and last period cover only the time asked for."""
     found = []
-    for period, inside in by_period(sessions(person, span, activity_type), every).items():
+    for period, inside in by_period(sessions.within(person, span, activity_type), every).items():
         start, end = period.span(person.zone)
         edges = max(start, span.start) // 1000, min(end, span.end) // 1000
         for sport, own in sorted(grouped(inside, lambda one: one.activity_type).items()):
@@ -115,7 +86,9 @@ def added(values: Iterable[float | None]) -> float | None:
 
 def bests(person: Person, span: Span) -> list[tuple[Best, Session]]:
     """The fastest stretches, and then each sport's longest workout: by distance, or else by time."""
-    own, figures, found = sessions(person, span), figures_of(person), []
+    left_out = sessions.left_out_of_bests(person)
+    own = [session for session in sessions.within(person, span) if session.id not in left_out]
+    figures, found = figures_of(person), []
 
     def add(one: Session, metres: float | None, seconds: float, kind: Literal["fastest", "longest"]) -> None:
         found.append(
@@ -171,36 +144,6 @@ def calculate_some(person: Person, slices: int) -> bool:
     return len(stale) > slices * SLICE
 
 
-@until_changed
-def _sessions(person: Person) -> list[Session]:
-    """Of two apps' recordings of one session, the fuller counts."""
-    counted: list[Session] = []
-    for row in execute(_SESSIONS, [person.pk]):
-        one = Session._make((*row, local_date(row[0], person.zone)))
-        twin = next(
-            (other for other in counted[-_NEAR:] if other.end_us > one.start_us and _is_the_same(other, one)),
-            None,
-        )
-        if twin and _fullness(one) <= _fullness(twin):
-            continue
-        if twin:
-            counted.remove(twin)
-        counted.append(one)
-    return counted
-
-
-def _is_the_same(earlier: Session, later: Session) -> bool:
-    """They share half of the shorter one's time, or half of the longer one's if the sports differ."""
-    lengths = [one.end_us - one.start_us for one in (earlier, later)]
-    needed = (min if earlier.activity_type == later.activity_type else max)(lengths) / 2
-    is_another_app = (earlier.source_id, earlier.imported_by_id) != (later.source_id, later.imported_by_id)
-    return is_another_app and min(earlier.end_us, later.end_us) - later.start_us >= needed
-
-
-def _fullness(one: Session) -> tuple[bool, bool, bool, float]:
-    return bool(one.distance_m), bool(one.energy_kcal), not one.imported_by_id, one.duration_s
-
-
 def _stored(person: Person) -> tuple[dict[int, Figures], list[tuple[int, int]], list[int]]:
     """The figures that are current, the ids and versions of those that are not, and ids that are gone."""
     type_ids = [info.id for info in types.stored(person, _INPUTS)]
@@ -209,21 +152,25 @@ def _stored(person: Person) -> tuple[dict[int, Figures], list[tuple[int, int]], 
         "SELECT start_us, version FROM ingest_changedday WHERE type_id", [], type_ids
     ):
         changed[start // DAY] = max(version, changed.get(start // DAY, 0))
-    wanted = {
-        one.id: max(changed.get(one.start_us // DAY, 0), changed.get(one.end_us // DAY, 0))
-        for one in _sessions(person)
-    }
+    wanted = {session.id: _version(session, changed) for session in sessions.within(person, Span())}
     rows = execute("SELECT id, version, figures FROM ingest_workoutfigures WHERE person_id = %s", [person.pk])
     found = {pk: _decode(text) for pk, version, text in rows if wanted.get(pk) == version}
     stale = [pair for pair in reversed(wanted.items()) if pair[0] not in found]
     return found, stale, [row[0] for row in rows if row[0] not in wanted]
 
 
+def _version(session: Session, changed: dict[int, int]) -> int:
+    """The last change on any of the session's UTC days, or on the day before, when a twin may have begun."""
+    first = session.start_us // DAY
+    last = min(max(session.end_us // DAY, first), first + _MOST_DAYS)
+    return max(changed.get(day, 0) for day in range(first - 1, last + 1))
+
+
 def _calculate(person: Person, versions: dict[int, int], gone: Sequence[int]) -> dict[int, Figures]:
     rows = Workout.objects.filter(person=person, pk__in=versions)
-    found = {
-        row.pk: Effort(row).figures()
-        for row in rows.select_related("person", "sample__source", "sample__metadata_keys")
-    }
+    found = {}
+    for row in rows.select_related("sample__source", "sample__metadata_keys"):
+        row.person = person
+        found[row.pk] = Effort(sessions.completed(row)).figures()
     kept.keep(person.pk, [(pk, versions[pk], json_text(one)) for pk, one in found.items()], gone)
     return found

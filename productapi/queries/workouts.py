@@ -1,25 +1,20 @@
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Annotated, Any
 
-from django.db.models import QuerySet
-from msgspec import Meta
+from msgspec import UNSET, Meta, UnsetType
 from msgspec.structs import asdict
 
 from accounts.models import Person
-from database.bulk import select_in
 from ingest.instants import from_ms
 from ingest.models import Workout
-from ingest.models.fields import unpack
+from ingest.models.fields import unpack, uuid_text
 from ingest.wire.workouts import named
-from productapi.queries import details, types
+from productapi.queries import details, sessions, streams, types
 from productapi.queries.ranges import Page, Span
+from productapi.queries.sessions import Session
 from productapi.queries.shapes import Ms, Shape, Uuid
-from productapi.queries.streams import route_ids
 
 SLICE = 500
-_STREAMS = """SELECT s.workout_uuid, t.identifier FROM ingest_series s
-    JOIN ingest_sampletype t ON t.id = s.type_id WHERE s.person_id = %s AND s.workout_uuid"""
 
 
 class WorkoutSummary(Shape):
@@ -33,9 +28,15 @@ class WorkoutSummary(Shape):
     has_route: bool
     available_metrics: Annotated[list[str], Meta(description="The types that have a stream.")]
     source: str | None
+    same_as: (
+        Annotated[
+            Uuid, Meta(description="Only on a workout that does not count: the one that counts instead.")
+        ]
+        | UnsetType
+    ) = UNSET
 
 
-class WorkoutDetail(WorkoutSummary):
+class WorkoutDetail(WorkoutSummary, kw_only=True):
     statistics_detail: Annotated[
         dict[str, dict[str, float]], Meta(description="By type: `sum`, or `min`, `avg` and `max`.")
     ]
@@ -46,18 +47,26 @@ class WorkoutDetail(WorkoutSummary):
     metadata: dict[str, Any]
 
 
-def listed(person: Person, span: Span, activity_type: str | None = None) -> QuerySet[Workout]:
-    rows = details.newest_first(Workout, person, span).defer("extras")
-    return rows.filter(activity_type=named(activity_type)) if activity_type else rows
-
-
 def page_of(person: Person, span: Span, activity_type: str | None, page: Page) -> list[WorkoutSummary]:
-    return _summaries(person, list(listed(person, span, activity_type)[page.slice]))
+    """Stored workouts, newest first, with those that do not count."""
+    rows = details.newest_first(Workout, person, span).defer("extras")
+    if activity_type:
+        rows = rows.filter(activity_type=named(activity_type))
+    return _summaries(person, list(rows[page.slice]))
+
+
+def of_sessions(person: Person, chosen: Sequence[Session]) -> list[WorkoutSummary]:
+    """The workouts that count for these sessions, newest first."""
+    rows = details.newest_first(Workout, person, Span()).defer("extras")
+    return _summaries(person, list(rows.filter(pk__in=[session.id for session in chosen])))
 
 
 def slices(person: Person, span: Span, activity_type: str | None) -> Iterator[list[WorkoutSummary]]:
-    for rows in details.slices(listed(person, span, activity_type), SLICE):
-        yield _summaries(person, rows)
+    """The workouts that count, newest first."""
+    sport = named(activity_type) if activity_type else None
+    newest_first = sessions.within(person, span, sport)[::-1]
+    for first in range(0, len(newest_first), SLICE):
+        yield of_sessions(person, newest_first[first : first + SLICE])
 
 
 def detail(person: Person, workout: Workout) -> WorkoutDetail:
@@ -73,24 +82,26 @@ def detail(person: Person, workout: Workout) -> WorkoutDetail:
 
 
 def _summaries(person: Person, workouts: Sequence[Workout]) -> list[WorkoutSummary]:
-    uuids = [workout.sample.uuid for workout in workouts]
-    with_route = route_ids(workouts)
-    streams = defaultdict(list)
-    for uuid, identifier in sorted(select_in(_STREAMS, [person.pk], uuids)):
-        if types.may_see(person, identifier):
-            streams[uuid].append(identifier)
-    return [
-        WorkoutSummary(
-            **details.common(workout),
-            activity_type=workout.activity_type,
-            duration_s=workout.duration_s,
-            distance_m=workout.distance_m,
-            energy_kcal=workout.energy_kcal,
-            has_route=workout.pk in with_route,
-            available_metrics=streams[uuid],
-        )
-        for uuid, workout in zip(uuids, workouts, strict=True)
-    ]
+    by_workout = sessions.by_workout(person)
+    return [_summary(person, workout, by_workout.get(workout.pk)) for workout in workouts]
+
+
+def _summary(person: Person, workout: Workout, session: Session | None) -> WorkoutSummary:
+    available = streams.available(person, workout.pk, session)
+    summary = WorkoutSummary(
+        **details.common(workout),
+        activity_type=workout.activity_type,
+        duration_s=workout.duration_s,
+        distance_m=workout.distance_m,
+        energy_kcal=workout.energy_kcal,
+        has_route=available.route is not None,
+        available_metrics=sorted(available.series),
+    )
+    if session and session.id == workout.pk:
+        summary.distance_m, summary.energy_kcal = session.distance_m, session.energy_kcal
+    elif session:
+        summary.same_as = uuid_text(session.uuid)
+    return summary
 
 
 def _statistics(person: Person, by_type: dict[str, Any]) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from ingest.models import Workout
 from ingest.wire.workouts import named
 from productapi.endpoint import endpoint
 from productapi.parameters import Choice, Length, Query, Uuid, time_range
-from productapi.queries import efforts, training
+from productapi.queries import efforts, sessions, training
 from productapi.queries.shapes import Shape
 
 
@@ -64,4 +64,4 @@ def splits(query: Query) -> Splits:
     From its route, or else from the distance samples of its time. The last may be shorter.
     Pauses are left out.
     """
-    return Splits(efforts.Effort(query.row(Workout)).splits(query["meters"]))
+    return Splits(efforts.Effort(sessions.completed(query.row(Workout))).splits(query["meters"]))

@@ -40,7 +40,7 @@ class WorkoutRoute(Shape):
 def workout_page(query: Query) -> Workouts:
     """List workouts.
 
-    Those that start in the range, newest first.
+    Those that start in the range, newest first. To count each session once, skip those with `sameAs`.
     """
     found = workouts.page_of(query.person, query.span, query["activityType"], query.page)
     return Workouts(found, query["offset"] + len(found))

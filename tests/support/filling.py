@@ -4,7 +4,7 @@ from django.test import override_settings
 
 from accounts.models import Token
 from ingest import jobs
-from ingest.models import Medicine, Note, TakeoutHold
+from ingest.models import LeftOutOfBests, Medicine, Note, TakeoutHold
 from ingest.store.deliveries import store_by_hand
 from productapi.queries import training
 from pulshealth.console.health.reading_form import ReadingForm
@@ -28,6 +28,7 @@ def fill(person, word, tmp_path):
     store_by_hand(person.pk, form.record() if form.is_valid() else [])
     Note.objects.create(person=person, first="2024-06-10", last="2024-06-10", text=f"{word} note")
     training.figures_of(person)
+    LeftOutOfBests.objects.create(person=person, start_us=0, end_us=1)
     Medicine.objects.create(person=person, key="a", name=f"{word} pill")
     import_records(person, tmp_path, lab(name=f"{word} test"))
     path = x.export_zip(tmp_path, x.xml(x.record(9, sourceName=word), x.ring_day(1, "2024-06-01")))

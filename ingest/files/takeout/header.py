@@ -11,6 +11,8 @@ from ingest.models import Note
 from ingest.wire.values import storable
 
 MAX_SOURCE_NAMES, MAX_SOURCE_NAME = 1_000, 500
+# What a column can hold.
+_INSTANTS = range(-(2**63), 2**63)
 
 
 class Header(msgspec.Struct, rename="camel"):
@@ -45,6 +47,9 @@ def _check(care: CareRecord) -> None:
         _check_texts(100, medicine.name)
         if date.max in medicine.course_ends:
             raise msgspec.ValidationError("a medicine's course ends on an impossible day")
+    for time in care.left_out_of_bests:
+        if time.start_us not in _INSTANTS or time.end_us not in _INSTANTS:
+            raise msgspec.ValidationError("a workout that is left out of bests has an impossible time")
     for part in care.resources:
         _check_texts(fhir.MAX_BYTES, part.source, part.author or "", part.text)
         if not 0 <= part.offset < part.offset + len(part.text) <= part.length <= fhir.MAX_BYTES:

@@ -59,6 +59,7 @@ class TakeoutParser:
             header.source_choices(),
             care.notes,
             care.medicines,
+            care.left_out_of_bests,
             _release(envelope.client_version or ""),
         )
         part = Slice(takeout=batch)

@@ -8,6 +8,7 @@ from ingest.catalog import IN_BED, UNSPECIFIED
 from ingest.errors import Skip
 from ingest.feeds import Form
 from ingest.instants import DAY, SECOND
+from ingest.metadata import DETECTED
 from ingest.senders import fields
 from ingest.senders.activities import activity
 from ingest.senders.fields import Item
@@ -64,6 +65,14 @@ def workout(records: Records, item: Item) -> Record:
         total_distance_meters=fields.optional_number(item, "distance_meters") or None,
         statistics_detail={catalog.STEPS: lines.Statistics(sum=steps)} if steps else None,
     )
+    metadata = with_id(item)
+    if title:
+        metadata["Name"] = title
+    method = fields.inner(item, "metadata").get("recording_method")
+    if method == "automatically_recorded":
+        metadata[DETECTED] = True
+    elif method == "manual_entry":
+        metadata["HKWasUserEntered"] = True
     made = records.sample(
         catalog.WORKOUT,
         span,
@@ -71,7 +80,7 @@ def workout(records: Records, item: Item) -> Record:
         (span[0], app, line.activity_type),
         form=Form.SESSION,
         source=app,
-        metadata=with_id(item) | ({"Name": title} if title else {}),
+        metadata=metadata,
         detail=workout_detail(line),
     )
     return [

@@ -13,7 +13,8 @@ from productapi.analysis.track import Track
 from productapi.queries import buckets, training
 from productapi.queries.efforts import Figures
 from productapi.queries.ranges import Days, today
-from productapi.queries.training import Every, Session
+from productapi.queries.sessions import Session
+from productapi.queries.training import Every
 from pulshealth import wording
 from pulshealth.console.charts import series
 

@@ -11,7 +11,7 @@ from accounts.models import Person
 from ingest import catalog, display
 from ingest.catalog import units
 from ingest.instants import local_date
-from ingest.models import Ecg, Kind, Sample, SampleType, StateOfMind, Workout
+from ingest.models import Ecg, Kind, Sample, SampleType, StateOfMind
 from ingest.verdicts import Verdict
 from productapi.queries import (
     details,
@@ -20,8 +20,8 @@ from productapi.queries import (
     medicines,
     pressure,
     samples,
+    sessions,
     targets,
-    workouts,
 )
 from productapi.queries.ranges import Page, Span
 from pulshealth import wording
@@ -84,7 +84,7 @@ class Lists:
         )
 
     def workouts(self) -> Table:
-        def row(workout: Workout) -> Row:
+        def row(workout: sessions.Session) -> Row:
             cells = [
                 wording.phrase(workout.activity_type),
                 self._time(workout.start_us),
@@ -92,9 +92,9 @@ class Lists:
                 wording.distance_scale(workout.activity_type).text(workout.distance_m),
                 display.scale(catalog.ACTIVE_ENERGY).text(workout.energy_kcal),
             ]
-            return Row(reverse("admin:workout", args=[workout.pk]), cells)
+            return Row(reverse("admin:workout", args=[workout.id]), cells)
 
-        found = workouts.listed(self.person, self.span)[self.page.slice]
+        found = sessions.within(self.person, self.span)[::-1][self.page.slice]
         return Table(["Workout", "When", "Duration", "Distance", "Energy"], list(map(row, found)))
 
     def ecgs(self) -> Table:

@@ -16,18 +16,19 @@ from ingest.instants import local_date
 from ingest.models import Ecg, Workout
 from ingest.models.fields import json_text
 from productapi.formats import gpx
-from productapi.queries import details, efforts, events, heart, streams, training, workouts
+from productapi.queries import details, efforts, events, heart, sessions, streams, training, workouts
 from productapi.queries.ranges import Span
 from pulshealth import wording
 from pulshealth.console.charts import drawings, routes, timelines
 from pulshealth.console.charts import training as charts
+from pulshealth.console.health import bests
 from pulshealth.console.tables import Row, Table
 
 MAX_EVENTS = 500
 
 
 def workout_page(request: HttpRequest, pk: int) -> HttpResponse:
-    row = _visible(request, Workout, pk)
+    row = sessions.completed(_visible(request, Workout, pk))
     workout, effort = workouts.detail(row.person, row), efforts.Effort(row)
     profile = charts.elevation(effort.track)
     totals = {
@@ -44,6 +45,7 @@ def workout_page(request: HttpRequest, pk: int) -> HttpResponse:
         "workout",
         wording.phrase(workout.activity_type),
         **_heading(row),
+        session=bests.standing(request, row),
         totals=[(name, text) for name, text in totals.items() if text],
         statistics=[_statistic(*pair) for pair in workout.statistics_detail.items()],
         laps=list(_parts(workout)),

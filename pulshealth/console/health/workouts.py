@@ -12,13 +12,15 @@ from accounts.models import Person
 from ingest import catalog, display
 from ingest.catalog import units
 from ingest.models.fields import json_text
-from productapi.queries import efforts, training
+from productapi.queries import efforts, sessions, training
 from productapi.queries.efforts import Figures
 from productapi.queries.ranges import Days, Span, today
-from productapi.queries.training import Every, Session
+from productapi.queries.sessions import Session
+from productapi.queries.training import Every
 from pulshealth import wording
 from pulshealth.console.access import of_viewed_person, person_page
 from pulshealth.console.charts import training as charts
+from pulshealth.console.health import bests
 from pulshealth.console.tables import Row, Table
 
 LISTED = 25
@@ -33,7 +35,9 @@ _ORDERS: dict[str, tuple[str, Callable[[Session], float]]] = {
 
 @of_viewed_person
 def workouts_page(request: HttpRequest, person: Person) -> HttpResponse:
-    everything = training.sessions(person, Span())
+    if request.method == "POST":
+        return bests.choose(request, person)
+    everything = sessions.within(person, Span())
     if not everything:
         return person_page(request, person, "workouts")
     sports, years = (
@@ -42,14 +46,14 @@ def workouts_page(request: HttpRequest, person: Person) -> HttpResponse:
     )
     sport, year = _chosen(request, "sport", sports), int(_chosen(request, "year", list(map(str, years))) or 0)
     every = cast(Every, _chosen(request, "every", list(charts.PERIODS)) or "week")
-    figures, of_sport = training.figures_of(person), training.sessions(person, Span(), sport)
+    figures, of_sport = training.figures_of(person), sessions.within(person, Span(), sport)
     measures = charts.measures(sport, figures)
     shown = _chosen(request, "show", list(measures)) or (
         "distance" if any(one.distance_m for one in of_sport) else "time"
     )
     order = _chosen(request, "order", list(_ORDERS)) or "newest"
     span = Days(date(year, 1, 1), date(year, 12, 31)).span(person.zone) if year else Span()
-    found = training.sessions(person, span, sport)
+    found = sessions.within(person, span, sport)
     last = max((one.day for one in found if one.day <= today(person)), default=today(person))
     periods = charts.periods_up_to(
         last, every, 53 if year else charts.PERIODS[every], found[0].day if found else last

@@ -124,16 +124,13 @@ def test_a_revised_night_replaces_the_old_one(phone, reader):
     )
 
 
-def test_a_workout_that_two_apps_recorded_is_stored_once(phone, reader):
+def test_a_workout_that_two_apps_recorded_counts_once(phone, reader):
     def run(start, end):
         return {"type": "running", "start_time": iso(start), "end_time": iso(end)}
 
-    assert (
-        connect(phone, exercise=[run("08:00", "09:00"), run("08:01", "08:58"), run("09:00", "09:20")])[
-            "accepted"
-        ]
-        == 2
-    )
+    connect(phone, exercise=[run("08:00", "09:00"), run("08:01", "08:58"), run("09:00", "09:20")])
+    (total,) = reader.json("/v1/training/totals")["totals"]
+    assert (total["count"], total["durationS"]) == (2, 4800)
     connect(phone, exercise=[run("08:02", "09:00")])
     assert [one["durationS"] for one in reader.json("/v1/workouts")["workouts"]] == [1200, 3480]
 

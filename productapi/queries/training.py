@@ -102,9 +102,13 @@ def bests(person: Person, span: Span) -> list[tuple[Best, Session]]:
         ]:
             seconds, one = min(times, key=lambda pair: pair[0])
             add(one, length, seconds, "fastest")
-    for _, alike in sorted(grouped(own, lambda one: one.activity_type).items()):
-        one = max(alike, key=lambda one: (one.distance_m or 0, one.duration_s))
-        add(one, one.distance_m, one.duration_s, "longest")
+    for sport, alike in sorted(grouped(own, lambda one: one.activity_type).items()):
+        if efforts.covers_distance(sport):
+            longest = max(alike, key=lambda session: (session.distance_m or 0, session.duration_s))
+            add(longest, longest.distance_m, longest.duration_s, "longest")
+        else:
+            longest = max(alike, key=lambda session: session.duration_s)
+            add(longest, None, longest.duration_s, "longest")
     return found
 
 
@@ -155,6 +159,7 @@ def _stored(person: Person) -> tuple[dict[int, Figures], list[tuple[int, int]], 
     wanted = {session.id: _version(session, changed) for session in sessions.within(person, Span())}
     rows = execute("SELECT id, version, figures FROM ingest_workoutfigures WHERE person_id = %s", [person.pk])
     found = {pk: _decode(text) for pk, version, text in rows if wanted.get(pk) == version}
+    found = {pk: figures for pk, figures in found.items() if figures.rules == efforts.RULES}
     stale = [pair for pair in reversed(wanted.items()) if pair[0] not in found]
     return found, stale, [row[0] for row in rows if row[0] not in wanted]
 

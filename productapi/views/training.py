@@ -61,7 +61,7 @@ def bests(query: Query) -> Bests:
 def splits(query: Query) -> Splits:
     """Get a workout's splits.
 
-    From its route, or else from the distance samples of its time. The last may be shorter.
-    Pauses are left out.
+    They add up to its distance and duration, and the last may be shorter. The list is empty if neither its
+    route nor its distance samples agree with those, and for a sport such as yoga.
     """
     return Splits(efforts.Effort(sessions.completed(query.row(Workout))).splits(query["meters"]))

@@ -81,7 +81,7 @@ def test_splits_leave_out_a_pause_and_add_up_to_the_watchs_climb(phone, reader, 
     events = [
         {"type": kind, "start": T0 + 8 * HOUR + n * MINUTE} for kind, n in (("pause", 10), ("resume", 20))
     ]
-    run = f.workout(events=events) | {"metadata": {"HKElevationAscended": climb}}
+    run = f.workout(events=events, duration=1200) | {"metadata": {"HKElevationAscended": climb}}
     phone.send(run, route(run, 2.5), f.series(run, *((run["start"] + n * MINUTE, 140) for n in range(30))))
     first, last = splits(reader, run, meters=2000)
     assert first + last == pytest.approx([2000, 800, 60, 140, 1000, 400, 30, 140], rel=0.02)

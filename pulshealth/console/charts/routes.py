@@ -2,11 +2,10 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Sequence
 from itertools import groupby, pairwise
 from typing import Any
 
-from productapi.analysis.track import EARTH_RADIUS, Fix, Track
+from productapi.analysis.track import EARTH_RADIUS, Route
 from productapi.analysis.trends import percentile
 from pulshealth import wording
 
@@ -19,16 +18,15 @@ _SMOOTHING = 15
 _METRES_IN_A_DEGREE = math.radians(EARTH_RADIUS)
 
 
-def route_map(fixes: Sequence[Fix], track: Track, activity_type: str) -> dict[str, Any] | None:
-    """`track` may be that of distance samples, for a route of one point."""
-    on_earth = track.fixes or [fix for fix in fixes if abs(fix.lat) <= 90 and abs(fix.lon) <= 180]
-    if not on_earth:
+def route_map(route: Route, activity_type: str) -> dict[str, Any] | None:
+    """Lay out the route. If the workout has no splits, it is a plain line without marks or paces."""
+    if not route.fixes:
         return None
     # Relative to the start, so that a route across the date line stays in one piece.
-    start, narrowing = on_earth[0], math.cos(math.radians(on_earth[0].lat))
+    start, narrowing = route.fixes[0], math.cos(math.radians(route.fixes[0].lat))
     xs, ys = (
-        [((fix.lon - start.lon + 180) % 360 - 180) * narrowing for fix in on_earth],
-        [-fix.lat for fix in on_earth],
+        [((fix.lon - start.lon + 180) % 360 - 180) * narrowing for fix in route.fixes],
+        [-fix.lat for fix in route.fixes],
     )
     zoom = min(
         (size - 2 * MARGIN) / max(max(own) - min(own), 1e-4) for size, own in ((WIDTH, xs), (HEIGHT, ys))
@@ -38,11 +36,13 @@ def route_map(fixes: Sequence[Fix], track: Track, activity_type: str) -> dict[st
     def place(index: int) -> tuple[str, str]:
         return f"{WIDTH / 2 + (xs[index] - x0) * zoom:.1f}", f"{HEIGHT / 2 + (ys[index] - y0) * zoom:.1f}"
 
-    drawn = {"start": place(0), "end": place(-1), "lines": [(COLOURS[2], ",".join(place(0)))]}
-    if not track.fixes:
+    shown = [*range(0, len(xs) - 1, math.ceil(len(xs) / MAX_POINTS)), len(xs) - 1]
+    line = " ".join(",".join(place(index)) for index in shown)
+    drawn = {"start": place(0), "end": place(-1), "lines": [(COLOURS[2], line)]}
+    if len(route.metres) < 2:
         return drawn
-    steps = list(pairwise([*range(0, len(xs) - 1, math.ceil(len(xs) / MAX_POINTS)), len(xs) - 1]))
-    speeds = [_speed(track, first, last) for first, last in steps]
+    steps = list(pairwise(shown))
+    speeds = [_speed(route, first, last) for first, last in steps]
     slow, fast = (percentile(sorted(speeds), share) for share in (0.05, 0.95))
     # An even pace must not be painted as if its noise were a change.
     slow, fast = min(slow, 0.95 * (slow + fast) / 2), max(fast, 1.05 * (slow + fast) / 2)
@@ -57,14 +57,15 @@ def route_map(fixes: Sequence[Fix], track: Track, activity_type: str) -> dict[st
             (COLOURS[shade], " ".join(",".join(place(n)) for n in (own[0][0], *(last for _, last in own))))
         )
     length, unit = wording.split_length()
-    whole = int(track.metres[-1] // length)
+    whole = int(route.metres[-1] // length)
     numbers = range(0, whole + 1, math.ceil(max(whole, 1) / MAX_MARKS))[1:]
     bar = 10 ** math.floor(math.log10(WIDTH / 3 / zoom * _METRES_IN_A_DEGREE / length))
     return drawn | {
         "lines": lines,
         "marks": [
-            (number, *place(min(bisect_left(track.metres, number * length), len(xs) - 1)))
+            (number, *place(min(bisect_left(route.metres, number * length), len(xs) - 1)))
             for number in numbers
+            if number * length >= route.metres[0]
         ],
         "scale": (f"{bar * length / _METRES_IN_A_DEGREE * zoom:.1f}", f"{bar:g} {unit}"),
         "key": (
@@ -75,7 +76,7 @@ def route_map(fixes: Sequence[Fix], track: Track, activity_type: str) -> dict[st
     }
 
 
-def _speed(track: Track, first: int, last: int) -> float:
-    first = min(bisect_left(track.seconds, track.seconds[first] - _SMOOTHING), first)
-    last = max(bisect_left(track.seconds, track.seconds[last] + _SMOOTHING) - 1, last)
-    return (track.metres[last] - track.metres[first]) / max(track.seconds[last] - track.seconds[first], 1e-3)
+def _speed(route: Route, first: int, last: int) -> float:
+    first = min(bisect_left(route.seconds, route.seconds[first] - _SMOOTHING), first)
+    last = max(bisect_left(route.seconds, route.seconds[last] + _SMOOTHING) - 1, last)
+    return (route.metres[last] - route.metres[first]) / max(route.seconds[last] - route.seconds[first], 1e-3)

@@ -9,7 +9,7 @@ from accounts.models import Person
 from ingest import catalog, display
 from ingest.catalog import units
 from ingest.merge.rows import grouped
-from productapi.analysis.track import Track
+from productapi.analysis.track import Route
 from productapi.queries import buckets, training
 from productapi.queries.efforts import Figures
 from productapi.queries.ranges import Days, today
@@ -154,10 +154,10 @@ def zones_basis(person: Person, day: date) -> str:
     return f"Zones 2 to 5 begin at 60, 70, 80 and 90% of a maximum of {maximum} bpm, {how}."
 
 
-def elevation(track: Track) -> Chart | None:
+def elevation(route: Route) -> Chart | None:
     known = [
         (metres, fix.altitude)
-        for metres, fix in zip(track.metres, track.fixes, strict=False)
+        for metres, fix in zip(route.metres, route.fixes, strict=False)
         if fix.altitude is not None
     ]
     if len(known) < 2 or not known[-1][0]:

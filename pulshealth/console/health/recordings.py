@@ -30,12 +30,14 @@ MAX_EVENTS = 500
 def workout_page(request: HttpRequest, pk: int) -> HttpResponse:
     row = sessions.completed(_visible(request, Workout, pk))
     workout, effort = workouts.detail(row.person, row), efforts.Effort(row)
-    profile = charts.elevation(effort.track)
+    profile = charts.elevation(effort.route)
+    covers_distance = efforts.covers_distance(row.activity_type)
     totals = {
         "Duration": units.clock(workout.duration_s),
         "Distance": workout.distance_m
         and wording.distance_scale(workout.activity_type).text(workout.distance_m),
-        "Pace" if workout.activity_type in efforts.ON_FOOT else "Speed": workout.distance_m
+        "Pace" if workout.activity_type in efforts.ON_FOOT else "Speed": covers_distance
+        and workout.distance_m
         and wording.pace(workout.activity_type, workout.distance_m, workout.duration_s),
         "Climb": effort.climb is not None and wording.climb(effort.climb),
         "Energy": workout.energy_kcal and display.scale(catalog.ACTIVE_ENERGY).text(workout.energy_kcal),
@@ -51,9 +53,10 @@ def workout_page(request: HttpRequest, pk: int) -> HttpResponse:
         laps=list(_parts(workout)),
         charts=[*_curves(row), *([{"name": "Elevation", "data": json_text(profile)}] if profile else ())],
         splits=_splits(effort),
+        expects_splits=covers_distance and bool(workout.distance_m),
         zones=_zones(row, efforts.Figures(heart=effort.seconds_by_rate())),
         route=may(request.user, Access.ROUTES, row.person)
-        and routes.route_map(effort.fixes, effort.track, row.activity_type),
+        and routes.route_map(effort.route, row.activity_type),
     )
 
 
@@ -96,13 +99,13 @@ def _splits(effort: efforts.Effort) -> Table:
     (length, unit), sport = wording.split_length(), effort.workout.activity_type
     rows = [
         [
-            str(number) if one.distance_m > length - 1 else f"{number - 1 + one.distance_m / length:.2f}",
-            units.clock(one.duration_s),
-            wording.pace(sport, one.distance_m, one.duration_s),
-            wording.climb(one.climb_m),
-            units.BPM.text(one.heart_rate and round(one.heart_rate)),
+            str(number) if split.distance_m > length - 1 else f"{number - 1 + split.distance_m / length:.2f}",
+            units.clock(split.duration_s),
+            wording.pace(sport, split.distance_m, split.duration_s),
+            wording.climb(split.climb_m),
+            units.BPM.text(split.heart_rate and round(split.heart_rate)),
         ]
-        for number, one in enumerate(effort.splits(length)[:MAX_EVENTS], 1)
+        for number, split in enumerate(effort.splits(length)[:MAX_EVENTS], 1)
     ]
     headings = [f"To {unit}", "Time", "Pace" if sport in efforts.ON_FOOT else "Speed", "Climb", "Heart rate"]
     return Table(headings, [Row("", cells) for cells in rows]).without_empty_columns()

@@ -3,7 +3,17 @@ from itertools import accumulate
 
 import pytest
 
-from productapi.analysis.track import Clock, Fix, fastest, from_route, from_samples, metres_between, splits
+from productapi.analysis.climb import profile
+from productapi.analysis.track import (
+    Clock,
+    Fix,
+    fastest,
+    from_route,
+    from_samples,
+    mean_rate,
+    metres_between,
+    splits,
+)
 
 DEGREE = 6_371_000 * math.pi / 180
 
@@ -15,7 +25,8 @@ def along(speeds, heights=()):
 
 
 def track(fixes, pauses=()):
-    return from_route(fixes, Clock(pauses), 9)
+    clock = Clock(pauses)
+    return from_route([fix for fix in fixes if not clock.is_paused(fix.time)], clock, 9)
 
 
 def test_a_known_distance():
@@ -26,15 +37,16 @@ def test_a_known_distance():
 
 def test_splits_and_the_fastest_stretch_across_them():
     run = track(along([2] * 250 + [4] * 250 + [2] * 500))
-    found = splits(run, 1000, [(0, 100), (60, 100), (180, 160), (300, 160)])
+    found = splits(run, 1000)
+    beats = [(0, 100), (60, 100), (180, 160), (300, 160)]
     assert [value for one in found for value in one[:2]] == pytest.approx([1000, 375, 1000, 375, 500, 250])
-    assert found[0].heart_rate == pytest.approx((180 * 100 + 195 * 160) / 375) and found[0].climb is None
+    assert mean_rate(beats, found[0].start, found[0].end) == pytest.approx((180 * 100 + 195 * 160) / 375)
     assert (fastest(run, 1000), fastest(run, 5000)) == (pytest.approx(250), None)
 
 
 def test_a_pause_adds_no_time_and_no_distance():
     run = track(along([4] * 100 + [1] * 300 + [4] * 150), [(100, 400)])
-    assert splits(run, 1000, [])[0][:2] == pytest.approx((1000, 250))
+    assert splits(run, 1000)[0][:2] == pytest.approx((1000, 250))
 
 
 @pytest.mark.parametrize("fault", [[900], [900, -900]])
@@ -45,13 +57,15 @@ def test_a_jump_makes_no_record(fault):
 def test_a_gap_makes_no_record():
     fixes = along([4] * 200 + [8] * 100 + [4] * 200)
     assert fastest(track(fixes[:201] + fixes[300:]), 1000) is None
-    assert splits(track(fixes[:201] + fixes[300:]), 1000, [])[1].seconds == pytest.approx(250)
+    assert splits(track(fixes[:201] + fixes[300:]), 1000)[1].seconds == pytest.approx(250)
 
 
 def test_wobbles_are_no_climb():
-    assert track(along([3] * 8, [10, 12, 10, 12, 10, 14, 20, 19, 21])).climb[-1] == 11
+    heights = [10, 12, 10, 12, 10, 14, 20, 19, 21]
+    fixes = [Fix(30 * number, 0, 0, height) for number, height in enumerate(heights)]
+    assert profile(fixes, Clock()).totals[-1] == 11
 
 
 def test_samples_with_a_stop_between_them():
     run = from_samples([(0, 100, 500), (200, 300, 1000)], Clock(), 60)
-    assert [one[:2] for one in splits(run, 1000, [])] == [(1000, 250), (500, 50)]
+    assert [one[:2] for one in splits(run, 1000)] == [(1000, 250), (500, 50)]

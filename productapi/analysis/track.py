@@ -118,7 +118,7 @@ def spread_out(fixes: Sequence[Fix]) -> list[Fix]:
 
 
 def from_route(fixes: Sequence[Fix], clock: Clock, top_speed: float) -> Track:
-    """Measure a route. A step faster than `top_speed`, or a gap much faster than usual, gets the usual speed."""
+    """Measure a route. A step over `top_speed`, or a gap much faster than usual, gets the usual speed."""
     if len(fixes) < 2:
         return Track([], [], [], [])
     seconds = [clock.active(fix.time) for fix in fixes]
@@ -147,7 +147,7 @@ def from_route(fixes: Sequence[Fix], clock: Clock, top_speed: float) -> Track:
 
 
 def from_samples(samples: Iterable[tuple[float, float, float]], clock: Clock, top_speed: float) -> Track:
-    """Add up sorted samples of a start, an end and a distance. One without length is the way since the last."""
+    """Add up sorted samples of a start, an end and a distance. An instant is the way since the last."""
     track = Track([], [], [], [])
 
     def add(time: float, length: float, is_bridged: bool) -> None:

@@ -30,7 +30,16 @@ from productapi.mcp.answers import (
 )
 from productapi.mcp.calls import Call, DatedCall, has_words, person_for, require_allowed
 from productapi.mcp.server import tool
-from productapi.queries import care, details, journal, medicine_changes, medicines, sessions, streams, workouts
+from productapi.queries import (
+    care,
+    details,
+    journal,
+    medicine_changes,
+    medicines,
+    sessions,
+    streams,
+    workouts,
+)
 
 # One workout's lists are cut to these lengths, so that the answer fits.
 MAX_MEDICINE_CHANGES = 10

@@ -234,7 +234,7 @@ class Effort:
         return min(clocks, key=lambda clock: abs(clock.active(elapsed) - self.workout.duration_s))
 
     def _pauses(self, events: list[dict[str, Any]], kinds: dict[str, str]) -> Iterator[tuple[int, int]]:
-        """Yield the start and end of each pause. `kinds` maps the event that begins one to that which ends it."""
+        """Yield the start and end of each pause. `kinds` maps a beginning event to its ending one."""
         began: dict[str, int] = {}
         for event in events:
             kind, time = event["type"], from_ms(event["start"])

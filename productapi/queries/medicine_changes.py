@@ -63,7 +63,7 @@ def within(course: Course, days: Days) -> list[MedicineChange]:
 
 
 def not_taken_since(course: Course, days: Days) -> date | None:
-    """Returns the day of the last dose taken, if two or more later days have only skipped or unlogged ones."""
+    """Returns the day of the last dose taken, if two or more later days have none taken."""
     last = days.last.toordinal()
     last_taken = course.last_taken(last)
     if last_taken is None:
@@ -112,7 +112,7 @@ def schedule_on(course: Course, day: int) -> MedicineSchedule | None:
 
 
 def daily_amounts(course: Course, last: date) -> list[tuple[date, list[Dose]]]:
-    """Returns each day from which the scheduled amounts were others, with its doses. One odd day is no change."""
+    """Returns each day on which the scheduled amounts changed, with its doses. One odd day is no change."""
 
     def amounts_on(day: int) -> list[tuple[float | None, str | None]]:
         return [(dose.quantity, dose.unit) for dose in course.scheduled_by_day[day]]

@@ -198,7 +198,7 @@ def counted(doses: Iterable[Dose]) -> Counter[str]:
 
 
 def around(person: Person, days: Days) -> list[Course]:
-    """Returns the courses with enough doses on both sides of these days to know schedules, starts and stops."""
+    """Returns the courses, with enough doses around these days to know schedules, starts and stops."""
     reach = timedelta(SCHEDULE_DAYS)
     wider = Days(max(days.first, date.min + reach) - reach, min(days.last, date.max - reach) + reach)
     return courses(person, wider.span(person.zone))

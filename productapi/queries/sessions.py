@@ -119,7 +119,7 @@ def _first_known(values: Iterable[float | None], otherwise: float | None) -> flo
 
 
 def _recordings(person: Person) -> Iterator[Recording]:
-    routes = dict(execute(_ROUTES, [person.pk]))
+    routes: dict[bytes, int] = dict(execute(_ROUTES, [person.pk]))
     series: dict[bytes, dict[str, int]] = defaultdict(dict)
     for uuid, identifier, series_id in execute(_SERIES, [person.pk]):
         series[uuid][identifier] = series_id

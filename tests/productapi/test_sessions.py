@@ -9,7 +9,6 @@ from ingest import catalog
 from ingest.models import LeftOutOfBests, Workout
 from productapi.analysis.sessions import Recording, by_session
 from productapi.queries import training
-from tests.productapi.test_training import fastest, route
 from tests.support import factories
 from tests.support.bodies import connect, iso
 from tests.support.clients import Reader
@@ -17,6 +16,7 @@ from tests.support.console import chart, logged_in, words
 from tests.support.factories import DAY, HOUR, MINUTE, T0
 from tests.support.mcp import call
 from tests.support.takeouts import import_takeout, takeout_of
+from tests.support.training import fastest, steady_route
 
 START = T0 + 8 * HOUR
 
@@ -107,7 +107,11 @@ def test_a_session_has_the_best_of_its_recordings(phone, reader):
     with_pulse = factories.workout(START + 1000, totalEnergyKcal=300) | factories.WATCH
     bare = factories.workout(START - 1000, totalDistanceMeters=5400, duration=1802) | {"sourceName": "Strava"}
     phone.send(
-        bare, tracked, with_pulse, route(tracked, 3), factories.series(with_pulse, (START + MINUTE, 150))
+        bare,
+        tracked,
+        with_pulse,
+        steady_route(tracked, 3),
+        factories.series(with_pulse, (START + MINUTE, 150)),
     )
     (counted,) = [workout for workout in reader.json("/v1/workouts")["workouts"] if "sameAs" not in workout]
     assert counted["uuid"].upper() == tracked["uuid"]
@@ -121,7 +125,7 @@ def test_a_session_has_the_best_of_its_recordings(phone, reader):
 def test_a_part_borrows_only_its_own_stretch_of_a_route(phone, reader):
     whole = factories.workout()
     part = factories.workout(duration=600) | {"end": START + 10 * MINUTE}
-    phone.send(whole, part, route(whole, 3))
+    phone.send(whole, part, steady_route(whole, 3))
     assert len(reader.json(f"/v1/workouts/{part['uuid']}/route")["points"]) == 61
 
 
@@ -140,7 +144,7 @@ def test_a_recorded_run_beats_a_detected_workout(phone, reader, detected_sport):
 
 def test_a_workout_stays_out_of_bests_through_a_resend_and_a_takeout(phone, reader, console, person):
     honest, driven = factories.workout(START - DAY), factories.workout()
-    phone.send(honest, driven, route(honest, 2), route(driven, 5))
+    phone.send(honest, driven, steady_route(honest, 2), steady_route(driven, 5))
     pk = Workout.objects.latest("start_us").pk
     path, choice = f"/admin/people/{person.pk}/workouts/", {"workout": pk, "bests": "leave_out"}
     viewer = logged_in(Grant.objects.create(login=factories.LoginFactory(), person=person).login)
@@ -150,9 +154,9 @@ def test_a_workout_stays_out_of_bests_through_a_resend_and_a_takeout(phone, read
     assert "This workout is left out of bests" in words(console.post(path, choice, follow=True))
     again = factories.workout(START + 400)
     phone.send(factories.deletion(driven))
-    phone.send(again, route(again, 5))
+    phone.send(again, steady_route(again, 5))
     assert fastest(reader)[1000] == pytest.approx(500)
-    assert reader.json("/v1/training/totals")["totals"][0]["count"] == 2
+    assert sum(week["count"] for week in reader.json("/v1/training/totals")["totals"]) == 2
 
     moved = factories.PersonFactory()
     for _ in range(2):

@@ -1,6 +1,5 @@
 """Splits, climb and bests of recordings that are late, noisy, scrambled or missing."""
 
-import math
 import random
 
 import pytest
@@ -11,8 +10,8 @@ from productapi.queries import training
 from tests.support import exports, factories
 from tests.support.console import words
 from tests.support.factories import DAY, HOUR, T0
+from tests.support.training import DEGREE, fastest
 
-DEGREE = 6_371_000 * math.pi / 180
 START = T0 + 8 * HOUR
 
 
@@ -48,11 +47,6 @@ def column(reader, name):
     return [split[name] for split in reader.json(f"/v1/workouts/{listed['uuid']}/splits")["splits"]]
 
 
-def fastest(reader):
-    bests = reader.json("/v1/training/bests")["bests"]
-    return {best["distanceM"]: best["durationS"] for best in bests if best["kind"] == "fastest"}
-
-
 def page_of_the_workout(console):
     return console.get(f"/admin/workouts/{Workout.objects.get().pk}/")
 
@@ -72,13 +66,13 @@ def test_a_route_that_starts_25_seconds_late_keeps_its_best(phone, reader):
 
 def test_samples_stand_in_for_a_route_that_starts_very_late(phone, reader):
     run = workout(5100, 1700)
-    phone.send(run, route(run, range(1010, 1701)), *distances([30] * 170))
+    phone.send(run, *distances([30] * 170), route(run, range(1010, 1701)))
     assert column(reader, "distanceM") == pytest.approx([1000] * 5 + [100])
     assert column(reader, "climbM") == [None, None, None, 0, 0, 0]
 
 
 def test_samples_stand_in_for_a_scrambled_route(phone, reader):
-    phone.send(run := workout(5400, 1800), scrambled_route(run), *distances([40] * 90 + [20] * 90))
+    phone.send(run := workout(5400, 1800), *distances([40] * 90 + [20] * 90), scrambled_route(run))
     assert column(reader, "durationS") == pytest.approx([250, 250, 250, 350, 500, 200])
 
 

@@ -1,5 +1,3 @@
-import math
-
 import pytest
 
 from accounts.models import Grant, Person
@@ -10,21 +8,7 @@ from tests.support import factories as f
 from tests.support.console import in_order, logged_in, words
 from tests.support.factories import DAY, HOUR, MINUTE, T0
 from tests.support.mcp import call
-
-DEGREE = 6_371_000 * math.pi / 180
-
-
-def route(run, speed, seconds=1800):
-    times = range(0, seconds + 1, 10)
-    points = [
-        {"t": run["start"] + 1000 * t, "lat": speed * t / DEGREE, "lon": 0, "alt": t / 10} for t in times
-    ]
-    return {"route": {"workoutUUID": run["uuid"], "points": points}}
-
-
-def fastest(reader):
-    found = reader.json("/v1/training/bests")["bests"]
-    return {one["distanceM"]: one["durationS"] for one in found if one["kind"] == "fastest"}
+from tests.support.training import fastest, steady_route
 
 
 def splits(reader, run, **params):
@@ -52,11 +36,11 @@ def test_totals_count_a_session_of_two_apps_once(phone, reader):
 
 def test_bests_follow_a_late_route_and_a_deletion(phone, reader):
     slow, quick = f.workout(), f.workout(T0 + DAY)
-    phone.send(slow, quick, route(slow, 2))
+    phone.send(slow, quick, steady_route(slow, 2))
     assert fastest(reader) == pytest.approx({1000: 500, 1609.344: 804.67})
-    phone.send(route(quick, 4, 300))
+    phone.send(steady_route(quick, 4, 300))
     assert fastest(reader) == pytest.approx({1000: 250, 1609.344: 804.67})
-    phone.send(route(quick, 4))
+    phone.send(steady_route(quick, 4))
     assert fastest(reader) == pytest.approx({1000: 250, 1609.344: 402.34, 5000: 1250})
     assert call(reader, "get_training_bests")["bests"][2]["time"] == "20:50"
     phone.send(f.deletion(quick))
@@ -69,7 +53,7 @@ def test_bests_follow_a_late_route_and_a_deletion(phone, reader):
 def test_the_job_worker_calculates_ahead_once_the_phone_is_quiet(phone, monkeypatch):
     for name in ("_seen", "_done"):
         monkeypatch.setattr(f"pulshealth.server.figures.{name}", {})
-    phone.send(run := f.workout(), route(run, 3))
+    phone.send(run := f.workout(), steady_route(run, 3))
     calculate_when_quiet()
     assert not WorkoutFigures.objects.exists()
     calculate_when_quiet()
@@ -82,7 +66,9 @@ def test_splits_leave_out_a_pause_and_add_up_to_the_watchs_climb(phone, reader, 
         {"type": kind, "start": T0 + 8 * HOUR + n * MINUTE} for kind, n in (("pause", 10), ("resume", 20))
     ]
     run = f.workout(events=events, duration=1200) | {"metadata": {"HKElevationAscended": climb}}
-    phone.send(run, route(run, 2.5), f.series(run, *((run["start"] + n * MINUTE, 140) for n in range(30))))
+    phone.send(
+        run, steady_route(run, 2.5), f.series(run, *((run["start"] + n * MINUTE, 140) for n in range(30)))
+    )
     first, last = splits(reader, run, meters=2000)
     assert first + last == pytest.approx([2000, 800, 60, 140, 1000, 400, 30, 140], rel=0.02)
     assert reader.get(f"/v1/workouts/{run['uuid']}/splits", meters="nan").status_code == 400
@@ -101,7 +87,9 @@ def test_without_a_route_one_sources_distance_samples_count(phone, reader):
 def test_the_pages_say_where_the_zones_come_from_and_show_no_place_to_a_viewer(console, person, phone):
     run = f.workout(totalDistanceMeters=5400)
     beats = [(run["start"] + n * MINUTE, 100 if n < 10 else 170) for n in range(30)]
-    phone.send(run, route(run, 3), f.series(run, *beats), {"profile": {"dateOfBirth": f.ms("1984-01-01")}})
+    phone.send(
+        run, steady_route(run, 3), f.series(run, *beats), {"profile": {"dateOfBirth": f.ms("1984-01-01")}}
+    )
     path = f"/admin/workouts/{Workout.objects.get().pk}/"
     in_order(
         words(console.get(path)), "5:33 /km", "under 108 10:00", "162 or more 20:00", "180 bpm, estimated"

@@ -50,7 +50,7 @@ def stretches(days: Sequence[int]) -> list[Stretch]:
         _add_uneven(result, days[uneven_from : index + 1])
         after = days[index]
         # The first weekly dose may come three days after the last daily one. Nothing was due between them.
-        if index > 0 and after - days[index - 1] <= schedule.gap:
+        if index > uneven_from and after - days[index - 1] <= schedule.gap:
             after = days[index - 1]
         if not result or (result[-1].schedule, result[-1].is_steady) != (schedule, True):
             result.append(Stretch(after, schedule, is_steady=True))

@@ -1,5 +1,6 @@
 """What happened in a medicine's course: its start, its end, and the changes in between."""
 
+import datetime
 from datetime import date, timedelta
 from itertools import groupby, pairwise
 from typing import Annotated, Literal
@@ -30,7 +31,7 @@ class MedicineChange(Shape):
 
     medication: str | None
     change: Code
-    date: date
+    date: datetime.date
     schedule_before: MedicineSchedule | UnsetType = UNSET
     schedule: MedicineSchedule | UnsetType = UNSET
     doses_per_day_before: int | UnsetType = UNSET

@@ -271,7 +271,7 @@ def _courses(
 ) -> list[Course]:
     given_names = {medicine.key: medicine.name for medicine in said}
     joined = {medicine.key: medicine.joined_to for medicine in said if medicine.joined_to}
-    ends_by_key = defaultdict(set)
+    ends_by_key: dict[str, set[int]] = defaultdict(set)
     for medicine in said:
         ends_by_key[medicine.joined_to or medicine.key].update(medicine.ends)
 

@@ -27,13 +27,13 @@ LABS = [
 
 def readings():
     """One reading of each type that the bundle has, and a day with enough heart rates to become a mean."""
-    lines = [{"profile": {"name": "Made-up Elder", "dateOfBirth": 0, "biologicalSex": "male"}}]
-    lines += factories.pressure(120, 80)
+    lines = factories.pressure(120, 80)
     for identifier in catalog.fhir_codes():
         lines.append(factories.quantity(1, type=identifier))
     for number in range(20):
         lines.append(factories.quantity(60 + number, T0 + number * HOUR // 4, type=factories.PULSE))
-    return ndjson(*lines)
+    profile = {"name": "Made-up Elder", "dateOfBirth": 0, "biologicalSex": "male"}
+    return ndjson(*lines, {"profile": profile})
 
 
 def install_validator(folder):

@@ -16,7 +16,7 @@ from ingest.days.phone import Figure
 from ingest.days.totals import Totals
 from ingest.feeds import forms
 from ingest.instants import HOUR, MINUTE
-from ingest.merge import overlaps, rules, sums
+from ingest.merge import moments, overlaps, rules, sums
 from ingest.merge.buckets import finest_first
 from ingest.merge.intervals import Cover, Interval
 from ingest.merge.rows import Row as MergeRow
@@ -39,6 +39,7 @@ class Value(NamedTuple):
     low: float | None = None
     high: float | None = None
     origin: str = SAMPLES
+    covered_minutes: float | None = None
 
 
 class Calculator:
@@ -118,7 +119,11 @@ class Calculator:
                     values[index] = Value(figure.value, min(extremes), max(extremes), PHONE)
                     continue
                 recorded = _weighed(figure.value, recorded, (edges[index], edges[index + 1]), rule)
-            values[index] = Value(rules.DISCRETE[rule](recorded + by_hand), min(extremes), max(extremes))
+            counted = recorded + by_hand
+            value = Value(rules.DISCRETE[rule](counted), min(extremes), max(extremes))
+            if rule == "moments":
+                value = value._replace(covered_minutes=moments.covered(counted) / MINUTE)
+            values[index] = value
         return values
 
     def _with_amounts(

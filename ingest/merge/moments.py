@@ -56,6 +56,11 @@ def weighted(moments: Iterable[Moment]) -> list[tuple[float, float]]:
     return pairs
 
 
+def covered(readings: Iterable[tuple[int, int, float]]) -> int:
+    """How much time these readings stand for."""
+    return sum(moment.end - moment.start for moment in of(readings))
+
+
 def _joined(readings: Iterable[tuple[int, int, float]]) -> list[Moment]:
     """One moment for the readings of about the same time, with their own start and end."""
     moments: list[Moment] = []

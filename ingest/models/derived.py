@@ -21,6 +21,8 @@ class DailyValue(models.Model):
     low = models.FloatField(null=True)
     high = models.FloatField(null=True)
     origin = models.CharField(max_length=7, choices=Origin)
+    # How much of the day has readings, for a type whose longer means are weighted by that.
+    covered_minutes = models.FloatField(null=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["type", "date"], name="dailyvalue_identity")]

@@ -150,4 +150,6 @@ def _meaning(info: types.TypeInfo) -> str:
         )
     if info.daily in rules.CUMULATIVE:
         return _TOTAL
+    if info.daily == "moments":
+        return "value is the mean over the time with readings; min and max are the lowest and highest one."
     return "value is the mean of the daily means; min and max are the lowest and highest single reading."

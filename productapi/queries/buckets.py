@@ -57,15 +57,15 @@ def buckets(person: Person, type_info: TypeInfo, span: Span, every: Every) -> li
     days = span.days(person.zone)
     if type_info.daily in rules.CUMULATIVE:
         return totals(execute(_DAILY.format("value"), [type_info.id, *days]), days, person.zone, every)
-    rows = execute(_DAILY.format("value, low, high"), [type_info.id, *days])
-    values, lows, highs = (list(map(itemgetter(column), rows)) for column in (1, 2, 3))
+    rows = execute(_DAILY.format("value, low, high, covered_minutes"), [type_info.id, *days])
+    values, lows, highs, minutes = (list(map(itemgetter(column), rows)) for column in (1, 2, 3, 4))
     # An upgrade fills in the days' lowest and highest readings. Until then, those of a bucket are unknown.
     unknown = None in lows and _is_upgrading(person)
     return [
         MetricBucket(
             start,
             end,
-            rules.average(values[inside]),
+            _mean_of_days(values[inside], minutes[inside]),
             _extreme(min, lows[inside], unknown),
             _extreme(max, highs[inside], unknown),
             inside.stop - inside.start,
@@ -91,6 +91,12 @@ def overall(person: Person, type_info: TypeInfo, days: Days) -> MetricBucket | N
     count = sum(year.days for year in years)
     if type_info.daily in rules.CUMULATIVE:
         value = rules.total(year.value for year in years)
+    elif type_info.daily == "moments":
+        rows = execute(_DAILY.format("value, covered_minutes"), [type_info.id, *days])
+        # A sync may have deleted the days since they were read.
+        if not rows:
+            return None
+        value = _mean_of_days([row[1] for row in rows], [row[2] for row in rows])
     else:
         value = rules.total(year.value * (year.days / count) for year in years)
     low = _extreme(min, tuple(year.min for year in years), unknown=False)
@@ -108,6 +114,18 @@ def period_of(day: date, every: Every) -> Days:
         monday = day.toordinal() - day.weekday()
         return Days(date.fromordinal(monday), date.fromordinal(min(monday + 6, LAST_DAY)))
     return Days(day, day)
+
+
+def _mean_of_days(values: list[float], covered_minutes: list[float | None]) -> float:
+    """The mean of daily values. Where the time that they cover is known, they are weighted by it.
+
+    A day with only the phone's mean weighs as much as the others do on average.
+    """
+    if not any(covered_minutes):
+        return rules.average(values)
+    usual = rules.average([minutes for minutes in covered_minutes if minutes])
+    weights = [minutes or usual for minutes in covered_minutes]
+    return rules.weighted_average(list(zip(values, weights, strict=True)))
 
 
 def _periods(rows: list[Row], days: Days, zone: str, every: Every) -> Iterator[tuple[int, int, slice]]:
@@ -159,6 +177,6 @@ def _hours(person: Person, type_info: TypeInfo, span: Span) -> list[MetricBucket
             value if high is None else high,
             days=1,
         )
-        for index, (value, low, high, _) in sorted(Calculator(person).between(sample_type, edges).items())
+        for index, (value, low, high, *_) in sorted(Calculator(person).between(sample_type, edges).items())
         if edges[index] < span.end and edges[index + 1] > span.start and math.isfinite(value)
     ]

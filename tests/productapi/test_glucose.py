@@ -123,6 +123,16 @@ def test_each_moment_counts_once_everywhere(phone, reader, console, person, how)
     assert "Blood Glucose 150 mg/dL" in words(report)
 
 
+def test_a_day_with_one_hour_of_readings_weighs_one_hour(phone, reader, console, person):
+    # 24 hours at 100 and one at 350 make 2,750 / 25. The mean of the two days would be 225.
+    phone.send(*monitor([100] * 288 + [350] * 12))
+    week = reader.json("/v1/metrics/buckets", types=catalog.GLUCOSE, every="week", start=T0, end=T0 + 7 * DAY)
+    assert week["metrics"][0]["buckets"][0]["value"] == pytest.approx(110)
+    report = console.get(f"/admin/people/{person.pk}/report/", {"from": "2024-06-10", "to": "2024-06-11"})
+    assert "Blood Glucose 110 mg/dL" in words(report)
+    assert "Mean over time 110 mg/dL" in words(report)
+
+
 def test_the_phones_mean_counts_only_without_readings(phone, reader):
     phone.send(f.bucket(116.7, type=catalog.GLUCOSE, func="average"))
     assert the_day(reader) == 116.7

@@ -135,8 +135,8 @@ def distance_scale(activity_type: str) -> units.Scale:
 
 
 def pace(activity_type: str, metres: float | None, seconds: float) -> str:
-    """Time for a distance on foot, in the water and for rowing. Otherwise a speed."""
-    if not metres or metres < 1 or seconds <= 0:
+    """Time for a distance on foot, in the water and for rowing. Otherwise a speed, but not for yoga."""
+    if not metres or metres < 1 or seconds <= 0 or not efforts.covers_distance(activity_type):
         return "–"
     is_us = display.chosen_units().us
     if activity_type in efforts.ON_FOOT:

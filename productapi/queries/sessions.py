@@ -14,7 +14,7 @@ from ingest.instants import local_date
 from ingest.metadata import DETECTED
 from ingest.models import LeftOutOfBests, Workout
 from ingest.verdicts import LAST_SHOWN, Verdict
-from productapi.analysis.sessions import Recording, are_twins, by_session
+from productapi.analysis.sessions import NEARLY_ALL, Recording, are_twins, by_session, shared
 from productapi.queries import types
 from productapi.queries.memory import until_changed
 from productapi.queries.ranges import Span
@@ -72,6 +72,15 @@ def completed(workout: Workout) -> Workout:
     if session and session.id == workout.pk:
         workout.distance_m, workout.energy_kcal = session.distance_m, session.energy_kcal
     return workout
+
+
+def parts_with_routes(session: Session) -> list[int]:
+    """The ids of the session's other recordings that have a route, and lie nearly all within its time."""
+    return [
+        part.id
+        for part in session.recordings[1:]
+        if part.route_id is not None and shared(part, session) >= NEARLY_ALL * (part.end_us - part.start_us)
+    ]
 
 
 def left_out_of_bests(person: Person) -> dict[int, list[int]]:

@@ -2,8 +2,9 @@
 
 import math
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
+from itertools import zip_longest
 from typing import Annotated, Literal
 
 from msgspec import Meta
@@ -172,10 +173,30 @@ def _version(session: Session, changed: dict[int, int]) -> int:
 
 
 def _calculate(person: Person, versions: dict[int, int], gone: Sequence[int]) -> dict[int, Figures]:
-    rows = Workout.objects.filter(person=person, pk__in=versions)
-    found = {}
-    for row in rows.select_related("sample__source", "sample__metadata_keys"):
-        row.person = person
-        found[row.pk] = Effort(sessions.completed(row)).figures()
+    found = {effort.workout.pk: _session_figures(effort) for effort in _efforts(person, versions)}
     kept.keep(person.pk, [(pk, versions[pk], json_text(one)) for pk, one in found.items()], gone)
     return found
+
+
+def _efforts(person: Person, workout_ids: Iterable[int]) -> Iterator[Effort]:
+    rows = Workout.objects.filter(person=person, pk__in=list(workout_ids))
+    for row in rows.select_related("sample__source", "sample__metadata_keys"):
+        row.person = person
+        yield Effort(sessions.completed(row))
+
+
+def _session_figures(effort: Effort) -> Figures:
+    """Return the figures of a workout that counts. A run without splits has the bests of its parts.
+
+    A watch whose battery ran flat has the only route, while another app's bare copy has the whole run.
+    """
+    figures, workout = effort.figures(), effort.workout
+    session = sessions.by_workout(workout.person).get(workout.pk)
+    if not session or workout.activity_type != efforts.RUNNING or effort.track:
+        return figures
+    for part in _efforts(workout.person, sessions.parts_with_routes(session)):
+        # No stretch is longer than the run itself.
+        stretches = part.figures().bests[: len(figures.bests) if workout.distance_m else None]
+        pairs = zip_longest(figures.bests, stretches)
+        figures.bests = [min(filter(None, pair), default=None) for pair in pairs]
+    return figures

@@ -129,6 +129,17 @@ def test_a_part_borrows_only_its_own_stretch_of_a_route(phone, reader):
     assert len(reader.json(f"/v1/workouts/{part['uuid']}/route")["points"]) == 61
 
 
+def test_a_longer_bare_copy_keeps_the_bests_of_a_watch_that_ran_flat(phone, reader):
+    watch = factories.workout(totalDistanceMeters=5400) | factories.WATCH
+    bare = factories.workout(totalDistanceMeters=10_000, duration=3600) | {"end": START + HOUR}
+    phone.send(watch, bare, steady_route(watch, 3))
+    (total,) = reader.json("/v1/training/totals")["totals"]
+    assert (total["count"], total["distanceM"]) == (1, 10_000)
+    assert fastest(reader) == pytest.approx(
+        {1000: 333.33, 1609.344: 536.45, 5000: 1666.67, 10_000: 3600}, abs=0.1
+    )
+
+
 @pytest.mark.parametrize("detected_sport", ["walking", "running"])
 def test_a_recorded_run_beats_a_detected_workout(phone, reader, detected_sport):
     def exercise(sport, start, metres, method):

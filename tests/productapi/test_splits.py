@@ -171,11 +171,13 @@ def test_a_fault_of_the_altimeter_adds_no_climb(phone, reader, altitude):
     assert column(reader, "climbM") == [0, 0, 0]
 
 
-def test_yoga_has_no_splits_or_speed_and_its_longest_is_by_time(phone, reader, console):
+def test_yoga_has_no_splits_or_speed_and_its_longest_is_by_time(phone, reader, console, person):
     phone.send(workout(60, 1800, activityType="yoga"), *distances([20] * 3, 600))
     assert column(reader, "distanceM") == []
     page = words(page_of_the_workout(console))
     assert "Duration" in page and "Speed" not in page and "Splits" not in page
+    listed = words(console.get(f"/admin/people/{person.pk}/workouts/"))
+    assert "Yoga" in listed and "mph" not in listed and "km/h" not in listed
     phone.send(workout(10, 3600, START + DAY, activityType="yoga"))
     (longest,) = reader.json("/v1/training/bests")["bests"]
     assert (longest["durationS"], longest["distanceM"]) == (3600, None)

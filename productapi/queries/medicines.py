@@ -213,12 +213,8 @@ def courses(person: Person, span: Span) -> list[Course]:
     for medicine in Medicine.objects.filter(person=person).order_by("key"):
         ends = tuple(date.fromisoformat(end).toordinal() for end in medicine.course_ends)
         said.append(_Said(medicine.key, medicine.name, medicine.joined_to, ends))
-    # A person with no phone has their doses from a takeout.
-    synced = syncing.last_phone_sync(person) or person.last_sync
-    synced_day = 0
-    if synced:
-        synced_day = local_day(from_datetime(synced), person.zone) - 1
-    return _courses(person, span, tuple(said), synced_day, now() // _CLOCK_STEP * _CLOCK_STEP + _CLOCK_STEP)
+    due_until = now() // _CLOCK_STEP * _CLOCK_STEP + _CLOCK_STEP
+    return _courses(person, span, tuple(said), _synced_day(person), due_until)
 
 
 def skipped_entry_ids(person: Person, logged_in: Span) -> set[int]:
@@ -243,6 +239,17 @@ def names(person: Person) -> dict[str, str]:
 def key_of(medication_id: UUID | str | None, name: str | None) -> str:
     identity = f"id {medication_id}" if medication_id else f"name {name or ''}"
     return blake2b(identity.encode(), digest_size=16).hexdigest()
+
+
+def _synced_day(person: Person) -> int:
+    """Returns the last day that was over when doses could last have arrived."""
+    if synced := syncing.last_phone_sync(person) or person.last_sync:
+        return local_day(from_datetime(synced), person.zone) - 1
+    # The doses came from a takeout. Its phone synced at least until the newest of them.
+    entries = details.newest_first(MedicationDose, person, Span()._replace(end=now()))
+    if newest := entries.values_list("start_us", flat=True).first():
+        return local_day(newest, person.zone) - 1
+    return 0
 
 
 class _Said(NamedTuple):

@@ -14,6 +14,7 @@ from tests.support import factories as f
 from tests.support.alerts import watch
 from tests.support.console import chart, logged_in, words
 from tests.support.days import at, daily, day_ago, scheduled
+from tests.support.takeouts import import_takeout, takeout_of
 
 KEY = key_of(None, "Made-up pill")
 
@@ -166,3 +167,20 @@ def test_earlier_and_later_skip_no_day(console, phone, page, age):
     first, last, earlier, later = shown(day_ago(50 + age))
     assert shown(earlier)[1] == first - timedelta(1)
     assert shown(later)[0] <= last + timedelta(1)
+
+
+def test_a_takeout_keeps_ends_stops_and_amounts(console, person, phone, page):
+    phone.send(
+        *taken(range(5, 9)),
+        *taken(range(60, 70), name="Old pill"),
+        *taken(range(1, 20), hour=8, name="New pill"),
+        *taken(range(1, 20), hour=20, name="New pill"),
+    )
+    end(console, page, 5)
+    copy = f.PersonFactory()
+    import_takeout(copy, takeout_of(person))
+    groups = console.get(f"/admin/people/{copy.pk}/medicines/").context["groups"]
+    names = {title: [str(card["course"]) for card in cards] for title, cards in groups}
+    assert names == {"Current": ["New pill"], "Past": ["Made-up pill", "Old pill"]}
+    text = report(console, copy)
+    assert f"Course ended {display.day(day_ago(5))}" in text and "New pill, 1 dose, 2 times a day" in text

@@ -1,17 +1,20 @@
 """A workout counts once, however many apps recorded it."""
 
+from datetime import timedelta
 from itertools import permutations
 
 import pytest
+from django.utils import timezone
 
 from accounts.models import Grant
 from ingest import catalog
+from ingest.importing import undo
 from ingest.models import LeftOutOfBests, Workout
 from productapi.analysis.sessions import Recording, by_session
 from productapi.queries import training
 from tests.support import factories
 from tests.support.bodies import connect, iso
-from tests.support.clients import Reader
+from tests.support.clients import Phone, Reader
 from tests.support.console import chart, logged_in, words
 from tests.support.factories import DAY, HOUR, MINUTE, T0
 from tests.support.mcp import call
@@ -181,6 +184,28 @@ def test_a_workout_stays_out_of_bests_through_a_resend_and_a_takeout(phone, read
         path, {"workout": Workout.objects.filter(person=person).latest("start_us").pk, "bests": "count"}
     )
     assert fastest(reader)[1000] == pytest.approx(200)
+
+
+def test_undoing_a_takeout_counts_a_workout_in_bests_again(phone, console, person):
+    run, other = factories.workout(), factories.PersonFactory()
+    for sender in (phone, Phone(other)):
+        sender.send(run, steady_route(run, 5))
+    choice = {"workout": Workout.objects.get(person=person).pk, "bests": "leave_out"}
+    console.post(f"/admin/people/{person.pk}/workouts/", choice)
+    imported = import_takeout(other, takeout_of(person))
+    assert fastest(Reader(other)) == {}
+    undo.undo(imported)
+    assert fastest(Reader(other))[1000] == pytest.approx(200)
+
+
+def test_the_summary_and_a_spreadsheet_count_a_session_once(phone, reader, console, person):
+    yesterday = timezone.now() - timedelta(days=1)
+    start = int(yesterday.timestamp()) * 1000
+    phone.send(*(factories.workout(start, totalDistanceMeters=5000) | factories.WATCH for _ in range(3)))
+    assert reader.json("/v1/summary", format="json")["workouts"]["count"] == 1
+    dates = {"since": (yesterday - timedelta(days=1)).date(), "until": timezone.now().date()}
+    query = {"what": "workouts:", "format": "spreadsheet", **dates}
+    assert console.get(f"/admin/people/{person.pk}/download/", query).getvalue().count(b"Running") == 1
 
 
 def test_zones_follow_heart_rate_that_arrives_for_the_middle_day(phone, person):

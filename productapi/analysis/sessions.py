@@ -9,10 +9,10 @@ from collections.abc import Iterable, Sequence
 from operator import attrgetter
 from typing import NamedTuple, Protocol
 
-from ingest.instants import HOUR, MINUTE, SECOND
-from ingest.merge.intervals import Cover
-from ingest.wire.workouts import TRIATHLON
-
+SECOND = 1_000_000
+MINUTE = 60 * SECOND
+HOUR = 60 * MINUTE
+TRIATHLON = "triathlon"
 # Twins share this much of the longer one's time. It also serves for "nearly all" of a distance.
 NEARLY_ALL = 0.8
 # Two recordings that start this close together were started for the same session. Likewise their ends.
@@ -211,5 +211,9 @@ def _is_recorded_in_parts(row: Recording, neighbours: Sequence[Recording]) -> bo
     parts = [other for other in neighbours if _lies_in(other, row) and not other.is_estimate]
     if len(parts) < 2:
         return False
-    cover = Cover((part.start_us, _end(part)) for part in parts)
-    return cover.within(row.start_us, _end(row)) >= NEARLY_ALL * _length(row)
+    covered, reached = 0, row.start_us
+    for part in sorted(parts, key=_start):
+        end = min(_end(part), _end(row))
+        covered += max(end - max(part.start_us, reached), 0)
+        reached = max(reached, end)
+    return covered >= NEARLY_ALL * _length(row)

@@ -26,7 +26,7 @@ def week(phone):
         f.sleep(0, T0 - 3 * DAY, T0 - 3 * DAY + 8 * HOUR),
         f.workout(totalDistanceMeters=5000),
         f.workout(T0 - DAY),
-        f.workout(T0 - DAY, activityType="hiit"),
+        f.workout(T0 - 2 * DAY, activityType="hiit"),
         f.rings("2024-06-08", exerciseMin=30, standHours=11),
         {"profile": {"name": "Made\n# *Up* <b>"}},
     )

@@ -94,14 +94,14 @@ def _untaken_doses(course: medicines.Course, days: Days, link: str) -> Item | No
     return Item(", ".join(parts), str(course), when, link)
 
 
-def of_trend(person: Person, finding: trends.Finding) -> Item:
-    trend = finding.trend
+def of_trend(person: Person, detailed: trends.DetailedTrend) -> Item:
+    trend = detailed.trend
     when = trend_words.when(trend, display.day(trend.since))
     return Item(
         trend_words.heading(trend),
         trend_words.levels(trend, display.chosen_units()),
         f"{when[0].upper()}{when[1:]}. {trend_words.remarks(trend)}".strip(),
-        f"{reverse('admin:type', args=[person.pk, finding.type_info.id])}?period=year",
+        f"{reverse('admin:type', args=[person.pk, detailed.type_info.id])}?period=year",
         "trend",
         trend.identifier,
     )

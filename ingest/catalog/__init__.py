@@ -55,6 +55,10 @@ class Entry:
     plausible: list[float] | None = None
     movement: bool = False
     notable: float = 0
+    carried_from: float = 0
+    quick_rule: bool = False
+    grows: bool = False
+    no_trend: str = ""
     vital: bool = False
     intimate: bool = False
     # By "below", "above" or "at_least".

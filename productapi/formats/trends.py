@@ -2,12 +2,15 @@
 
 from collections.abc import Callable
 
+from django.utils.translation import gettext, ngettext
+
 from ingest import catalog
 from ingest.catalog import units
 from productapi.queries.trends import Trend
 
 _NAMES = {
     catalog.SLEEP: "Time asleep",
+    catalog.MOODS: "Mood",
     catalog.SYSTOLIC: "Systolic pressure",
     catalog.DIASTOLIC: "Diastolic pressure",
 }
@@ -34,6 +37,9 @@ def level(identifier: str, unit: str | None, value: float, choice: units.Choice)
 
 def levels(trend: Trend, choice: units.Choice = units.METRIC) -> str:
     entry, ends = catalog.entry_of(trend.identifier), (trend.before, trend.after)
+    if trend.identifier == catalog.MOODS:
+        said = gettext("from %(before).2f to %(after).2f, where -1 is very unpleasant and 1 very pleasant")
+        return said % {"before": trend.before, "after": trend.after}
     if trend.frequency:
         before, after = (level(trend.identifier, trend.unit, float(f"{7 * one:.2g}"), choice) for one in ends)
         return f"from {before} to {after}{' times' if trend.unit == 'count' else ''} a week"
@@ -47,6 +53,42 @@ def when(trend: Trend, since: str) -> str:
 
 
 def remarks(trend: Trend, mark: Callable[[str], str] = str) -> str:
-    """`mark` is applied to a source's name."""
-    said = [f"A new source, {mark(trend.new_source)}, began at that time."] if trend.new_source else []
-    return " ".join(said + ["The same happened a year before."] * trend.same_last_year)
+    """Which days the two means are of, and what else happened then. `mark` is applied to a source's name."""
+    said = [_days_compared(trend)]
+    if trend.days_left_out:
+        sentence = ngettext(
+            "%(days)d day on which the phone or watch seems not to have been carried is left out.",
+            "%(days)d days on which the phone or watch seems not to have been carried are left out.",
+            trend.days_left_out,
+        )
+        said.append(sentence % {"days": trend.days_left_out})
+    if trend.very_low_days:
+        sentence = ngettext(
+            "%(days)d day with almost no steps is included.",
+            "%(days)d days with almost no steps are included.",
+            trend.very_low_days,
+        )
+        said.append(sentence % {"days": trend.very_low_days})
+    if trend.gap_days:
+        sentence = ngettext(
+            "Around that time, nothing was recorded for %(days)d day.",
+            "Around that time, nothing was recorded for %(days)d days.",
+            trend.gap_days,
+        )
+        said.append(sentence % {"days": trend.gap_days})
+    if trend.new_source:
+        sentence = gettext("A new source, %(source)s, began at that time.")
+        said.append(sentence % {"source": mark(trend.new_source)})
+    if trend.same_last_year:
+        said.append(gettext("The same happened a year before."))
+    return " ".join(said)
+
+
+def _days_compared(trend: Trend) -> str:
+    """Each mean is of at least two days."""
+    before, after = trend.since - trend.before_start, trend.after_end - trend.after_start
+    if trend.gradual:
+        sentence = gettext("The latest %(after)d days are compared with the %(before)d before it began.")
+    else:
+        sentence = gettext("Compared with the %(before)d days before.")
+    return sentence % {"before": before.days, "after": after.days + 1}

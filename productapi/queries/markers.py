@@ -5,7 +5,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from accounts.models import Person
-from productapi.analysis import trends
+from productapi.analysis.series import beyond_chance
 from productapi.formats import doses as dose_words
 from productapi.queries import history, medicine_changes, medicines, records, samples, types
 from productapi.queries.ranges import Days, today
@@ -64,4 +64,4 @@ def compared(person: Person, type_info: types.TypeInfo, marked: Days) -> Compari
         values.append(own)
         both.append(Side(fmean(own) if own else None, with_data, readings))
     is_enough = min(map(len, values)) >= LEAST_DAYS
-    return Comparison(both[0], both[1], trends.beyond_chance(*values) if is_enough else None)
+    return Comparison(both[0], both[1], beyond_chance(*values) if is_enough else None)

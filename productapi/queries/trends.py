@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Collection
 from datetime import date
-from functools import partial
-from statistics import fmean
+from itertools import pairwise
+from statistics import fmean, median
 from typing import Annotated, Literal, NamedTuple
 
 from msgspec import Meta
@@ -14,14 +14,26 @@ from database.bulk import execute
 from ingest import catalog, sources
 from ingest.instants import utc_day, utc_midnight
 from productapi.analysis import trends as analysis
-from productapi.analysis.trends import LOOK_BACK, Change, Series
-from productapi.queries import buckets, history, samples, types
+from productapi.analysis.series import Series
+from productapi.analysis.trends.frequency import change_of_frequency
+from productapi.analysis.trends.locating import Change
+from productapi.analysis.trends.ranks import LOOK_BACK
+from productapi.queries import buckets, history, profiles, samples, types
 from productapi.queries.memory import until_changed
 from productapi.queries.ranges import Span, today
 from productapi.queries.shapes import Shape, Unit
 
-NOTABLE_SHARE = 0.15
-# A source that began within this many days of a change is named.
+_ADULT_AGE = 18
+# Without a date of birth, someone who weighs less is taken for a child.
+_ADULT_KG = 30
+_WEIGHT, _HEIGHT, _STEPS = (catalog.QUANTITY + name for name in ("BodyMass", "Height", "StepCount"))
+# A day without the phone is known by its steps, and lowers these too.
+_COUNTED_WITH_STEPS = {
+    catalog.QUANTITY + name
+    for name in ("StepCount", "DistanceWalkingRunning", "FlightsClimbed", "ActiveEnergyBurned")
+}
+_LEAST_GAP_DAYS = 7
+# A new source or a gap within this many days of a change is remarked on.
 NEAR_DAYS = 10
 _SOURCE_DAYS = """SELECT s.name, c.start_us FROM ingest_daycount c JOIN ingest_source s ON s.id = c.source_id
     WHERE c.type_id = %s AND c.start_us BETWEEN %s AND %s AND c.samples > c.hidden"""
@@ -32,52 +44,94 @@ class Trend(Shape):
     unit: Unit
     direction: Literal["up", "down"]
     since: Annotated[date, Meta(description="About when it began.")]
-    before: Annotated[float, Meta(description="The mean daily value before that.")]
-    after: Annotated[float, Meta(description="The mean since, or of a gradual change's last days.")]
+    before: Annotated[float, Meta(description="The mean daily value from `beforeStart` until it began.")]
+    after: Annotated[float, Meta(description="The mean daily value from `afterStart` to `afterEnd`.")]
     gradual: bool
     frequency: Annotated[
         bool, Meta(description="It happens more or less often. Days without it count as 0 in the means.")
     ]
     new_source: Annotated[str | None, Meta(description="A device or app that began with the change.")]
     same_last_year: Annotated[bool, Meta(description="Whether it changed like this a year before.")]
+    before_start: date
+    after_start: Annotated[date, Meta(description="Equal to `since`, unless the change is gradual.")]
+    after_end: date
+    days_left_out: Annotated[
+        int, Meta(description="Days without the phone or the usual watch, which neither mean includes.")
+    ]
+    very_low_days: Annotated[
+        int, Meta(description="Days in the means with so few steps that nothing may have been carried.")
+    ]
+    gap_days: Annotated[int, Meta(description="The length of an unusual gap beside the change, or 0.")]
 
 
-class Finding(NamedTuple):
+class DetailedTrend(NamedTuple):
     """A trend, and what it takes to draw it."""
 
     trend: Trend
     type_info: types.TypeInfo
     change: Change
+    # The year's values without the days that were left out.
+    counted: Series
 
 
 class Year(NamedTuple):
     # By identifier.
     series: dict[str, Series]
     # The most notable first.
-    findings: list[Finding]
+    trends: list[DetailedTrend]
 
 
 def of(person: Person, last: date | None = None) -> list[Trend]:
-    return [finding.trend for finding in year(person, last).findings]
+    return [detailed.trend for detailed in year(person, last).trends]
 
 
 def year(person: Person, last: date | None = None) -> Year:
-    return _year(person, min(last or date.max, today(person)).toordinal(), today(person).toordinal())
+    last = min(last or date.max, today(person))
+    return _year(person, last.toordinal(), today(person).toordinal(), profiles.birth_date(person))
+
+
+def criteria(identifier: str) -> analysis.Criteria:
+    entry = catalog.entry_of(identifier)
+    return analysis.Criteria(entry.notable, entry.carried_from, entry.quick_rule)
 
 
 @until_changed
-def _year(person: Person, last: int, unfinished: int) -> Year:
-    with_days = [types.info(sample_type) for sample_type in types.types_of(person) if sample_type.daily]
+def _year(person: Person, last: int, unfinished: int, born: date | None) -> Year:
+    with_days = filter(history.has_series, map(types.info, types.types_of(person)))
     ends = {info: min(last, unfinished - history.is_total(info)) for info in with_days}
     series = {
-        info.identifier: history.series(info, history.to_days(end - LOOK_BACK + 1, end))
+        info.identifier: history.series(person, info, history.to_days(end - LOOK_BACK + 1, end))
         for info, end in ends.items()
     }
-    watched, found = _watched_days(series.values()), []
+    watched, is_child = _watched_days(series.values()), _is_child(born, last, series)
+    not_carried = analysis.days_not_carried(series.get(_STEPS, Series([], [])), criteria(_STEPS).carried_from)
+    found = []
     for info, end in ends.items():
-        if finding := _find(info, series[info.identifier], watched, end):
-            found.append(finding)
-    return Year(series, sorted(found, key=lambda one: (-_weight(one), one.trend.identifier)))
+        values = series[info.identifier]
+        if not values.days:
+            continue
+        if end == unfinished and values.days[-1] < end:
+            # Today's reading may be yet to come.
+            end -= 1
+        detailed = _find(person, info, values, watched, not_carried, end)
+        if detailed and not _is_expected(detailed.trend, is_child):
+            found.append(detailed)
+    return Year(series, sorted(found, key=lambda detailed: (-_weight(detailed), detailed.trend.identifier)))
+
+
+def _is_child(born: date | None, last: int, series: dict[str, Series]) -> bool:
+    """By the date of birth. Without one, by a low weight or by a height that keeps rising."""
+    if born:
+        return last - born.toordinal() < _ADULT_AGE * 365.25
+    weights, heights = (series.get(identifier, Series([], [])).values for identifier in (_WEIGHT, _HEIGHT))
+    if weights and median(weights) < _ADULT_KG:
+        return True
+    return len(heights) >= 3 and heights == sorted(heights) and heights[-1] - heights[0] >= 0.03
+
+
+def _is_expected(trend: Trend, is_child: bool) -> bool:
+    entry = catalog.entry_of(trend.identifier)
+    return trend.direction == entry.no_trend or (is_child and entry.grows and trend.direction == "up")
 
 
 def _watched_days(series: Collection[Series]) -> Collection[int]:
@@ -87,49 +141,80 @@ def _watched_days(series: Collection[Series]) -> Collection[int]:
     return days if len(days) > len(calendar) / 2 else calendar
 
 
-def _find(info: types.TypeInfo, series: Series, watched: Collection[int], last: int) -> Finding | None:
-    smallest = partial(_smallest, info.identifier)
+def _find(
+    person: Person,
+    info: types.TypeInfo,
+    series: Series,
+    watched: Collection[int],
+    not_carried: set[int],
+    last: int,
+) -> DetailedTrend | None:
+    own_criteria = criteria(info.identifier)
     often = None
-    if series.days and history.is_occasional(info):
+    if history.is_occasional(info):
         entry = catalog.entry_of(info.identifier)
         # Rides may only have begun to be recorded. A first symptom or fall is news.
         if entry.group != "symptoms" and not entry.vital:
             watched = [day for day in watched if day >= series.days[0]]
-        often = analysis.change_of_frequency(series, watched, last)
-    change = often or analysis.change_of_level(series, last, smallest)
+        often = change_of_frequency(series, watched, last)
+    counted = series
+    if not_carried and info.identifier in _COUNTED_WITH_STEPS:
+        counted = series.only(lambda day, _: day not in not_carried)
+    change = often or analysis.change_of_level(counted, last, own_criteria)
     if not change:
         return None
     by_source = _days_by_source(info, last)
     if not often and catalog.is_movement(info.identifier):
-        worn = _with_the_usual_device(info, series, by_source, change)
-        change = change if worn == series else analysis.change_of_level(worn, last, smallest)
+        worn = _with_the_usual_device(info, counted, by_source, change)
+        if worn != counted:
+            change = analysis.change_of_level(worn, last, own_criteria)
+            left_at_home = analysis.days_not_carried(worn, own_criteria.carried_from)
+            counted = worn.only(lambda day, _: day not in left_at_home)
         if not change:
             return None
+    in_the_means = _in_the_means(counted, change)
     trend = Trend(
-        info.identifier,
-        buckets.unit_of(info),
-        "up" if change.size > 0 else "down",
-        date.fromordinal(change.since),
-        change.before.value,
-        change.after.value,
-        change.is_gradual,
-        bool(often),
-        _new_source(by_source, change),
-        _happened_a_year_before(info, change, bool(often)),
+        identifier=info.identifier,
+        unit=buckets.unit_of(info),
+        direction="up" if change.size > 0 else "down",
+        since=date.fromordinal(change.since),
+        before=change.before.value,
+        after=change.after.value,
+        gradual=change.is_gradual,
+        frequency=bool(often),
+        new_source=_new_source(by_source, change),
+        same_last_year=_happened_a_year_before(person, info, change, bool(often)),
+        before_start=date.fromordinal(change.before.first),
+        after_start=date.fromordinal(change.after.first),
+        after_end=date.fromordinal(change.after.last),
+        days_left_out=len(_in_the_means(series, change)) - len(in_the_means),
+        very_low_days=sum(0 < value < own_criteria.carried_from for value in in_the_means),
+        gap_days=0 if history.is_occasional(info) else _gap_beside(series, change),
     )
-    return Finding(trend, info, change)
+    return DetailedTrend(trend, info, change, counted)
 
 
-def _smallest(identifier: str, level: float) -> float:
-    return catalog.entry_of(identifier).notable or NOTABLE_SHARE * abs(level)
+def _in_the_means(series: Series, change: Change) -> list[float]:
+    before = series.between(change.before.first, change.since - 1)
+    return before.values + series.between(change.after.first, change.after.last).values
 
 
-def _weight(finding: Finding) -> float:
+def _gap_beside(series: Series, change: Change) -> int:
+    """The most days in a row without a value near the change. 0 unless that is unusual for the series."""
+    gaps, near = [], [0]
+    for earlier, later in pairwise(series.days):
+        gaps.append(later - earlier - 1)
+        if earlier <= change.since + NEAR_DAYS and later >= change.since - NEAR_DAYS:
+            near.append(gaps[-1])
+    return max(near) if max(near) >= max(_LEAST_GAP_DAYS, 3 * median(gaps)) else 0
+
+
+def _weight(detailed: DetailedTrend) -> float:
     """In changes worth a mention, with those of vitals and symptoms counting more."""
-    trend, entry = finding.trend, catalog.entry_of(finding.trend.identifier)
+    trend, entry = detailed.trend, catalog.entry_of(detailed.trend.identifier)
     larger = max(abs(trend.before), abs(trend.after))
-    unit = larger / 3 if trend.frequency else _smallest(trend.identifier, larger)
-    return abs(finding.change.size) / unit * (3 if entry.vital or entry.group == "symptoms" else 1)
+    unit = larger / 3 if trend.frequency else criteria(trend.identifier).smallest(larger)
+    return abs(detailed.change.size) / unit * (3 if entry.vital or entry.group == "symptoms" else 1)
 
 
 def _days_by_source(info: types.TypeInfo, last: int) -> dict[str, set[int]]:
@@ -169,9 +254,11 @@ def _new_source(by_source: dict[str, set[int]], change: Change) -> str | None:
     return None
 
 
-def _happened_a_year_before(info: types.TypeInfo, change: Change, is_frequency: bool) -> bool:
+def _happened_a_year_before(person: Person, info: types.TypeInfo, change: Change, is_frequency: bool) -> bool:
     """By at least half as much, between the same days."""
-    earlier = history.series(info, history.to_days(change.before.first - 365, change.after.last - 365))
+    earlier = history.series(
+        person, info, history.to_days(change.before.first - 365, change.after.last - 365)
+    )
     means = []
     for level in (change.before, change.after):
         values = earlier.between(level.first - 365, level.last - 365).values

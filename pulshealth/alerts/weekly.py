@@ -45,7 +45,7 @@ def lines(person: Person, alert: Alert, with_readings: bool) -> list[str]:
 
     days = Days(date.fromisoformat(alert.key.rpartition(":")[2]) - timedelta(7), today(person))
     happened = attention.happenings(person, days, targets.of(person))
-    changed = [attention.of_trend(person, one) for one in trends.year(person).findings[:MAX_TRENDS]]
+    changed = [attention.of_trend(person, one) for one in trends.year(person).trends[:MAX_TRENDS]]
     return [
         f"From {display.day(days.first)} to {display.day(days.last)}.",
         *(map(line, happened) if happened else ["No falls, heart notices, symptoms or marked readings."]),

@@ -1,37 +1,26 @@
-"""Made-up daily series with day-to-day correlation, a weekly rhythm, gaps and outliers."""
+"""Made-up daily steps: skewed, with day-to-day correlation, a weekly rhythm, gaps and outings."""
 
 import math
 import random
-from collections.abc import Callable
 
-from productapi.analysis.trends import Series, change_of_level
+from productapi.analysis.series import Series
 
 LAST = 740_000
-Shift = Callable[[int], float]
-# By a day's age, how many deviations it is moved.
-SHIFTS: dict[str, Shift] = {
-    "steady": lambda age: 0,
-    "a step of 2 for 28 days": lambda age: 2 * (age < 28),
-    "a step of 3 for 14 days": lambda age: 3 * (age < 14),
-    "a step of 3 for 7 days": lambda age: 3 * (age < 7),
-    "a drift of 3 over a year": lambda age: 3 * max(1 - age / 365, 0),
-}
 
 
-def made_up(seed: int, shift: Shift, correlation: float = 0.4, length: int = 400) -> Series:
-    """Around 100, with a deviation of 1 before the rhythm is added. 15% are missing, and 2% far off."""
+def made_up(seed, changed=lambda value, age: value, length=400):
+    """Around 7,000. 10% of the days are missing, and 3% are tripled. `changed` plants a change."""
     rng, noise, series = random.Random(seed), 0.0, Series([], [])
     for age in range(length - 1, -1, -1):
-        noise = correlation * noise + math.sqrt(1 - correlation**2) * rng.gauss(0, 1)
-        outlier = rng.choice((-6, 6)) if rng.random() < 0.02 else 0
-        if rng.random() >= 0.15:
+        noise = 0.3 * noise + rng.gauss(0, 0.35)
+        value = 7000 * math.exp(noise + 0.15 * math.sin(age * math.tau / 7))
+        if rng.random() < 0.03:
+            value *= 3
+        if rng.random() >= 0.1:
             series.days.append(LAST - age)
-            series.values.append(100 + noise + 0.5 * math.sin(age * math.tau / 7) + outlier + shift(age))
+            series.values.append(changed(value, age))
     return series
 
 
-def share_reported(shift: Shift, runs: int, correlation: float = 0.4) -> float:
-    found = (
-        change_of_level(made_up(seed, shift, correlation), LAST, lambda level: 0) for seed in range(runs)
-    )
-    return sum(map(bool, found)) / runs
+def times(factor, ages):
+    return lambda value, age: value * factor if age in ages else value

@@ -5,8 +5,8 @@ from bisect import bisect_left
 from itertools import groupby, pairwise
 from typing import Any
 
+from productapi.analysis.series import percentile
 from productapi.analysis.track import EARTH_RADIUS, Route
-from productapi.analysis.trends import percentile
 from pulshealth import wording
 
 WIDTH, HEIGHT, MARGIN = 800, 480, 36

@@ -7,7 +7,8 @@ import math
 from collections.abc import Iterable
 from typing import Any
 
-from productapi.analysis.trends import Change, Series, percentile, usual
+from productapi.analysis.series import Series, percentile, usual
+from productapi.analysis.trends.locating import Change
 
 WIDTH, HEIGHT = 300, 100
 # The line is broken at a gap of this share of the drawn days.
@@ -54,7 +55,7 @@ def before_and_after(series: Series, change: Change) -> dict[str, str]:
     shown = series.between(change.before.first, change.after.last)
     ordered, levels = sorted(shown.values), (change.before, change.after)
     # An outlier would flatten the rest, so it is drawn at the edge.
-    ends = [percentile(ordered, share) for share in (0.005, 0.995)]
+    ends = [percentile(ordered, share) for share in (0.01, 0.99)]
     frame = _Frame(change.before.first, change.after.last, [*ends, *(level.value for level in levels)])
     before, after = (f"M{frame.x(one.first)} {frame.y(one.value)}H{frame.x(one.last)}" for one in levels)
     return {"dots": frame.dots(shown), "before": before, "after": after}

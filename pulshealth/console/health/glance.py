@@ -10,7 +10,8 @@ from ingest import catalog, display
 from ingest.catalog import units
 from ingest.instants import HOUR
 from ingest.models import SampleType
-from productapi.analysis.trends import Series, is_too_short
+from productapi.analysis.series import Series
+from productapi.analysis.trends import is_too_short
 from productapi.queries import buckets, care, extremes, metrics, pressure, rings, sleep, targets, trends
 from productapi.queries.memory import until_changed
 from productapi.queries.ranges import Days, Span, last_days, now, today
@@ -45,7 +46,7 @@ class Glance:
             *attention.doses(person, last_days(person, attention.DOSE_DAYS)),
             *attention.silence(person),
         ]
-        self.trends = [attention.of_trend(person, finding) for finding in self.year.findings]
+        self.trends = [attention.of_trend(person, detailed) for detailed in self.year.trends]
         shown = leading(types, login_id, TILES)
         self.latest, self.pressure = _latest(person, tuple(one.identifier for one in shown), now() // HOUR)
         self.shares = extremes.within(person, self.days, self.ranges).shares
@@ -57,20 +58,22 @@ class Glance:
 
     @property
     def is_too_early_for_trends(self) -> bool:
+        if self.trends:
+            return False
         begun = [series for series in self.year.series.values() if series.days]
         return bool(begun) and all(is_too_short(series, self.days.last.toordinal()) for series in begun)
 
     def _tile(self, sample_type: SampleType) -> Tile:
         identifier, last = sample_type.identifier, self.days.last.toordinal()
         series = self.year.series.get(identifier, Series([], []))
-        finding = next((one for one in self.year.findings if one.trend.identifier == identifier), None)
-        past = series.between(0, finding.change.before.last if finding else last)
+        detailed = next((one for one in self.year.trends if one.trend.identifier == identifier), None)
+        past = series.between(0, detailed.change.before.last if detailed else last)
         first = last - SPARKLINE_DAYS + 1
         return Tile(
             "Sleep" if identifier == catalog.SLEEP else by_type.title(sample_type),
             link_to(sample_type),
             *self._value(sample_type, series),
-            trend=_since(finding.trend) if finding else "",
+            trend=_since(detailed.trend) if detailed else "",
             shares=wording.outside_shares(self.shares[identifier], identifier)
             if identifier in self.shares
             else "",

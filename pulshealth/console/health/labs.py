@@ -19,7 +19,7 @@ from ingest.care.records import delete_typed, put_typed, replace_typed
 from ingest.catalog import units
 from ingest.models import ClinicalRecord
 from ingest.models.fields import json_text
-from productapi.analysis.trends import Series
+from productapi.analysis.series import Series
 from productapi.queries import markers, records
 from productapi.queries.ranges import Days, today
 from productapi.queries.records import Listed

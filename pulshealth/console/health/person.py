@@ -1,7 +1,6 @@
 """A person's pages: their overview, and any one type."""
 
 from datetime import date
-from functools import partial
 from typing import Any
 from urllib.parse import urlencode
 
@@ -59,7 +58,7 @@ def overview(request: HttpRequest, person: Person) -> HttpResponse:
         person,
         "person",
         glance=seen,
-        drawn_trends=list(map(partial(_drawn_trend, seen), seen.year.findings, seen.trends)),
+        drawn_trends=list(map(_drawn_trend, seen.year.trends, seen.trends)),
         rings=[ring for day in ring_days(person, last_days(person, 1)) for ring in glance.ring_drawings(day)],
         notices=notices_about(request, person),
         told=recipients.told_of(person),
@@ -167,12 +166,11 @@ def _overlays(
     return [by_type.overlay(person, one, period, str(one), points) | {"right": True} for one in others]
 
 
-def _drawn_trend(seen: glance.Glance, finding: trends.Finding, item: attention.Item) -> dict[str, Any]:
-    trend, change = finding.trend, finding.change
-    series = seen.year.series[trend.identifier]
+def _drawn_trend(detailed: trends.DetailedTrend, item: attention.Item) -> dict[str, Any]:
+    change = detailed.change
     return {
         "item": item,
-        "sketch": sketches.before_and_after(series, change),
+        "sketch": sketches.before_and_after(detailed.counted, change),
         "first": date.fromordinal(change.before.first),
         "last": date.fromordinal(change.after.last),
     }

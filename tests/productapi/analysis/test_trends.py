@@ -1,53 +1,104 @@
+from itertools import pairwise
+from statistics import fmean, median
+
 import pytest
 
-from productapi.analysis.trends import Series, beyond_chance, change_of_frequency, change_of_level
-from tests.support.series import LAST, SHIFTS, made_up, share_reported
+from productapi.analysis.series import Series, beyond_chance
+from productapi.analysis.trends import Criteria, change_of_level
+from productapi.analysis.trends.frequency import change_of_frequency
+from tests.support.series import LAST, made_up, times
+
+STEPS, PULSE, WEIGHT = Criteria(carried_from=300), Criteria(3), Criteria(1.5, has_quick_rule=True)
 
 
-def found(series, smallest=0):
-    return change_of_level(series, LAST, lambda level: smallest)
+def found(series, criteria=STEPS):
+    return change_of_level(series, LAST, criteria)
 
 
 def exact(value_at, length=200):
     return Series(list(range(LAST - length + 1, LAST + 1)), [value_at(age) for age in range(length)[::-1]])
 
 
-def test_steady_series_are_seldom_reported():
-    assert share_reported(SHIFTS["steady"], 300) <= 0.03
-
-
 @pytest.mark.parametrize(
-    "name", ["a step of 2 for 28 days", "a step of 3 for 14 days", "a drift of 3 over a year"]
+    "changed",
+    [
+        times(1, ()),
+        times(3, range(2, 6)),
+        times(2, range(14, 28)),
+        lambda value, age: 100 if age < 27 and age % 3 == 0 else value,
+    ],
+    ids=["steady", "a burst", "a holiday", "a phone at home"],
 )
-def test_changes_are_found(name):
-    assert share_reported(SHIFTS[name], 100) >= 0.9
+def test_what_is_no_lasting_change_is_seldom_reported(changed):
+    assert sum(bool(found(made_up(seed, changed))) for seed in range(100)) <= 7
+
+
+@pytest.mark.parametrize(("factor", "days"), [(0.5, 28), (2, 28), (0.6, 56), (0.5, 140)])
+def test_a_step_is_found_and_dated_and_its_levels_are_plain_means(factor, days):
+    errors = []
+    for seed in range(40):
+        series = made_up(seed, times(factor, range(days)))
+        if change := found(series):
+            assert (change.size > 0) == (factor > 1)
+            errors.append(abs(change.since - (LAST - days + 1)))
+            for level in (change.before, change.after):
+                assert level.value == pytest.approx(fmean(series.between(level.first, level.last).values))
+    assert len(errors) >= 36
+    assert median(errors) <= 3
+
+
+def test_a_change_once_found_seldom_comes_and_goes():
+    pauses = 0
+    for seed in range(10):
+        series = made_up(seed, times(0.6, range(80)))
+        reported = [bool(change_of_level(series, day, STEPS)) for day in range(LAST - 70, LAST)]
+        pauses += list(pairwise(reported)).count((True, False))
+        assert reported[-1]
+    assert pauses <= 3
 
 
 def test_a_step_has_its_day_and_both_levels():
-    change = found(exact(lambda age: 70 if age < 20 else 60), 3)
+    change = found(exact(lambda age: 70 if age < 20 else 60), PULSE)
     assert (change.since, change.before.value, change.after) == (LAST - 19, 60, (70, LAST - 19, LAST))
 
 
+@pytest.mark.parametrize("oldest", [80, 60])
+def test_the_level_before_does_not_reach_over_an_older_change(oldest):
+    change = found(exact(lambda age: 55 if age < 30 else 70 if age < 120 else oldest), PULSE)
+    assert (change.since, change.before) == (LAST - 29, (70, LAST - 119, LAST - 30))
+
+
 def test_a_weeks_gain_is_given_by_its_last_days():
-    change = found(exact(lambda age: 80 + 0.4 * max(7 - age, 0)), 1.5)
-    assert (change.is_gradual, change.since, change.before.value) == (True, LAST - 6, 80)
+    change = found(exact(lambda age: 80 + 0.4 * max(7 - age, 0)), WEIGHT)
+    assert change.is_gradual
+    assert change.is_quick
+    assert (change.since, change.before.value) == (LAST - 6, 80)
     assert change.after.value == pytest.approx((82.4 + 82.8) / 2)
 
 
+def test_a_long_loss_is_dated_to_its_start_though_the_short_rule_sees_its_end():
+    change = found(exact(lambda age: 100 - 0.12 * max(100 - age, 0), length=364), WEIGHT)
+    assert (change.is_gradual, change.is_quick, change.before.value) == (True, False, 100)
+    assert change.since == pytest.approx(LAST - 99, abs=2)
+
+
+def test_one_mistyped_weight_makes_none():
+    assert found(exact(lambda age: 803 if age == 0 else 80 + age % 2 / 2), WEIGHT) is None
+
+
+def test_very_low_days_count_from_seven_in_a_row():
+    assert found(exact(lambda age: 100 if age < 6 else 7000 + age % 7)) is None
+    assert found(exact(lambda age: 100 if age < 14 else 7000 + age % 7)).after.value == 100
+
+
 def test_a_change_too_small_to_matter_is_none():
-    assert found(exact(lambda age: 62 if age < 30 else 60), 3) is None
+    assert found(exact(lambda age: 62 if age < 30 else 60), PULSE) is None
 
 
 def test_the_first_weeks_an_old_change_and_an_episode_that_is_over_make_none():
-    assert found(exact(lambda age: 90 if age < 14 else 60, length=40)) is None
-    assert found(exact(lambda age: 90 if age < 60 else 60).between(0, LAST - 30)) is None
-    assert found(exact(lambda age: 90 if 10 < age < 40 else 60)) is None
-
-
-def test_a_mistyped_last_value_moves_no_level():
-    series = made_up(1, SHIFTS["a step of 3 for 14 days"])
-    series.values[-1] = 1030
-    assert found(series).size == pytest.approx(3, abs=1)
+    assert found(exact(lambda age: 90 if age < 14 else 60, length=55), PULSE) is None
+    assert found(exact(lambda age: 90 if age < 60 else 60).between(0, LAST - 30), PULSE) is None
+    assert found(exact(lambda age: 90 if 20 < age < 40 else 60), PULSE) is None
 
 
 @pytest.mark.parametrize(

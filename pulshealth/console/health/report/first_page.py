@@ -68,7 +68,7 @@ class Block(NamedTuple):
 def blocks(choice: Choice) -> dict[str, Block]:
     person, days = choice.person, choice.days
     happened = attention.happenings(person, days, targets.of(person), TIMES_LISTED)
-    changed = (attention.of_trend(person, finding) for finding in choice.findings)
+    changed = (attention.of_trend(person, detailed) for detailed in choice.trends)
     found = {
         "events": Block(
             "Events and extreme readings",
@@ -80,7 +80,7 @@ def blocks(choice: Choice) -> dict[str, Block]:
             "What changed",
             _lines(choice, changed),
             5,
-            "No lasting change was found. Finding one takes seven weeks of readings.",
+            "No lasting change was found. Finding one takes eight weeks of readings.",
         ),
         "medicines": Block("Medicines", list(_medicines(choice)) if catalog.DOSES in choice.types else [], 7),
         "notes": Block("The family's notes", _notes(choice) if NOTES in choice.sections else [], 0),
@@ -241,6 +241,6 @@ def _figures(choice: Choice, sample_type: SampleType) -> list[str]:
     newest = (
         samples.readings(info.id, days.span(person.zone)).order_by("-start_us") if kind == "range" else ()
     )
-    latest = [row.value for row in newest[:1]] or history.series(info, days).values[-1:] or [None]
+    latest = [row.value for row in newest[:1]] or history.series(person, info, days).values[-1:] or [None]
     of = wording.count(count, "night" if kind == "sleep" else "whole day" if kind == "daily" else "day")
     return [text(mean) + " a day" * (kind == "daily"), text(whole.min), text(whole.max), text(latest[0]), of]

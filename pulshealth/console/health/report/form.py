@@ -88,8 +88,8 @@ class Choice:
     def __init__(self, request: HttpRequest, person: Person, days: Days) -> None:
         self.person, self.days = person, days
         own = types.types_with_rows(person)
-        self.findings = trends.year(person, days.last).findings
-        changed = {finding.trend.identifier for finding in self.findings}
+        self.trends = trends.year(person, days.last).trends
+        changed = {detailed.trend.identifier for detailed in self.trends}
         with_data = types.with_rows_in(person, own, days)
         present = [
             one

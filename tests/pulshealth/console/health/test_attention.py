@@ -36,12 +36,12 @@ def test_a_calm_household_gets_one_line(console, phone):
     assert not re.search("Up|Down", words(console.get("/admin/")))
 
 
-@pytest.mark.parametrize(("days", "is_early"), [(30, True), (49, True), (50, False)])
+@pytest.mark.parametrize(("days", "is_early"), [(30, True), (55, True), (56, False)])
 def test_home_says_when_it_is_too_early_for_a_trend(console, phone, days, is_early):
-    phone.send(*daily(f.WEIGHT, lambda age: 90 if age < 7 else 80, range(days)))
+    phone.send(*daily(f"{f.Q}RestingHeartRate", lambda age: 90 if age < 14 else 80, range(days)))
     said = attention(console)
     assert (f"For {phone.person} it is too early" in said) == is_early
-    assert ("Weight up from 80 kg to 90 kg" in said) != is_early
+    assert ("Rate up from 80 bpm to 90 bpm" in said) != is_early
 
 
 def test_an_extreme_reading_stays_for_30_days_and_its_person_comes_first(console, phone):

@@ -66,7 +66,13 @@ def locate(series: Series, shift: Shift, smallest: Callable[[float], float]) -> 
     def is_notable(change: Change) -> bool:
         return shift.sign * change.size >= smallest(change.before.value)
 
-    change = fitted_from(shift.past_first) or _between_the_windows(series, shift)
+    def fitted_from_the_turn() -> Change | None:
+        """A rise after a fall may be small against both together, so the fall is left out."""
+        past = clipped.between(shift.past_first, shift.first - 1)
+        turn = best_step(past.values, -shift.sign, LEAST_RECENT_VALUES, LEAST_RECENT_VALUES)
+        return fitted_from(past.days[turn.start]) if turn.gain > clear_gain else None
+
+    change = fitted_from(shift.past_first) or fitted_from_the_turn() or _between_the_windows(series, shift)
     if not change:
         return None
     if series.days[0] < shift.past_first > change.since - _MONTH:

@@ -1,6 +1,5 @@
 """The short rule for weight, which finds a change of a few days that the ranks would take weeks for."""
 
-from itertools import pairwise
 from statistics import fmean, median
 
 from productapi.analysis.series import Series
@@ -24,6 +23,7 @@ def find(series: Series, last: int, notable: float) -> Shift | None:
         distances = [sign * (value - before) for value in series.between(latest.days[-2], last).values]
         if fmean(distances[:2]) < notable or min(distances[:2]) < notable * 2 / 3:
             continue
-        if all(fmean(pair) >= notable / 2 for pair in pairwise(distances)):
+        # One weighing back near the old level ends it, since the next may be a week away.
+        if min(distances) >= notable / 3:
             return Shift(sign, first - _PAST_DAYS, latest.days[-2], day)
     return None

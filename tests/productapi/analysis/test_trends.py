@@ -6,6 +6,8 @@ import pytest
 from productapi.analysis.series import Series, beyond_chance
 from productapi.analysis.trends import Criteria, change_of_level
 from productapi.analysis.trends.frequency import change_of_frequency
+from productapi.analysis.trends.locating import locate
+from productapi.analysis.trends.ranks import Shift
 from tests.support.series import LAST, made_up, times
 
 STEPS, PULSE, WEIGHT = Criteria(carried_from=300), Criteria(3), Criteria(1.5, has_quick_rule=True)
@@ -80,6 +82,17 @@ def test_a_long_loss_is_dated_to_its_start_though_the_short_rule_sees_its_end():
     change = found(exact(lambda age: 100 - 0.12 * max(100 - age, 0), length=364), WEIGHT)
     assert (change.is_gradual, change.is_quick, change.before.value) == (True, False, 100)
     assert change.since == pytest.approx(LAST - 99, abs=2)
+
+
+def test_a_gain_after_a_loss_is_dated_to_its_start():
+    series = exact(lambda age: 81.5 + 0.01 * (age - 95) if age >= 95 else 80 + 0.04 * max(80 - age, 0))
+    change = locate(series, Shift(1, LAST - 195, LAST - 13, LAST), WEIGHT.smallest)
+    assert (change.since, change.before.value, change.is_gradual) == (LAST - 79, 80, True)
+
+
+def test_one_weighing_back_at_the_old_level_ends_a_quick_gain():
+    assert found(exact(lambda age: 82 if age < 5 else 80), WEIGHT).is_quick
+    assert found(exact(lambda age: 82 if 0 < age < 5 else 80), WEIGHT) is None
 
 
 def test_one_mistyped_weight_makes_none():

@@ -12,8 +12,6 @@ from ingest import catalog, display
 from ingest.catalog import units
 from ingest.instants import from_datetime, local_date
 from ingest.merge.rows import grouped
-from productapi.formats import trends as trend_words
-from productapi.formats.doses import STATUS_WORDS, change_text
 from productapi.queries import (
     events,
     extremes,
@@ -26,6 +24,9 @@ from productapi.queries import (
 )
 from productapi.queries.memory import until_changed
 from productapi.queries.ranges import Days
+from productapi.text import events as event_words
+from productapi.text import trends as trend_words
+from productapi.text.doses import change_text, status_text
 from pulshealth import wording
 
 DAYS, DOSE_DAYS = 30, 14
@@ -83,7 +84,7 @@ def _untaken_doses(course: medicines.Course, days: Days, link: str) -> Item | No
     parts = []
     for status in _UNTAKEN:
         if counts[status]:
-            parts.append(f"{wording.count(counts[status], 'dose')} {STATUS_WORDS[status]}")
+            parts.append(f"{wording.count(counts[status], 'dose')} {status_text(status)}")
     if days_without_entry := course.days_without_entry_in(days):
         parts.append(f"{wording.count(days_without_entry, 'day')} without an entry")
     if not parts:
@@ -126,7 +127,7 @@ def _events_and_symptoms(person: Person, days: Days) -> tuple[list[events.Event]
 
 def _events(person: Person, found: list[events.Event], listed: int) -> Iterator[Item]:
     notable = (one for one in reversed(found) if one.classification != "sinusRhythm")
-    by_name = grouped(notable, lambda one: one.name)
+    by_name = grouped(notable, event_words.of)
     for name, own in sorted(by_name.items(), key=lambda pair: pair[1][0].type != catalog.FALLS):
         newest, times = own[0], sum(one.times for one in own)
         is_grave = newest.type in (catalog.FALLS, catalog.IRREGULAR_RHYTHM)

@@ -10,6 +10,7 @@ from ingest.catalog import units
 from ingest.catalog.units import hours_and_minutes
 from ingest.instants import HOUR, to_datetime
 from productapi.queries import efforts, events, pressure, targets
+from productapi.text import events as event_words
 
 _PHRASES = {
     "hiit": "HIIT",
@@ -114,7 +115,9 @@ def outside_shares(found: targets.Shares, identifier: str) -> str:
 
 def category(identifier: str, label: str) -> str:
     """HealthKit labels every sample "Not Applicable" if its type just marks an event."""
-    return events.NAMES.get(identifier, "Recorded") if label == "Not Applicable" else label
+    if label != "Not Applicable":
+        return label
+    return event_words.name(identifier) if identifier in events.TYPES else "Recorded"
 
 
 def symptoms(status: str | None) -> str:

@@ -27,6 +27,10 @@ FALLS = f"{QUANTITY}NumberOfTimesFallen"
 IRREGULAR_RHYTHM = f"{CATEGORY}IrregularHeartRhythmEvent"
 HIGH_HEART_RATE = f"{CATEGORY}HighHeartRateEvent"
 LOW_HEART_RATE = f"{CATEGORY}LowHeartRateEvent"
+HYPERTENSION = f"{CATEGORY}HypertensionEvent"
+SLEEP_APNEA = f"{CATEGORY}SleepApneaEvent"
+LOW_CARDIO_FITNESS = f"{CATEGORY}LowCardioFitnessEvent"
+LOW_STEADINESS = f"{CATEGORY}AppleWalkingSteadinessEvent"
 FATIGUE = f"{CATEGORY}Fatigue"
 SLEEP = f"{CATEGORY}SleepAnalysis"
 WALKING_SPEED = f"{QUANTITY}WalkingSpeed"
@@ -65,6 +69,11 @@ class Entry:
     marked: dict[str, float] = field(default_factory=dict)
     alert: dict[str, float] = field(default_factory=dict)
     alert_labels: list[str] = field(default_factory=list)
+    topic: str = ""
+    worse: list[str] = field(default_factory=list)
+    watch_days: int = 0
+    high_mean: float = 0
+    weekly_gain: float = 0
 
 
 @dataclass(frozen=True)

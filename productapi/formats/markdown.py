@@ -9,10 +9,10 @@ from ingest import catalog
 from ingest.catalog import units
 from ingest.catalog.units import hours_and_minutes
 from ingest.instants import local_date, to_datetime
-from productapi.formats import trends
-from productapi.formats.doses import change_text
 from productapi.queries.care import VITALS, DoseCount, SummaryDoses
-from productapi.queries.summary import Summary, SummaryStat
+from productapi.summary import Summary, SummaryStat
+from productapi.text import trends
+from productapi.text.doses import change_text
 
 MEDICATIONS_LISTED = TRENDS_LISTED = 10
 _MARKUP = re.compile(r"[\\`*\[\]<>#|~&]|(?<![^\W_])_|_(?![^\W_])")

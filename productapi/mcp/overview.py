@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from ingest.instants import datetime_ms, local_date, local_iso
+from productapi import summary
 from productapi.access import Access
 from productapi.formats.markdown import summary_page
 from productapi.mcp.answers import (
@@ -23,7 +24,7 @@ from productapi.mcp.answers import (
 )
 from productapi.mcp.calls import Arguments, Call, PagedCall, people, person_for
 from productapi.mcp.server import tool
-from productapi.queries import buckets, samples, summary, syncing, types
+from productapi.queries import buckets, samples, syncing, types
 from productapi.queries.ranges import Days
 
 

@@ -24,6 +24,7 @@ from productapi.mcp.answers import DATA_NOTE
 
 _INSTRUCTIONS = (
     "Reads a household's Apple Health data, and changes nothing. Start with get_summary for how someone is, "
+    "get_findings for what needs attention, "
     "get_trends for what has changed, or get_metrics for figures. Dates are inclusive and in the person's "
     f"time zone. Phones sync late, so the last hours may be missing. {DATA_NOTE}"
 )

@@ -7,11 +7,11 @@ from msgspec import Meta
 
 from ingest.catalog import units
 from productapi.access import Access
-from productapi.formats import trends as words
 from productapi.mcp.answers import Answer, Item, about, fitted, number, quoted, type_name, unit_name
 from productapi.mcp.calls import PagedCall, person_for
 from productapi.mcp.server import tool
 from productapi.queries import trends
+from productapi.text import trends as words
 
 
 class TrendsCall(PagedCall):

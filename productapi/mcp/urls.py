@@ -2,6 +2,7 @@ from django.urls import path
 
 # Importing them registers their tools.
 from productapi.mcp import (  # noqa: F401
+    findings,
     measurements,
     metrics,
     overview,

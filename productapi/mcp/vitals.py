@@ -23,6 +23,7 @@ from productapi.mcp.calls import DatedCall, person_for
 from productapi.mcp.server import tool
 from productapi.queries import care, events, glucose, pressure, types
 from productapi.queries.ranges import Span
+from productapi.text import events as event_words
 
 
 class VitalItem(Item):
@@ -127,7 +128,7 @@ def _low_item(low: glucose.LowEpisode, zone: str) -> LowItem:
 
 
 def _event(event: events.Event, zone: str) -> str:
-    text = event.name + (f" ({event.times} times)" if event.times > 1 else "")
+    text = event_words.of(event) + (f" ({event.times} times)" if event.times > 1 else "")
     return f"{text} (some time before {local_iso(event.until_us // 1000, zone)})" if event.until_us else text
 
 

@@ -14,7 +14,6 @@ from ingest.models import Workout
 from ingest.wire.workouts import named
 from productapi.access import Access
 from productapi.datasets import YEAR_DAYS
-from productapi.formats.doses import change_text
 from productapi.mcp.answers import (
     Answer,
     DatedAnswer,
@@ -40,6 +39,7 @@ from productapi.queries import (
     streams,
     workouts,
 )
+from productapi.text.doses import change_text
 
 # One workout's lists are cut to these lengths, so that the answer fits.
 MAX_MEDICINE_CHANGES = 10

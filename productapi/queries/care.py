@@ -1,6 +1,6 @@
 """The sections of the summary that someone looking after a person wants: vitals, events and doses."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from typing import Annotated
 
 from django.db.models import Count, Max, Min
@@ -9,7 +9,7 @@ from msgspec.structs import astuple
 
 from accounts.models import Person
 from ingest import catalog
-from productapi.queries import events, medicines, pressure, samples, types
+from productapi.queries import medicines, pressure, samples, types
 from productapi.queries.pressure import BloodPressure
 from productapi.queries.ranges import Span
 from productapi.queries.shapes import Ms, Shape, Unit
@@ -50,14 +50,6 @@ class SummaryVitals(Shape):
     glucose: DatedVital | UnsetType = UNSET
     oxygen: DatedVital | UnsetType = UNSET
     temperature: DatedVital | UnsetType = UNSET
-
-
-class EventCount(Shape):
-    type: str
-    name: str
-    count: int
-    latest: Ms
-    classification: Annotated[str | None, Meta(description="For ECGs, which are counted by verdict.")]
 
 
 class DoseCount(Shape):
@@ -117,23 +109,6 @@ def blood_pressure(person: Person, span: Span) -> PressureSummary | UnsetType:
     diastolic = [reading.diastolic for reading in readings if reading.diastolic is not None]
     extremes = min(diastolic, default=None), max(diastolic, default=None)
     return PressureSummary("mmHg", len(readings), readings[-1], ranked[0], ranked[-1], *extremes)
-
-
-def event_counts(person: Person, span: Span) -> list[EventCount]:
-    """The most recent first."""
-    by_name: dict[str, list[events.Event]] = defaultdict(list)
-    for event in reversed(events.between(person, span)):
-        by_name[event.name].append(event)
-    return [
-        EventCount(
-            last.type,
-            name,
-            last.times + sum(e.times for e in others),
-            last.start_us // 1000,
-            last.classification,
-        )
-        for name, (last, *others) in by_name.items()
-    ]
 
 
 def doses(person: Person, span: Span) -> SummaryDoses | UnsetType:

@@ -12,24 +12,17 @@ from productapi.queries import details, types
 from productapi.queries.ranges import Span
 from productapi.queries.samples import bucket_ends
 
-NAMES = {
-    catalog.FALLS: "Fall",
-    catalog.IRREGULAR_RHYTHM: "Irregular rhythm notice",
-    catalog.HIGH_HEART_RATE: "High heart rate notice",
-    catalog.LOW_HEART_RATE: "Low heart rate notice",
-    f"{catalog.CATEGORY}HypertensionEvent": "Hypertension notice",
-    f"{catalog.CATEGORY}SleepApneaEvent": "Sleep apnea notice",
-    f"{catalog.CATEGORY}LowCardioFitnessEvent": "Low cardio fitness notice",
-    f"{catalog.CATEGORY}AppleWalkingSteadinessEvent": "Walking steadiness notice",
-}
-VERDICTS = {
-    "sinusRhythm": "Sinus rhythm",
-    "atrialFibrillation": "Atrial fibrillation",
-    "inconclusiveLowHeartRate": "Inconclusive: low heart rate",
-    "inconclusiveHighHeartRate": "Inconclusive: high heart rate",
-    "inconclusivePoorReading": "Inconclusive: poor recording",
-    "inconclusiveOther": "Inconclusive",
-}
+# Falls and the Watch's notices.
+TYPES = (
+    catalog.FALLS,
+    catalog.IRREGULAR_RHYTHM,
+    catalog.HIGH_HEART_RATE,
+    catalog.LOW_HEART_RATE,
+    catalog.HYPERTENSION,
+    catalog.SLEEP_APNEA,
+    catalog.LOW_CARDIO_FITNESS,
+    catalog.LOW_STEADINESS,
+)
 
 
 class Event(NamedTuple):
@@ -43,11 +36,6 @@ class Event(NamedTuple):
     classification: str | None = None
     # If only another app's bucket counts it, the end of that. Otherwise 0.
     until_us: int = 0
-
-    @property
-    def name(self) -> str:
-        """Never holds text from a phone."""
-        return NAMES.get(self.type) or f"ECG: {verdict(self.classification)}"
 
 
 class Symptom(NamedTuple):
@@ -74,13 +62,9 @@ def symptoms(person: Person, span: Span) -> list[Symptom]:
     )
 
 
-def verdict(classification: str | None) -> str:
-    return VERDICTS.get(classification or "", "No recognised result")
-
-
 def between(person: Person, span: Span) -> list[Event]:
     """Oldest first."""
-    infos = types.stored(person, list(NAMES))
+    infos = types.stored(person, TYPES)
     names = {info.id: info.identifier for info in infos}
     samples = Sample.objects.filter(type__in=names, start_us__gte=span.start, start_us__lt=span.end)
     found, columns = [], ("start_us", "pk", "type", "source__name", "value")

@@ -59,19 +59,18 @@ def _within(person: Person, days: Days, own: tuple[tuple[str, Target], ...]) -> 
         alike = {one.start_us: (own, one) for marked, _, one, own in readings if marked == is_marked}
         times = _time_of(info, worst), _time_of(*alike[max(alike)])
         extremes.append(
-            Extreme(info, side, is_marked, worst, pair_of(person, info, worst), len(alike), *times)
+            Extreme(
+                info,
+                side,
+                is_marked,
+                worst,
+                pressure.pair_of(person, info.identifier, worst.start_us, worst.value),
+                len(alike),
+                *times,
+            )
         )
     return Findings(sorted(extremes, key=lambda one: (not one.is_marked, -one.latest_time[0])), shares)
 
 
 def _time_of(info: types.TypeInfo, one: Outside) -> tuple[int, int]:
     return one.start_us, samples.bucket_ends(info, Span(one.start_us, one.start_us + 1)).get(one.sample_id, 0)
-
-
-def pair_of(person: Person, info: types.TypeInfo, half: Outside) -> pressure.BloodPressure | None:
-    """None for a bucket's extreme, whose other half is not known."""
-    if info.identifier in pressure.HALVES:
-        for one in pressure.readings(person, Span(half.start_us, half.start_us + 1)):
-            if half.value == (one.systolic, one.diastolic)[pressure.HALVES.index(info.identifier)]:
-                return one
-    return None

@@ -1,4 +1,4 @@
-"""Days that are marked on charts, and the weeks before and after one."""
+"""The weeks before and after a day that is marked on charts."""
 
 from datetime import timedelta
 from statistics import fmean
@@ -6,18 +6,12 @@ from typing import NamedTuple
 
 from accounts.models import Person
 from productapi.analysis.series import beyond_chance
-from productapi.formats import doses as dose_words
-from productapi.queries import history, medicine_changes, medicines, records, samples, types
+from productapi.queries import history, samples, types
 from productapi.queries.ranges import Days, today
 
 WEEKS = 4
 # Each side needs values on this many days, to say anything of the usual variation.
 LEAST_DAYS = 5
-
-
-class Marker(NamedTuple):
-    days: Days
-    text: str
 
 
 class Side(NamedTuple):
@@ -31,20 +25,6 @@ class Comparison(NamedTuple):
     after: Side
     # None if there is too little data to say.
     is_beyond_variation: bool | None
-
-
-def within(person: Person, days: Days, with_notes: bool) -> list[Marker]:
-    """Returns the notes, and the starts, ends and changes of medicines, oldest first."""
-    markers = []
-    if with_notes:
-        for note in records.note_rows(person, days):
-            markers.append(Marker(Days(note.first, note.last), note.text))
-    for course in medicines.around(person, days):
-        for change in medicine_changes.within(course, days):
-            if change.change in dose_words.MARKERS:
-                text = dose_words.marker_text(change, str(course))
-                markers.append(Marker(Days(change.date, change.date), text))
-    return sorted(markers)
 
 
 def sides(marked: Days) -> tuple[Days, Days]:

@@ -74,6 +74,15 @@ def newest_first(person: Person, span: Span) -> Iterator[BloodPressure]:
         end = start
 
 
+def pair_of(person: Person, identifier: str, start_us: int, value: float) -> BloodPressure | None:
+    """Returns the reading that has this half. None for another type, and for a bucket's extreme."""
+    if identifier in HALVES:
+        for reading in readings(person, Span(start_us, start_us + 1)):
+            if value == (reading.systolic, reading.diastolic)[HALVES.index(identifier)]:
+                return reading
+    return None
+
+
 def means(found: Sequence[BloodPressure], zone: str) -> dict[str, Mean]:
     """Of readings that are oldest first: for each of WINDOWS that has any, and for all."""
     minutes = list(minutes_of_day((one.time * 1000 for one in found), zone))

@@ -75,6 +75,11 @@ def last_days(person: Person, length: int) -> Days:
     return Days(today(person) - timedelta(length - 1), today(person))
 
 
+def days_until(last: date, length: int) -> Days:
+    """They end on `last`. There are fewer where the calendar begins."""
+    return Days(date.fromordinal(max(last.toordinal() - length + 1, 1)), last)
+
+
 def _clamped(milliseconds: int | None, default: int) -> int:
     return default if milliseconds is None else min(max(milliseconds * 1000, BEFORE_ALL), AFTER_ALL)
 

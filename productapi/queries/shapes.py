@@ -16,3 +16,8 @@ NextOffset = Annotated[int, Meta(description="The next page's `offset`. A short 
 class Shape(Struct, rename="camel", gc=False):
     # The base of every response object. A docstring here would appear in the OpenAPI document.
     pass
+
+
+class FrozenShape(Struct, rename="camel", gc=False, frozen=True):
+    # For a response object that is kept between requests, and so must not be changed.
+    pass

@@ -79,6 +79,7 @@ class Year(NamedTuple):
     series: dict[str, Series]
     # The most notable first.
     trends: list[DetailedTrend]
+    is_child: bool
 
 
 def of(person: Person, last: date | None = None) -> list[Trend]:
@@ -116,7 +117,8 @@ def _year(person: Person, last: int, unfinished: int, born: date | None) -> Year
         detailed = _find(person, info, values, watched, not_carried, end)
         if detailed and not _is_expected(detailed.trend, is_child):
             found.append(detailed)
-    return Year(series, sorted(found, key=lambda detailed: (-_weight(detailed), detailed.trend.identifier)))
+    found.sort(key=lambda detailed: (-_weight(detailed), detailed.trend.identifier))
+    return Year(series, found, is_child)
 
 
 def _is_child(born: date | None, last: int, series: dict[str, Series]) -> bool:

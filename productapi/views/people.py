@@ -5,11 +5,12 @@ from msgspec import UNSET, Meta
 
 from accounts.people import default_person_problem
 from accounts.refusals import Refusal
+from productapi import summary
 from productapi.access import NOBODY
 from productapi.endpoint import endpoint
 from productapi.formats.markdown import summary_page
 from productapi.parameters import Choice, Query
-from productapi.queries import profiles, summary
+from productapi.queries import profiles
 from productapi.queries.shapes import Shape, Uuid
 
 

@@ -13,10 +13,10 @@ from django.utils import timezone
 from accounts.models import Person
 from ingest import display
 from ingest.instants import MINUTE, local_day
-from productapi.formats.doses import STATUS_WORDS
 from productapi.queries import medicine_changes, medicines
 from productapi.queries.medicines import Course, Dose
 from productapi.queries.ranges import last_days, now
+from productapi.text.doses import status_text
 from pulshealth.alerts import recipients, rules
 from pulshealth.models import Alert, Rule
 
@@ -92,7 +92,7 @@ def _end_dose_alerts(person: Person, course: Course, open_alerts: list[Alert]) -
         time_us = int(alert.key.removeprefix(prefix).partition(":")[0])
         dose = scheduled.get(time_us)
         if dose and dose.status != medicines.NOT_LOGGED:
-            _end(alert, "logged since", f"It has since been logged as {STATUS_WORDS[dose.status]}.")
+            _end(alert, "logged since", f"It has since been logged as {status_text(dose.status)}.")
         elif course.ended_on and local_day(time_us, person.zone) > course.ended_on:
             _end(alert, "course ended", "The course had ended by then.", tell=False)
 

@@ -13,8 +13,9 @@ from ingest.catalog import units
 from ingest.instants import DAY, SECOND
 from ingest.merge.rows import TOLERANCE
 from ingest.models import MedicationDose
-from productapi.queries import details, events, extremes, medicines, pressure, samples, targets, types
+from productapi.queries import details, events, medicines, pressure, samples, targets, types
 from productapi.queries.ranges import Span
+from productapi.text import events as event_words
 from pulshealth.models import Rule
 
 Kind = Rule.Kind
@@ -90,7 +91,9 @@ class Readings:
     def _events(self, rule: Rule) -> Iterator[Match]:
         for event in events.between(self.person, self.span):
             if (event.type, event.classification) == _EVENTS[rule.kind]:
-                match = Match(event.type, event.name, event.sample_id, event.start_us, event.until_us)
+                match = Match(
+                    event.type, event_words.of(event), event.sample_id, event.start_us, event.until_us
+                )
                 yield from [match] * min(event.times, _MOST_TIMES)
 
     def _symptoms(self, rule: Rule) -> Iterator[Match]:
@@ -135,7 +138,7 @@ class Readings:
             found = targets.outside(info, self.span, target)
             ends = samples.bucket_ends(info, self.span) if found else {}
             for one in found:
-                pair = extremes.pair_of(self.person, info, one)
+                pair = pressure.pair_of(self.person, identifier, one.start_us, one.value)
                 yield Match(
                     identifier,
                     f"{name} {words[one.side]}",

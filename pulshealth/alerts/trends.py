@@ -7,8 +7,8 @@ from django.db import transaction
 from accounts.models import Person
 from ingest import catalog
 from ingest.instants import midnight, to_datetime
-from productapi.formats import trends as words
 from productapi.queries import trends
+from productapi.text import trends as words
 from pulshealth.alerts import readings, rules
 from pulshealth.alerts.matches import Match
 from pulshealth.models import Alert, Rule

@@ -16,9 +16,10 @@ from ingest.catalog.units import hours_and_minutes
 from ingest.instants import local_date, midnight
 from ingest.merge.rules import average
 from ingest.models import SampleType
-from productapi.formats.doses import STATUS_WORDS
-from productapi.queries import buckets, markers, medicines, pressure, rings, samples, sleep, targets, types
+from productapi.queries import buckets, medicines, pressure, rings, samples, sleep, targets, types
 from productapi.queries.ranges import Days
+from productapi.text import markers as marked_days
+from productapi.text.doses import status_text
 from pulshealth import wording
 from pulshealth.console.charts import headlines, series
 from pulshealth.console.charts.periods import Period
@@ -73,11 +74,11 @@ def marked(person: Person, sample_type: SampleType, period: Period, with_notes: 
         marker(
             one, [max(bisect_right(period.starts, day) - 1, 0) for day in one.days], person, sample_type.pk
         )
-        for one in markers.within(person, period.days, with_notes)[-MAX_MARKERS:]
+        for one in marked_days.within(person, period.days, with_notes)[-MAX_MARKERS:]
     ]
 
 
-def marker(one: markers.Marker, points: list[int], person: Person, type_id: int = 0) -> dict[str, Any]:
+def marker(one: marked_days.Marker, points: list[int], person: Person, type_id: int = 0) -> dict[str, Any]:
     """`points` are its first and last place on the axis. Its link compares the weeks around it."""
     page, (first, last) = reverse("admin:compare", args=[person.pk]), one.days
     return {
@@ -243,7 +244,7 @@ def _doses(person: Person, sample_type: SampleType, period: Period) -> Chart:
     counts = Counter((period.start_of(local_date(dose.time_us, person.zone)), dose.status) for dose in doses)
     bars = [
         series.plain(
-            STATUS_WORDS[status].capitalize(),
+            status_text(status).capitalize(),
             color,
             [counts[start, status] or None for start in period.starts],
             _COUNT,

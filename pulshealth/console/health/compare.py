@@ -6,9 +6,10 @@ from accounts.access import Access, may
 from accounts.models import Person
 from ingest import catalog, display
 from ingest.models import SampleType
-from productapi.formats import trends as words
 from productapi.queries import buckets, history, markers, types
 from productapi.queries.ranges import Days, today
+from productapi.text import markers as marked_days
+from productapi.text import trends as words
 from pulshealth import wording
 from pulshealth.console.access import of_viewed_person, person_page
 from pulshealth.console.charts.periods import date_in
@@ -35,7 +36,7 @@ def compare(request: HttpRequest, person: Person) -> HttpResponse:
     shown = [
         half for one in shown for half in (sorted(halves, key=str, reverse=True) if one in halves else [one])
     ]
-    found = markers.within(person, marked, may(request.user, Access.RECORDS, person))
+    found = marked_days.within(person, marked, may(request.user, Access.RECORDS, person))
     before, after = markers.sides(marked)
     return person_page(
         request,

@@ -132,7 +132,7 @@ def _readings(person: Person, own: list[SampleType], span: Span, ranges: targets
 def _others(person: Person, own: list[SampleType], days: Days) -> Table:
     """The day's value of each type that has no place above, so that any chart can lead here."""
     span, rows = days.span(person.zone), []
-    elsewhere = {*CURVES, *pressure.HALVES, *events.NAMES, catalog.STEPS, catalog.SLEEP, catalog.RINGS}
+    elsewhere = {*CURVES, *pressure.HALVES, *events.TYPES, catalog.STEPS, catalog.SLEEP, catalog.RINGS}
     values = metrics.of_day(person, own, days.first)
     for one in sorted(own, key=str):
         if one.identifier in elsewhere or _is_a_reading(one) or one.kind in _KINDS_WITH_TABLES:
@@ -150,7 +150,7 @@ def _others(person: Person, own: list[SampleType], days: Days) -> Table:
 def _is_a_reading(sample_type: SampleType) -> bool:
     """Measurements of the body, and symptoms. Blood pressure and events have tables of their own."""
     entry = catalog.entries().get(sample_type.identifier)
-    if sample_type.identifier in events.NAMES or headlines.chart_kind(sample_type) == "pressure":
+    if sample_type.identifier in events.TYPES or headlines.chart_kind(sample_type) == "pressure":
         return False
     if entry is None:
         return sample_type.kind == "category"

@@ -20,9 +20,10 @@ from ingest.catalog import units
 from ingest.models import ClinicalRecord
 from ingest.models.fields import json_text
 from productapi.analysis.series import Series
-from productapi.queries import markers, records
+from productapi.queries import records
 from productapi.queries.ranges import Days, today
 from productapi.queries.records import Listed
+from productapi.text import markers as marked_days
 from pulshealth import wording
 from pulshealth.console.access import may_change, of_person_with, person_page
 from pulshealth.console.charts import by_type, series, sketches
@@ -200,7 +201,7 @@ def _chart(person: Person, results: list[Listed]) -> str:
         "series": [line],
         "markers": [
             by_type.marker(one, [min(max(day.toordinal(), first), last) - first for day in one.days], person)
-            for one in markers.within(person, Days(*map(date.fromordinal, (first, last))), True)[
+            for one in marked_days.within(person, Days(*map(date.fromordinal, (first, last))), True)[
                 -by_type.MAX_MARKERS :
             ]
         ],

@@ -24,6 +24,7 @@ from productapi.queries import (
     targets,
 )
 from productapi.queries.ranges import Page, Span
+from productapi.text import events as event_words
 from pulshealth import wording
 from pulshealth.console.charts import headlines
 from pulshealth.console.tables import Row, Table
@@ -103,7 +104,7 @@ class Lists:
                 reverse("admin:ecg", args=[ecg.pk]),
                 [
                     self._time(ecg.start_us),
-                    events.verdict(ecg.classification),
+                    event_words.verdict(ecg.classification),
                     units.BPM.text(ecg.average_heart_rate),
                     wording.symptoms(ecg.symptoms_status),
                 ],
@@ -147,7 +148,7 @@ class Lists:
         found = events.between(self.person, self.span)
         rows = []
         for event in found[::-1][self.page.slice]:
-            name = event.name + (f", {event.times} times" if event.times > 1 else "")
+            name = event_words.of(event) + (f", {event.times} times" if event.times > 1 else "")
             row = self._row(
                 event.start_us, name, (event.source or "Unnamed source")[:100], until=event.until_us
             )

@@ -22,10 +22,10 @@ from ingest.care.medicines import (
     separate_medicines,
 )
 from ingest.wire.values import storable
-from productapi.formats.doses import STATUS_WORDS, change_text, schedule_text
 from productapi.queries import medicine_changes, medicines
 from productapi.queries.medicines import AS_NEEDED, NO_ENTRY, NOT_LOGGED, SKIPPED, TAKEN, Course
 from productapi.queries.ranges import Days, Span, today
+from productapi.text.doses import change_text, schedule_text, status_text
 from pulshealth import wording
 from pulshealth.console.access import of_viewed_person, person_page
 from pulshealth.console.charts.periods import date_in
@@ -64,7 +64,7 @@ def medicines_page(request: HttpRequest, person: Person) -> HttpResponse:
         "medicines",
         groups=[("Current", current), ("Past", past)],
         courses=courses,
-        signs=[(STATUS_WORDS[status], sign) for status, sign in SIGNS.items()],
+        signs=[(status_text(status), sign) for status, sign in SIGNS.items()],
         earlier=earlier,
         later=later,
         today=today(person),
@@ -78,7 +78,7 @@ def counts_text(course: Course, days: Days, days_without_entry: int) -> str:
     parts = []
     for status in (TAKEN, SKIPPED, NOT_LOGGED, AS_NEEDED):
         if counts[status]:
-            parts.append(f"{counts[status]:,} {STATUS_WORDS[status]}")
+            parts.append(f"{counts[status]:,} {status_text(status)}")
     if days_without_entry:
         parts.append(f"no entry on {wording.count(days_without_entry, 'day')}")
     return ", ".join(parts) or "no doses"
@@ -208,5 +208,5 @@ def _cells(course: Course, first: int, last: int) -> Iterator[dict[str, Any]]:
             "date": date.fromordinal(day),
             "look": next((status for status in SIGNS if status in statuses), ""),
             "signs": "".join(SIGNS[status] for status in statuses[:4]),
-            "said": ", ".join(STATUS_WORDS[status] for status in statuses),
+            "said": ", ".join(status_text(status) for status in statuses),
         }

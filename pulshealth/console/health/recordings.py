@@ -16,8 +16,9 @@ from ingest.instants import local_date
 from ingest.models import Ecg, Workout
 from ingest.models.fields import json_text
 from productapi.formats import gpx
-from productapi.queries import details, efforts, events, heart, sessions, streams, training, workouts
+from productapi.queries import details, efforts, heart, sessions, streams, training, workouts
 from productapi.queries.ranges import Span
+from productapi.text import events as event_words
 from pulshealth import wording
 from pulshealth.console.charts import drawings, routes, timelines
 from pulshealth.console.charts import training as charts
@@ -68,7 +69,7 @@ def ecg_page(request: HttpRequest, pk: int) -> HttpResponse:
     row = _visible(request, Ecg, pk)
     ecg = heart.ecg_detail(row)
     totals = {
-        "Classification": events.verdict(ecg.classification),
+        "Classification": event_words.verdict(ecg.classification),
         "Average heart rate": units.BPM.text(ecg.average_heart_rate_bpm),
         "Symptoms": wording.symptoms(ecg.symptoms_status),
         "Sampling": units.Scale("Hz").text(ecg.sampling_frequency_hz),

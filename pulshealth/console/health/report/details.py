@@ -10,10 +10,11 @@ from ingest.catalog import units
 from ingest.instants import DAY, local_date
 from ingest.merge.rows import grouped
 from ingest.models import Ecg
-from productapi.formats import trends as words
-from productapi.queries import buckets, care, details, events, heart, history, pressure, targets, types
+from productapi.queries import buckets, care, details, heart, history, pressure, targets, types
 from productapi.queries.pressure import BloodPressure
 from productapi.queries.ranges import Days
+from productapi.text import events as event_words
+from productapi.text import trends as words
 from pulshealth import wording
 from pulshealth.console.charts import drawings, headlines
 from pulshealth.console.charts.plots import Plot
@@ -112,7 +113,7 @@ def ecgs(choice: Choice) -> dict[str, Any] | None:
         results := list(rows.values_list("classification", flat=True))
     ):
         return None
-    counts = grouped(map(events.verdict, results), str)
+    counts = grouped(map(event_words.verdict, results), str)
     others = rows.exclude(classification="sinusRhythm").filter(points__gt=0)
     # A poor recording must not push out one that the watch could classify.
     telling = sorted(
@@ -215,7 +216,7 @@ def _strips(row: Ecg, zone: str) -> dict[str, Any]:
     ecg = heart.ecg_detail(row)
     top, height = drawings.ecg_frame(ecg.voltages_uv, (10, 25))
     said = [
-        events.verdict(ecg.classification),
+        event_words.verdict(ecg.classification),
         ecg.average_heart_rate_bpm and units.BPM.text(ecg.average_heart_rate_bpm),
     ]
     return {

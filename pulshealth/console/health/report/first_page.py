@@ -8,8 +8,6 @@ from typing import Any, NamedTuple
 from ingest import catalog, display, fhir
 from ingest.catalog import units
 from ingest.models import SampleType
-from productapi.formats import doses as dose_words
-from productapi.formats import trends as words
 from productapi.queries import (
     buckets,
     care,
@@ -23,6 +21,8 @@ from productapi.queries import (
     types,
 )
 from productapi.queries.ranges import Days
+from productapi.text import doses as dose_words
+from productapi.text import trends as words
 from pulshealth import attention, wording
 from pulshealth.console.charts import by_type, headlines, sketches
 from pulshealth.console.charts.periods import Period

@@ -37,7 +37,7 @@ GROUPS = {
     "sleep": Section("Sleep", (catalog.SLEEP,)),
     "activity": Section("Steps and exercise", (catalog.STEPS, catalog.EXERCISE)),
     "doses": Section("Medicines", (catalog.DOSES,)),
-    "events": Section("Falls and heart notices", tuple(events.NAMES)),
+    "events": Section("Falls and heart notices", events.TYPES),
     "ecgs": Section("ECGs", (catalog.ECG,)),
 }
 _GROUP_OF = {identifier: name for name, group in GROUPS.items() for identifier in group.identifiers}

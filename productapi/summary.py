@@ -1,6 +1,6 @@
 """The last few days in a handful of figures."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from datetime import date, timedelta
 from typing import Annotated, Any, TypeVar
 
@@ -13,6 +13,7 @@ from ingest.instants import datetime_ms, from_datetime, local_date
 from ingest.merge.rules import average, total
 from productapi.queries import (
     care,
+    events,
     medicine_changes,
     medicines,
     metrics,
@@ -23,12 +24,21 @@ from productapi.queries import (
     trends,
 )
 from productapi.queries.medicine_changes import MedicineChange
-from productapi.queries.ranges import Days
+from productapi.queries.ranges import Days, Span
 from productapi.queries.shapes import Ms, Shape, Uuid
 from productapi.queries.trends import Trend
+from productapi.text import events as event_words
 
 S = TypeVar("S", bound=Shape)
 _DAILY = (catalog.STEPS, catalog.ACTIVE_ENERGY, catalog.EXERCISE, catalog.RESTING_HEART_RATE, catalog.HRV)
+
+
+class EventCount(Shape):
+    type: str
+    name: str
+    count: int
+    latest: Ms
+    classification: Annotated[str | None, Meta(description="For ECGs, which are counted by verdict.")]
 
 
 class SummaryStat(Shape, kw_only=True):
@@ -117,7 +127,7 @@ class Summary(Shape, kw_only=True):
     workouts: SummaryWorkouts | UnsetType = UNSET
     body: SummaryBody | UnsetType = UNSET
     vitals: care.SummaryVitals | UnsetType = UNSET
-    events: list[care.EventCount] | UnsetType = UNSET
+    events: list[EventCount] | UnsetType = UNSET
     doses: care.SummaryDoses | UnsetType = UNSET
     stopped_medicines: list[StoppedMedicine] | UnsetType = UNSET
     medicine_changes: list[MedicineChange] | UnsetType = UNSET
@@ -166,7 +176,7 @@ def summary(person: Person, length: int) -> Summary:
         workouts=_workouts(done),
         body=_body(person),
         vitals=care.vitals(person, span),
-        events=care.event_counts(person, span) or UNSET,
+        events=event_counts(person, span) or UNSET,
         doses=care.doses(person, span),
         stopped_medicines=_stopped(person, days) or UNSET,
         medicine_changes=medicine_changes.recent(person, days) or UNSET,
@@ -225,3 +235,20 @@ def _body(person: Person) -> SummaryBody | UnsetType:
         if newest.value is not None
     }
     return _section(SummaryBody, *(readings.get(identifier, UNSET) for identifier in wanted))
+
+
+def event_counts(person: Person, span: Span) -> list[EventCount]:
+    """The most recent first."""
+    by_name: dict[str, list[events.Event]] = defaultdict(list)
+    for event in reversed(events.between(person, span)):
+        by_name[event_words.of(event)].append(event)
+    return [
+        EventCount(
+            last.type,
+            name,
+            last.times + sum(e.times for e in others),
+            last.start_us // 1000,
+            last.classification,
+        )
+        for name, (last, *others) in by_name.items()
+    ]

@@ -2,30 +2,42 @@
 
 from collections.abc import Callable
 
-from django.utils.translation import gettext, ngettext
+from django.utils.translation import gettext, gettext_lazy, ngettext
 
 from ingest import catalog
 from ingest.catalog import units
 from productapi.queries.trends import Trend
 
 _NAMES = {
-    catalog.SLEEP: "Time asleep",
-    catalog.MOODS: "Mood",
-    catalog.SYSTOLIC: "Systolic pressure",
-    catalog.DIASTOLIC: "Diastolic pressure",
+    catalog.SLEEP: gettext_lazy("Time asleep"),
+    catalog.MOODS: gettext_lazy("Mood"),
+    catalog.SYSTOLIC: gettext_lazy("Systolic pressure"),
+    catalog.DIASTOLIC: gettext_lazy("Diastolic pressure"),
 }
 
 
 def name(identifier: str) -> str:
-    return _NAMES.get(identifier) or catalog.display_name(identifier)
+    return str(_NAMES.get(identifier) or catalog.display_name(identifier))
 
 
-def heading(trend: Trend) -> str:
+def marked_name(identifier: str, mark: Callable[[str], str]) -> str:
+    """The name of a type outside the catalog is a device's text."""
+    if identifier in catalog.entries():
+        return name(identifier)
+    return mark(name(identifier))
+
+
+def heading(trend: Trend, mark: Callable[[str], str] = str) -> str:
     """Such as "Walking Speed down"."""
-    how: str = trend.direction
-    if trend.frequency:
-        how = "more often" if how == "up" else "less often"
-    return f"{name(trend.identifier)} {how}"
+    if trend.frequency and trend.direction == "up":
+        words = gettext("%(name)s more often")
+    elif trend.frequency:
+        words = gettext("%(name)s less often")
+    elif trend.direction == "up":
+        words = gettext("%(name)s up")
+    else:
+        words = gettext("%(name)s down")
+    return words % {"name": marked_name(trend.identifier, mark)}
 
 
 def level(identifier: str, unit: str | None, value: float, choice: units.Choice) -> str:
@@ -41,15 +53,26 @@ def levels(trend: Trend, choice: units.Choice = units.METRIC) -> str:
         said = gettext("from %(before).2f to %(after).2f, where -1 is very unpleasant and 1 very pleasant")
         return said % {"before": trend.before, "after": trend.after}
     if trend.frequency:
-        before, after = (level(trend.identifier, trend.unit, float(f"{7 * one:.2g}"), choice) for one in ends)
-        return f"from {before} to {after}{' times' if trend.unit == 'count' else ''} a week"
-    before, after = (level(trend.identifier, trend.unit, one, choice) for one in ends)
-    each = {"sum": " a day" if entry.chart == "daily" else " on a day with any", "hours": " a day"}
-    return f"from {before} to {after}{each.get(entry.daily, '')}"
+        ends = (float(f"{7 * trend.before:.2g}"), float(f"{7 * trend.after:.2g}"))
+
+    if trend.frequency and trend.unit == "count":
+        words = gettext("from %(before)s to %(after)s times a week")
+    elif trend.frequency:
+        words = gettext("from %(before)s to %(after)s a week")
+    elif entry.daily == "hours" or (entry.daily == "sum" and entry.chart == "daily"):
+        words = gettext("from %(before)s to %(after)s a day")
+    elif entry.daily == "sum":
+        words = gettext("from %(before)s to %(after)s on a day with any")
+    else:
+        words = gettext("from %(before)s to %(after)s")
+    before, after = (level(trend.identifier, trend.unit, value, choice) for value in ends)
+    return words % {"before": before, "after": after}
 
 
 def when(trend: Trend, since: str) -> str:
-    return f"{'gradually ' if trend.gradual else ''}since about {since}"
+    if trend.gradual:
+        return gettext("gradually since about %(date)s") % {"date": since}
+    return gettext("since about %(date)s") % {"date": since}
 
 
 def remarks(trend: Trend, mark: Callable[[str], str] = str) -> str:

@@ -1,0 +1,64 @@
+"""The words for the codes of doses, schedules and changes of a medicine."""
+
+from django.utils.dates import WEEKDAYS_ABBR
+from django.utils.translation import gettext, gettext_lazy, ngettext
+
+from productapi.analysis.schedule import MONTH
+from productapi.queries import medicines
+from productapi.queries.medicine_changes import MedicineChange, MedicineSchedule
+
+_STATUSES = {
+    medicines.TAKEN: gettext_lazy("taken"),
+    medicines.SKIPPED: gettext_lazy("skipped"),
+    medicines.NOT_LOGGED: gettext_lazy("not logged"),
+    medicines.AS_NEEDED: gettext_lazy("as needed"),
+    medicines.NO_ENTRY: gettext_lazy("no entry"),
+}
+_GAPS = {1: gettext_lazy("daily"), 7: gettext_lazy("weekly"), MONTH: gettext_lazy("about once a month")}
+# Beside the medicine's name.
+_DATED = {
+    "firstDose": gettext_lazy("First dose %(day)s"),
+    "newSchedule": gettext_lazy("Changed from %(before)s to %(after)s after %(day)s"),
+    "fewerDoses": gettext_lazy("Entries for %(after)s of %(before)s daily doses after %(day)s"),
+    "notTakenSince": gettext_lazy("Last taken %(day)s"),
+    "lastDose": gettext_lazy("Last dose %(day)s"),
+    "ended": gettext_lazy("Course ended %(day)s"),
+    "takenAgain": gettext_lazy("Taken again from %(day)s"),
+}
+# Beside the date. The other changes fall on or near a last dose, and have no marker of their own.
+MARKERS = {
+    "firstDose": gettext_lazy("First dose of %(name)s"),
+    "newSchedule": gettext_lazy("%(name)s changed from %(before)s to %(after)s"),
+    "fewerDoses": gettext_lazy("%(name)s went from %(before)s doses a day to %(after)s"),
+    "lastDose": gettext_lazy("Last dose of %(name)s"),
+    "takenAgain": gettext_lazy("%(name)s taken again"),
+}
+
+
+def status_text(status: str) -> str:
+    return str(_STATUSES[status])
+
+
+def schedule_text(schedule: MedicineSchedule) -> str:
+    if schedule.weekdays:
+        weekdays = ", ".join(str(WEEKDAYS_ABBR[weekday - 1]) for weekday in schedule.weekdays)
+        return gettext("every %(weekdays)s") % {"weekdays": weekdays}
+    if schedule.every_days in _GAPS:
+        return str(_GAPS[schedule.every_days])
+    words = ngettext("every %(days)d day", "every %(days)d days", schedule.every_days)
+    return words % {"days": schedule.every_days}
+
+
+def change_text(change: MedicineChange, day: str) -> str:
+    """Says what changed, without the medicine's name. `day` is the change's date as the reader writes it."""
+    return _DATED[change.change] % {"day": day, **_before_and_after(change)}
+
+
+def marker_text(change: MedicineChange, name: str) -> str:
+    return MARKERS[change.change] % {"name": name, **_before_and_after(change)}
+
+
+def _before_and_after(change: MedicineChange) -> dict[str, object]:
+    if change.schedule_before and change.schedule:
+        return {"before": schedule_text(change.schedule_before), "after": schedule_text(change.schedule)}
+    return {"before": change.doses_per_day_before, "after": change.doses_per_day}

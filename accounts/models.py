@@ -243,6 +243,24 @@ class Pin(models.Model):
         constraints = [models.UniqueConstraint(fields=["login", "person", "type_id"], name="pin_identity")]
 
 
+class SeenFinding(models.Model):
+    """A finding that one login has folded away, and how it stood then. See `productapi.findings.Stamp`."""
+
+    login = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE)
+    person = models.ForeignKey(Person, models.CASCADE)
+    # The SHA-256 of the finding's key, which can be long and can hold a medicine's name.
+    key_digest = models.CharField(max_length=64)
+    seen_on = models.DateField()
+    level = models.SmallIntegerField()
+    gravity = models.FloatField()
+    latest = models.BigIntegerField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["login", "person", "key_digest"], name="seenfinding_identity")
+        ]
+
+
 class TargetRange(models.Model):
     """The range that a person's readings of a type should stay in, in the type's canonical unit."""
 

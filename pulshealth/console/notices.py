@@ -28,6 +28,11 @@ def notices_about(request: HttpRequest, person: Person) -> list[Notice]:
     return undismissed(request, conditions.of_person(person)) if manages else []
 
 
+def is_untold(notice: Notice) -> bool:
+    """Whether it says that nobody is told of a person's alerts."""
+    return notice.key.startswith("untold:")
+
+
 def restore_notices(request: HttpRequest) -> Iterator[Notice]:
     """Members see the notice of a restore too, since their phones must sync again."""
     for notice in server_notices.restores():
@@ -38,11 +43,13 @@ def restore_notices(request: HttpRequest) -> Iterator[Notice]:
 @require_POST
 def dismiss(request: HttpRequest) -> HttpResponse:
     """Hide a notice from this login. The alert watcher removes the dismissal once the condition ends."""
-    key, back = request.POST.get("key", ""), request.POST.get("next", "")
+    back = request.POST.get("next", "")
     size = request.POST.get("size") or "0"
-    if re.fullmatch(r"[a-z0-9:-]{1,100}", key) and re.fullmatch(r"[0-9]{1,15}", size):
-        with transaction.atomic():
-            Dismissal.objects.update_or_create(login_id=request.user.pk, key=key, defaults={"size": size})
+    # Home says of several people in one notice that nobody is told.
+    for key in request.POST.getlist("key"):
+        if re.fullmatch(r"[a-z0-9:-]{1,100}", key) and re.fullmatch(r"[0-9]{1,15}", size):
+            with transaction.atomic():
+                Dismissal.objects.update_or_create(login_id=request.user.pk, key=key, defaults={"size": size})
     return redirect(
         back if back.startswith("/") and url_has_allowed_host_and_scheme(back, None) else "admin:index"
     )

@@ -16,6 +16,7 @@ from pulshealth.console.health import (
     notes,
     person,
     recordings,
+    seen,
     typed_readings,
     workouts,
 )
@@ -53,6 +54,7 @@ PAGES: dict[str, tuple[str, Callable[..., Any]]] = {
     "own_alerts": ("alerts/mine/", own_alerts.own_alerts),
     "rules": ("people/<key:pk>/alerts/", alerts.person_rules),
     "person": ("people/<key:pk>/", person.overview),
+    "seen": ("people/<key:pk>/seen/", seen.mark),
     "type": ("people/<key:pk>/types/<key:type_pk>/", person.type_page),
     "chart": ("people/<key:pk>/types/<key:type_pk>/chart/", person.chart),
     "day": ("people/<key:pk>/days/<str:day>/", day.day_page),

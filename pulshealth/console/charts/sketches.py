@@ -14,6 +14,7 @@ WIDTH, HEIGHT = 300, 100
 # The line is broken at a gap of this share of the drawn days.
 _GAP = 0.4
 _FEWEST_FOR_A_BAND = 14
+_MOST_SINGLE_DAYS = 35
 
 
 class _Frame:
@@ -49,6 +50,20 @@ def sparkline(
     frame = _Frame(first, last, [*shown.values, *band])
     edges = [frame.y(edge) for edge in band]
     return {"line": frame.line(shown, gap), "band": edges and f"M0 {edges[0]}H{WIDTH}V{edges[1]}H0Z"}
+
+
+def weekly_sparkline(shown: Series) -> dict[str, Any] | None:
+    """For a very small box. Many days would be a blur there, so each week is drawn as its mean."""
+    if len(shown.days) > _MOST_SINGLE_DAYS:
+        weeks = Series([], [])
+        for last in reversed(range(shown.days[-1], shown.days[0] - 1, -7)):
+            if values := shown.between(last - 6, last).values:
+                weeks.days.append(last)
+                weeks.values.append(sum(values) / len(values))
+        shown = weeks
+    if not shown.days:
+        return None
+    return sparkline(shown, shown.days[0], shown.days[-1])
 
 
 def before_and_after(series: Series, change: Change) -> dict[str, str]:

@@ -5,22 +5,24 @@ from functools import partial
 from operator import itemgetter
 
 from django.http import Http404, HttpRequest, HttpResponse
+from django.utils.translation import gettext, ngettext
 
+from accounts.access import Access, may
 from accounts.models import Person
 from ingest import catalog, display
 from ingest.instants import HOUR
 from ingest.merge import rules
 from ingest.models import SampleType
 from ingest.models.fields import json_text
+from productapi import findings
 from productapi.queries import buckets, care, events, metrics, pressure, rings, samples, sleep, targets, types
 from productapi.queries.ranges import Days, Page, Span, today
 from productapi.queries.types import types_with_rows
-from pulshealth import wording
 from pulshealth.console.access import of_viewed_person, person_page
 from pulshealth.console.charts import by_type, headlines, series, timelines
 from pulshealth.console.charts.periods import drawable
-from pulshealth.console.health import glance, notes
-from pulshealth.console.health.lists import Lists, side_of, value_text
+from pulshealth.console.health import finding_lines, glance, marks, notes
+from pulshealth.console.health.lists import Lists, bucket_end, value_text
 from pulshealth.console.tables import Row, Table
 
 CURVES = (catalog.HEART_RATE, catalog.GLUCOSE)
@@ -43,20 +45,23 @@ def day_page(request: HttpRequest, person: Person, day: str) -> HttpResponse:
     drawn = [_curve(person, own[name], span, ranges[name]) for name in CURVES if name in own]
     drawn += [_by_hour(person, own[catalog.STEPS], days)] if catalog.STEPS in own else []
     tables = {
-        "Notes": notes.table(request, person, days),
-        "Events": lists.events(),
-        "Blood pressure": lists.pressures(),
-        "Readings": _readings(person, list(own.values()), span, ranges),
-        "Doses": lists.doses(),
-        "Workouts": lists.workouts(),
-        "Moods": lists.moods(),
-        "Everything else": _others(person, list(own.values()), days),
+        gettext("Notes"): notes.table(request, person, days),
+        gettext("Events"): lists.events(),
+        gettext("Blood pressure"): lists.pressures(),
+        gettext("Readings"): _readings(person, list(own.values()), span, ranges),
+        gettext("Doses"): lists.doses(),
+        gettext("Workouts"): lists.workouts(),
+        gettext("Moods"): lists.moods(),
+        gettext("Everything else"): _others(person, list(own.values()), days),
     }
+    of_day = findings.of_day(person, chosen, may(request.user, Access.RECORDS, person))
     return person_page(
         request,
         person,
         "day",
         heading=display.day(chosen, "l, {date}"),
+        # Notes have a table, from which they can be edited.
+        lines=[finding_lines.line_of(person, finding) for finding in of_day if finding.code != "careNote"],
         earlier=chosen - timedelta(1),
         later=chosen + timedelta(1) if chosen < today(person) else None,
         charts=[{"name": chart["series"][0]["name"], "data": json_text(chart)} for chart in drawn if chart],
@@ -87,18 +92,21 @@ def _by_hour(person: Person, sample_type: SampleType, days: Days) -> by_type.Cha
     hours = {bucket.start * 1000: bucket.value for bucket in buckets.buckets(person, info, span, "hour")}
     starts = range(span.start, span.end, HOUR)
     bars = series.plain(str(sample_type), series.colour(info.identifier), list(map(hours.get, starts)), scale)
-    detail = (
-        "The total is the phone's own plus anything added by hand, and the hours are estimates"
-        if hours
-        else "Only the day's total was sent"
-    )
+    if abs(sum(hours.values()) - whole.value) < 1:
+        detail = ""
+    elif hours:
+        detail = gettext(
+            "The total is the phone's own plus anything added by hand, and the hours are estimates"
+        )
+    else:
+        detail = gettext("Only the day's total was sent")
     return {
         "kind": "bar",
         "unit": scale.unit,
-        "heading": "Hour",
-        "note": "By hour",
-        "headline": f"{scale.text(round(whole.value))} in all",
-        "detail": detail if abs(sum(hours.values()) - whole.value) >= 1 else "",
+        "heading": gettext("Hour"),
+        "note": gettext("By hour"),
+        "headline": gettext("%(value)s in all") % {"value": scale.text(round(whole.value))},
+        "detail": detail,
         "labels": [display.time(start, person.zone) for start in starts],
         "series": [bars],
     }
@@ -107,26 +115,27 @@ def _by_hour(person: Person, sample_type: SampleType, days: Days) -> by_type.Cha
 def _readings(person: Person, own: list[SampleType], span: Span, ranges: targets.Targets) -> Table:
     rows = []
     for sample_type in sorted(filter(_is_a_reading, own), key=str):
-        link, target = glance.link_to(sample_type), ranges[sample_type.identifier]
-        found = list(samples.newest_first(sample_type.pk, span)[: LISTED_READINGS + 1])
-        if len(found) > LISTED_READINGS and (all_day := care.vital(types.info(sample_type), span)):
-            scale = display.scale(sample_type.identifier, sample_type.unit)
-            ends = [
-                wording.flagged(scale.text(one), target.side(one))
-                for one in (all_day.lowest, all_day.highest)
-            ]
-            marked = bool(target.side(all_day.lowest) or target.side(all_day.highest))
-            rows.append(
-                Row(link, [str(sample_type), f"{all_day.readings:,} readings", " to ".join(ends)], marked)
-            )
+        link, name, identifier = glance.link_to(sample_type), str(sample_type), sample_type.identifier
+        listed = list(samples.newest_first(sample_type.pk, span)[: LISTED_READINGS + 1])
+        if len(listed) > LISTED_READINGS and (all_day := care.vital(types.info(sample_type), span)):
+            scale = display.scale(identifier, sample_type.unit)
+            low_mark = marks.of_values(identifier, [all_day.lowest], ranges)
+            high_mark = marks.of_values(identifier, [all_day.highest], ranges)
+            value = gettext("%(lowest)s to %(highest)s") % {
+                "lowest": f"{scale.text(all_day.lowest)} {low_mark}".strip(),
+                "highest": f"{scale.text(all_day.highest)} {high_mark}".strip(),
+            }
+            count = ngettext("%(count)s reading", "%(count)s readings", all_day.readings)
+            count %= {"count": f"{all_day.readings:,}"}
+            rows.append(Row(link, [name, count, value], bool(low_mark or high_mark)))
             continue
-        for sample in found:
-            side = side_of(sample, target)
-            value = wording.flagged(value_text(sample_type, sample), side)
+        for sample in listed:
+            mark = marks.of_values(identifier, sample.extremes, ranges)
+            when = display.period(sample.start_us, bucket_end(sample), person.zone, "{time}")
             rows.append(
-                Row(link, [str(sample_type), display.time(sample.start_us, person.zone), value], bool(side))
+                Row(link, [name, when, f"{value_text(sample_type, sample)} {mark}".strip()], bool(mark))
             )
-    return Table(["Reading", "When", "Value"], rows)
+    return Table([gettext("Reading"), gettext("When"), gettext("Value")], rows)
 
 
 def _others(person: Person, own: list[SampleType], days: Days) -> Table:
@@ -134,17 +143,23 @@ def _others(person: Person, own: list[SampleType], days: Days) -> Table:
     span, rows = days.span(person.zone), []
     elsewhere = {*CURVES, *pressure.HALVES, *events.TYPES, catalog.STEPS, catalog.SLEEP, catalog.RINGS}
     values = metrics.of_day(person, own, days.first)
-    for one in sorted(own, key=str):
-        if one.identifier in elsewhere or _is_a_reading(one) or one.kind in _KINDS_WITH_TABLES:
+    for sample_type in sorted(own, key=str):
+        if sample_type.identifier in elsewhere or _is_a_reading(sample_type):
             continue
-        if one.pk in values:
-            how = " in all" if one.daily in rules.CUMULATIVE else " on average"
-            rows.append(
-                Row(glance.link_to(one), [str(one), headlines.scale_of(one).text(values[one.pk]) + how])
-            )
-        elif not one.daily and (entries := samples.counts_between(one, span)[0]):
-            rows.append(Row(glance.link_to(one), [str(one), f"{entries:,} recorded"]))
-    return Table(["What", "That day"], rows)
+        if sample_type.kind in _KINDS_WITH_TABLES:
+            continue
+        if sample_type.pk in values:
+            value = {"value": headlines.scale_of(sample_type).text(values[sample_type.pk])}
+            if sample_type.daily in rules.CUMULATIVE:
+                text = gettext("%(value)s in all") % value
+            else:
+                text = gettext("%(value)s on average") % value
+        elif not sample_type.daily and (entries := samples.counts_between(sample_type, span)[0]):
+            text = ngettext("%(count)s recorded", "%(count)s recorded", entries) % {"count": f"{entries:,}"}
+        else:
+            continue
+        rows.append(Row(glance.link_to(sample_type), [str(sample_type), text]))
+    return Table([gettext("What"), gettext("That day")], rows)
 
 
 def _is_a_reading(sample_type: SampleType) -> bool:

@@ -1,24 +1,26 @@
-"""How a person is, at a glance: what Home and the top of their page show."""
+"""A person's latest values, as the tiles of Home and of their page."""
 
-from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from django.urls import reverse
+from django.utils.translation import gettext, ngettext
 
 from accounts.models import Person, Pin
 from ingest import catalog, display
 from ingest.catalog import units
 from ingest.instants import HOUR
 from ingest.models import SampleType
+from productapi import findings
 from productapi.analysis.series import Series
 from productapi.analysis.trends import is_too_short
-from productapi.queries import buckets, care, extremes, metrics, pressure, rings, sleep, targets, trends
+from productapi.queries import buckets, care, metrics, pressure, rings, sleep, targets, trends
 from productapi.queries.memory import until_changed
 from productapi.queries.ranges import Days, Span, last_days, now, today
-from productapi.queries.types import info
-from pulshealth import attention, wording
+from productapi.queries.types import TypeInfo, info
+from pulshealth import wording
 from pulshealth.console.charts import by_type, headlines, sketches
 from pulshealth.console.charts.periods import Period
+from pulshealth.console.health import marks
 
 VITALS = (catalog.SYSTOLIC, *care.VITALS, catalog.HEART_RATE, catalog.RESTING_HEART_RATE, catalog.WEIGHT)
 TILES = (*VITALS, catalog.WALKING_SPEED, catalog.STEPS, catalog.SLEEP)
@@ -40,25 +42,14 @@ class Tile(NamedTuple):
 class Glance:
     def __init__(self, person: Person, types: list[SampleType], login_id: Any) -> None:
         self.person, self.ranges, self.year = person, targets.of(person), trends.year(person)
-        self.days = last_days(person, attention.DAYS)
-        self.happenings = [
-            *attention.happenings(person, self.days, self.ranges),
-            *attention.doses(person, last_days(person, attention.DOSE_DAYS)),
-            *attention.silence(person),
-        ]
-        self.trends = [attention.of_trend(person, detailed) for detailed in self.year.trends]
+        self.days = last_days(person, findings.DAYS)
         shown = leading(types, login_id, TILES)
         self.latest, self.pressure = _latest(person, tuple(one.identifier for one in shown), now() // HOUR)
-        self.shares = extremes.within(person, self.days, self.ranges).shares
         self.tiles = list(map(self._tile, shown))
 
     @property
-    def urgency(self) -> tuple[bool, ...]:
-        return any(one.tone == "bad" for one in self.happenings), bool(self.happenings), bool(self.trends)
-
-    @property
     def is_too_early_for_trends(self) -> bool:
-        if self.trends:
+        if self.year.trends:
             return False
         begun = [series for series in self.year.series.values() if series.days]
         return bool(begun) and all(is_too_short(series, self.days.last.toordinal()) for series in begun)
@@ -70,39 +61,37 @@ class Glance:
         past = series.between(0, detailed.change.before.last if detailed else last)
         first = last - SPARKLINE_DAYS + 1
         return Tile(
-            "Sleep" if identifier == catalog.SLEEP else by_type.title(sample_type),
+            gettext("Sleep") if identifier == catalog.SLEEP else by_type.title(sample_type),
             link_to(sample_type),
             *self._value(sample_type, series),
             trend=_since(detailed.trend) if detailed else "",
-            shares=wording.outside_shares(self.shares[identifier], identifier)
-            if identifier in self.shares
-            else "",
+            shares=self._shares_text(sample_type),
             sparkline=sketches.sparkline(series.between(first, last), first, last, past),
         )
+
+    def _shares_text(self, sample_type: SampleType) -> str:
+        target = self.ranges[sample_type.identifier]
+        if not target:
+            return ""
+        shares = _shares(self.person, info(sample_type), self.days, target)
+        return wording.outside_shares(shares, sample_type.identifier)
 
     def _value(self, sample_type: SampleType, series: Series) -> tuple[str, str, str]:
         """The value, its age and its flag."""
         identifier, kind = sample_type.identifier, headlines.chart_kind(sample_type)
         if kind == "pressure" and (both := self.pressure):
-            flag = wording.pressure_flag(both, self.ranges) or _mark(
-                zip(pressure.HALVES, (both.systolic, both.diastolic), strict=True)
-            )
+            flag = marks.text(findings.mark_of_pressure(both.systolic, both.diastolic, self.ranges))
             return f"{units.pair(both.systolic, both.diastolic)} mmHg", wording.ago(both.time * 1000), flag
-        if kind in ("range", "") and (one := self.latest.get(identifier)):
-            flag = wording.flagged("", self.ranges[identifier].side(one.value)) or _mark(
-                [(identifier, one.value)]
-            )
-            return (
-                display.scale(identifier, one.unit).text(one.value),
-                wording.ago(one.timestamp * 1000),
-                flag,
-            )
+        if kind in ("range", "") and (latest := self.latest.get(identifier)):
+            value = display.scale(identifier, latest.unit).text(latest.value)
+            flag = marks.text(findings.mark_of(identifier, latest.value, self.ranges))
+            return value, wording.ago(latest.timestamp * 1000), flag
         if kind == "sleep":
             return *_last_night(self.person, series), ""
         if kind == "daily":
             return *_last_total(self.person, sample_type, series), ""
         week, _ = headlines.compared(self.person, sample_type, Period("", last_days(self.person, 7)))
-        return week.text if week else "None", "last 7 days", ""
+        return week.text if week else gettext("None"), gettext("last 7 days"), ""
 
 
 def leading(types: list[SampleType], login_id: Any, usual: tuple[str, ...]) -> list[SampleType]:
@@ -150,35 +139,44 @@ def _latest(
     return latest, next(pressure.newest_first(person, Span(end=(hour + 2) * HOUR)), None)
 
 
-def _mark(readings: Iterable[tuple[str, float | None]]) -> str:
-    sides = {targets.within(catalog.entry_of(name).marked).side(value) for name, value in readings}
-    return "▲ high" if "above" in sides else "▼ low" if "below" in sides else ""
+@until_changed
+def _shares(person: Person, type_info: TypeInfo, days: Days, target: targets.Target) -> targets.Shares:
+    return targets.shares(type_info, days.span(person.zone), target)
 
 
 def _since(trend: trends.Trend) -> str:
-    return f"{'↗ Up' if trend.direction == 'up' else '↘ Down'} since {display.day(trend.since, '{day}')}"
+    values = {"date": display.day(trend.since, "{day}")}
+    if trend.direction == "up":
+        return gettext("↗ Up since %(date)s") % values
+    return gettext("↘ Down since %(date)s") % values
 
 
 def _last_total(person: Person, sample_type: SampleType, series: Series) -> tuple[str, str]:
     scale, whole = headlines.scale_of(sample_type), Days(today(person), today(person))
     if so_far := buckets.overall(person, info(sample_type), whole):
-        return scale.text(so_far.value), "so far today"
-    return (
-        (scale.text(series.values[-1]), _days_ago(person, series.days[-1])) if series.days else ("None", "")
-    )
+        return scale.text(so_far.value), gettext("so far today")
+    if not series.days:
+        return gettext("None"), ""
+    return scale.text(series.values[-1]), _days_ago(person, series.days[-1])
 
 
 def _last_night(person: Person, series: Series) -> tuple[str, str]:
     night = today(person).toordinal()
     if series.days[-1:] != [night]:
         for minutes in sleep.only_in_bed(sleep.nights(person, last_days(person, 1))).values():
-            return f"{units.hours_and_minutes(minutes)} in bed", "last night"
+            in_bed = gettext("%(length)s in bed") % {"length": units.hours_and_minutes(minutes)}
+            return in_bed, gettext("last night")
     if not series.days:
-        return "None", "last night"
-    age = "last night" if series.days[-1] == night else f"{night - series.days[-1] + 1} nights ago"
-    return units.hours_and_minutes(series.values[-1]), age
+        return gettext("None"), gettext("last night")
+    asleep = units.hours_and_minutes(series.values[-1])
+    nights = night - series.days[-1] + 1
+    if nights == 1:
+        return asleep, gettext("last night")
+    return asleep, ngettext("%(count)d night ago", "%(count)d nights ago", nights) % {"count": nights}
 
 
 def _days_ago(person: Person, day: int) -> str:
     age = today(person).toordinal() - day
-    return "yesterday" if age == 1 else f"{age} days ago"
+    if age == 1:
+        return gettext("yesterday")
+    return ngettext("%(count)d day ago", "%(count)d days ago", age) % {"count": age}

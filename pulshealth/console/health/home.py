@@ -1,8 +1,10 @@
 """The first page: what needs attention, how everyone is, and whether their phones sync."""
 
-from typing import Any
+from datetime import datetime
+from typing import NamedTuple
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.utils.translation import gettext
 
 from accounts.access import Access, allowed_people, may
 from accounts.admin.scope import page
@@ -11,33 +13,55 @@ from ingest.models import Job
 from productapi.queries.syncing import last_phone_sync
 from productapi.queries.types import types_with_rows
 from pulshealth.alerts import conditions
+from pulshealth.alerts.notices import Notice
 from pulshealth.console.banners import shown_jobs
 from pulshealth.console.health import glance
-from pulshealth.console.notices import notices_about, restore_notices, undismissed
+from pulshealth.console.health.finding_lines import Line, Standing
+from pulshealth.console.notices import is_untold, notices_about, restore_notices, undismissed
+
+
+class Card(NamedTuple):
+    person: Person
+    last_phone_sync: datetime | None
+    has_data: bool
+    standing: Standing
+    lines: list[Line]
+    glance: glance.Glance
+    notices: list[Notice]
+    # That nobody is told of their alerts. Home says it once for everyone.
+    untold: Notice | None
+    only_views: bool
 
 
 def home(request: HttpRequest) -> HttpResponse:
     jobs = list(shown_jobs(request))
     cards = [_card(request, person) for person in allowed_people(request.user, Access.VIEW)]
-    cards.sort(key=lambda card: card["glance"].urgency, reverse=True)
-    found = conditions.of_server() if request.user.is_superuser else restore_notices(request)
-    notices = undismissed(request, found)
-    managed = [card for card in cards if not card["only_views"]]
-    has_data = any(card["has_data"] for card in managed)
-    below = [notice for notice in notices if notice.is_minor]
+    cards.sort(key=lambda card: card.standing.place())
+    calm = [card for card in cards if card.has_data and not card.lines]
+    steady = [card for card in calm if not card.standing.seen]
+
+    if request.user.is_superuser:
+        notices = undismissed(request, conditions.of_server())
+    else:
+        notices = undismissed(request, restore_notices(request))
+    managed = [card for card in cards if not card.only_views]
+    manages_data = any(card.has_data for card in managed)
     return page(
         request,
         "home",
-        "Home",
+        gettext("Home"),
         cards=cards,
-        needy=[card for card in cards if any(card["glance"].urgency)],
-        early=[card["person"] for card in cards if card["glance"].is_too_early_for_trends],
-        has_data=any(card["has_data"] for card in cards),
-        hides_intimate=any(card["person"].hides_intimate for card in cards),
-        notices=[notice for notice in notices if notice not in below],
-        below=below,
+        needy=[card for card in cards if card.lines],
+        all_seen=[card for card in cards if card.standing.seen and not card.lines],
+        steady=[card.person for card in steady],
+        early=[card.person for card in steady if card.glance.is_too_early_for_trends],
+        untold=[card for card in cards if card.untold],
+        has_data=any(card.has_data or card.lines for card in cards),
+        hides_intimate=any(card.person.hides_intimate for card in steady),
+        notices=[notice for notice in notices if not notice.is_minor],
+        below=[notice for notice in notices if notice.is_minor],
         jobs=jobs,
-        getting_started=not has_data and bool(managed or request.user.is_superuser),
+        getting_started=not manages_data and bool(managed or request.user.is_superuser),
     )
 
 
@@ -45,13 +69,18 @@ def job_progress(request: HttpRequest) -> HttpResponse:
     return JsonResponse(dict(shown_jobs(request).filter(state__in=Job.OPEN).values_list("pk", "percent")))
 
 
-def _card(request: HttpRequest, person: Person) -> dict[str, Any]:
+def _card(request: HttpRequest, person: Person) -> Card:
     types = types_with_rows(person)
-    return {
-        "person": person,
-        "last_phone_sync": last_phone_sync(person),
-        "has_data": bool(types),
-        "glance": glance.Glance(person, types, request.user.pk),
-        "notices": notices_about(request, person),
-        "only_views": not may(request.user, Access.MANAGE, person),
-    }
+    standing = Standing(request, person, types)
+    notices = notices_about(request, person)
+    return Card(
+        person=person,
+        last_phone_sync=last_phone_sync(person),
+        has_data=bool(types),
+        standing=standing,
+        lines=standing.home_lines(),
+        glance=glance.Glance(person, types, request.user.pk),
+        notices=[notice for notice in notices if not is_untold(notice)],
+        untold=next(filter(is_untold, notices), None),
+        only_views=not may(request.user, Access.MANAGE, person),
+    )

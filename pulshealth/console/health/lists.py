@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from django.urls import reverse
+from django.utils.translation import gettext, ngettext
 from msgspec.json import decode
 
 from accounts.models import Person
@@ -13,6 +14,7 @@ from ingest.catalog import units
 from ingest.instants import local_date
 from ingest.models import Ecg, Kind, Sample, SampleType, StateOfMind
 from ingest.verdicts import Verdict
+from productapi.findings import mark_of_pressure
 from productapi.queries import (
     details,
     events,
@@ -22,11 +24,13 @@ from productapi.queries import (
     samples,
     sessions,
     targets,
+    types,
 )
 from productapi.queries.ranges import Page, Span
 from productapi.text import events as event_words
 from pulshealth import wording
 from pulshealth.console.charts import headlines
+from pulshealth.console.health import marks
 from pulshealth.console.tables import Row, Table
 
 
@@ -52,37 +56,51 @@ class Lists:
         return self.samples(sample_type)
 
     def samples(self, sample_type: SampleType) -> Table:
-        target = targets.of(self.person)[sample_type.identifier]
+        ranges = targets.of(self.person)
+        newest_first = samples.newest_first(sample_type.pk, self.span)
         rows = []
-        for sample in samples.newest_first(sample_type.pk, self.span).prefetch_related(
-            "source", "metadata_keys"
-        )[self.page.slice]:
-            seconds, side = (sample.end_us - sample.start_us) / 1e6, side_of(sample, target)
-            seconds = 0 if sample.verdict == Verdict.SINGLE else seconds
-            value = wording.flagged(value_text(sample_type, sample), side)
-            rows.append(
-                self._row(
-                    sample.start_us, value, wording.length(seconds), str(sample.source), marked=bool(side)
-                )
-            )
-        return Table(["When", "Value", "Length", "Source"], rows).without_empty_columns()
+        for sample in newest_first.prefetch_related("source", "metadata_keys")[self.page.slice]:
+            seconds = 0.0
+            if sample.verdict != Verdict.SINGLE:
+                seconds = (sample.end_us - sample.start_us) / 1e6
+            mark = marks.of_values(sample_type.identifier, sample.extremes, ranges)
+            cells = [
+                f"{value_text(sample_type, sample)} {mark}".strip(),
+                wording.length(seconds),
+                str(sample.source),
+            ]
+            rows.append(self._row(sample.start_us, *cells, marked=bool(mark), until=bucket_end(sample)))
+        headings = [gettext("When"), gettext("Value"), gettext("Length"), gettext("Source")]
+        return Table(headings, rows).without_empty_columns()
 
     def pressures(self) -> Table:
         ranges = targets.of(self.person)
-        found = islice(pressure.newest_first(self.person, self.span), self.page.offset, self.page.slice.stop)
-        rows = [(reading, wording.pressure_flag(reading, ranges)) for reading in found]
-        return Table(
-            ["When", "Blood pressure", "Source"],
-            [
-                self._row(
-                    one.time * 1000,
-                    f"{pressure_text(one)} {flag}".strip(),
-                    (one.source or "Unnamed source")[:100],
-                    marked=bool(flag),
-                )
-                for one, flag in rows
-            ],
-        )
+        newest_first = pressure.newest_first(self.person, self.span)
+        readings = list(islice(newest_first, self.page.offset, self.page.slice.stop))
+        buckets = self._pressure_buckets(readings)
+        rows = []
+        for reading in readings:
+            mark = marks.text(mark_of_pressure(reading.systolic, reading.diastolic, ranges))
+            until = buckets.get(reading.time, 0) if reading.bucket else 0
+            cells = [
+                f"{pressure_text(reading)} {mark}".strip(),
+                (reading.source or gettext("Unnamed source"))[:100],
+            ]
+            rows.append(self._row(reading.time * 1000, *cells, marked=bool(mark), until=until))
+        return Table([gettext("When"), gettext("Blood pressure"), gettext("Source")], rows)
+
+    def _pressure_buckets(self, readings: list[pressure.BloodPressure]) -> dict[int, int]:
+        """Returns the end of each bucket among the readings, by the reading's `time`."""
+        times = [reading.time for reading in readings if reading.bucket]
+        if not times:
+            return {}
+        span = Span(min(times) * 1000, (max(times) + 1) * 1000)
+        ends = {}
+        for half in types.stored(self.person, list(pressure.HALVES)):
+            for sample in samples.newest_first(half.id, span):
+                if sample.is_bucket:
+                    ends[sample.start_us // 1000] = sample.end_us
+        return ends
 
     def workouts(self) -> Table:
         def row(workout: sessions.Session) -> Row:
@@ -96,7 +114,16 @@ class Lists:
             return Row(reverse("admin:workout", args=[workout.id]), cells)
 
         found = sessions.within(self.person, self.span)[::-1][self.page.slice]
-        return Table(["Workout", "When", "Duration", "Distance", "Energy"], list(map(row, found)))
+        return Table(
+            [
+                gettext("Workout"),
+                gettext("When"),
+                gettext("Duration"),
+                gettext("Distance"),
+                gettext("Energy"),
+            ],
+            list(map(row, found)),
+        )
 
     def ecgs(self) -> Table:
         rows = [
@@ -112,7 +139,7 @@ class Lists:
             )
             for ecg in details.newest_first(Ecg, self.person, self.span).defer("voltages_uv")[self.page.slice]
         ]
-        return Table(["When", "Result", "Heart rate", "Symptoms"], rows)
+        return Table([gettext("When"), gettext("Result"), gettext("Heart rate"), gettext("Symptoms")], rows)
 
     def doses(self) -> Table:
         found = journal.doses(self.person, self.span, self.page)
@@ -122,7 +149,7 @@ class Lists:
                 dose.start * 1000,
                 given.get(
                     medicines.key_of(dose.medication_id, dose.medication),
-                    dose.medication or "Unnamed medication",
+                    dose.medication or gettext("Unnamed medication"),
                 )[:100],
                 wording.phrase(dose.status),
                 display.scale("", dose.dose_unit).text(dose.dose_quantity),
@@ -130,7 +157,7 @@ class Lists:
             )
             for dose in found
         ]
-        return Table(["When", "Medication", "Status", "Amount"], rows)
+        return Table([gettext("When"), gettext("Medication"), gettext("Status"), gettext("Amount")], rows)
 
     def moods(self) -> Table:
         rows = [
@@ -142,19 +169,22 @@ class Lists:
             )
             for mood in details.newest_first(StateOfMind, self.person, self.span)[self.page.slice]
         ]
-        return Table(["When", "Feeling", "Described as", "About"], rows)
+        return Table([gettext("When"), gettext("Feeling"), gettext("Described as"), gettext("About")], rows)
 
     def events(self) -> Table:
         found = events.between(self.person, self.span)
         rows = []
         for event in found[::-1][self.page.slice]:
-            name = event_words.of(event) + (f", {event.times} times" if event.times > 1 else "")
+            name = event_words.of(event)
+            if event.times > 1:
+                counted = ngettext("%(name)s, %(count)d time", "%(name)s, %(count)d times", event.times)
+                name = counted % {"name": name, "count": event.times}
             row = self._row(
-                event.start_us, name, (event.source or "Unnamed source")[:100], until=event.until_us
+                event.start_us, name, (event.source or gettext("Unnamed source"))[:100], until=event.until_us
             )
             is_ecg = event.type == catalog.ECG
             rows.append(row._replace(link=reverse("admin:ecg", args=[event.sample_id])) if is_ecg else row)
-        return Table(["When", "Event", "Source"], rows)
+        return Table([gettext("When"), gettext("Event"), gettext("Source")], rows)
 
     def _time(self, instant: int, until: int = 0) -> str:
         return display.period(instant, until, self.person.zone, self.time_format)
@@ -168,26 +198,36 @@ def value_text(sample_type: SampleType, sample: Sample) -> str:
     if sample.kind == Kind.QUANTITY:
         scale = display.scale(sample_type.identifier, sample_type.unit)
         text, (low, high) = scale.text(sample.value), sample.extremes
-        if sample.is_bucket:
-            text += " in all" if sample_type.daily == "sum" else " on average"
-        return text if low == high else f"{text}, from {scale.text(low)} to {scale.text(high)}"
+        if sample.is_bucket and sample_type.daily == "sum":
+            text = gettext("%(value)s in all") % {"value": text}
+        elif sample.is_bucket:
+            text = gettext("%(value)s on average") % {"value": text}
+        if low == high:
+            return text
+        values = {"value": text, "lowest": scale.text(low), "highest": scale.text(high)}
+        return gettext("%(value)s, from %(lowest)s to %(highest)s") % values
     if sample.value is None:
-        return "Recorded"
+        return gettext("Recorded")
     label = catalog.labels(sample_type.identifier).get(int(sample.value))
     return wording.category(sample_type.identifier, label) if label else _own_word(sample)
 
 
 def _own_word(sample: Sample) -> str:
     """Another app's word for a value that has no label."""
-    return str(sample.metadata.get("Value") or f"Value {sample.value:.0f}")[:100]
+    numbered = gettext("Value %(number).0f") % {"number": sample.value}
+    return str(sample.metadata.get("Value") or numbered)[:100]
 
 
-def side_of(sample: Sample, target: targets.Target) -> str:
-    return next(filter(None, map(target.side, sample.extremes)), "")
+def bucket_end(sample: Sample) -> int:
+    """Returns 0 for a sample that has a time of its own."""
+    return sample.end_us if sample.is_bucket else 0
 
 
 def pressure_text(reading: pressure.BloodPressure) -> str:
-    return f"{units.pair(reading.systolic, reading.diastolic)} mmHg{' on average' if reading.bucket else ''}"
+    text = f"{units.pair(reading.systolic, reading.diastolic)} mmHg"
+    if reading.bucket:
+        return gettext("%(value)s on average") % {"value": text}
+    return text
 
 
 def _phrases(names: Iterable[str]) -> str:

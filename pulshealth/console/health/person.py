@@ -21,15 +21,16 @@ from productapi.queries import pressure, trends
 from productapi.queries.ranges import Page, last_days, today
 from productapi.queries.rings import ring_days
 from productapi.queries.types import types_of, types_with_rows
-from pulshealth import attention
+from productapi.text.findings import changes
 from pulshealth.alerts import recipients
 from pulshealth.console.access import of_viewed_person, person_page, with_person
 from pulshealth.console.charts import by_type, headlines, sketches
 from pulshealth.console.charts.periods import CHOICES, Period, chosen_period
 from pulshealth.console.health import glance, glucose
+from pulshealth.console.health.finding_lines import Standing
 from pulshealth.console.health.lists import Lists
 from pulshealth.console.health.target_form import TargetForm
-from pulshealth.console.notices import notices_about
+from pulshealth.console.notices import is_untold, notices_about
 from pulshealth.console.tables import page_number
 
 # The charts of the overview, after those that are pinned.
@@ -52,15 +53,17 @@ def overview(request: HttpRequest, person: Person) -> HttpResponse:
     types = types_with_rows(person)
     main = _main(request, types)
     period = chosen_period(request, person, _drawn_in(main, types) or types)
-    seen = glance.Glance(person, types, request.user.pk)
+    latest = glance.Glance(person, types, request.user.pk)
     return person_page(
         request,
         person,
         "person",
-        glance=seen,
-        drawn_trends=list(map(_drawn_trend, seen.year.trends, seen.trends)),
+        standing=Standing(request, person, types),
+        glance=latest,
+        drawn_trends=[_drawn_trend(person, detailed) for detailed in latest.year.trends],
         rings=[ring for day in ring_days(person, last_days(person, 1)) for ring in glance.ring_drawings(day)],
-        notices=notices_about(request, person),
+        # The foot of the page says who is told.
+        notices=[notice for notice in notices_about(request, person) if not is_untold(notice)],
         told=recipients.told_of(person),
         today=today(person),
         charts=[(sample_type, by_type.title(sample_type)) for sample_type in main],
@@ -166,10 +169,11 @@ def _overlays(
     return [by_type.overlay(person, one, period, str(one), points) | {"right": True} for one in others]
 
 
-def _drawn_trend(detailed: trends.DetailedTrend, item: attention.Item) -> dict[str, Any]:
+def _drawn_trend(person: Person, detailed: trends.DetailedTrend) -> dict[str, Any]:
     change = detailed.change
     return {
-        "item": item,
+        "sentence": changes.trend(detailed.trend, person.zone, str).sentence,
+        "link": reverse("admin:type", args=[person.pk, detailed.type_info.id]),
         "sketch": sketches.before_and_after(detailed.counted, change),
         "first": date.fromordinal(change.before.first),
         "last": date.fromordinal(change.after.last),

@@ -50,6 +50,7 @@ EXPECTED = {
     **dict.fromkeys(["gpx", "lab"], WITH_ROUTES),
     **dict.fromkeys(["rules", "readings"], CARERS),
     "compare": VIEWERS,
+    "seen": (NOBODY, VIEWERS),
     "workouts": (VIEWERS, MANAGERS),
     "medicines": (VIEWERS, MANAGERS),
     "labs": (WITH_ROUTES, MANAGERS),

@@ -47,7 +47,7 @@ def test_from_the_first_admin_to_a_revoked_phone(server, page, tmp_path):
     expect(page.locator("#pairing-status")).to_contain_text("its first data is stored")
 
     page.get_by_role("link", name="Done").click()
-    page.get_by_role("link", name=MARKUP).click()
+    page.get_by_role("link", name="Charts").click()
     steps = page.locator(".ph-chart").filter(has=page.get_by_role("link", name="Steps", exact=True))
     expect(steps).to_contain_text("2,560 a day")
     drawn = steps.locator("canvas").evaluate("canvas => Chart.getChart(canvas).data.datasets[0].data")
@@ -101,6 +101,7 @@ def test_a_chart_leads_to_its_days_and_the_report_prints_what_its_form_shows(ser
     page.fill("[name=username]", "admin")
     page.fill("[name=password]", PASSWORD)
     page.get_by_role("button", name="Log in").click()
+    page.locator("#charts > summary").click()
     falls = page.locator(".ph-chart[data-drawn]").filter(has_text="Falls")
     ticks = "canvas => Chart.getChart(canvas).scales.y.ticks.map(tick => tick.value)"
     assert falls.locator("canvas").evaluate(ticks) == [0, 1, 2]

@@ -149,7 +149,7 @@ def test_no_page_says_that_nothing_was_recorded_when_something_is_hidden(person,
 
 def test_a_calm_home_says_that_it_knows_only_what_is_shared(person, phone, carer, console):
     phone.send(factories.quantity(70, at(1), type=factories.WEIGHT))
-    assert "Nothing needs attention: no events" in words(console.get("/admin/"))
+    assert "Nothing needs attention. Steady:" in words(console.get("/admin/"))
     phone.send(factories.category("PelvicPain", 4, at(1)))
     assert "Nothing that is shared with you needs attention" in words(carer.get("/admin/"))
 

@@ -64,7 +64,7 @@ def test_blood_pressure_is_one_chart_and_one_list_that_keep_the_highest_reading(
         assert last(drawn, "bands") == [[122, 192], [79, 118]]
         assert last(drawn) == pytest.approx([464 / 3, 292 / 3])
         assert [one["outside"] for one in drawn["series"]] == [[], []]
-        assert "09:00 192/118 mmHg Unnamed" in words(console.get(type_path(person, half), WEEK))
+        assert "09:00 192/118 mmHg ▲ very high Unnamed" in words(console.get(type_path(person, half), WEEK))
 
 
 def test_glucose_has_a_range_by_default_and_its_shares(console, person, phone):
@@ -81,9 +81,9 @@ def test_a_target_range_marks_readings_until_it_is_cleared(console, person, phon
     path = type_path(person, catalog.SYSTOLIC)
     backwards = console.post(path, {"target": "", "systolic_low": 150, "systolic_high": 100})
     assert "This is below the lowest" in words(backwards)
-    console.post(path, {"target": "", "systolic_high": 150})
+    console.post(path, {"target": "", "systolic_high": 140})
     page = words(console.get(path, WEEK))
-    assert "192/118 mmHg ▲ above range" in page and page.count("above range") == 1
+    assert "192/118 mmHg ▲ very high" in page and page.count("above range") == 1
     console.post(path, {"target": ""})
     assert "above range" not in words(console.get(path, WEEK))
 

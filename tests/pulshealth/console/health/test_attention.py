@@ -53,11 +53,11 @@ def test_an_extreme_reading_stays_for_30_days_and_its_person_comes_first(console
         *daily(catalog.WALKING_SPEED, lambda age: 0.75 if age < 30 else 1),
     )
     said = attention(console)
-    order = ["Second", "Blood Pressure high: 192/118 mmHg", "19:00", "Shortness of Breath: moderate"]
+    order = ["Second", "Shortness of Breath, moderate", "Blood Pressure very high: 192/118 mmHg"]
     order.append("Walking Speed down from 3.6 km/h to 2.7 km/h")
     assert sorted(order, key=said.index) == order and "220" not in said
     page = console.get("/admin/").text
-    assert f"/days/{day_ago(29)}/" in page and page.rindex("Second") < page.index(str(phone.person))
+    assert f"/days/{day_ago(29)}/" in page and page.rindex("Second") < page.rindex(str(phone.person))
     assert "What has changed Walking Speed down" in words(console.get(f"/admin/people/{other.person.pk}/"))
 
 
@@ -138,11 +138,11 @@ def test_the_day_page_has_every_type(console, person, phone):
 
 
 @pytest.mark.parametrize(
-    ("grouping", "hour", "on_home", "on_its_day"),
+    ("grouping", "hour", "in_a_sentence", "on_its_day"),
     [("days", 0, "", "That day"), ("hours", 9, ", 09:00 to 10:00", "09:00 to 10:00")],
 )
 def test_a_buckets_start_is_not_given_as_the_time(
-    console, phone, reader, grouping, hour, on_home, on_its_day
+    console, phone, reader, grouping, hour, in_a_sentence, on_its_day
 ):
     start, day = at(2) // f.DAY * f.DAY + hour * f.HOUR, day_ago(2)
     low = {"date": x.stamp(start), "Min": 45, "Avg": 100, "Max": 120}
@@ -150,8 +150,12 @@ def test_a_buckets_start_is_not_given_as_the_time(
     b.export(
         phone, b.metric("number_of_times_fallen", "count", {x.stamp(start): 1}), glucose, grouping=grouping
     )
-    assert re.findall(r", \d\d:\d\d(?: to \d\d:\d\d)?", attention(console)) == [on_home] * 2 * bool(on_home)
-    in_order(attention(console), "Fall", f"{day.day}", "Blood Glucose low", f"{day.day}")
+    assert not re.search(r"\d\d:\d\d", attention(console))
+    in_order(attention(console), "Fall", f"{day.day}", "Blood Glucose very low", f"{day.day}")
     page = console.get(f"/admin/people/{phone.person.pk}/days/{day}/", headers={"Accept-Language": "de"})
-    assert f"{on_its_day} Fall" in words(page)
+    in_order(
+        words(page), f"{day.year}{in_a_sentence}).", f"{on_its_day} Fall", f"Blood Glucose {on_its_day} 100"
+    )
+    listed = console.get(type_path(phone.person, catalog.GLUCOSE), headers={"Accept-Language": "de"})
+    in_order(words(listed), f"{day.year}{in_a_sentence} 100 mg/dL on average", "▼ very low")
     assert "Fall (some time before 20" in str(mcp.call(reader, "get_vitals_and_events"))

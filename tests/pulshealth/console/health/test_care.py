@@ -22,10 +22,10 @@ def test_home_and_the_overview_lead_with_what_needs_attention(console, person, p
             words(console.get(path)),
             "2 falls",
             "ECG: Atrial fibrillation",
-            "Blood Pressure high : 192/118 mmHg",
-            "Blood Glucose low : 48 mg/dL",
-            "Body Temperature high : 38.5 °C",
-            "3 doses skipped",
+            "Blood Pressure very high: 192/118 mmHg",
+            "Blood Glucose very low: 48 mg/dL",
+            "Body Temperature high: 38.5 °C",
+            "Medicines",
             "Blood Pressure 150/95 mmHg",
             "33% below, 33% above range",
             "Steps 9 3 days ago",
@@ -76,7 +76,7 @@ def test_a_day_in_the_persons_zone(console, person, phone):
         "14:00 Fall",
         "09:00 192/118 mmHg",
         "12:00 245 mg/dL ▲ above range",
-        "06:00 48 mg/dL ▼ below range",
+        "06:00 48 mg/dL ▼ very low",
         "Made-up pill Skipped",
         "Running 17:00",
     )
@@ -92,4 +92,5 @@ def test_odd_days(console, person, phone, day, status):
 def test_blood_pressure_with_a_target_says_how_many_readings_were_outside(console, person, phone):
     TargetRange.objects.create(person=person, identifier=catalog.DIASTOLIC, high=90)
     phone.send(*f.pressure(120, 80), *f.pressure(130, 99, timezone.now().timestamp() * 1000 - HOUR))
-    assert "Blood Pressure above range : 130/99 mmHg" in words(console.get("/admin/"))
+    assert "130/99 mmHg 1 hour ago ▲ above range" in words(console.get("/admin/"))
+    assert "Blood Pressure above range: 130/99 mmHg" in words(console.get(f"/admin/people/{person.pk}/"))

@@ -29,8 +29,8 @@ def test_home_and_the_page_say_what_was_not_logged_and_what_stopped(console, pho
     phone.send(*(scheduled("notInteracted" if age == 2 else "taken", age) for age in (1, 2, 3, 5, 6)))
     phone.send(*(scheduled("taken", age, name="Old pill") for age in range(12, 27)))
     home, page = words(console.get("/admin/")), words(console.get(f"{base}/medicines/"))
-    assert "1 dose not logged, 1 day without an entry : Made-up pill" in home
-    assert "No entries of a regular medicine : Old pill" in home and "missed" not in home + page
+    assert "Made-up pill: 1 dose not logged, 1 day without an entry" in words(console.get(f"{base}/"))
+    assert "No entries of Old pill" in home and "missed" not in home + page
     assert "4 taken, 1 not logged, no entry on 1 day" in page and "15 taken, no entry on 11 days" in page
     Person.objects.update(last_sync=timezone.now() - timedelta(11))
     assert "Old pill" not in words(console.get("/admin/"))

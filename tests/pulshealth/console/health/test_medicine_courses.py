@@ -50,7 +50,9 @@ def test_the_last_dose_is_the_last_taken(console, person, phone, reader, page):
     last = display.day(day_ago(12))
     response = console.get(page)
     assert f"compare/?from={day_ago(19)}" in response.text and f"compare/?from={day_ago(12)}" in response.text
-    assert f"Last taken {last}" in words(console.get("/admin/"))
+    assert f"last taken on {display.day(day_ago(12), '{day}')}" in words(
+        console.get(f"/admin/people/{person.pk}/")
+    )
     assert f"Last dose {last}" in report(console, person)
     assert f"Last dose {day_ago(12)}: Made-up pill" in reader.get("/v1/summary").text
     assert markers(console, person, phone)[-1] == f"{last}: Last dose of Made-up pill"
@@ -91,7 +93,8 @@ def test_fewer_doses_must_last():
 def test_one_of_two_daily_doses_ending_is_noticed(console, channel, hook, person, phone, reader, page):
     Rule.objects.create(person=person, kind="skipped")
     phone.send(*taken(range(1, 20), hour=8), *taken(range(6, 20), hour=20))
-    for text in (words(console.get("/admin/")), words(console.get(page)), reader.get("/v1/summary").text):
+    assert "went from 2 doses a day to 1" in words(console.get("/admin/"))
+    for text in (words(console.get(page)), reader.get("/v1/summary").text):
         assert "Entries for 1 of 2 daily doses after" in text
     assert "from 1 dose, 2 times a day to 1 dose" in report(console, person)
     watch()

@@ -249,7 +249,7 @@ def test_query_counts_do_not_grow_with_the_rows(console, person, phone):
     for day in range(1, 8):
         phone.send(*f.one_of_everything(f"Source {day}", T0 + day * DAY))
     assert counts() == few
-    assert max(few.values()) <= 75
+    assert max(few.values()) <= 80
 
 
 def test_the_demo_has_every_kind_and_leaves_a_used_store_alone(db):

@@ -1,6 +1,6 @@
 """The last few days in a handful of figures."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from datetime import date, timedelta
 from typing import Annotated, Any, TypeVar
 
@@ -10,7 +10,10 @@ from msgspec import UNSET, Meta, UnsetType, field
 from accounts.models import Person
 from ingest import catalog
 from ingest.instants import datetime_ms, from_datetime, local_date
+from ingest.merge.rows import grouped
 from ingest.merge.rules import average, total
+from productapi import findings
+from productapi.findings.shapes import StoppedFigures
 from productapi.queries import (
     care,
     events,
@@ -28,6 +31,8 @@ from productapi.queries.ranges import Days, Span
 from productapi.queries.shapes import Ms, Shape, Uuid
 from productapi.queries.trends import Trend
 from productapi.text import events as event_words
+from productapi.text.findings.worded import WordedFinding, worded
+from productapi.text.reader import metric_english
 
 S = TypeVar("S", bound=Shape)
 _DAILY = (catalog.STEPS, catalog.ACTIVE_ENERGY, catalog.EXERCISE, catalog.RESTING_HEART_RATE, catalog.HRV)
@@ -39,6 +44,7 @@ class EventCount(Shape):
     count: int
     latest: Ms
     classification: Annotated[str | None, Meta(description="For ECGs, which are counted by verdict.")]
+    latest_until: care.Until | UnsetType = UNSET
 
 
 class SummaryStat(Shape, kw_only=True):
@@ -100,7 +106,7 @@ class SummaryBody(Shape):
 
 
 class StoppedMedicine(Shape):
-    """A regular medicine whose entries ended in the range or the 30 days before, though the phone syncs."""
+    """A regular medicine whose entries ended in the range or the last 30 days, though the phone syncs."""
 
     medication: str | None
     last_entry: date
@@ -121,6 +127,7 @@ class Summary(Shape, kw_only=True):
     generated_at: Ms
     time_zone: str
     hint: Annotated[str | UnsetType, Meta(description="Why it is empty, if it is about nobody.")] = UNSET
+    findings: Annotated[list[WordedFinding], Meta(description="The gravest first.")] | UnsetType = UNSET
     activity: SummaryActivity | UnsetType = UNSET
     heart: SummaryHeart | UnsetType = UNSET
     sleep: SummarySleep | UnsetType = UNSET
@@ -135,11 +142,13 @@ class Summary(Shape, kw_only=True):
     coverage: Coverage
 
 
-def summary(person: Person, length: int) -> Summary:
+def summary(person: Person, length: int, sees_records: bool) -> Summary:
+    """Sums up the last `length` days. Findings of labs and notes are included only with `sees_records`."""
     now = from_datetime(timezone.now())
     today = local_date(now, person.zone)
     days = Days(today - timedelta(length - 1), today)
     span = days.span(person.zone)
+    all_findings = findings.of(person, days, sees_records)
     daily = {m.identifier: {d.date: d.value for d in m.days} for m in metrics.daily(person, _DAILY, days)}
     ring_days = rings.ring_days(person, days)
     exercise = {day.date: day.exercise_min for day in ring_days if day.exercise_min is not None}
@@ -164,6 +173,7 @@ def summary(person: Person, length: int) -> Summary:
         end_date=today,
         generated_at=now // 1000,
         time_zone=person.zone,
+        findings=worded(all_findings, person.zone) or UNSET,
         activity=_section(
             SummaryActivity,
             from_daily(catalog.STEPS),
@@ -176,21 +186,27 @@ def summary(person: Person, length: int) -> Summary:
         workouts=_workouts(done),
         body=_body(person),
         vitals=care.vitals(person, span),
-        events=event_counts(person, span) or UNSET,
+        events=_event_counts(person, span) or UNSET,
         doses=care.doses(person, span),
-        stopped_medicines=_stopped(person, days) or UNSET,
+        stopped_medicines=_stopped(person, days, all_findings) or UNSET,
         medicine_changes=medicine_changes.recent(person, days) or UNSET,
         trends=trends.of(person) or UNSET,
         coverage=Coverage(datetime_ms(syncing.last_phone_sync(person) or person.last_sync), len(with_data)),
     )
 
 
-def _stopped(person: Person, days: Days) -> list[StoppedMedicine]:
-    return [
-        StoppedMedicine(course.name, date.fromordinal(course.days[-1]))
-        for course in medicines.around(person, days)
-        if course.has_stopped and course.days[-1] >= days.first.toordinal() - medicines.CURRENT_DAYS
-    ]
+def _stopped(person: Person, days: Days, all_findings: list[findings.Finding]) -> list[StoppedMedicine]:
+    stopped = []
+    for finding in all_findings:
+        if isinstance(finding.figures, StoppedFigures):
+            stopped.append(StoppedMedicine(finding.figures.medication, finding.start))
+    if stopped:
+        # A finding has words in place of a missing name, where this field has null.
+        unnamed = {str(course) for course in medicines.around(person, days) if not course.name}
+        for medicine in stopped:
+            if medicine.medication in unnamed:
+                medicine.medication = None
+    return stopped
 
 
 def _section(shape: type[S], *parts: Any) -> S | UnsetType:
@@ -237,18 +253,23 @@ def _body(person: Person) -> SummaryBody | UnsetType:
     return _section(SummaryBody, *(readings.get(identifier, UNSET) for identifier in wanted))
 
 
-def event_counts(person: Person, span: Span) -> list[EventCount]:
-    """The most recent first."""
-    by_name: dict[str, list[events.Event]] = defaultdict(list)
-    for event in reversed(events.between(person, span)):
-        by_name[event_words.of(event)].append(event)
-    return [
-        EventCount(
-            last.type,
-            name,
-            last.times + sum(e.times for e in others),
-            last.start_us // 1000,
-            last.classification,
+def _event_counts(person: Person, span: Span) -> list[EventCount]:
+    """Counts each kind of event, ECGs in sinus rhythm too. The most recent is first."""
+    by_kind = grouped(
+        reversed(events.between(person, span)), lambda event: (event.type, event.classification)
+    )
+    counts = []
+    for newest_first in by_kind.values():
+        newest = newest_first[0]
+        with metric_english():
+            name = event_words.of(newest)
+        count = EventCount(
+            type=newest.type,
+            name=name,
+            count=sum(event.times for event in newest_first),
+            latest=newest.start_us // 1000,
+            classification=newest.classification,
+            latest_until=newest.until_us // 1000 or UNSET,
         )
-        for name, (last, *others) in by_name.items()
-    ]
+        counts.append(count)
+    return counts

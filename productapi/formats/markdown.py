@@ -1,20 +1,26 @@
 """The summary as a short page to paste into a chat."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
-from msgspec import UnsetType
+from msgspec import UNSET, UnsetType
 
 from ingest import catalog
 from ingest.catalog import units
 from ingest.catalog.units import hours_and_minutes
-from ingest.instants import local_date, to_datetime
+from ingest.instants import DAY, HOUR, local_date, to_datetime
+from productapi.findings import LEVELS
+from productapi.findings.shapes import FindingTime
 from productapi.queries.care import VITALS, DoseCount, SummaryDoses
+from productapi.queries.pressure import BloodPressure
 from productapi.summary import Summary, SummaryStat
-from productapi.text import trends
-from productapi.text.doses import change_text
+from productapi.text.findings import words
+from productapi.text.reader import metric_english
 
-MEDICATIONS_LISTED = TRENDS_LISTED = 10
+MEDICATIONS_LISTED = 10
+# With the rest of the page, this fits in a tool's answer.
+_FINDINGS_BYTES = 7_000
+_LEVEL_TITLES = {"urgent": "Urgent", "watch": "To watch", "note": "Also noted"}
 _MARKUP = re.compile(r"[\\`*\[\]<>#|~&]|(?<![^\W_])_|_(?![^\W_])")
 
 
@@ -24,10 +30,9 @@ def summary_page(summary: Summary, name: str, mark: Callable[[str], str] = str) 
     def text(given: str) -> str:
         return mark(plain(given))
 
-    sections = {
-        "Trends": _trends(summary, text),
+    sections: dict[str, Iterable[str]] = {
+        **_findings(summary, text),
         "Vitals": _vitals(summary),
-        "Events": _events(summary),
         "Doses": _doses(summary, text),
         "Activity": _activity(summary),
         "Heart": _heart(summary),
@@ -68,15 +73,27 @@ def _count(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
-def _trends(summary: Summary, text: Callable[[str], str]) -> Iterator[str]:
-    listed = summary.trends or []
-    for one in listed[:TRENDS_LISTED]:
-        words = f"{trends.heading(one)} {trends.levels(one)}"
-        # A type outside the catalog has the name and the unit that a phone gave it.
-        words = words if one.identifier in catalog.entries() else text(words)
-        yield f"{words}, {trends.when(one, str(one.since))}. {trends.remarks(one, text)}".strip()
-    if rest := listed[TRENDS_LISTED:]:
-        yield f"Not listed: {_count(len(rest), 'smaller trend')}"
+def _findings(summary: Summary, text: Callable[[str], str]) -> dict[str, list[str]]:
+    """Returns the findings' sentences under their levels' titles. The gravest get the room."""
+    sections = {}
+    size = 0
+    for level in LEVELS:
+        sentences = []
+        unlisted = 0
+        for finding in summary.findings or []:
+            if finding.level != level:
+                continue
+            with metric_english():
+                sentence = words(finding, summary.time_zone, text).sentence.strip()
+            size += len(sentence.encode(errors="replace"))
+            if size <= _FINDINGS_BYTES:
+                sentences.append(sentence)
+            else:
+                unlisted += 1
+        if unlisted:
+            sentences.append(f"Not listed: {_count(unlisted, 'more finding')}")
+        sections[_LEVEL_TITLES[level]] = sentences
+    return sections
 
 
 def _activity(summary: Summary) -> Iterator[str]:
@@ -91,6 +108,10 @@ def _heart(summary: Summary) -> Iterator[str]:
     if heart := summary.heart:
         yield _stat("Resting heart rate", heart.resting_heart_rate, " bpm", 1)
         yield _stat("HRV (SDNN)", heart.hrv, " ms", 1)
+    # Every other event is a finding.
+    for event in summary.events or []:
+        if event.classification == "sinusRhythm":
+            yield f"{event.name}: {_count(event.count, 'time')}, last on {_time(summary, event.latest)}"
 
 
 def _sleep(summary: Summary) -> Iterator[str]:
@@ -122,40 +143,38 @@ def _body(summary: Summary) -> Iterator[str]:
 
 
 def _vitals(summary: Summary) -> Iterator[str]:
-    if not (vitals := summary.vitals):
+    vitals = summary.vitals
+    if not vitals:
         return
     if both := vitals.blood_pressure:
-        latest, low, high = (
-            f"{units.pair(one.systolic, one.diastolic)}{unit} on {_time(one.time, summary)}"
-            for one, unit in ((both.latest, f" {both.unit}"), (both.lowest, ""), (both.highest, ""))
-        )
-        diastolic = " to ".join(
-            units.Scale("").text(v) for v in (both.lowest_diastolic, both.highest_diastolic)
-        )
+        latest = _pressure(summary, both.latest, both.latest_until, f" {both.unit}")
+        lowest = _pressure(summary, both.lowest, both.lowest_until)
+        highest = _pressure(summary, both.highest, both.highest_until)
+        number = units.Scale("").text
         yield (
-            f"Blood pressure: latest {latest}, lowest systolic {low}, highest systolic {high}, "
-            f"diastolic {diastolic}, over {_count(both.readings, 'reading')}"
+            f"Blood pressure: latest {latest}, lowest systolic {lowest}, highest systolic {highest}, "
+            f"diastolic {number(both.lowest_diastolic)} to {number(both.highest_diastolic)}, "
+            f"over {_count(both.readings, 'reading')}"
         )
     for identifier, vital in zip(VITALS, (vitals.glucose, vitals.oxygen, vitals.temperature), strict=True):
-        if vital:
-            scale = units.display_scale(identifier, vital.unit)
-            latest, low, high = (
-                f"{scale.text(value)} on {_time(time, summary)}"
-                for value, time in (
-                    (vital.latest, vital.timestamp),
-                    (vital.lowest, vital.lowest_timestamp),
-                    (vital.highest, vital.highest_timestamp),
-                )
-            )
-            yield (
-                f"{catalog.display_name(identifier).capitalize()}: "
-                f"latest {latest}, lowest {low}, highest {high}, over {_count(vital.readings, 'reading')}"
-            )
+        if not vital:
+            continue
+        value = units.display_scale(identifier, vital.unit).text
+        yield (
+            f"{catalog.display_name(identifier).capitalize()}: "
+            f"latest {value(vital.latest)} on {_time(summary, vital.timestamp, vital.latest_until)}, "
+            f"lowest {value(vital.lowest)} on {_time(summary, vital.lowest_timestamp, vital.lowest_until)}, "
+            f"highest {value(vital.highest)} "
+            f"on {_time(summary, vital.highest_timestamp, vital.highest_until)}, "
+            f"over {_count(vital.readings, 'reading')}"
+        )
 
 
-def _events(summary: Summary) -> Iterator[str]:
-    for event in summary.events or ():
-        yield f"{event.name}: {_count(event.count, 'time')}, last on {_time(event.latest, summary)}"
+def _pressure(summary: Summary, reading: BloodPressure, until: int | UnsetType, unit: str = "") -> str:
+    value = units.pair(reading.systolic, reading.diastolic) + unit
+    if reading.bucket:
+        value += " (a mean)"
+    return f"{value} on {_time(summary, reading.time, until)}"
 
 
 def dose_counts(*counts: DoseCount | SummaryDoses) -> str:
@@ -176,19 +195,22 @@ def _doses(summary: Summary, text: Callable[[str], str]) -> Iterator[str]:
             yield f"Of {name(one.medication)}: {dose_counts(one)}"
         if rest := doses.by_medication[MEDICATIONS_LISTED:]:
             yield f"Not listed: {_count(len(rest), 'more medication')}, with {dose_counts(*rest)}"
-    for stopped in (summary.stopped_medicines or [])[:MEDICATIONS_LISTED]:
-        yield f"No entry of {name(stopped.medication)} since {stopped.last_entry}, though the phone syncs"
-    for change in (summary.medicine_changes or [])[:MEDICATIONS_LISTED]:
-        yield f"{change_text(change, str(change.date))}: {name(change.medication)}"
 
 
-def _time(milliseconds: int, summary: Summary) -> str:
-    return f"{to_datetime(milliseconds * 1000, summary.time_zone):%Y-%m-%d %H:%M}"
+def _time(summary: Summary, milliseconds: int, until: int | UnsetType = UNSET) -> str:
+    """Writes a local time. Of a bucket, which ends at `until`, it writes the hours or only the day."""
+    zone = summary.time_zone
+    start = f"{to_datetime(milliseconds * 1000, zone):%Y-%m-%d %H:%M}"
+    if not until:
+        return start
+    if (until - milliseconds) * 1000 >= DAY - HOUR:
+        return str(FindingTime(milliseconds, until).day(zone))
+    return f"{start} to {to_datetime(until * 1000, zone):%H:%M}"
 
 
 def _coverage(summary: Summary) -> Iterator[str]:
     last = summary.coverage.last_sync
-    when = _time(last, summary) if last else "never"
+    when = _time(summary, last) if last else "never"
     yield (
         f"Last sync: {when}. Data on {summary.coverage.days_with_data} of {summary.days} days. "
         "Daily figures are already deduplicated across devices, so do not add devices up."

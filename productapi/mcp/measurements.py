@@ -65,7 +65,8 @@ class Nights(DatedAnswer):
 @tool
 def get_samples(access: Access, call: SamplesCall) -> Samples:
     """List the single readings of one type, oldest first, from every device. Do not add them up, since
-    devices overlap: get_metrics gives totals. A bucket is an interval's total or mean.
+    devices overlap: get_metrics gives totals. A bucket is the total or mean from `start` to `end`, and
+    no reading at `start`.
     """
     person = person_for(access, call)
     info, *other_half = types_for(person, call.type)

@@ -88,10 +88,10 @@ def list_types(access: Access, call: PagedCall) -> Types:
 
 @tool
 def get_summary(access: Access, call: SummaryCall) -> SummaryAnswer:
-    """Get a one-page overview of a person's last days: vitals, falls and heart notices, medication doses,
+    """Get a one-page overview of a person's last days: what needs attention, vitals, medication doses,
     activity, heart, sleep, workouts and weight. The best first call for "how is she doing?".
     """
     person = person_for(access, call)
-    figures = summary.summary(person, call.days)
+    figures = summary.summary(person, call.days, access.sees_records)
     page = summary_page(figures, str(person), mark=quoted)
     return SummaryAnswer(page, **about(person, Days(figures.start_date, figures.end_date)))

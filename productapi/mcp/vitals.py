@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Annotated
 
-from msgspec import Meta
+from msgspec import Meta, UnsetType
 from msgspec.structs import astuple
 
 from accounts.models import Person
@@ -24,6 +24,11 @@ from productapi.mcp.server import tool
 from productapi.queries import care, events, glucose, pressure, types
 from productapi.queries.ranges import Span
 from productapi.text import events as event_words
+from productapi.text.reader import metric_english
+
+Until = Annotated[
+    str | None, Meta(description="Only from a bucket: it happened between the matching time and this.")
+]
 
 
 class VitalItem(Item):
@@ -39,11 +44,15 @@ class VitalItem(Item):
     lowest_diastolic: float | None = None
     highest_diastolic: float | None = None
     meaning: str = ""
+    latest_until: Until = None
+    lowest_until: Until = None
+    highest_until: Until = None
 
 
 class Entry(Item):
     time: Time
     what: str
+    until: Until = None
 
 
 class VitalsAndEvents(DatedAnswer):
@@ -104,20 +113,27 @@ def get_glucose(access: Access, call: DatedCall) -> GlucoseAnswer:
 @tool
 def get_vitals_and_events(access: Access, call: DatedCall) -> VitalsAndEvents:
     """Get the latest, lowest and highest blood pressure, glucose, oxygen and temperature, and a timeline of
-    falls, heart notices, ECG results and blood pressure readings.
+    falls, heart notices, ECG results and blood pressure readings. get_findings says which matter.
     """
     person = person_for(access, call)
     days = call.days(person)
     span = days.span(person.zone)
-    happened = [(one.start_us // 1000, _event(one, person.zone)) for one in events.between(person, span)]
-    happened += [
-        (one.time, f"Blood pressure {_pair(one)} mmHg" + (" (a mean)" if one.bucket else ""))
-        for one in pressure.readings(person, span)
-    ]
-    newest_first = sorted(happened, reverse=True)[call.offset :]
-    shown, more = fitted(
-        (Entry(local_iso(time, person.zone), what) for time, what in newest_first), call.offset
+    happened = []
+    with metric_english():
+        for event in events.between(person, span):
+            happened.append((event.start_us // 1000, _event(event, person.zone), event.until_us // 1000))
+    buckets = care.PressureBuckets(person, span)
+    for reading in pressure.readings(person, span):
+        what = f"Blood pressure {_pair(reading)} mmHg"
+        if reading.bucket:
+            what += " (a mean)"
+        happened.append((reading.time, what, buckets.until(reading)))
+
+    entries = (
+        Entry(local_iso(time, person.zone), what, _until(until, person.zone))
+        for time, what, until in sorted(happened, reverse=True)[call.offset :]
     )
+    shown, more = fitted(entries, call.offset)
     return VitalsAndEvents(list(_vitals(person, span)), shown, **about(person, days), more=more)
 
 
@@ -146,6 +162,9 @@ def _vitals(person: Person, span: Span) -> Iterator[VitalItem]:
             highest_time=local_iso(both.highest.time, person.zone),
             lowest_diastolic=number(both.lowest_diastolic),
             highest_diastolic=number(both.highest_diastolic),
+            latest_until=_until(both.latest_until, person.zone),
+            lowest_until=_until(both.lowest_until, person.zone),
+            highest_until=_until(both.highest_until, person.zone),
             meaning="lowest and highest are the readings with the lowest and highest systolic pressure.",
         )
     for info in types.stored(person, care.VITALS):
@@ -161,7 +180,16 @@ def _vitals(person: Person, span: Span) -> Iterator[VitalItem]:
                 lowest_time=local_iso(vital.lowest_timestamp, person.zone),
                 highest=number(vital.highest, scale.factor),
                 highest_time=local_iso(vital.highest_timestamp, person.zone),
+                latest_until=_until(vital.latest_until, person.zone),
+                lowest_until=_until(vital.lowest_until, person.zone),
+                highest_until=_until(vital.highest_until, person.zone),
             )
+
+
+def _until(milliseconds: int | UnsetType, zone: str) -> str | None:
+    if not milliseconds:
+        return None
+    return local_iso(milliseconds, zone)
 
 
 def _pair(reading: pressure.BloodPressure) -> str:

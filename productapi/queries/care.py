@@ -5,16 +5,21 @@ from typing import Annotated
 
 from django.db.models import Count, Max, Min
 from msgspec import UNSET, Meta, UnsetType
-from msgspec.structs import astuple
 
 from accounts.models import Person
 from ingest import catalog
+from ingest.days import stored
+from ingest.models.samples import is_bucket
 from productapi.queries import medicines, pressure, samples, types
 from productapi.queries.pressure import BloodPressure
 from productapi.queries.ranges import Span
 from productapi.queries.shapes import Ms, Shape, Unit
 
 VITALS = (catalog.GLUCOSE, catalog.OXYGEN, catalog.TEMPERATURE)
+Until = Annotated[
+    int,
+    Meta(description="Only from a bucket: it happened between the matching time and this, in epoch ms."),
+]
 
 
 class Vital(Shape):
@@ -33,6 +38,9 @@ class DatedVital(Vital):
 
     lowest_timestamp: Ms
     highest_timestamp: Ms
+    latest_until: Until | UnsetType = UNSET
+    lowest_until: Until | UnsetType = UNSET
+    highest_until: Until | UnsetType = UNSET
 
 
 class PressureSummary(Shape):
@@ -43,6 +51,9 @@ class PressureSummary(Shape):
     highest: Annotated[BloodPressure, Meta(description="The reading with the highest systolic pressure.")]
     lowest_diastolic: float | None
     highest_diastolic: float | None
+    latest_until: Until | UnsetType = UNSET
+    lowest_until: Until | UnsetType = UNSET
+    highest_until: Until | UnsetType = UNSET
 
 
 class SummaryVitals(Shape):
@@ -86,18 +97,55 @@ def vital(type_info: types.TypeInfo, span: Span) -> Vital | UnsetType:
 
 
 def dated_vital(type_info: types.TypeInfo, span: Span) -> DatedVital | UnsetType:
-    rows = samples.readings(type_info.id, span).order_by("-start_us").values_list("start_us", flat=True)
-    if found := vital(type_info, span):
-        of_buckets = {extreme: [start] for start, extreme, _ in samples.bucket_extremes(type_info, span)}
-        times = [
-            start // 1000
-            for value in (found.lowest, found.highest)
-            for start in rows.filter(value=value)[:1] or of_buckets.get(value, [])
-        ]
-        # A sync may have deleted the readings since they were counted.
-        if len(times) == 2:
-            return DatedVital(*astuple(found), *times)
-    return UNSET
+    """Returns a type's latest, lowest and highest reading, each with its time or its bucket's interval."""
+    figures = vital(type_info, span)
+    if not figures:
+        return UNSET
+    rows = samples.readings(type_info.id, span).order_by("-start_us", "-uuid").values_list("start_us", "pk")
+    bucket_ends = samples.bucket_ends(type_info, span)
+    bucket_extremes = {}
+    for extreme in samples.bucket_extremes(type_info, span):
+        bucket_extremes[extreme.value] = (extreme.start, extreme.sample_id)
+
+    times = []
+    for value in (figures.latest, figures.lowest, figures.highest):
+        newest = rows.filter(value=value).first() or bucket_extremes.get(value)
+        if newest is None:
+            # A sync has deleted the reading since it was counted.
+            return UNSET
+        start_us, sample_id = newest
+        times.append((start_us // 1000, bucket_ends.get(sample_id, 0) // 1000 or UNSET))
+    (latest, latest_until), (lowest, lowest_until), (highest, highest_until) = times
+    return DatedVital(
+        unit=figures.unit,
+        readings=figures.readings,
+        latest=figures.latest,
+        timestamp=latest,
+        lowest=figures.lowest,
+        highest=figures.highest,
+        lowest_timestamp=lowest,
+        highest_timestamp=highest,
+        latest_until=latest_until,
+        lowest_until=lowest_until,
+        highest_until=highest_until,
+    )
+
+
+class PressureBuckets:
+    """The intervals that other apps' means of blood pressure stand for."""
+
+    def __init__(self, person: Person, span: Span) -> None:
+        self._ends: dict[int, int] = {}
+        for info in types.stored(person, pressure.HALVES):
+            for row in stored.marked(info, *span):
+                if row.is_shown and is_bucket(row.form, row.verdict):
+                    self._ends[row.start // 1000] = row.end // 1000
+
+    def until(self, reading: BloodPressure) -> int:
+        """Returns the end of the reading's bucket in epoch milliseconds, or 0 for a single reading."""
+        if not reading.bucket:
+            return 0
+        return self._ends.get(reading.time, 0)
 
 
 def blood_pressure(person: Person, span: Span) -> PressureSummary | UnsetType:
@@ -107,8 +155,19 @@ def blood_pressure(person: Person, span: Span) -> PressureSummary | UnsetType:
     ranked = [reading for reading in readings if reading.systolic is not None] or list(readings)
     ranked.sort(key=lambda reading: (reading.systolic or 0, reading.diastolic or 0))
     diastolic = [reading.diastolic for reading in readings if reading.diastolic is not None]
-    extremes = min(diastolic, default=None), max(diastolic, default=None)
-    return PressureSummary("mmHg", len(readings), readings[-1], ranked[0], ranked[-1], *extremes)
+    buckets = PressureBuckets(person, span)
+    return PressureSummary(
+        unit="mmHg",
+        readings=len(readings),
+        latest=readings[-1],
+        lowest=ranked[0],
+        highest=ranked[-1],
+        lowest_diastolic=min(diastolic, default=None),
+        highest_diastolic=max(diastolic, default=None),
+        latest_until=buckets.until(readings[-1]) or UNSET,
+        lowest_until=buckets.until(ranked[0]) or UNSET,
+        highest_until=buckets.until(ranked[-1]) or UNSET,
+    )
 
 
 def doses(person: Person, span: Span) -> SummaryDoses | UnsetType:

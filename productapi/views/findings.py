@@ -1,22 +1,11 @@
 """The route for what needs attention."""
 
-from typing import Annotated
-
-from msgspec import Meta
-from msgspec.structs import asdict
-
 from productapi import findings
 from productapi.endpoint import endpoint
 from productapi.parameters import Date, Query, WholeNumber
 from productapi.queries.ranges import days_until, today
 from productapi.queries.shapes import Shape
-from productapi.text.findings import words
-from productapi.text.reader import metric_english
-
-
-class WordedFinding(findings.Finding, frozen=True, kw_only=True):
-    headline: Annotated[str, Meta(description="A few words with the main figure. The wording may change.")]
-    text: Annotated[str, Meta(description="Whole sentences, in English and metric. The wording may change.")]
+from productapi.text.findings.worded import WordedFinding, worded
 
 
 class Findings(Shape):
@@ -42,9 +31,4 @@ def finding_list(query: Query) -> Findings:
     """
     person = query.person
     days = days_until(min(query["date"] or today(person), today(person)), query["days"])
-    worded = []
-    with metric_english():
-        for finding in findings.of(person, days, query.sees_records):
-            said = words(finding, person.zone)
-            worded.append(WordedFinding(**asdict(finding), headline=said.headline, text=said.sentence))
-    return Findings(worded)
+    return Findings(worded(findings.of(person, days, query.sees_records), person.zone))

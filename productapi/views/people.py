@@ -54,10 +54,10 @@ def profile(query: Query) -> profiles.Profile:
 def recent_summary(query: Query) -> summary.Summary | HttpResponse:
     """Get a recent summary.
 
-    Vitals, events, doses, activity, heart, sleep, workouts and body on one short page to paste into a chat,
+    Findings, vitals, doses, activity, heart, sleep, workouts and body on one short page to paste into a chat,
     or the same figures unrounded as JSON. A section without data is left out.
     """
-    found = summary.summary(query.person, int(query["range"].removesuffix("d")))
+    found = summary.summary(query.person, int(query["range"].removesuffix("d")), query.sees_records)
     if query.access and query.access.multi_user and not query["user"]:
         found.hint = default_person_problem() or UNSET
     if query["format"] == "json":

@@ -45,7 +45,9 @@ def test_a_medicine_is_its_id_and_can_be_named_and_joined(phone, reader, console
 
 def test_the_summary_says_that_a_medicine_has_stopped(phone, reader):
     phone.send(*(scheduled("taken", age) for age in range(12, 27)))
-    assert f"No entry of Made-up pill since {day_ago(12)}" in reader.get("/v1/summary").text
+    assert f"Made-up pill has had no entry since {day_ago(12):%-d %b %Y}" in reader.get("/v1/summary").text
+    stopped = reader.json("/v1/summary", format="json")["stoppedMedicines"]
+    assert stopped == [{"medication": "Made-up pill", "lastEntry": str(day_ago(12))}]
 
 
 def test_due_days_follow_the_schedule():

@@ -111,7 +111,7 @@ def test_vitals_events_and_doses(phone, reader):
         "diastolic 79 to 118, over 3 readings",
         "- Blood glucose: latest 100 mg/dL on 2024-06-10 13:00, lowest 48 mg/dL on 2024-06-10 06:00, "
         "highest 245 mg/dL on 2024-06-10 12:00, over 3 readings",
-        "- Fall: 2 times, last on 2024-06-10 14:00",
+        "- 2 falls (10 Jun 2024, 14:00; 10 Jun 2024, 08:00).",
         "- Of Made-up pill: 1 taken, 3 skipped (1 of those taken as needed)",
     ):
         assert line in lines

@@ -25,7 +25,7 @@ def test_a_trend_and_the_day_before_it_began(phone, reader):
     assert trends(reader) == [levels | days | remarks | {"since": str(day_ago(19))}]
     assert trends(reader, date=day_ago(20)) == trends(reader, date="0001-01-01") == []
     assert (
-        f"Resting Heart Rate up from 60 bpm to 70 bpm, since about {day_ago(19)}. "
+        f"Resting Heart Rate up from 60 bpm to 70 bpm, since about {day_ago(19):%-d %b %Y}. "
         "Compared with the 100 days before." in reader.get("/v1/summary").text
     )
     assert reader.get("/v1/trends", date="May").json() == {"error": "date must be a date such as 2025-01-31"}

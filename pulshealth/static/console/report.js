@@ -5,7 +5,16 @@ const report = document.getElementById("report");
 let refreshing = Promise.resolve();
 let requests = 0;
 
+function countQuestions() {
+  const counter = document.getElementById("questions-counter");
+  const length = [...form.elements.questions.value].length;
+  counter.querySelector("[data-count]").textContent = length;
+  counter.querySelector("[data-over]").hidden = length <= Number(counter.dataset.room);
+  counter.hidden = false;
+}
+
 function showQuestions() {
+  countQuestions();
   const section = report.querySelector("#questions");
   if (!section) return;
   section.querySelector("p").textContent = form.elements.questions.value;
@@ -15,19 +24,24 @@ function showQuestions() {
 // At once, since the browser's own Print does not wait for the server.
 function hideUnticked() {
   const ticked = new FormData(form).getAll("sections");
-  for (const part of report.querySelectorAll("[data-section]")) part.hidden = !ticked.includes(part.dataset.section);
+  for (const part of report.querySelectorAll("[data-section]:not([data-section=''])")) part.hidden = !ticked.includes(part.dataset.section);
 }
 
 async function refresh(withChoices) {
   const number = ++requests;
-  const response = await fetch(location.pathname, { method: "POST", body: new URLSearchParams(new FormData(form)) }).catch(() => null);
+  const body = new URLSearchParams(new FormData(form));
+  // They are filled in here, so their length cannot make the request fail.
+  body.delete("questions");
+  const response = await fetch(location.pathname, { method: "POST", body }).catch(() => null);
   const page = new DOMParser().parseFromString(response?.ok ? await response.text() : "", "text/html");
   if (number !== requests) return;
   const fresh = page.getElementById("report");
-  report.replaceChildren(...(fresh ? fresh.childNodes : ["The report could not be updated. Press Update."]));
+  report.replaceChildren(...(fresh ? fresh.childNodes : [report.dataset.failure]));
   if (fresh && withChoices) document.getElementById("report-choices").replaceWith(page.getElementById("report-choices"));
   showQuestions();
 }
+
+countQuestions();
 
 let hasNewDates = false;
 form.addEventListener("input", ({ target }) => {

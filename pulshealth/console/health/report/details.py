@@ -5,12 +5,16 @@ from datetime import date
 from functools import partial
 from typing import Any
 
+from django.utils.translation import gettext
+
 from ingest import catalog, display
 from ingest.catalog import units
-from ingest.instants import DAY, local_date
+from ingest.instants import DAY
 from ingest.merge.rows import grouped
 from ingest.models import Ecg
-from productapi.queries import buckets, care, details, heart, history, pressure, targets, types
+from productapi import findings
+from productapi.findings.shapes import FindingTime
+from productapi.queries import buckets, care, details, heart, history, pressure, samples, targets, types
 from productapi.queries.pressure import BloodPressure
 from productapi.queries.ranges import Days
 from productapi.text import events as event_words
@@ -19,6 +23,7 @@ from pulshealth import wording
 from pulshealth.console.charts import drawings, headlines
 from pulshealth.console.charts.plots import Plot
 from pulshealth.console.health.report.form import Choice, section_of
+from pulshealth.console.health.report.lists import readings_text
 from pulshealth.console.tables import shortened
 
 GRID_DAYS = 31
@@ -32,78 +37,101 @@ def blood_pressure(choice: Choice) -> dict[str, Any] | None:
     summary = care.blood_pressure(person, span) if choice.includes(catalog.SYSTOLIC) else None
     if not summary:
         return None
-    found, ranges = pressure.readings(person, span), targets.of(person)
-    means = [
-        (
-            f"{name}, {wording.hours(*pressure.WINDOWS[name])}"
-            if name in pressure.WINDOWS
-            else "All readings",
-            one,
-        )
-        for name, one in pressure.means(found, person.zone).items()
-    ]
-    guideline_mean = pressure.guideline_mean(found, person.zone)
+    readings, ranges = pressure.readings(person, span), targets.of(person)
+    app_means = care.PressureBuckets(person, span)
+
+    def when(reading: BloodPressure) -> str:
+        return display.period(reading.time * 1000, app_means.until(reading) * 1000, person.zone)
+
+    means = [(_window_title(name), mean) for name, mean in pressure.means(readings, person.zone).items()]
+    guideline_mean = pressure.guideline_mean(readings, person.zone)
     if guideline_mean:
-        means.append(("Without the first day", guideline_mean))
-    ends = {"Highest systolic": summary.highest, "Lowest systolic": summary.lowest}
-    highest_diastolic = max(found, key=lambda one: one.diastolic or 0)
+        means.append((gettext("Without the first day"), guideline_mean))
+    ends = {gettext("Highest systolic"): summary.highest, gettext("Lowest systolic"): summary.lowest}
+    highest_diastolic = max(readings, key=lambda reading: reading.diastolic or 0)
     if highest_diastolic.diastolic != summary.highest.diastolic:
-        ends["Highest diastolic"] = highest_diastolic
-    has_grid = (choice.days.last - choice.days.first).days < GRID_DAYS
-    listed = [] if has_grid else [one for one in reversed(found) if _sign(one, ranges)]
-    aims = [
-        f"{name} {wording.target(ranges[half], units.Scale(''))}"
-        for name, half in zip(("systolic", "diastolic"), pressure.HALVES, strict=True)
-        if ranges[half]
-    ]
+        ends[gettext("Highest diastolic")] = highest_diastolic
+
+    grid, marked = [], []
+    if (choice.days.last - choice.days.first).days < GRID_DAYS:
+        grid = list(_grid(choice, readings, ranges, app_means))
+    else:
+        marked = [reading for reading in reversed(readings) if _sign(reading, ranges)]
+    listed = shortened(marked, 2 * MAX_LISTED, lambda reading: _distance(reading, summary))
     return {
-        "means": [(name, _pair(one), wording.count(one.readings, "reading")) for name, one in means],
+        "means": [(title, _pair(mean), readings_text(mean.readings)) for title, mean in means],
         "has_guideline_mean": guideline_mean is not None,
-        "is_short_run": pressure.is_short_run(found, person.zone),
-        "ends": [
-            (name, _pair(one), display.moment(one.time * 1000, person.zone)) for name, one in ends.items()
-        ],
-        "plot": _pressure_plot(choice, found),
-        "grid": list(_grid(choice, found, ranges)) if has_grid else [],
-        "has_means": has_grid and any(one.bucket for one in found),
-        "aims": ", ".join(aims),
-        "marked": len(listed),
-        "listed": [
-            (display.moment(one.time * 1000, person.zone), _pair(one) + _sign(one, ranges))
-            for one in shortened(listed, 2 * MAX_LISTED, lambda one: _distance(one, summary))
-        ],
+        "is_short_run": pressure.is_short_run(readings, person.zone),
+        "ends": [(title, _starred(reading), when(reading)) for title, reading in ends.items()],
+        "plot": _pressure_plot(choice, readings),
+        "grid": grid,
+        "has_means": any(reading.bucket for reading in readings),
+        "aims": _aims(ranges),
+        "marked": len(marked),
+        "listed": [(when(reading), _starred(reading) + _sign(reading, ranges)) for reading in listed],
     }
+
+
+def _window_title(name: str) -> str:
+    """`name` is a key of `pressure.means`."""
+    if name not in pressure.WINDOWS:
+        return gettext("All readings")
+    titles = {"Morning": gettext("Morning, %(hours)s"), "Evening": gettext("Evening, %(hours)s")}
+    return titles[name] % {"hours": wording.hours(*pressure.WINDOWS[name])}
+
+
+def _aims(ranges: targets.Targets) -> str:
+    halves = {
+        catalog.SYSTOLIC: gettext("systolic %(range)s"),
+        catalog.DIASTOLIC: gettext("diastolic %(range)s"),
+    }
+    aims = []
+    for half, text in halves.items():
+        if ranges[half]:
+            aims.append(text % {"range": wording.target(ranges[half], units.Scale(""))})
+    return ", ".join(aims)
 
 
 def outside(choice: Choice, has_monitor: bool) -> Iterator[dict[str, Any]]:
     """For each type without a form of its own, its readings past a threshold or the person's range."""
     person, ranges = choice.person, targets.of(choice.person)
+    span = choice.days.span(person.zone)
     for identifier, sample_type in choice.types.items():
         target = ranges[identifier] or targets.within(catalog.entry_of(identifier).marked)
         if not target or identifier in pressure.HALVES or (has_monitor and identifier == catalog.GLUCOSE):
             continue
-        found = targets.outside(types.info(sample_type), choice.days.span(person.zone), target)
-        scale = display.scale(identifier, sample_type.unit)
+        info = types.info(sample_type)
+        readings = targets.outside(info, span, target)
+        if not readings:
+            continue
+
         # Each side has its own places, so that many highs cannot push out the one low.
-        sides = grouped(found, lambda one: one.side).values()
-        weight = partial(_excess, target)
-        shown = [one for own in sides for one in shortened(own, MAX_LISTED // len(sides), weight)]
-        limit = (
-            f"outside {wording.target(target, scale)}" if ranges[identifier] else "past a common threshold"
-        )
-        if shown:
-            yield {
-                "section": section_of(identifier),
-                "title": f"{sample_type} {limit}",
-                "count": len(found),
-                "listed": [
-                    (
-                        display.moment(one.start_us, person.zone),
-                        f"{scale.text(one.value)} {wording.MARKS[one.side]}",
-                    )
-                    for one in sorted(shown, reverse=True)
-                ],
-            }
+        sides = grouped(readings, lambda reading: reading.side).values()
+        shown: list[targets.Outside] = []
+        for side in sides:
+            shown += shortened(side, MAX_LISTED // len(sides), partial(_excess, target))
+        scale = display.scale(identifier, sample_type.unit)
+        bucket_ends = samples.bucket_ends(info, span)
+        listed = []
+        for reading in sorted(shown, reverse=True):
+            when = display.period(reading.start_us, bucket_ends.get(reading.sample_id, 0), person.zone)
+            listed.append((when, f"{scale.text(reading.value)} {wording.MARKS[reading.side]}"))
+
+        if ranges[identifier]:
+            title = gettext("%(name)s outside %(range)s: %(readings)s")
+        else:
+            title = gettext("%(name)s past a common threshold: %(readings)s")
+        values = {
+            "name": sample_type,
+            "range": wording.target(target, scale),
+            "readings": readings_text(len(readings)),
+        }
+        yield {
+            "section": section_of(identifier),
+            "title": title % values,
+            "count": len(readings),
+            "listed": listed,
+        }
 
 
 def ecgs(choice: Choice) -> dict[str, Any] | None:
@@ -159,12 +187,18 @@ def _pair(one: BloodPressure | pressure.Mean) -> str:
     return units.pair(one.systolic, one.diastolic)
 
 
-def _sign(one: BloodPressure, ranges: targets.Targets) -> str:
-    sides = {
-        target.side(value)
-        for half, value in zip(pressure.HALVES, (one.systolic, one.diastolic), strict=True)
-        for target in (ranges[half], targets.within(catalog.entries()[half].marked))
-    }
+def _starred(reading: BloodPressure) -> str:
+    """A star marks an app's mean of several readings."""
+    if reading.bucket:
+        return f"{_pair(reading)}*"
+    return _pair(reading)
+
+
+def _sign(reading: BloodPressure, ranges: targets.Targets) -> str:
+    sides: set[str] = set()
+    for half, value in zip(pressure.HALVES, (reading.systolic, reading.diastolic), strict=True):
+        if mark := findings.mark_of(half, value, ranges):
+            sides.add(mark.side)
     return "".join(sign for side, sign in wording.MARKS.items() if side in sides)
 
 
@@ -176,14 +210,16 @@ def _distance(one: BloodPressure, summary: care.PressureSummary) -> float:
 
 
 def _grid(
-    choice: Choice, found: list[BloodPressure], ranges: targets.Targets
+    choice: Choice, readings: list[BloodPressure], ranges: targets.Targets, app_means: care.PressureBuckets
 ) -> Iterator[tuple[str, list[Any]]]:
+    """Yields each day with its readings."""
     zone = choice.person.zone
-    for day, own in grouped(found, lambda one: local_date(one.time * 1000, zone)).items():
-        cells = [
-            (display.time(one.time * 1000, zone), _pair(one) + "*" * bool(one.bucket), _sign(one, ranges))
-            for one in own
-        ]
+    by_day = grouped(readings, lambda reading: FindingTime(reading.time, app_means.until(reading)).day(zone))
+    for day, of_day in by_day.items():
+        cells = []
+        for reading in of_day:
+            time = display.period(reading.time * 1000, app_means.until(reading) * 1000, zone, "{time}")
+            cells.append((time, _starred(reading), _sign(reading, ranges)))
         yield display.day(day, "D {day}"), cells
 
 

@@ -1,80 +1,92 @@
 """Which days and which sections a report has."""
 
 from datetime import timedelta
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from django import forms
 from django.http import HttpRequest
+from django.utils.translation import gettext, gettext_lazy
 
 from accounts.access import Access, may
 from accounts.models import Person, Pin
 from ingest import catalog
 from ingest.models import SampleType
+from productapi import findings
 from productapi.formats.fhir import MAX_DAYS
-from productapi.queries import events, pressure, records, trends, types
+from productapi.queries import events, pressure, records, types
 from productapi.queries.ranges import Days, today
 from pulshealth.console.charts.periods import drawable
 
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
+
 DEFAULT_DAYS = 30
-MAX_QUESTIONS = 600
+# What the counter counts up to. Longer questions are printed too.
+QUESTIONS_ROOM = 1_500
 RECORDS, NOTES = "records", "notes"
-_PRIVATE = {RECORDS: "Labs, conditions and allergies", NOTES: "Notes"}
+_PRIVATE = {RECORDS: gettext_lazy("Labs, conditions and allergies"), NOTES: gettext_lazy("Notes")}
 
 
 class Section(NamedTuple):
-    title: str
+    title: "StrOrPromise"
     identifiers: tuple[str, ...] = ()
 
 
 # Any other type is a section of its own, named by its identifier.
 GROUPS = {
-    "blood_pressure": Section("Blood pressure", pressure.HALVES),
-    "glucose": Section("Glucose", (catalog.GLUCOSE,)),
-    "weight": Section("Weight", (catalog.WEIGHT,)),
+    "blood_pressure": Section(gettext_lazy("Blood pressure"), pressure.HALVES),
+    "glucose": Section(gettext_lazy("Glucose"), (catalog.GLUCOSE,)),
+    "weight": Section(gettext_lazy("Weight"), (catalog.WEIGHT,)),
     "heart": Section(
-        "Heart rate and oxygen", (catalog.RESTING_HEART_RATE, catalog.HEART_RATE, catalog.OXYGEN)
+        gettext_lazy("Heart rate and oxygen"),
+        (catalog.RESTING_HEART_RATE, catalog.HEART_RATE, catalog.OXYGEN),
     ),
-    "sleep": Section("Sleep", (catalog.SLEEP,)),
-    "activity": Section("Steps and exercise", (catalog.STEPS, catalog.EXERCISE)),
-    "doses": Section("Medicines", (catalog.DOSES,)),
-    "events": Section("Falls and heart notices", events.TYPES),
-    "ecgs": Section("ECGs", (catalog.ECG,)),
+    "sleep": Section(gettext_lazy("Sleep"), (catalog.SLEEP,)),
+    "activity": Section(gettext_lazy("Steps and exercise"), (catalog.STEPS, catalog.EXERCISE)),
+    "doses": Section(gettext_lazy("Medicines"), (catalog.DOSES,)),
+    "events": Section(gettext_lazy("Falls and heart notices"), events.TYPES),
+    "ecgs": Section(gettext_lazy("ECGs"), (catalog.ECG,)),
 }
 _GROUP_OF = {identifier: name for name, group in GROUPS.items() for identifier in group.identifiers}
 
 
 def section_of(identifier: str) -> str:
-    return (
-        "symptoms"
-        if catalog.entry_of(identifier).group == "symptoms"
-        else _GROUP_OF.get(identifier, identifier)
-    )
+    if catalog.entry_of(identifier).group == "symptoms":
+        return "symptoms"
+    return _GROUP_OF.get(identifier, identifier)
+
+
+def section_of_finding(finding: findings.Finding) -> str:
+    """Returns "" for a finding that is in every report, such as a lack of new data."""
+    if finding.identifiers:
+        return section_of(finding.identifiers[0])
+    return {"labs": RECORDS, "notes": NOTES}.get(finding.topic, "")
 
 
 class ReportForm(forms.Form):
     # Its dates are added below, since `from` cannot be the name of an attribute.
-    questions = forms.CharField(
-        max_length=MAX_QUESTIONS, required=False, widget=forms.Textarea({"rows": 2, "cols": None})
-    )
+    questions = forms.CharField(required=False, widget=forms.Textarea({"rows": 4, "cols": None}))
 
     def __init__(self, request: HttpRequest, person: Person) -> None:
         data = (request.POST or request.GET).copy()
         defaults = {"from": today(person) - timedelta(DEFAULT_DAYS - 1), "to": today(person)}
         for name, day in defaults.items():
             data[name] = data.get(name) or str(day)
+        # Django refuses this character, and no question may cost the whole report.
+        data["questions"] = data.get("questions", "").replace("\0", "")
         super().__init__(data)
-        for name in defaults:
+        for name, label in (("from", gettext("From")), ("to", gettext("To"))):
             self.fields[name] = forms.DateField(
-                input_formats=["%Y-%m-%d"], widget=forms.DateInput({"type": "date"})
+                label=label, input_formats=["%Y-%m-%d"], widget=forms.DateInput({"type": "date"})
             )
 
     def clean(self) -> dict[str, Any]:
         first, last = self.cleaned_data.get("from"), self.cleaned_data.get("to")
-        if first and last and not 0 <= (last - first).days < MAX_DAYS:
-            problem = (
-                "This is before the first day." if last < first else "A report covers ten years at most."
-            )
-            self.add_error("to", problem)
+        if first and last:
+            if last < first:
+                self.add_error("to", gettext("This is before the first day."))
+            elif (last - first).days >= MAX_DAYS:
+                self.add_error("to", gettext("A report covers ten years at most."))
         return self.cleaned_data
 
     @property
@@ -88,25 +100,26 @@ class Choice:
     def __init__(self, request: HttpRequest, person: Person, days: Days) -> None:
         self.person, self.days = person, days
         own = types.types_with_rows(person)
-        self.trends = trends.year(person, days.last).trends
-        changed = {detailed.trend.identifier for detailed in self.trends}
+        sees_records = may(request.user, Access.RECORDS, person)
+        all_findings = findings.of(person, days, sees_records)
+        with_findings = {identifier for finding in all_findings for identifier in finding.identifiers}
         with_data = types.with_rows_in(person, own, days)
         present = [
             one
             for one in own
-            if one in with_data or one.identifier in changed or one.identifier == catalog.DOSES
+            if one in with_data or one.identifier in with_findings or one.identifier == catalog.DOSES
         ]
         self.titles = _titles(present)
-        if may(request.user, Access.RECORDS, person):
+        if sees_records:
             has = {RECORDS: records.has_any(person), NOTES: records.note_rows(person, days).exists()}
-            self.titles |= {name: title for name, title in _PRIVATE.items() if has[name]}
+            self.titles |= {name: str(title) for name, title in _PRIVATE.items() if has[name]}
         pinned = set(
             Pin.objects.filter(login=request.user.pk, person=person).values_list("type_id", flat=True)
         )
         usual = {*GROUPS, *_PRIVATE, "symptoms"} | {
             section_of(one.identifier)
             for one in present
-            if one.pk in pinned or one.identifier in changed or _is_vital(one)
+            if one.pk in pinned or one.identifier in with_findings or _is_vital(one)
         }
         data = request.POST or request.GET
         # A section that the form did not offer, as it had other dates, is included if it usually is.
@@ -115,6 +128,11 @@ class Choice:
             name for name in self.titles if name in (data.getlist("sections") if name in offered else usual)
         }
         self.types = {one.identifier: one for one in present if section_of(one.identifier) in self.sections}
+        self.findings = []
+        for finding in all_findings:
+            section = section_of_finding(finding)
+            if not section or section in self.sections:
+                self.findings.append(finding)
 
     def includes(self, identifier: str) -> bool:
         return section_of(identifier) in self.sections
@@ -129,7 +147,7 @@ def _titles(present: list[SampleType]) -> dict[str, str]:
         section_of(one.identifier): str(one)[:100]
         for one in sorted(present, key=lambda one: str(one).lower())
     }
-    groups = {name: group.title for name, group in GROUPS.items()} | {"symptoms": "Symptoms"}
+    groups = {name: str(group.title) for name, group in GROUPS.items()} | {"symptoms": gettext("Symptoms")}
     return {name: title for name, title in groups.items() if name in names} | {
         name: title for name, title in names.items() if name not in groups
     }

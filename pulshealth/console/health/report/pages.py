@@ -11,8 +11,8 @@ from productapi.queries.ranges import now
 from pulshealth import wording
 from pulshealth.console.access import of_viewed_person, person_page
 from pulshealth.console.health import glucose
-from pulshealth.console.health.report import details, first_page
-from pulshealth.console.health.report.form import RECORDS, Choice, ReportForm
+from pulshealth.console.health.report import details, first_page, lists
+from pulshealth.console.health.report.form import QUESTIONS_ROOM, RECORDS, Choice, ReportForm
 
 MAX_SOURCES = 30
 
@@ -22,27 +22,30 @@ def report(request: HttpRequest, person: Person) -> HttpResponse:
     """The form is posted, so that the family's questions are in no URL. Nothing is stored."""
     form = ReportForm(request, person)
     if not form.is_valid():
-        return person_page(request, person, "report", form=form, offered=_as_sent(request))
+        return person_page(
+            request, person, "report", form=form, questions_room=QUESTIONS_ROOM, offered=_as_sent(request)
+        )
     choice = Choice(request, person, form.days)
     if "fhir" in form.data:
         return bundle.download(
             person, form.days.span(person.zone), RECORDS in choice.sections, choice.includes
         )
     sugar = glucose.section(person, form.days) if catalog.GLUCOSE in choice.types else None
-    name, rows = (person.name or str(person))[:100], first_page.measurements(choice)
+    name = (person.name or str(person))[:100]
     return person_page(
         request,
         person,
         "report",
         form=form,
+        questions_room=QUESTIONS_ROOM,
         offered=[(key, title, key in choice.sections) for key, title in choice.titles.items()],
         days=form.days,
         name=name,
         running_head=_css_text(f"{name} · {wording.days(*form.days)}"),
         born=profiles.birth_date(person),
-        blocks=first_page.blocks(choice),
-        vitals=rows[: first_page.MAIN_VITALS],
-        others=rows[first_page.MAIN_VITALS :],
+        findings=first_page.layout(choice),
+        blocks=lists.blocks(choice),
+        measurements=lists.measurements(choice),
         pressure=details.blood_pressure(choice),
         glucose=sugar,
         outside=list(details.outside(choice, bool(sugar and sugar["monitor"]))),

@@ -54,7 +54,7 @@ def test_the_last_dose_is_the_last_taken(console, person, phone, reader, page):
         console.get(f"/admin/people/{person.pk}/")
     )
     assert f"Last dose {last}" in report(console, person)
-    assert f"Last dose {day_ago(12)}: Made-up pill" in reader.get("/v1/summary").text
+    assert "Made-up pill has had no entry since" in reader.get("/v1/summary").text
     assert markers(console, person, phone)[-1] == f"{last}: Last dose of Made-up pill"
 
 
@@ -125,7 +125,7 @@ def test_an_ended_course_is_quiet_until_a_dose_is_taken(console, channel, hook, 
     assert not hook.received and "Nothing needs attention" in words(console.get("/admin/"))
     (row,) = adherence(reader)
     assert (row["taken"], row["skipped"], row["notLogged"], row["endedOn"]) == (10, 0, 0, str(day_ago(10)))
-    assert f"Course ended {day_ago(10)}" in reader.get("/v1/summary").text
+    assert "Made-up pill: Course ended" in reader.get("/v1/summary?range=14d").text
     assert "In all:" not in reader.get("/v1/summary?range=7d").text
 
     phone.send(*taken([1]), scheduled("skipped", 0))

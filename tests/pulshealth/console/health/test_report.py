@@ -2,14 +2,16 @@
 
 import pytest
 
-from accounts.models import Grant, Person, Pin
+from accounts.models import Grant, Person, Pin, Token
 from ingest import catalog
 from ingest.models import SampleType
+from tests.support import bodies, exports, mcp
 from tests.support import factories as f
 from tests.support.clinical import import_records, lab
 from tests.support.console import in_order, logged_in, type_path, words
 from tests.support.days import at, day_ago, scheduled
 from tests.support.factories import DAY, HOUR, MINUTE, T0
+from tests.support.findings import give_every_finding
 
 JUNE = {"from": "2024-06-01", "to": "2024-06-30"}
 
@@ -40,11 +42,11 @@ def test_page_one_and_then_the_forms(console, person, phone, path, tmp_path):
     in_order(
         page,
         "Made-up Elder Date of birth: 15 Jan 1946. 1 Jun 2024 to 30 Jun 2024",
-        "Why so dizzy?",
-        "2 falls · 10 Jun 2024, 14:00; 10 Jun 2024, 08:00",
-        "Blood Pressure high: 192/118 mmHg · 10 Jun 2024, 09:00",
+        "To watch Falls 2 falls (10 Jun 2024, 14:00; 10 Jun 2024, 08:00).",
+        "Blood Pressure very high: 192/118 mmHg on 10 Jun 2024, 09:00.",
         "Body Temperature high: 38.5 °C",
-        "Dizziness: severe",
+        "Dizziness, severe",
+        "Why so dizzy?",
         "Made-up pill · 3 skipped, 1 as needed",
         "Steps 5,000 a day 4,000 6,000 6,000 2 whole days",
         "Insulin Delivery 8 IU a day",
@@ -143,3 +145,53 @@ def test_a_number_of_tablets_is_not_run_together_with_how_often(console, phone, 
         one["medicationDose"] |= {"doseQuantity": 1, "doseUnit": "count"}
     phone.send(*doses)
     assert "Made-up pill, 1 per dose, 2 times a day · 8 taken" in paper(console.get(path))
+
+
+def test_the_report_leads_with_what_is_urgent_and_each_topic(console, phone, path, tmp_path):
+    give_every_finding(phone, tmp_path)
+    lead = paper(console.post(path, {"questions": "Why?"})).partition("The family's questions")[0]
+    urgent, _, to_watch = lead.partition("To watch")
+    for text in ("Fall", "Atrial fibrillation", "Irregular", "Fainting", "192/118", "45 mg/dL", "6.8"):
+        assert text in urgent
+    for text in ("76/44", "2.5 kg", "Breath", "Walking Speed", "Stoppedol", "Sodium", "No new", "hospital"):
+        assert text in to_watch
+
+
+def test_the_summary_has_the_findings_that_a_token_may_read(phone, reader, tmp_path):
+    give_every_finding(phone, tmp_path)
+    for sees_records in (False, True):
+        token = Token.objects.get(kind="read")
+        token.records = sees_records
+        token.save()
+        summary = reader.json("/v1/summary", format="json", range="30d")
+        assert summary["findings"] == reader.json("/v1/findings")["findings"]
+        pages = reader.get("/v1/summary?range=30d").text, mcp.call(reader, "get_summary", days=30)["markdown"]
+        for page in pages:
+            in_order(page, "## Urgent", "Fainting", "## To watch", "2.5 kg", "## Also noted")
+            assert ("Potassium" in page) == ("In hospital" in page) == sees_records
+
+
+def test_any_questions_are_printed(console, phone, path):
+    phone.send(*f.a_worrying_day())
+    page = paper(console.post(path, JUNE | {"questions": "Why so dizzy?\n" * 500 + "\0The last?"}))
+    assert "192/118" in page and page.count("Why so dizzy?") == 500 and "The last?" in page
+
+
+def test_a_type_without_samples_in_the_dates_has_no_row(console, phone, path):
+    resting = catalog.RESTING_HEART_RATE
+    phone.send(*(f.quantity(70 if age < 40 else 60, at(age, 9), type=resting) for age in range(8, 150)))
+    page = paper(console.get(path, {"from": day_ago(5)}))
+    assert "Resting Heart Rate up" in page and "Recorded" not in page and "Measurements" not in page
+
+
+@pytest.mark.parametrize(("grouping", "hour", "hours"), [("days", 0, ""), ("hours", 9, "09:00 to 10:00")])
+def test_a_buckets_start_is_no_readings_time(console, phone, reader, path, grouping, hour, hours):
+    start = at(2) // DAY * DAY + hour * HOUR
+    low = {"date": exports.stamp(start), "Min": 45, "Avg": 100, "Max": 120}
+    bodies.export(phone, {"name": "blood_glucose", "units": "mg/dL", "data": [low]}, grouping=grouping)
+    listed = paper(console.get(path)).partition("Blood Glucose outside")[2]
+    assert f"{day_ago(2):%-d %b %Y}, {hours}".strip(", ") + " 45 mg/dL" in listed
+    assert f"lowest 45 mg/dL on {day_ago(2)} {hours}".strip() + "," in reader.get("/v1/summary").text
+    glucose = reader.json("/v1/summary", format="json")["vitals"]["glucose"]
+    assert glucose["lowestUntil"] == start + (HOUR if hours else DAY)
+    assert mcp.call(reader, "get_vitals_and_events")["vitals"][0]["lowest_until"]

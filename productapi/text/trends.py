@@ -29,15 +29,19 @@ def marked_name(identifier: str, mark: Callable[[str], str]) -> str:
 
 def heading(trend: Trend, mark: Callable[[str], str] = str) -> str:
     """Such as "Walking Speed down"."""
-    if trend.frequency and trend.direction == "up":
+    return heading_of(trend.identifier, trend.direction, bool(trend.frequency), mark)
+
+
+def heading_of(identifier: str, direction: str, is_frequency: bool, mark: Callable[[str], str] = str) -> str:
+    if is_frequency and direction == "up":
         words = gettext("%(name)s more often")
-    elif trend.frequency:
+    elif is_frequency:
         words = gettext("%(name)s less often")
-    elif trend.direction == "up":
+    elif direction == "up":
         words = gettext("%(name)s up")
     else:
         words = gettext("%(name)s down")
-    return words % {"name": marked_name(trend.identifier, mark)}
+    return words % {"name": marked_name(identifier, mark)}
 
 
 def level(identifier: str, unit: str | None, value: float, choice: units.Choice) -> str:

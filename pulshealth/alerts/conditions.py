@@ -2,17 +2,20 @@
 
 from collections.abc import Iterator
 
+from django.conf import settings
 from django.db.models import F
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.translation import gettext
 
 from accounts.models import Person, Token
-from ingest import catalog
 from ingest.instants import DAY, from_datetime, to_datetime
 from ingest.models import Batch, Deletion, Import, SampleType
 from ingest.store.deletions import marking
 from productapi.queries import samples, types
 from productapi.queries.ranges import Span
+from productapi.text.alerts import facts
+from productapi.text.alerts.endings import Ending
 from pulshealth.alerts import phones, recipients, server_notices
 from pulshealth.alerts.notices import Notice
 from pulshealth.models import Alert, Delivery, Rule
@@ -39,35 +42,37 @@ def of_server() -> list[Notice]:
     ]
 
 
-def outcome(alert: Alert) -> tuple[str, str]:
-    """Why a condition has ended, where that would be taken for plain good news: in brief, and in full."""
+def ending_of(alert: Alert) -> Ending:
+    """Why a condition has ended. Not every end is good news."""
     kind, *ids = alert.key.split(":")
     if kind == "silent" and Token.objects.filter(pk__in=ids[1:]).exclude(revoked_at=None).exists():
-        return "no longer watched", "It has not synced again: its token was revoked."
+        return Ending.TOKEN_REVOKED
     if kind == "deleted":
-        return _deletion_outcome(alert, int(ids[1]) * DAY)
+        return _ending_of_deletion(alert, int(ids[1]) * DAY)
     if kind == "missing" and not Rule.objects.filter(pk__in=ids, enabled=True).exists():
-        return "no longer watched", "No reading has arrived: the rule was switched off or removed."
+        return Ending.NO_LONGER_EXPECTED
     if kind == "refused" and alert.person and len(ids) == 3:
-        own = phones.batches_of(alert.person, int(ids[1]) or None, int(ids[2]) or None)
-        if not own.filter(received_us__gt=from_datetime(alert.raised_at)).exists():
-            return "no longer watched", "The phone has stopped trying, and nothing has been stored since."
-    return "", ""
+        batches = phones.batches_of(alert.person, int(ids[1]) or None, int(ids[2]) or None)
+        if not batches.filter(received_us__gt=from_datetime(alert.raised_at)).exists():
+            return Ending.STOPPED_TRYING
+    if alert.key == server_notices.NOT_COPIED and not settings.PULS_BACKUP_COMMAND:
+        return Ending.COMMAND_REMOVED
+    return Ending.OVER
 
 
-def _deletion_outcome(alert: Alert, day: int) -> tuple[str, str]:
+def _ending_of_deletion(alert: Alert, day: int) -> Ending:
     parts = Deletion.objects.filter(
         person=alert.person_id, deleted_us__range=(day, from_datetime(alert.raised_at))
     )
     if parts.filter(restoring=True).exists():
-        return "being restored", "They are being restored."
+        return Ending.BEING_RESTORED
     if parts.filter(restored__gt=0).exists():
-        return "restored", "They were restored."
+        return Ending.RESTORED
     if day <= marking.expiry():
-        return "not restored", "The time to restore them has run out."
+        return Ending.NOT_RESTORED
     if parts.filter(samples__gt=F("missing")).exists():
-        return "sent again", "The phone has sent them again, or replaced them."
-    return "deleted for good", "Someone chose Delete now, so they are gone for good."
+        return Ending.SENT_AGAIN
+    return Ending.DELETED_FOR_GOOD
 
 
 def _untold(person: Person) -> list[Notice]:
@@ -126,12 +131,10 @@ def _missing(person: Person) -> Iterator[Notice]:
         ]
         days = (now - max(latest, default=from_datetime(rule.created_at))) // DAY
         if days >= (rule.value or 0):
-            name = catalog.display_name(rule.identifier)
-            yield Notice(
-                f"There has been no reading of {name} for {days} day{'' if days == 1 else 's'}.",
-                reverse("admin:rules", args=[person.pk]),
-                "See the rule",
+            yield Notice.of(
+                facts.NoReading(rule.identifier, days),
+                link=reverse("admin:rules", args=[person.pk]),
+                link_text=gettext("See the rule"),
                 key=f"missing:{rule.pk}",
                 rule=rule.key,
-                title=f"No reading of {name}",
             )

@@ -8,6 +8,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from database.locks import holding
+from productapi.text.alerts.endings import Ending
 from pulshealth.alerts import messages, recipients
 from pulshealth.alerts.sending import NotSent, send
 from pulshealth.models import Alert, Channel, Delivery
@@ -83,5 +84,5 @@ def _record(channel: Channel, deliveries: list[Delivery], error: str) -> None:
     ):
         if error:
             Delivery.objects.filter(alert=alert, ending=False).update(next_try=None)
-        elif (alert.ended_as or (alert.lasting and not alert.outcome)) and deliveries[0].channel:
+        elif Ending(alert.end_code).is_told and deliveries[0].channel:
             recipients.queue(alert, deliveries[0].channel, now, ending=True)

@@ -11,18 +11,19 @@ from django.urls import reverse
 from django.utils import timezone
 
 from accounts.models import Person
-from ingest import display
 from ingest.instants import MINUTE, local_day
 from productapi.queries import medicine_changes, medicines
 from productapi.queries.medicines import Course, Dose
 from productapi.queries.ranges import last_days, now
-from productapi.text.doses import status_text
-from pulshealth.alerts import recipients, rules
+from productapi.text.alerts import facts
+from productapi.text.alerts.endings import Ending
+from pulshealth.alerts import recipients, rules, stored
 from pulshealth.models import Alert, Rule
 
 # Time to answer the reminder.
 GRACE = 45 * MINUTE
 NEWS_DAYS = 7
+_LOGGED_AS = {medicines.TAKEN: Ending.LOGGED_TAKEN, medicines.SKIPPED: Ending.LOGGED_SKIPPED}
 
 
 def check(person: Person) -> None:
@@ -30,7 +31,7 @@ def check(person: Person) -> None:
     (rule,) = (rule for rule in rules.of(person) if rule.kind == Rule.Kind.SKIPPED)
     if not rule.enabled:
         return
-    earlier = list(Alert.objects.filter(person=person, rule=rule.key, facts__isnull=True))
+    earlier = list(Alert.objects.filter(person=person, rule=rule.key).exclude(code="reading"))
     earlier_keys = {alert.key for alert in earlier}
     open_alerts = [alert for alert in earlier if not alert.ended_at]
     for course in medicines.around(person, last_days(person, NEWS_DAYS)):
@@ -50,27 +51,16 @@ def _alerts(person: Person, course: Course) -> Iterator[Alert]:
         if dose.is_undone:
             # An earlier alert about this dose may have ended with "logged since".
             key += f":{dose.deciding_id}"
-        text = f"A dose was not logged: {display.moment(dose.time_us, person.zone)} ({person.zone})."
-        yield Alert(key=key, title="Dose not logged", text=text, reading=str(course))
+        yield Alert(key=key, **stored.columns(facts.DoseNotLogged(str(course), dose.time_us)))
 
     if course.has_stopped and course.is_current:
-        since = display.day(date.fromordinal(course.days[-1]))
-        yield Alert(
-            key=_stop_key(person, course.doses[-1]),
-            title="A regular medicine has no entries",
-            text=f"A regular medicine has had no entry since {since}, though the phone has synced.",
-            reading=str(course),
+        stopped = facts.MedicineStopped(str(course), date.fromordinal(course.days[-1]))
+        yield Alert(key=_stop_key(person, course.doses[-1]), **stored.columns(stopped))
+    if change := medicine_changes.fewer_doses_lately(course):
+        fewer = facts.FewerDoses(
+            str(course), change.date, change.doses_per_day or 0, change.doses_per_day_before or 0
         )
-    if fewer := medicine_changes.fewer_doses_lately(course):
-        yield Alert(
-            key=f"fewer:{person.pk}:{course.key}:{fewer.date}",
-            title="A regular medicine has fewer doses a day",
-            text=(
-                f"After {display.day(fewer.date)}, a regular medicine has had entries for "
-                f"{fewer.doses_per_day} of its {fewer.doses_per_day_before} daily doses."
-            ),
-            reading=str(course),
-        )
+        yield Alert(key=f"fewer:{person.pk}:{course.key}:{change.date}", **stored.columns(fewer))
 
 
 def _raise(person: Person, rule: Rule, alert: Alert) -> None:
@@ -92,9 +82,9 @@ def _end_dose_alerts(person: Person, course: Course, open_alerts: list[Alert]) -
         time_us = int(alert.key.removeprefix(prefix).partition(":")[0])
         dose = scheduled.get(time_us)
         if dose and dose.status != medicines.NOT_LOGGED:
-            _end(alert, "logged since", f"It has since been logged as {status_text(dose.status)}.")
+            _end(alert, _LOGGED_AS.get(dose.status, Ending.LOGGED))
         elif course.ended_on and local_day(time_us, person.zone) > course.ended_on:
-            _end(alert, "course ended", "The course had ended by then.", tell=False)
+            _end(alert, Ending.AFTER_COURSE)
 
 
 def _end_stop_alerts(person: Person, course: Course, open_alerts: list[Alert]) -> None:
@@ -102,14 +92,14 @@ def _end_stop_alerts(person: Person, course: Course, open_alerts: list[Alert]) -
     for dose in course.doses:
         alert = by_key.get(_stop_key(person, dose))
         if alert and dose is not course.doses[-1]:
-            _end(alert, "logged since", "It has had entries again since.")
+            _end(alert, Ending.ENTRIES_AGAIN)
         elif alert and course.ended_on:
-            _end(alert, "course ended", "The course has since been marked as ended.")
+            _end(alert, Ending.COURSE_ENDED)
 
 
-def _end(alert: Alert, ended_as: str, outcome: str, tell: bool = True) -> None:
+def _end(alert: Alert, ending: Ending) -> None:
     with transaction.atomic():
-        recipients.end(alert, ended_as, outcome, tell=tell)
+        recipients.end(alert, ending)
 
 
 def _dose_prefix(person: Person, course: Course) -> str:

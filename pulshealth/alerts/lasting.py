@@ -7,7 +7,8 @@ from django.urls import reverse
 from django.utils import timezone
 
 from accounts.models import Person
-from pulshealth.alerts import conditions, recipients, rules
+from productapi.text.alerts.endings import Ending
+from pulshealth.alerts import conditions, recipients, rules, stored
 from pulshealth.alerts.notices import Notice
 from pulshealth.models import Alert, Dismissal, Rule
 
@@ -37,7 +38,7 @@ def _follow(person: Person | None, notices: list[Notice]) -> None:
         if notice.rule not in enabled:
             if alert and notice.rule:
                 with transaction.atomic():
-                    recipients.end(alert, "", "Its rule was switched off.", tell=False)
+                    recipients.end(alert, Ending.RULE_OFF)
             continue
         is_worse = alert and notice.has_outgrown(alert.excess)
         told = {delivery.channel_id for delivery in alert.deliveries.all()} if alert and not is_worse else ()
@@ -46,25 +47,24 @@ def _follow(person: Person | None, notices: list[Notice]) -> None:
         if untold or is_worse or not alert:
             with transaction.atomic():
                 if alert and is_worse:
-                    recipients.end(alert, "", "It has grown since.", tell=False)
+                    recipients.end(alert, Ending.GROWN)
                 alert = _raise(person, rule, notice, None if is_worse else alert)
                 for channel in untold:
                     recipients.queue(alert, channel, timezone.now())
     for alert in raised.values():
         with transaction.atomic():
-            recipients.end(alert, *conditions.outcome(alert), tell=True)
+            recipients.end(alert, conditions.ending_of(alert))
 
 
 def _raise(person: Person | None, rule: Rule, notice: Notice, alert: Alert | None) -> Alert:
-    """With an alert, its text is brought up to date for those who are told late."""
+    """With an alert, its facts are brought up to date for those who are told late."""
     page = reverse("admin:person", args=[person.pk]) if person else reverse("admin:index")
     alert = alert or Alert(person=person, key=notice.key, rule=notice.rule, excess=notice.size, lasting=True)
-    alert.title, alert.text, alert.reading, alert.link = (
-        notice.title,
-        notice.text,
-        notice.detail,
-        notice.link or page,
-    )
+    assert notice.condition, "a notice with a rule is made by Notice.of"
+    columns = stored.columns(notice.condition)
+    alert.code = columns["code"]
+    alert.facts = columns["facts"]
+    alert.link = notice.link or page
     alert.identifier = rule.identifier
     alert.save()
     return alert

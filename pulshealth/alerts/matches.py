@@ -1,21 +1,19 @@
-"""Finds the readings that a rule watches for, and words them."""
+"""Finds the readings that a rule watches for."""
 
 from collections import deque
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
 from django.db.models.functions import Coalesce
-from django.template.defaultfilters import pluralize
+from msgspec.structs import replace
 
 from accounts.models import Person
-from ingest import catalog, display
-from ingest.catalog import units
-from ingest.instants import DAY, SECOND
-from ingest.merge.rows import TOLERANCE
+from ingest import catalog
+from ingest.instants import DAY
+from ingest.merge.rows import TOLERANCE, grouped
 from ingest.models import MedicationDose
 from productapi.queries import details, events, medicines, pressure, samples, targets, types
 from productapi.queries.ranges import Span
-from productapi.text import events as event_words
+from productapi.text.alerts.facts import Reading, Reason
 from pulshealth.models import Rule
 
 Kind = Rule.Kind
@@ -29,55 +27,14 @@ _THRESHOLDS: dict[str, tuple[str, ...]] = {Kind.PRESSURE: pressure.HALVES, Kind.
 _MOST_TIMES = 20
 
 
-class Match(NamedTuple):
-    """It is stored as `Alert.facts`, so a new field needs a default."""
-
-    identifier: str
-    title: str
-    sample_id: int
-    start_us: int
-    # Of a bucket, the end of the time in which it happened. Otherwise 0.
-    until_us: int = 0
-    # In the canonical unit. A change is from `limit` to `value`.
-    unit: str | None = None
-    value: float | None = None
-    limit: float | None = None
-    # How the value relates to the limit: "above", "below", "at least" or "from".
-    relation: str = ""
-    excess: float = 0
-    # A medicine's name, a symptom's severity, or both halves of a blood pressure.
-    words: str = ""
-    # For a trend, which began at about `start_us`.
-    is_lasting: bool = False
-
-    def is_near(self, other: "Match") -> bool:
-        """Whether the two can be one reading, as another feed or a finer bucket gives it."""
-        return (
-            self.start_us < max(other.until_us, other.start_us + SECOND + 1)
-            and other.start_us < max(self.until_us, self.start_us + SECOND + 1)
-            and (self.identifier, self.title) == (other.identifier, other.title)
-        )
-
-    def text(self, zone: str) -> str:
-        if self.is_lasting:
-            return f"{self.title} since about {display.moment(self.start_us, zone, '{date}')}."
-        return f"{self.title}: {display.period(self.start_us, self.until_us, zone)} ({zone})."
-
-    def reading(self, choice: units.Choice) -> str:
-        if self.value is None:
-            return self.words
-        scale = units.display_scale(self.identifier, self.unit, choice)
-        return f"{self.words or scale.text(self.value)} ({self.relation} {scale.text(self.limit)})"
-
-
 class Readings:
     """A person's readings within a span."""
 
     def __init__(self, person: Person, span: Span) -> None:
         self.person, self.span = person, span
 
-    def matching(self, rule: Rule) -> list[Match]:
-        finders: dict[str, Callable[[Rule], Iterator[Match]]] = {
+    def matching(self, rule: Rule) -> list[Reading]:
+        finders: dict[str, Callable[[Rule], Iterator[Reading]]] = {
             **dict.fromkeys(_EVENTS, self._events),
             **dict.fromkeys(_THRESHOLDS, self._past_thresholds),
             **dict.fromkeys([Kind.ABOVE, Kind.BELOW], self._past_limit),
@@ -86,23 +43,31 @@ class Readings:
             Kind.SKIPPED: self._skipped,
             Kind.OUTSIDE: self._outside_targets,
         }
-        return list(finders[rule.kind](rule)) if rule.kind in finders else []
+        if rule.kind not in finders:
+            return []
+        return _with_halves_joined(list(finders[rule.kind](rule)))
 
-    def _events(self, rule: Rule) -> Iterator[Match]:
+    def _events(self, rule: Rule) -> Iterator[Reading]:
         for event in events.between(self.person, self.span):
             if (event.type, event.classification) == _EVENTS[rule.kind]:
-                match = Match(
-                    event.type, event_words.of(event), event.sample_id, event.start_us, event.until_us
+                match = Reading(
+                    "event",
+                    event.type,
+                    event.sample_id,
+                    event.start_us,
+                    event.until_us,
+                    classification=event.classification,
                 )
                 yield from [match] * min(event.times, _MOST_TIMES)
 
-    def _symptoms(self, rule: Rule) -> Iterator[Match]:
-        for one in events.symptoms(self.person, self.span):
-            if one.label in catalog.entries()[one.type].alert_labels:
-                name = catalog.display_name(one.type)
-                yield Match(one.type, name, one.sample_id, one.start_us, words=one.severity)
+    def _symptoms(self, rule: Rule) -> Iterator[Reading]:
+        for symptom in events.symptoms(self.person, self.span):
+            if symptom.label in catalog.entries()[symptom.type].alert_labels:
+                yield Reading(
+                    "symptom", symptom.type, symptom.sample_id, symptom.start_us, severity=symptom.severity
+                )
 
-    def _skipped(self, rule: Rule) -> Iterator[Match]:
+    def _skipped(self, rule: Rule) -> Iterator[Reading]:
         given = medicines.names(self.person)
         entries = list(details.newest_first(MedicationDose, self.person, self.span).filter(status="skipped"))
         if not entries:
@@ -114,50 +79,48 @@ class Readings:
             if dose.pk not in still_skipped:
                 continue
             name = given.get(medicines.key_of(dose.medication_uuid, dose.medication), dose.medication or "")
-            yield Match(catalog.DOSES, "Skipped dose", dose.pk, dose.start_us, words=name[:100])
+            yield Reading("skippedDose", catalog.DOSES, dose.pk, dose.start_us, medicine=name[:100])
 
-    def _past_thresholds(self, rule: Rule) -> Iterator[Match]:
+    def _past_thresholds(self, rule: Rule) -> Iterator[Reading]:
         for identifier in _THRESHOLDS[rule.kind]:
             target = targets.within(catalog.entries()[identifier].alert)
-            yield from self._beyond(identifier, target, {"above": "very high", "below": "very low"})
+            yield from self._beyond(identifier, target, "threshold")
 
-    def _past_limit(self, rule: Rule) -> Iterator[Match]:
+    def _past_limit(self, rule: Rule) -> Iterator[Reading]:
         target = targets.Target(high=rule.value) if rule.kind == Kind.ABOVE else targets.Target(rule.value)
-        return self._beyond(rule.identifier, target, {rule.kind: f"{rule.kind} its limit"})
+        return self._beyond(rule.identifier, target, "limit")
 
-    def _outside_targets(self, rule: Rule) -> Iterator[Match]:
+    def _outside_targets(self, rule: Rule) -> Iterator[Reading]:
         for identifier, target in targets.of(self.person).items():
-            yield from self._beyond(
-                identifier, target, {s: f"{s} its target range" for s in ("above", "below")}
-            )
+            yield from self._beyond(identifier, target, "target")
 
-    def _beyond(self, identifier: str, target: targets.Target, words: dict[str, str]) -> Iterator[Match]:
-        is_pressure = identifier in pressure.HALVES
-        name = "Blood Pressure" if is_pressure else catalog.display_name(identifier)
-        for info in types.stored(self.person, [identifier]) if target else ():
-            found = targets.outside(info, self.span, target)
-            ends = samples.bucket_ends(info, self.span) if found else {}
-            for one in found:
-                pair = pressure.pair_of(self.person, identifier, one.start_us, one.value)
-                yield Match(
+    def _beyond(self, identifier: str, target: targets.Target, reason: Reason) -> Iterator[Reading]:
+        if not target:
+            return
+        for info in types.stored(self.person, [identifier]):
+            outside = targets.outside(info, self.span, target)
+            ends = samples.bucket_ends(info, self.span) if outside else {}
+            for sample in outside:
+                pair = pressure.pair_of(self.person, identifier, sample.start_us, sample.value)
+                yield Reading(
+                    reason,
                     identifier,
-                    f"{name} {words[one.side]}",
-                    one.sample_id,
-                    one.start_us,
-                    ends.get(one.sample_id, 0),
-                    info.unit,
-                    one.value,
-                    target.low if one.side == "below" else target.high,
-                    "at least" if target.excludes_high and one.side == "above" else one.side,
-                    target.excess(one.value),
-                    f"{units.pair(pair.systolic, pair.diastolic)} mmHg" if pair else "",
+                    sample.sample_id,
+                    sample.start_us,
+                    until_us=ends.get(sample.sample_id, 0),
+                    side=sample.side,
+                    unit=info.unit,
+                    value=sample.value,
+                    limit=target.low if sample.side == "below" else target.high,
+                    includes_limit=target.excludes_high and sample.side == "above",
+                    excess=target.excess(sample.value),
+                    systolic=pair.systolic if pair else None,
+                    diastolic=pair.diastolic if pair else None,
                 )
 
-    def _changes(self, rule: Rule) -> Iterator[Match]:
+    def _changes(self, rule: Rule) -> Iterator[Reading]:
         """Each reading is compared with the furthest one of the days before it."""
         sign, length = 1 if rule.kind == Kind.UP else -1, (rule.days or 1) * DAY
-        within = f"within {rule.days} day{pluralize(rule.days)}"
-        title = f"{catalog.display_name(rule.identifier)} {rule.kind} {within}"
         for info in types.stored(self.person, [rule.identifier]):
             rows = samples.readings(info.id, Span(self.span.start - length, self.span.end)).order_by(
                 "start_us"
@@ -170,9 +133,37 @@ class Readings:
                 before = furthest[0][1] if furthest else value
                 excess = sign * (value - before) - (rule.value or 0) * (1 - TOLERANCE)
                 if excess >= 0 and start >= self.span.start:
-                    yield Match(
-                        rule.identifier, title, pk, start, 0, info.unit, value, before, "from", excess
+                    yield Reading(
+                        "change",
+                        rule.identifier,
+                        pk,
+                        start,
+                        side=str(rule.kind),
+                        unit=info.unit,
+                        value=value,
+                        limit=before,
+                        excess=excess,
+                        days=rule.days or 1,
                     )
                 while furthest and sign * furthest[-1][1] >= sign * value:
                     furthest.pop()
                 furthest.append((start, value))
+
+
+def _with_halves_joined(matches: list[Reading]) -> list[Reading]:
+    """Returns one match for a blood pressure of which both halves matched."""
+
+    def whole(half: Reading) -> tuple[object, ...]:
+        return half.start_us, half.side, half.systolic, half.diastolic
+
+    diastolics = grouped([match for match in matches if match.identifier == catalog.DIASTOLIC], whole)
+    joined = []
+    for match in matches:
+        if match.identifier == catalog.SYSTOLIC and diastolics.get(whole(match)):
+            diastolic = diastolics[whole(match)].pop()
+            joined.append(replace(match, diastolic_excess=diastolic.excess))
+        elif match.identifier != catalog.DIASTOLIC:
+            joined.append(match)
+    for alone in diastolics.values():
+        joined += alone
+    return joined

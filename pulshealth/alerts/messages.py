@@ -4,19 +4,24 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from django.conf import settings
+from django.db.models import Q
 from django.urls import reverse
+from django.utils.translation import gettext
 
 from accounts import preferences
 from accounts.access import Access, may
 from accounts.models import Preferences
 from accounts.pairing import default_base_url
 from ingest import display
-from pulshealth.alerts import recipients, weekly
-from pulshealth.alerts.matches import Match
+from ingest.catalog import units
+from productapi.text import alerts
+from productapi.text.alerts import endings, facts
+from productapi.text.alerts.endings import Ending
+from pulshealth.alerts import rules, stored, weekly
 from pulshealth.models import Alert, Channel, Delivery
 
 MAX_LINES = 10
-CAUTION = "Phones sync late. This is not an emergency service or a medical device."
+MAX_TITLES = 3
 
 
 class Message(NamedTuple):
@@ -28,23 +33,20 @@ class Message(NamedTuple):
 
 
 def about(channel: Channel, deliveries: list[Delivery]) -> Message:
-    """They are all about one person."""
-    name, newest = str(deliveries[0].alert.person or "PulsHealth server"), deliveries[-1].alert
-    if newest.rule == Alert.WEEKLY and newest.person:
-        person = recipients.as_seen_by(channel, newest.person)
-        with preferences.activated(preferences_of(channel)):
-            summary = weekly.lines(person, newest, channel.with_readings)
-        return Message(f"{name}: {newest.title}", [name, *summary], link(channel, newest.link))
-    # A reading that several rules have matched is named once, by the last of them.
-    distinct = sorted({_reading_of(one): one for one in deliveries}.values(), key=lambda one: one.pk)
-    titles = list(dict.fromkeys(map(_title, distinct)))
-    # The newest, and of each kind the one that is furthest beyond its limit.
-    worst = {one.alert.title: one for one in sorted(distinct, key=lambda one: one.alert.excess)}
-    listed = sorted({*distinct[-MAX_LINES:], *worst.values()}, key=lambda one: one.pk)
+    """Returns one message, in the active language. The deliveries are all about one person."""
+    newest = deliveries[-1].alert
+    name = str(newest.person or gettext("PulsHealth server"))
+    subject = gettext("%(name)s: %(titles)s")
+    newest_facts = stored.facts_of(newest)
     with preferences.activated(preferences_of(channel)):
-        lines = [_line(channel, one) for one in listed]
-    lines += ["There are more in the console."] if len(listed) < len(distinct) else []
-    subject = f"{name}: {', '.join(titles[:3])}{', and more' if titles[3:] else ''}"
+        if isinstance(newest_facts, facts.WeeklySummary) and newest.person:
+            titles = [alerts.words(newest_facts, newest.person.zone).title]
+            lines = weekly.lines(channel, newest.person, newest_facts.monday)
+        else:
+            titles, lines = _titles_and_lines(channel, deliveries)
+    if len(titles) > MAX_TITLES:
+        subject = gettext("%(name)s: %(titles)s, and more")
+    subject %= {"name": name, "titles": ", ".join(titles[:MAX_TITLES])}
     return Message(subject, [name, *lines], link(channel, _page(channel, newest)))
 
 
@@ -69,27 +71,71 @@ def _page(channel: Channel, alert: Alert) -> str:
     return alert.link
 
 
-def _reading_of(delivery: Delivery) -> object:
-    if not delivery.alert.facts or (match := Match(**delivery.alert.facts)).value is None:
+def _titles_and_lines(channel: Channel, deliveries: list[Delivery]) -> tuple[list[str], list[str]]:
+    # A reading that several rules have matched is named once, by the last of them.
+    by_reading = {_identity(delivery): delivery for delivery in deliveries}
+    distinct = sorted(by_reading.values(), key=lambda delivery: delivery.pk)
+    titles = list(dict.fromkeys(_title(delivery) for delivery in distinct))
+
+    # The newest, and of each kind the one that is furthest beyond its limit.
+    worst = {}
+    for delivery in sorted(distinct, key=lambda delivery: delivery.alert.excess):
+        worst[_kind(delivery.alert)] = delivery
+    listed = sorted({*distinct[-MAX_LINES:], *worst.values()}, key=lambda delivery: delivery.pk)
+    lines = [_line(channel, delivery) for delivery in listed]
+    if len(listed) < len(distinct):
+        lines.append(gettext("There are more in the console."))
+    return titles, lines
+
+
+def _kind(alert: Alert) -> object:
+    """The same for alerts that are about the same thing."""
+    about = stored.facts_of(alert)
+    if isinstance(about, facts.Reading):
+        return about.subject, about.days, about.is_correction
+    if isinstance(about, facts.Dose):
+        return alert.code
+    return alert.key
+
+
+def _identity(delivery: Delivery) -> object:
+    """The same for deliveries about one measured value."""
+    reading = stored.facts_of(delivery.alert)
+    if not isinstance(reading, facts.Reading) or reading.value is None:
         return delivery.pk
-    return (
-        delivery.ending,
-        match.start_us,
-        match.words or (match.identifier, match.value),
-        match.relation == "from",
-    )
+    value: object = (reading.identifier, reading.value)
+    if reading.systolic is not None or reading.diastolic is not None:
+        value = (reading.systolic, reading.diastolic)
+    return delivery.ending, reading.start_us, value, reading.reason in ("change", "trend")
 
 
 def _title(delivery: Delivery) -> str:
-    return delivery.alert.title + (f" ({delivery.alert.ended_as or 'ended'})" if delivery.ending else "")
+    title = stored.words_of(delivery.alert).title
+    if delivery.ending:
+        return endings.title(Ending(delivery.alert.end_code), title)
+    return title
 
 
 def _line(channel: Channel, delivery: Delivery) -> str:
     alert = delivery.alert
+    words = stored.words_of(alert, None if channel.login_id else _shared_units(alert))
     if delivery.ending and alert.lasting:
-        return f"{alert.title}. {alert.outcome}" if alert.outcome else f"No longer the case: {alert.title}."
-    text, reading = alert.text, alert.reading
-    if channel.login_id and alert.facts and alert.person:
-        match = Match(**alert.facts)
-        text, reading = match.text(alert.person.zone), match.reading(display.chosen_units())
-    return f"{text} {reading if channel.with_readings else ''} {alert.outcome if delivery.ending else ''}"
+        return endings.of_condition(Ending(alert.end_code), words.title)
+    parts = [words.text]
+    if channel.with_readings:
+        parts.append(words.detail)
+    if delivery.ending:
+        parts.append(endings.reason(Ending(alert.end_code)))
+    return " ".join(parts)
+
+
+def _shared_units(alert: Alert) -> units.Choice | None:
+    """Those of the login that saved the rule, or else of the person's login, or else of an admin."""
+    if not alert.person:
+        return None
+    for rule in rules.of(alert.person):
+        if rule.key == alert.rule and rule.units:
+            return units.Choice(**rule.units)
+    saved = Preferences.objects.filter(Q(login=alert.person.login_id) | Q(login__is_superuser=True))
+    with preferences.activated(saved.order_by("login__is_superuser", "pk").first() or Preferences()):
+        return display.chosen_units()

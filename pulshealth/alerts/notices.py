@@ -1,6 +1,7 @@
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ingest.store.deletions.marking import LARGE
+from productapi.text.alerts import conditions, facts
 
 
 class Notice(NamedTuple):
@@ -12,15 +13,21 @@ class Notice(NamedTuple):
     tone: str = "warn"
     # The same for as long as the condition lasts.
     key: str = ""
-    # The `Rule.key` of the rule that sends it, and the subject of that message.
+    # The `Rule.key` of the rule that sends it, and what its alert stores.
     rule: str = ""
-    title: str = ""
+    condition: facts.Condition | None = None
     # Text that may quote a reading.
     detail: str = ""
     # Text for the console alone.
     cause: str = ""
     # Of a condition that can get worse, such as a deletion.
     size: int = 0
+
+    @classmethod
+    def of(cls, condition: facts.Condition, **fields: Any) -> "Notice":
+        """The notice of a condition that can alert, in the words that its message would have."""
+        words = conditions.words(condition)
+        return cls(words.text, condition=condition, detail=words.detail, **fields)
 
     @property
     def is_minor(self) -> bool:

@@ -4,19 +4,19 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from django.conf import settings
-from django.contrib.humanize.templatetags.humanize import naturaltime
 from django.db.models import Exists, OuterRef, QuerySet
 from django.urls import reverse
 from django.utils import timezone
-from django.utils.timesince import timesince
+from django.utils.translation import gettext
 
 from accounts.models import Person, Token
-from ingest import display, feeds
+from ingest import feeds
 from ingest.instants import DAY, HOUR, SECOND, from_datetime, local_date, to_datetime
 from ingest.merge.rows import grouped
 from ingest.models import Batch, RefusedBatch
 from ingest.takeout import archive
 from productapi.queries import deleted, sent, syncing
+from productapi.text.alerts import facts
 from pulshealth.alerts.notices import Notice
 from pulshealth.models import Rule
 
@@ -54,21 +54,22 @@ def refusals(person: Person | None) -> Iterator[Notice]:
             found = [refusal for refusal in found if refusal.received_us > last_stored]
         if not found:
             continue
-        count = "A batch was" if len(found) == 1 else f"{len(found)} batches were"
-        whose = (
-            f" from {token.label}" if token and token.label else "" if person else " from an unknown phone"
-        )
+        label = token.label if token else ""
         # Whoever sends plain readings sees the answer.
         is_stuck = person and len(found) >= REPEATED and sender != feeds.READINGS.number
-        yield Notice(
-            f"{count} refused{whose}, last {naturaltime(to_datetime(found[0].received_us))}.",
-            reverse("admin:ingest_refusedbatch_changelist") + (f"?person={person.pk}" if person else ""),
-            "See why",
-            "bad",
+        link = reverse("admin:ingest_refusedbatch_changelist")
+        if person:
+            link += f"?person={person.pk}"
+        latest = found[0]
+        yield Notice.of(
+            facts.RefusedBatches(len(found), latest.received_us, label, is_unknown_phone=not person),
+            link=link,
+            link_text=gettext("See why"),
+            tone="bad",
             key=f"refused:{person.pk if person else 0}:{token.pk if token else 0}:{sender or 0}",
             rule=Rule.Kind.REFUSED if is_stuck else "",
-            title="Batches keep being refused",
-            cause=f"The reason: {found[0].reason} ({found[0].status}).",
+            cause=gettext("The reason: %(reason)s (%(status)s).")
+            % {"reason": latest.reason, "status": latest.status},
         )
 
 
@@ -89,19 +90,15 @@ def _large_deletions(person: Person) -> Iterator[Notice]:
         parts = large.parts
         began = parts[0].deleted_us
         expiry = began + settings.PULS_DELETED_KEEP_DAYS * DAY
-        day, until = (display.day(local_date(time, person.zone)) for time in (began, expiry))
         missing, now = sum(part.missing for part in parts), from_datetime(timezone.now())
         is_settled = now - parts[-1].deleted_us > SETTLING or now - began > LONGEST_SETTLING
-        yield Notice(
-            f"A phone deleted {missing:,} samples on {day}. "
-            f"They can be restored until {until}. Their copies from exports and other apps still count: "
-            "if the deletion was meant, choose Delete now to remove those too.",
-            reverse("admin:deleted", args=[person.pk]),
-            "See what was deleted",
-            "bad",
+        yield Notice.of(
+            facts.LargeDeletion(missing, local_date(began, person.zone), local_date(expiry, person.zone)),
+            link=reverse("admin:deleted", args=[person.pk]),
+            link_text=gettext("See what was deleted"),
+            tone="bad",
             key=f"deleted:{person.pk}:{large.day_began_us // DAY}",
             rule=Rule.Kind.DELETED if is_settled else "",
-            title="Many samples were deleted",
             size=missing,
         )
 
@@ -111,8 +108,8 @@ def _silence(person: Person) -> Iterator[Notice]:
     live = [token for token in paired if not token.revoked_at]
     last_sync = syncing.phone_batches(person).first()
     for token in live:
-        name, seen = token.label or "A phone", _last_heard(person, token, last_sync)
-        for notice in _silent(name, seen, token.created_at, f"silent:{person.pk}:{token.pk}"):
+        seen = _last_heard(person, token, last_sync)
+        for notice in _silent(token, seen, token.created_at, f"silent:{person.pk}:{token.pk}"):
             # A token that was never used matters only while no other phone works.
             is_spare = not token.last_seen and any(other.last_seen for other in live)
             yield notice._replace(rule="") if is_spare else notice
@@ -121,7 +118,7 @@ def _silence(person: Person) -> Iterator[Notice]:
         # A phone that was paired since may have taken its place. A scale has not.
         if all(batches_of(person, token.pk, feeds.READINGS.number).exists() for token in live):
             seen = to_datetime(last.received_us)
-            yield from _silent("Their phone", seen, seen, f"silent:{person.pk}")
+            yield from _silent(None, seen, seen, f"silent:{person.pk}")
     elif not live and (paired or person.last_sync):
         link = f"{reverse('admin:pair')}?person={person.pk}"
         yield Notice(
@@ -142,16 +139,16 @@ def _last_heard(person: Person, token: Token, last_sync: Batch | None) -> dateti
     return token.last_seen
 
 
-def _silent(name: str, seen: datetime | None, paired: datetime, key: str) -> Iterator[Notice]:
+def _silent(token: Token | None, seen: datetime | None, paired: datetime, key: str) -> Iterator[Notice]:
+    """Without a token, it is about the phone that uses PULS_TOKEN."""
     length = timezone.now() - (seen or paired)
     if length > SILENCE:
-        state = f"has been silent for {timesince(seen, depth=1)}" if seen else "has never connected"
-        yield Notice(
-            f"{name} {state}. Open the app on it, on a network that reaches this server.",
-            key=key,
-            rule=Rule.Kind.SILENT if length > LONG_SILENCE else "",
-            title=f"{name} is silent",
+        silent = facts.SilentPhone(
+            label=token.label if token else "",
+            silent_seconds=int(length.total_seconds()) if seen else None,
+            is_unpaired=token is None,
         )
+        yield Notice.of(silent, key=key, rule=Rule.Kind.SILENT if length > LONG_SILENCE else "")
 
 
 def _skipping(person: Person) -> Iterator[Notice]:

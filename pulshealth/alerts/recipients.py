@@ -10,6 +10,7 @@ from django.utils import timezone
 from accounts.access import Access, allowed_people
 from accounts.models import Person
 from productapi.queries import types
+from productapi.text.alerts.endings import Ending
 from pulshealth.alerts import rules
 from pulshealth.models import Alert, Channel, Delivery, Rule, Subscription
 
@@ -82,14 +83,15 @@ def queue(alert: Alert, channel: Channel, due: datetime, ending: bool = False) -
     )
 
 
-def end(alert: Alert, ended_as: str, outcome: str, tell: bool) -> None:
-    """Drop what is waiting. With `tell`, those who have got it hear of its end."""
-    now, waiting = timezone.now(), Delivery.objects.filter(alert=alert, next_try__isnull=False)
-    Alert.objects.filter(pk=alert.pk).update(ended_at=now, ended_as=ended_as, outcome=outcome)
-    got_it = Channel.objects.filter(delivery__alert=alert, delivery__sent_at__isnull=False)
-    for channel in list(got_it) if tell else ():
-        queue(alert, channel, now, ending=True)
-    waiting.filter(ending=False).update(next_try=None, error="")
+def end(alert: Alert, ending: Ending) -> None:
+    """End the alert and drop what is waiting. If the ending is one to tell, those who got it are told."""
+    now = timezone.now()
+    Alert.objects.filter(pk=alert.pk).update(ended_at=now, end_code=ending)
+    if ending.is_told:
+        for channel in list(Channel.objects.filter(delivery__alert=alert, delivery__sent_at__isnull=False)):
+            queue(alert, channel, now, ending=True)
+    waiting = Delivery.objects.filter(alert=alert, next_try__isnull=False, ending=False)
+    waiting.update(next_try=None, error="")
 
 
 @transaction.atomic

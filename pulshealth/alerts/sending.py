@@ -7,8 +7,9 @@ from urllib.parse import parse_qs, parse_qsl, quote, unquote, urlencode, urlspli
 
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
+from django.utils.translation import gettext
 
-from pulshealth.alerts.messages import CAUTION, Message
+from pulshealth.alerts.messages import Message
 from pulshealth.models import Channel
 
 TIMEOUT_SECONDS = 30
@@ -44,8 +45,9 @@ def send(channel: Channel, message: Message) -> None:
     url = channel.apprise_url
     service = parse(url)
     subject, *lines = (_as_text(service, line) for line in (message.subject, *message.lines))
+    caution = gettext("Phones sync late. This is not an emergency service or a medical device.")
     result = apprise.Apprise(service).notify(
-        "\n".join([*lines, "", message.link, "", CAUTION]),
+        "\n".join([*lines, "", message.link, "", caution]),
         title=subject,
         body_format="text",
         timeout=service.socket_connect_timeout + service.socket_read_timeout,
@@ -60,6 +62,13 @@ def send(channel: Channel, message: Message) -> None:
         )
         advice = _REDIRECT if re.search(r"error=30\d", causes) else ""
         raise NotSent(_without_secrets(causes, url)[:600] + advice or "The service did not answer in time.")
+
+
+def cause_for(error: str, is_admin: bool) -> str:
+    """What to tell a login of a failure. Only an admin can act on the service's own answer."""
+    if is_admin:
+        return error
+    return gettext("Check your address. If it is right, ask whoever runs this server to look at Alerts.")
 
 
 def _as_json(url: str) -> str:

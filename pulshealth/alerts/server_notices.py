@@ -11,15 +11,19 @@ from django.contrib.humanize.templatetags.humanize import naturaltime
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.timesince import timesince
+from django.utils.translation import gettext
 
 from accounts.models import Person
 from database.location import store_folder
+from ingest.instants import from_datetime
+from productapi.text.alerts import facts
 from pulshealth.alerts.notices import Notice
 from pulshealth.backups import inventory
 from pulshealth.backups.restoring import restore_advice
 from pulshealth.models import Alert, BackupEvent, Channel, Delivery, Rule
 
 OLD = timedelta(days=2)
+NOT_COPIED = "backup:not-copied"
 # A disk is nearly full with less than this share free, within these bounds in bytes.
 FREE_SHARE, LEAST_FREE, MOST_FREE = 0.05, 500e6, 10e9
 _backups = BackupEvent.objects.exclude(kind=BackupEvent.Kind.RESTORE).exclude(file="", error="")
@@ -27,36 +31,50 @@ unreviewed_restores = BackupEvent.objects.filter(kind=BackupEvent.Kind.RESTORE, 
 
 
 def backup_notices() -> Iterator[Notice]:
+    link = reverse("admin:pulshealth_backupevent_changelist")
+    for notice in _about_backups():
+        yield notice._replace(link=link, link_text=gettext("Backups"))
+
+
+def _about_backups() -> Iterator[Notice]:
     latest, good, now = _backups.first(), next(inventory.existing(), None), timezone.now()
-    link = reverse("admin:pulshealth_backupevent_changelist"), "Backups"
     if latest and latest.error:
-        text = f"The {'daily ' if latest.kind == BackupEvent.Kind.DAILY else ''}backup failed. {latest.error}"
-        yield Notice(text, *link, "bad", "backup:failed", Rule.Kind.BACKUP, "The backup failed")
+        failed = facts.BackupFailed(latest.kind == BackupEvent.Kind.DAILY, latest.error)
+        yield Notice.of(failed, tone="bad", key="backup:failed", rule=Rule.Kind.BACKUP)
     tried = _backups.exclude(copy_ended_at=None).first() if settings.PULS_BACKUP_COMMAND else None
     if tried and tried.copy_error:
-        text = "PULS_BACKUP_COMMAND did not copy the backup away. The server tries again every hour."
-        title = "The backup was not copied"
-        yield Notice(text, *link, "bad", "backup:not-copied", Rule.Kind.BACKUP, title, tried.copy_error)
-    off = "" if settings.PULS_BACKUP_KEEP else " Daily backups are off (PULS_BACKUP_KEEP)."
-    overdue = Notice("", *link, key="backup:overdue", title="The backup is overdue")
-    rule = "" if off else Rule.Kind.BACKUP
+        not_copied = facts.BackupNotCopied(tried.copy_error)
+        yield Notice.of(not_copied, tone="bad", key=NOT_COPIED, rule=Rule.Kind.BACKUP)
     if not good:
-        gone = _backups.filter(error="").exists()
-        text = f"{'The files of earlier backups are gone' if gone else 'There is no backup yet'}.{off}"
         is_due = Person.objects.filter(created_at__lt=now - OLD).exists()
-        yield overdue._replace(text=text, rule=rule if is_due else "")
+        yield _overdue(facts.BackupOverdue(files_are_gone=_backups.filter(error="").exists()), is_due)
         return
-    age = f"The last backup was made {naturaltime(good.created_at)}"
+
+    age = {"ago": naturaltime(good.created_at)}
     is_exposed = good.same_disk and not (tried and tried.is_copied and now - tried.created_at < OLD)
     if now - good.created_at > OLD:
-        yield overdue._replace(text=f"{age}, which is old.{off}", rule=rule)
+        yield _overdue(facts.BackupOverdue(from_datetime(good.created_at)), is_due=True)
     elif not is_exposed:
-        yield Notice(f"{age}.", *link, tone="good")
+        yield Notice(gettext("The last backup was made %(ago)s.") % age, tone="good")
     if is_exposed:
-        copy = "" if settings.PULS_BACKUP_COMMAND else ", or copy it away with PULS_BACKUP_COMMAND"
-        advice = f"Set PULS_BACKUP_DIR to a folder on another disk{copy}."
-        text = f"{age}, on the same disk as the data: if that dies, both are lost. {advice}"
-        yield Notice(text, *link, key="backup:same-disk")
+        text = gettext(
+            "The last backup was made %(ago)s, on the same disk as the data: if that dies, both are lost."
+        )
+        if settings.PULS_BACKUP_COMMAND:
+            advice = gettext("Set PULS_BACKUP_DIR to a folder on another disk.")
+        else:
+            advice = gettext(
+                "Set PULS_BACKUP_DIR to a folder on another disk, or copy it away with PULS_BACKUP_COMMAND."
+            )
+        yield Notice(f"{text % age} {advice}", key="backup:same-disk")
+
+
+def _overdue(overdue: facts.BackupOverdue, is_due: bool) -> Notice:
+    notice = Notice.of(overdue, key="backup:overdue")
+    if not settings.PULS_BACKUP_KEEP:
+        off = gettext("Daily backups are off (PULS_BACKUP_KEEP).")
+        return notice._replace(text=f"{notice.text} {off}")
+    return notice._replace(rule=Rule.Kind.BACKUP if is_due else "")
 
 
 def restores() -> Iterator[Notice]:
@@ -70,8 +88,9 @@ def restores() -> Iterator[Notice]:
 
 
 def disks() -> Iterator[Notice]:
-    by_device: dict[int, tuple[str, Path]] = {}
-    for name, folder in (("data", store_folder()), ("backup", settings.PULS_BACKUP_DIR)):
+    folders: dict[facts.Disk, Path] = {"data": store_folder(), "backup": settings.PULS_BACKUP_DIR}
+    by_device: dict[int, tuple[facts.Disk, Path]] = {}
+    for name, folder in folders.items():
         with suppress(OSError):
             by_device.setdefault(folder.stat().st_dev, (name, folder))
     for name, folder in by_device.values():
@@ -79,14 +98,8 @@ def disks() -> Iterator[Notice]:
         enough = min(max(total * FREE_SHARE, LEAST_FREE), MOST_FREE)
         # It takes more room to end the alert, so that a disk near the limit does not send one after another.
         if free < enough or (free < 1.5 * enough and Alert.objects.filter(key=f"disk:{name}", ended_at=None)):
-            text = f"The {name} disk has only {free / 1e9:.1f} GB free of {total / 1e9:,.0f} GB."
-            yield Notice(
-                text,
-                tone="bad",
-                key=f"disk:{name}",
-                rule=Rule.Kind.DISK,
-                title=f"The {name} disk is nearly full",
-            )
+            full = facts.DiskNearlyFull(name, free, total)
+            yield Notice.of(full, tone="bad", key=f"disk:{name}", rule=Rule.Kind.DISK)
 
 
 def failing_channels() -> Iterator[Notice]:

@@ -3,34 +3,40 @@
 from datetime import date, timedelta
 from zoneinfo import ZoneInfo
 
+from django.contrib.humanize.templatetags.humanize import naturaltime
 from django.db import transaction
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.translation import gettext
 
+from accounts.access import Access, may
 from accounts.models import Person
 from ingest import display
-from ingest.instants import from_datetime
-from productapi.formats.markdown import dose_counts
-from productapi.queries import care, syncing, targets, trends
+from ingest.merge.rows import grouped
+from productapi import findings
+from productapi.findings import silence
+from productapi.queries import care, syncing
 from productapi.queries.ranges import Days, today
-from pulshealth import attention, wording
-from pulshealth.alerts import recipients
-from pulshealth.models import Alert, Delivery
+from productapi.text import topics
+from productapi.text.alerts import facts
+from productapi.text.findings import words as finding_words
+from pulshealth.alerts import recipients, stored
+from pulshealth.models import Alert, Channel, Delivery
 
 # After midnight, in the person's zone.
 SENT_AT = timedelta(hours=8)
-TITLE = "Weekly summary"
-MAX_TRENDS = 10
+MAX_NOTES = 10
 
 
 def check(person: Person) -> None:
     """Each Monday. Who has not had this week's, because they are new or the server was off, gets it now."""
     shifted = timezone.now().astimezone(ZoneInfo(person.zone)) - SENT_AT
-    key = f"{Alert.WEEKLY}:{person.pk}:{shifted.date() - timedelta(shifted.weekday())}"
+    monday = shifted.date() - timedelta(shifted.weekday())
+    key = f"{Alert.WEEKLY}:{person.pk}:{monday}"
     channels = recipients.own_channels(person, Alert.WEEKLY)
     told = set(Delivery.objects.filter(alert__key=key).values_list("channel", flat=True)) if channels else ()
     if untold := [channel for channel in channels if channel.pk not in told]:
-        fields = {"rule": Alert.WEEKLY, "title": TITLE, "text": f"{TITLE}."}
+        fields = {"rule": Alert.WEEKLY, **stored.columns(facts.WeeklySummary(monday))}
         with transaction.atomic():
             link = reverse("admin:person", args=[person.pk])
             alert, _ = Alert.objects.get_or_create(person=person, key=key, defaults=fields | {"link": link})
@@ -38,42 +44,53 @@ def check(person: Person) -> None:
                 recipients.queue(alert, channel, timezone.now())
 
 
-def lines(person: Person, alert: Alert, with_readings: bool) -> list[str]:
-    def line(item: attention.Item) -> str:
-        value = f"{'' if item.tone == 'trend' else ':'} {item.value}" if with_readings and item.value else ""
-        return f"{item.title}{value}. {item.when.rstrip('.')}."
-
-    days = Days(date.fromisoformat(alert.key.rpartition(":")[2]) - timedelta(7), today(person))
-    happened = attention.happenings(person, days, targets.of(person))
-    changed = [attention.of_trend(person, one) for one in trends.year(person).trends[:MAX_TRENDS]]
-    return [
-        f"From {display.day(days.first)} to {display.day(days.last)}.",
-        *(map(line, happened) if happened else ["No falls, heart notices, symptoms or marked readings."]),
-        *(map(line, changed) if changed else ["No trends."]),
-        *_doses(person, days),
-        *map(line, attention.doses(person, days)),
-        *_left_out(person),
-        _syncing(person),
-    ]
-
-
-def _doses(person: Person, days: Days) -> list[str]:
-    doses = care.doses(person, days.span(person.zone))
-    return [f"Doses: {dose_counts(doses)}."] if doses else []
+def lines(channel: Channel, person: Person, monday: date) -> list[str]:
+    """The summary of the days since the Monday before, with only what the channel may carry."""
+    person = recipients.as_seen_by(channel, person)
+    days = Days(monday - timedelta(7), today(person))
+    sees_records = channel.login is not None and may(channel.login, Access.RECORDS, person)
+    dates = {"first": display.day(days.first), "last": display.day(days.last)}
+    said = [gettext("From %(first)s to %(last)s.") % dates]
+    said += _findings(person, findings.of(person, days, sees_records), channel.with_readings)
+    if doses := care.doses(person, days.span(person.zone)):
+        counts = {"taken": doses.taken, "skipped": doses.skipped, "not_logged": doses.not_logged}
+        said.append(
+            gettext("Doses: %(taken)d taken, %(skipped)d skipped, %(not_logged)d not logged.") % counts
+        )
+    # Said whether or not there are such entries, so that it gives nothing away.
+    if person.hides_intimate:
+        said.append(
+            gettext("Intimate data, which includes some symptoms, is not shared with you and is left out.")
+        )
+    said.append(_syncing(person))
+    return said
 
 
-def _left_out(person: Person) -> list[str]:
-    """Said whether or not there are such entries, so that it gives nothing away."""
-    if not person.hides_intimate:
-        return []
-    return ["Intimate data, which includes some symptoms, is not shared with you and is left out."]
+def _findings(person: Person, gravest_first: list[findings.Finding], with_readings: bool) -> list[str]:
+    said = []
+    by_level = grouped(gravest_first, lambda finding: finding.level)
+    if "urgent" not in by_level and "watch" not in by_level:
+        said.append(gettext("Nothing urgent or to watch was found."))
+    notes = by_level.get("note", [])
+    for finding in [*by_level.get("urgent", []), *by_level.get("watch", []), *notes[:MAX_NOTES]]:
+        words = finding_words(finding, person.zone)
+        values = {
+            "level": topics.level_name(finding.level),
+            "sentence": words.sentence if with_readings else words.discreet,
+        }
+        said.append(gettext("%(level)s: %(sentence)s") % values)
+    if len(notes) > MAX_NOTES:
+        said.append(gettext("There are more in the console."))
+    return said
 
 
 def _syncing(person: Person) -> str:
     last_sync = syncing.last_phone_sync(person)
     if not person.last_sync:
-        return "No phone has synced."
+        return gettext("No phone has synced.")
     if not last_sync:
-        return f"No phone has synced. Other data last arrived {wording.ago(from_datetime(person.last_sync))}."
-    state = "is not syncing, so recent days are missing" if attention.silence(person) else "is syncing"
-    return f"The phone {state}. It last synced {wording.ago(from_datetime(last_sync))}."
+        sentence = gettext("No phone has synced. Other data last arrived %(ago)s.")
+        return sentence % {"ago": naturaltime(person.last_sync)}
+    if silence.now(person):
+        return gettext("The phone is not syncing, so recent days are missing.")
+    return gettext("The phone is syncing. It last synced %(ago)s.") % {"ago": naturaltime(last_sync)}

@@ -135,26 +135,21 @@ class Alert(models.Model):
     person = models.ForeignKey(Person, models.CASCADE, null=True)
     # Identifies the condition, so that it is raised once.
     key = models.TextField()
-    # The key of the rule that raised it and, for a reading, the fields of `alerts.matches.Match`.
+    # The key of the rule that raised it.
     rule = models.TextField(blank=True, db_default="")
+    # The tag and the fields of a class in `productapi.text.alerts.facts`. No wording is stored.
+    code = models.TextField(db_default="")
     facts = models.JSONField(null=True)
     # The type that it is about, if any. That decides who may be told.
     identifier = models.TextField(blank=True, db_default="")
-    title = models.TextField()
-    text = models.TextField()
-    # Sent only to channels that include readings.
-    reading = models.TextField(blank=True)
     # How far the reading is beyond its limit, or the size of a condition.
     excess = models.FloatField(default=0)
-    # Readings with the same topic are gathered into one message.
-    topic = models.TextField(blank=True)
     link = models.TextField()
     lasting = models.BooleanField(default=False)
     raised_at = models.DateTimeField(auto_now_add=True, db_index=True)
     ended_at = models.DateTimeField(null=True)
-    # Why it ended, if that is not plain: in a word or two for the subject, and in full.
-    ended_as = models.TextField(blank=True, db_default="")
-    outcome = models.TextField(blank=True)
+    # Why it ended: a value of `productapi.text.alerts.endings.Ending`.
+    end_code = models.TextField(blank=True, db_default="")
 
     class Meta:
         ordering = ["-id"]

@@ -24,5 +24,5 @@ def test_a_carer_loses_intimate_data_but_tokens_and_assistants_keep_it(new_serve
     call = interface.LIST_TOOLS | {"method": "tools/call", "params": {"name": "list_types", "arguments": {}}}
     headers = bearer(before["assistant"]["access"]) | interface.MCP_HEADERS
     assert "menstrual flow" in requests.post(f"{new_server.url}/mcp", json=call, headers=headers).text.lower()
-    typed = new_server.query("SELECT identifier FROM pulshealth_alert WHERE title LIKE 'Blood Glucose%'")
+    typed = new_server.query("SELECT identifier FROM pulshealth_alert WHERE code = 'reading'")
     assert set(typed) == {("HKQuantityTypeIdentifierBloodGlucose",)}

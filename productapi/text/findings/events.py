@@ -8,7 +8,7 @@ from productapi.text import dates
 from productapi.text import events as event_names
 from productapi.text.findings.forms import Words
 
-_SEVERITIES = {
+SEVERITY_NAMES = {
     "mild": gettext_lazy("mild"),
     "moderate": gettext_lazy("moderate"),
     "severe": gettext_lazy("severe"),
@@ -35,7 +35,7 @@ def symptom(finding: Finding, figures: SymptomFigures, zone: str, listed: int) -
 
     headline = counted
     if figures.severity:
-        values = {"symptom": counted, "severity": _SEVERITIES[figures.severity]}
+        values = {"symptom": counted, "severity": SEVERITY_NAMES[figures.severity]}
         if figures.count == 1 or figures.severity == "mild":
             headline = gettext("%(symptom)s, %(severity)s") % values
         else:

@@ -11,7 +11,7 @@ from productapi.queries import pressure, targets
 from productapi.text import dates, trends
 from productapi.text.findings.forms import Words
 
-_TITLES = {
+TITLES = {
     ("alerting", "above"): gettext_lazy("%(name)s very high"),
     ("alerting", "below"): gettext_lazy("%(name)s very low"),
     ("markedReading", "above"): gettext_lazy("%(name)s high"),
@@ -35,7 +35,7 @@ def beyond_limit(finding: Finding, figures: ReadingFigures, zone: str, mark: Cal
     if finding.identifiers == pressure.HALVES:
         name = gettext("Blood Pressure")
     is_very = finding.code == "markedReading" and figures.is_alerting
-    title = _TITLES["alerting" if is_very else finding.code, figures.side] % {"name": name}
+    title = TITLES["alerting" if is_very else finding.code, figures.side] % {"name": name}
 
     # What makes it urgent is the recent reading, even if an older one was worse.
     lead = figures.worst

@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils.translation import gettext
 
 from accounts.access import allowed_people
 from accounts.admin.history import record
@@ -16,7 +17,9 @@ from accounts.people import common_zone
 from ingest import catalog, display
 from ingest.instants import from_datetime
 from productapi.queries import types
-from pulshealth.alerts import readings, recipients
+from productapi.text.alerts import endings
+from productapi.text.alerts.endings import Ending
+from pulshealth.alerts import readings, recipients, stored
 from pulshealth.console.access import of_cared_for_person, person_page
 from pulshealth.console.manage.rule_forms import NewRuleForm, RulesForm
 from pulshealth.console.tables import Row, Table, page_number
@@ -100,34 +103,48 @@ def _log(request: HttpRequest, raised: QuerySet[Alert], zone: str) -> dict[str, 
 
 def _row(alert: Alert, zone: str) -> Row:
     deliveries = alert.deliveries.all()
-    raised = display.moment(from_datetime(alert.raised_at), zone)
-    ended = f"Ended {display.moment(from_datetime(alert.ended_at), zone)}." if alert.ended_at else ""
-    states = " ".join(_state(delivery, zone) for delivery in deliveries) or _why_unsent(alert)
+    words = stored.words_of(alert)
+    said = [words.text, words.detail]
+    if alert.ended_at:
+        said.append(
+            gettext("Ended %(time)s.") % {"time": display.moment(from_datetime(alert.ended_at), zone)}
+        )
+        said.append(endings.reason(Ending(alert.end_code)))
     cells = [
-        raised,
-        str(alert.person or "The server"),
-        f"{alert.text} {alert.reading} {ended} {alert.outcome}",
-        states,
+        display.moment(from_datetime(alert.raised_at), zone),
+        str(alert.person or gettext("The server")),
+        " ".join(said),
+        " ".join(_state(delivery, zone) for delivery in deliveries) or _why_unsent(alert),
     ]
     return Row(alert.link, cells, any(delivery.error for delivery in deliveries))
 
 
 def _why_unsent(alert: Alert) -> str:
     if alert.identifier and catalog.is_intimate(alert.identifier):
-        return (
+        return gettext(
             "Not sent: no shared channel carries intimate data, "
             "and nobody who may see it had set up Messages to me."
         )
-    return "Not sent: there was no channel."
+    return gettext("Not sent: there was no channel.")
 
 
 def _state(delivery: Delivery, zone: str) -> str:
     if delivery.sent_at:
-        state = f"sent at {display.time(from_datetime(delivery.sent_at), zone)}"
+        state = gettext("sent at %(time)s")
+    elif delivery.next_try and delivery.error:
+        state = gettext("failed, next try at %(time)s")
     elif delivery.next_try:
-        time = display.time(from_datetime(delivery.next_try), zone)
-        state = f"failed, next try at {time}" if delivery.error else f"goes out at {time}"
+        state = gettext("goes out at %(time)s")
+    elif delivery.error or not delivery.alert.ended_at:
+        state = gettext("not delivered")
     else:
-        state = "not delivered" if delivery.error or not delivery.alert.ended_at else "no longer needed"
-    recipient = delivery.sent_to or delivery.channel or "a removed channel"
-    return f"{'Its end to' if delivery.ending else 'To'} {recipient}: {state}."
+        state = gettext("no longer needed")
+    if time := delivery.sent_at or delivery.next_try:
+        state %= {"time": display.time(from_datetime(time), zone)}
+    values = {
+        "recipient": delivery.sent_to or delivery.channel or gettext("a removed channel"),
+        "state": state,
+    }
+    if delivery.ending:
+        return gettext("Its end to %(recipient)s: %(state)s.") % values
+    return gettext("To %(recipient)s: %(state)s.") % values

@@ -8,6 +8,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.translation import gettext
 
 from accounts.admin.history import record
 from accounts.admin.scope import page, require_admin
@@ -94,7 +95,8 @@ def send_test(request: HttpRequest, channel: Channel, text: str) -> bool:
     try:
         sending.send(channel, Message("PulsHealth: a test", [text], link(channel, reverse(page_name))))
     except sending.NotSent as failure:
-        messages.error(request, f"The test was not sent. {failure}")
+        cause = sending.cause_for(str(failure), request.user.is_superuser)
+        messages.error(request, gettext("The test was not sent. %(cause)s") % {"cause": cause})
         return False
     messages.success(request, "The test was sent. Check that it arrived.")
     return True

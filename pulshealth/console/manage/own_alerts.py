@@ -18,7 +18,7 @@ from accounts.access import Access, allowed_people
 from accounts.admin.history import record
 from accounts.admin.scope import page
 from accounts.models import HistoryEntry, Person
-from pulshealth.alerts import recipients
+from pulshealth.alerts import recipients, sending
 from pulshealth.console.manage.channel_forms import valid_topic
 from pulshealth.console.manage.channels import origin_of, send_test
 from pulshealth.models import Channel, Delivery, Relay, Subscription
@@ -53,7 +53,7 @@ def own_alerts(request: HttpRequest) -> HttpResponse:
         people=[(person, chosen.get(person.pk)) for person in people],
         confirmed=list(confirmed.values()),
         ticked=ticked,
-        error=failed.error if failed else "",
+        error=sending.cause_for(failed.error, request.user.is_superuser) if failed and failed.error else "",
     )
 
 

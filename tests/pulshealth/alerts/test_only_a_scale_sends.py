@@ -32,8 +32,9 @@ def test_the_summary_and_a_carers_home_say_that_the_phone_is_silent(console, mai
     later(days=6, hours=1)
     weigh(Phone(person))
     said = summary(console, mailbox, person)
-    assert "The phone is not syncing, so recent days are missing. It last synced 6 days ago." in said
-    assert "No new data from the phone It last synced 6 days ago" in carers_home(person)
+    assert "The phone is not syncing, so recent days are missing." in said
+    assert "To watch: No new data from the phone. It last synced on" in said
+    assert "No new data from the phone for 6 days" in carers_home(person)
 
 
 def test_a_scale_alone_is_not_called_a_phone(console, mailbox, person):

@@ -27,7 +27,8 @@ def test_values_go_only_to_who_chose_them_and_once_a_week(console, mailbox, pers
     assert sorted(mailbox.recipients) == ["full@example.net", "plain@example.net"]
     for text in said.values():
         assert all(
-            part in text for part in ("Blood Pressure high", "Walking Speed down", "1 skipped", "is syncing")
+            part in text
+            for part in ("Urgent: Blood Pressure very high", "Walking Speed down", "1 skipped", "is syncing")
         )
     assert all(value in said["full@example.net"] for value in ("192/118", "2.7 km/h", "Made-up pill"))
     assert not any(value in said["plain@example.net"] for value in ("192/118", "km/h", "Made-up pill"))
@@ -46,10 +47,7 @@ def test_it_also_comes_when_all_is_well(console, mailbox, person, phone):
     relative(mailbox, "plain@example.net", person, weekly=person.pk)
     phone.send(f.quantity(1))
     watch()
-    assert (
-        "No falls, heart notices, symptoms or marked readings. No trends."
-        in bodies(mailbox)["plain@example.net"]
-    )
+    assert "Nothing urgent or to watch was found." in bodies(mailbox)["plain@example.net"]
 
 
 def test_a_trend_alerts_once(channel, hook, person, phone, later):

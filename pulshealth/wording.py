@@ -9,7 +9,7 @@ from ingest import catalog, display
 from ingest.catalog import units
 from ingest.catalog.units import hours_and_minutes
 from ingest.instants import HOUR, to_datetime
-from productapi.queries import efforts, events, pressure, targets
+from productapi.queries import efforts, events, targets
 from productapi.text import events as event_words
 
 _PHRASES = {
@@ -78,14 +78,6 @@ def written_date(text: str) -> str:
 def flagged(text: str, side: str) -> str:
     """`side` is from Target.side."""
     return f"{text} {MARKS[side]} {side} range".strip() if side else text
-
-
-def pressure_flag(reading: pressure.BloodPressure, ranges: targets.Targets) -> str:
-    sides = [
-        ranges[half].side(value)
-        for half, value in zip(pressure.HALVES, (reading.systolic, reading.diastolic), strict=True)
-    ]
-    return ", ".join(flagged("", side) for side in dict.fromkeys(sides) if side)
 
 
 def target(aim: targets.Target, scale: units.Scale) -> str:

@@ -15,8 +15,8 @@ from productapi.queries.types import types_with_rows
 from pulshealth.alerts import conditions
 from pulshealth.alerts.notices import Notice
 from pulshealth.console.banners import shown_jobs
-from pulshealth.console.health import glance
 from pulshealth.console.health.finding_lines import Line, Standing
+from pulshealth.console.health.glance import Glance
 from pulshealth.console.notices import is_untold, notices_about, restore_notices, undismissed
 
 
@@ -26,7 +26,7 @@ class Card(NamedTuple):
     has_data: bool
     standing: Standing
     lines: list[Line]
-    glance: glance.Glance
+    glance: Glance
     notices: list[Notice]
     # That nobody is told of their alerts. Home says it once for everyone.
     untold: Notice | None
@@ -79,7 +79,7 @@ def _card(request: HttpRequest, person: Person) -> Card:
         has_data=bool(types),
         standing=standing,
         lines=standing.home_lines(),
-        glance=glance.Glance(person, types, request.user.pk),
+        glance=Glance(person, types, request.user.pk),
         notices=[notice for notice in notices if not is_untold(notice)],
         untold=next(filter(is_untold, notices), None),
         only_views=not may(request.user, Access.MANAGE, person),

@@ -83,7 +83,7 @@ def opens_and_closes(tab, name, inside):
 
 
 def use_the_menus(tab):
-    opens_and_closes(tab, "Diagnostics", tab.get_by_role("link", name="Batches", exact=True))
+    opens_and_closes(tab, "Diagnostics", tab.get_by_role("link", name="Samples", exact=True))
     opens_and_closes(tab, "Account: admin", tab.get_by_role("button", name="Light"))
     tab.keyboard.press("Space")
     dark = tab_to(tab, "Dark")

@@ -101,7 +101,6 @@ def test_a_chart_leads_to_its_days_and_the_report_prints_what_its_form_shows(ser
     page.fill("[name=username]", "admin")
     page.fill("[name=password]", PASSWORD)
     page.get_by_role("button", name="Log in").click()
-    page.locator("#charts > summary").click()
     falls = page.locator(".ph-chart[data-drawn]").filter(has_text="Falls")
     ticks = "canvas => Chart.getChart(canvas).scales.y.ticks.map(tick => tick.value)"
     assert falls.locator("canvas").evaluate(ticks) == [0, 1, 2]
@@ -118,7 +117,7 @@ def test_a_chart_leads_to_its_days_and_the_report_prints_what_its_form_shows(ser
     assert "Is <b>this</b> normal?" in printed and "192/118" in printed
     assert "mg/dL" not in printed and "not in this report: Glucose" in printed
     for paper in ("A4", "Letter"):
-        assert page.pdf(format=paper).count(b"/Type /Page\n") == 2
+        assert page.pdf(format=paper).count(b"/Type /Page\n") == 1
 
     page.set_viewport_size({"width": 390, "height": 844})
     overflowing = "[document.documentElement, ...document.querySelectorAll('.ph-table')]"

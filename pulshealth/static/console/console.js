@@ -72,3 +72,17 @@ if (pairingStatus) {
   // It goes on after the first data, since a later batch may be refused.
   poll(pairingStatus.dataset.url, show, () => show({ text, tone: "warn" }));
 }
+
+// A type is found by the words of its name and of its group's name, in any order.
+document.getElementById("type-search")?.addEventListener("input", ({ target }) => {
+  const words = target.value.toLowerCase().split(/\s+/);
+  const groups = [...document.querySelectorAll(".ph-catalog section")];
+  for (const group of groups) {
+    for (const entry of group.querySelectorAll("li")) {
+      const names = `${group.querySelector("h3").textContent} ${entry.querySelector("a").textContent}`.toLowerCase();
+      entry.hidden = !words.every((word) => names.includes(word));
+    }
+    group.hidden = !group.querySelector("li:not([hidden])");
+  }
+  document.getElementById("no-type-found").hidden = groups.some((group) => !group.hidden);
+});

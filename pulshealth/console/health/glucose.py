@@ -13,10 +13,12 @@ from productapi.analysis.glucose import EDGES, SLOT_MINUTES
 from productapi.queries import glucose
 from productapi.queries.ranges import Days
 from pulshealth import wording
-from pulshealth.console.charts.plots import Plot
+from pulshealth.console.charts.plots import LEFT, Label, Plot
 from pulshealth.console.tables import Row, Table, shortened
 
 MAX_EPISODES = 10
+# The height of a label on the profile's axis.
+LABEL_HEIGHT = 11
 # Each range's title, its limits in mg/dL and in mmol/L, and the consensus's goal.
 _RANGES = {
     "very_high": ("Very high", "over 250", "over 13.9", "under 5%"),
@@ -71,7 +73,8 @@ def _monitor(person: Person, found: glucose.Glucose, scale: units.Scale) -> dict
             ("Coverage", wording.percent(round(found.coverage, 3))),
             ("Readings", f"{found.readings:,}"),
         ],
-        "plot": _profile(found.profile, scale),
+        "plot": _profile(found.profile, scale, width=700, height=170, hours=(0, 6, 12, 18, 24)),
+        "phone_plot": _profile(found.profile, scale, width=280, height=210, hours=(6, 12, 18)),
         "episodes": Table(["Began", "For", "Lowest", "Kind"], rows),
         "episode_count": len(found.episodes),
         "level_2_count": sum(episode.level == 2 for episode in found.episodes),
@@ -97,13 +100,15 @@ def _kind(episode: glucose.LowEpisode) -> str:
     return f"Level {episode.level}"
 
 
-def _profile(points: list[glucose.ProfilePoint], scale: units.Scale) -> Plot:
+def _profile(
+    points: list[glucose.ProfilePoint], scale: units.Scale, width: int, height: int, hours: tuple[int, ...]
+) -> Plot:
     day, target = 24 * 60, [scale.shown(edge) for edge in (EDGES[1], EDGES[2] - 1)]
     # Midnight is at both ends.
     rows = [astuple(one) for one in points] + [
         (day, *astuple(one)[1:]) for one in points[:1] if not one.minute
     ]
-    plot = Plot(day, [*target, *(scale.shown(value) for row in rows for value in row[1:])], height=170)
+    plot = Plot(day, [*target, *(scale.shown(value) for row in rows for value in row[1:])], width, height)
     for _, run in groupby(enumerate(rows), lambda pair: pair[1][0] // SLOT_MINUTES - pair[0]):
         own = [row for _, row in run]
         p5, p25, p50, p75, p95 = ([(row[0], scale.shown(row[n])) for row in own] for n in range(1, 6))
@@ -112,6 +117,15 @@ def _profile(points: list[glucose.ProfilePoint], scale: units.Scale) -> Plot:
         plot.line("median", p50)
     for edge in target:
         plot.line("limit", [(0, edge), (day, edge)])
-    for hour in range(0, 25, 6):
+    _label_limits(plot, target)
+    for hour in hours:
         plot.label(60 * hour, wording.hour(hour))
     return plot
+
+
+def _label_limits(plot: Plot, limits: list[float]) -> None:
+    """Puts the limits on the axis, in place of the round numbers that they would touch."""
+    labels = [Label(LEFT - 4, plot.y(limit), f"{round(limit, 1):g}") for limit in limits]
+    for label in labels:
+        plot.levels = [level for level in plot.levels if abs(level.y - label.y) >= LABEL_HEIGHT]
+    plot.levels += labels

@@ -15,11 +15,16 @@ for (const button of document.querySelectorAll("[data-copy]")) {
 // Labels each cell of a wide table, which a phone then shows as a list.
 function labelCells(box) {
   const headings = [...box.querySelectorAll("thead th")].map((cell) => cell.textContent);
-  if (headings.length < 4) return;
+  if (headings.length < 4 && box.scrollWidth <= box.clientWidth) return;
   box.classList.add("ph-stacked");
   for (const row of box.querySelectorAll("tbody tr")) [...row.cells].forEach((cell, index) => (cell.dataset.label = headings[index] ?? ""));
 }
-document.querySelectorAll(".ph-table").forEach(labelCells);
+// A table has a width only once its fold is open, and another when the phone is turned.
+const tableSizes = new ResizeObserver((changes) => requestAnimationFrame(() => changes.forEach(({ target }) => labelCells(target))));
+for (const box of document.querySelectorAll(".ph-table")) {
+  labelCells(box);
+  tableSizes.observe(box);
+}
 
 const pairingForm = document.getElementById("pairing-form");
 if (pairingForm) {

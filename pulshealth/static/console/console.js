@@ -54,14 +54,26 @@ function poll(url, update, ended = () => {}) {
   }, 2000);
 }
 
+// Reloading would lose what has been typed, or a file that is on its way up.
+let hasInput = false;
+document.addEventListener("input", () => (hasInput = true));
+const mayReload = () => !hasInput && !document.querySelector("[data-busy]");
+
 const jobBars = [...document.querySelectorAll("progress[data-job]")];
 if (jobBars.length) {
   poll(jobBars[0].dataset.url, (percents) => {
     for (const bar of jobBars) bar.value = percents[bar.dataset.job] ?? 100;
-    const finished = jobBars.some((bar) => !(bar.dataset.job in percents));
-    // Not while a file is on its way up.
-    if (finished && !document.querySelector("[data-busy]")) location.replace(location.href);
-    return finished;
+    const ended = jobBars.filter((bar) => !(bar.dataset.job in percents));
+    if (ended.length && mayReload()) {
+      // Not replace(), which only scrolls if the address has a fragment.
+      location.reload();
+      return true;
+    }
+    for (const bar of ended) {
+      bar.closest(".ph-job").hidden = true;
+      document.querySelector(`[data-job-ended="${bar.dataset.job}"]`).hidden = false;
+    }
+    return ended.length === jobBars.length;
   });
 }
 

@@ -7,6 +7,7 @@ from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
+from django.utils.translation import gettext
 
 from accounts.access import Access, may
 from accounts.admin.history import record
@@ -68,6 +69,12 @@ def add(request: HttpRequest, person: Person) -> HttpResponse:
 @of_cared_for_person
 def edit(request: HttpRequest, person: Person, reading_pk: int) -> HttpResponse:
     earlier = next((one for one in sent.by_hand(person) if one.key == reading_pk), None)
+    if not earlier and request.method == "GET":
+        # A correction gives a reading a new key, so the browser's Back leads here.
+        messages.info(
+            request, gettext("That reading is no longer here. It may have been corrected or deleted.")
+        )
+        return redirect("admin:readings", person.pk)
     if not earlier or not _is_theirs(request, person, earlier):
         raise Http404
     identifier = _identifier(earlier)

@@ -64,6 +64,14 @@ def test_blood_pressure_is_corrected_and_deleted_as_a_pair(console, person, read
     assert pairs() == [(135, 90)]
 
 
+def test_back_from_a_corrected_reading_leads_to_the_list(console, person):
+    path = f"/admin/people/{person.pk}/readings/"
+    (link,) = links(console.post(f"{path}?type={f.WEIGHT}", {"value": 80, **WHEN}, follow=True))
+    console.post(link, {"value": 81, **WHEN})
+    page = words(console.get(link, follow=True))
+    assert "That reading is no longer here" in page and "81 kg" in page
+
+
 def test_only_a_reading_added_by_hand_can_be_deleted(console, person, phone):
     phone.send(f.quantity(1))
     b.deliver(phone, b.READINGS, b.EVERYTHING[b.READINGS])

@@ -5,6 +5,7 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils.translation import gettext
 
 from accounts.admin.history import record
 from accounts.models import Person
@@ -37,10 +38,11 @@ def recently_deleted(request: HttpRequest, person: Person) -> HttpResponse:
 def _act(request: HttpRequest, person: Person, groups: list[deleted.Group]) -> None:
     """Restore or purge a group. The button names the last deletion shown, so later ones are not purged."""
     recent = marking.recent(person.pk).filter(restoring=False)
-    if request.POST.get("restore") == "all":
+    if request.POST.get("restore") == "all" and groups:
         undeleting.begin(person, recent)
         record(request, [person], "Restored all recently deleted samples.")
         messages.success(request, _RESTORING)
+        return
     for group in groups:
         keys, first = {str(part.pk) for part in group.parts}, group.parts[0]
         chosen = recent.filter(
@@ -50,12 +52,21 @@ def _act(request: HttpRequest, person: Person, groups: list[deleted.Group]) -> N
             undeleting.begin(person, chosen)
             record(request, [person], f"Restored deleted samples of {group.sample_type}.")
             messages.success(request, _RESTORING)
-        elif request.POST.get("purge") in keys:
+            return
+        if request.POST.get("purge") in keys:
             shown = [part for part in group.parts if part.pk <= int(request.POST["purge"])]
             purging.delete_now(person.pk, chosen.filter(pk__lte=shown[-1].pk))
             count = sum(part.samples for part in shown)
             record(request, [person], f"Deleted {count:,} samples of {group.sample_type} for good.")
             messages.success(request, f"Those samples of {group.sample_type} can no longer be restored.")
+            return
+    messages.warning(
+        request,
+        gettext(
+            "Nothing was changed: those samples are no longer waiting here. "
+            "They are restored, being restored, or deleted for good."
+        ),
+    )
 
 
 def _dates(group: deleted.Group, person: Person) -> str:

@@ -210,6 +210,16 @@ def test_delete_now_spares_what_the_page_did_not_show(phone, person, console):
     assert days(person) == {"2024-06-10": 2}
 
 
+def test_a_button_on_an_old_page_says_that_nothing_was_changed(phone, person, console):
+    phone.send(line := f.quantity(1))
+    wipe(phone, [line])
+    path = f"/admin/people/{person.pk}/deleted/"
+    (key,) = re.findall(r'name="purge" value="(\d+)"', console.get(path).text)
+    assert "Nothing was changed" not in words(console.post(path, {"purge": key}, follow=True))
+    for form in ({"restore": key}, {"restore": "all"}, {"purge": key}):
+        assert "Nothing was changed" in words(console.post(path, form, follow=True))
+
+
 def test_what_is_being_restored_does_not_expire(phone, person, later):
     phone.send(line := f.quantity(1), f.deletion(line))
     undeleting.begin(person, Deletion.objects.all())

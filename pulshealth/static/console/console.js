@@ -103,3 +103,17 @@ document.getElementById("type-search")?.addEventListener("input", ({ target }) =
   }
   document.getElementById("no-type-found").hidden = groups.some((group) => !group.hidden);
 });
+
+// A calendar is one stop for Tab. The arrow keys move between its days.
+for (const calendar of document.querySelectorAll(".ph-calendar")) {
+  const days = [...calendar.querySelectorAll("a")];
+  const stopAt = (chosen) => days.forEach((day) => (day.tabIndex = day === chosen ? 0 : -1));
+  stopAt(days.at(-1));
+  calendar.addEventListener("focusin", ({ target }) => stopAt(target));
+  calendar.addEventListener("keydown", (event) => {
+    const step = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -7, ArrowDown: 7 }[event.key];
+    if (!step || event.altKey || event.metaKey) return;
+    event.preventDefault();
+    days[days.indexOf(event.target) + step]?.focus();
+  });
+}

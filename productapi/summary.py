@@ -20,6 +20,7 @@ from productapi.queries import (
     medicine_changes,
     medicines,
     metrics,
+    moods,
     rings,
     sessions,
     sleep,
@@ -133,6 +134,7 @@ class Summary(Shape, kw_only=True):
     sleep: SummarySleep | UnsetType = UNSET
     workouts: SummaryWorkouts | UnsetType = UNSET
     body: SummaryBody | UnsetType = UNSET
+    mood: moods.SummaryMood | UnsetType = UNSET
     vitals: care.SummaryVitals | UnsetType = UNSET
     events: list[EventCount] | UnsetType = UNSET
     doses: care.SummaryDoses | UnsetType = UNSET
@@ -185,6 +187,7 @@ def summary(person: Person, length: int, sees_records: bool) -> Summary:
         sleep=_sleep([night.asleep_minutes for night in nights.values()]),
         workouts=_workouts(done),
         body=_body(person),
+        mood=moods.within(person, days) or UNSET,
         vitals=care.vitals(person, span),
         events=_event_counts(person, span) or UNSET,
         doses=care.doses(person, span),

@@ -11,6 +11,7 @@ from ingest.catalog.units import hours_and_minutes
 from ingest.instants import HOUR, to_datetime
 from productapi.queries import efforts, events, targets
 from productapi.text import events as event_words
+from productapi.text import moods as mood_words
 
 _PHRASES = {
     "hiit": "HIIT",
@@ -19,15 +20,6 @@ _PHRASES = {
 }
 MARKS = {"above": "▲", "below": "▼"}
 _SYMPTOMS = {"none": "None", "present": "Reported"}
-_FEELINGS = (
-    "Very unpleasant",
-    "Unpleasant",
-    "Slightly unpleasant",
-    "Neutral",
-    "Slightly pleasant",
-    "Pleasant",
-    "Very pleasant",
-)
 
 
 def phrase(name: str | None) -> str:
@@ -117,10 +109,10 @@ def symptoms(status: str | None) -> str:
 
 
 def feeling(classification: str | None, valence: float | None) -> str:
-    """HealthKit divides the valence, from -1 to 1, into seven bands."""
+    """The phone's own word for a mood, or else that of its valence."""
     if classification or valence is None:
         return phrase(classification)
-    return _FEELINGS[int(min(max((valence + 1) * 3.5, 0), 6))]
+    return mood_words.feeling(valence)
 
 
 def distance_scale(activity_type: str) -> units.Scale:

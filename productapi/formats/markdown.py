@@ -14,6 +14,7 @@ from productapi.findings.shapes import FindingTime
 from productapi.queries.care import VITALS, DoseCount, SummaryDoses
 from productapi.queries.pressure import BloodPressure
 from productapi.summary import Summary, SummaryStat
+from productapi.text import moods as mood_words
 from productapi.text.findings import words
 from productapi.text.reader import metric_english
 
@@ -37,6 +38,7 @@ def summary_page(summary: Summary, name: str, mark: Callable[[str], str] = str) 
         "Activity": _activity(summary),
         "Heart": _heart(summary),
         "Sleep": _sleep(summary),
+        "Mood": _mood(summary, text),
         "Workouts": _workouts(summary, text),
         "Body": _body(summary),
         "Coverage": _coverage(summary),
@@ -119,6 +121,17 @@ def _sleep(summary: Summary) -> Iterator[str]:
         minutes = sleep.mean_asleep_minutes, sleep.min_asleep_minutes, sleep.max_asleep_minutes
         mean, low, high = map(hours_and_minutes, minutes)
         yield f"Asleep: nightly mean {mean} ({low} to {high}), over {_count(sleep.nights, 'night')}"
+
+
+def _mood(summary: Summary, text: Callable[[str], str]) -> list[str]:
+    if not summary.mood:
+        return []
+    with metric_english():
+        return [
+            f"{mood_words.average(summary.mood)}. {mood_words.scale()}.",
+            f"{mood_words.spread(summary.mood)}.",
+            *mood_words.commonest(summary.mood, text),
+        ]
 
 
 def _workouts(summary: Summary, text: Callable[[str], str]) -> Iterator[str]:

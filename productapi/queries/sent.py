@@ -8,7 +8,7 @@ from msgspec.json import decode
 
 from accounts.models import Person
 from ingest import feeds
-from ingest.models import Batch, Import, Sample
+from ingest.models import Batch, Import, Sample, StateOfMind
 from ingest.verdicts import Verdict
 from productapi.queries import types
 from productapi.queries.pressure import HALVES
@@ -46,6 +46,11 @@ def by_hand(person: Person) -> list[HandReading]:
     return [
         HandReading(start, own) for start in sorted(found, reverse=True) for own in reversed(found[start])
     ]
+
+
+def valence_of(mood: Sample) -> float:
+    """Of a mood that `by_hand` gave."""
+    return StateOfMind.objects.get(pk=mood.pk).valence or 0
 
 
 def deliveries(person: Person) -> QuerySet[Batch]:

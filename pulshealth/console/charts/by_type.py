@@ -21,7 +21,7 @@ from productapi.queries.ranges import Days
 from productapi.text import markers as marked_days
 from productapi.text.doses import status_text
 from pulshealth import wording
-from pulshealth.console.charts import headlines, series
+from pulshealth.console.charts import baselines, cycles, headlines, moods, series
 from pulshealth.console.charts.periods import Period
 from pulshealth.console.charts.series import colour
 
@@ -172,6 +172,7 @@ def _range(person: Person, sample_type: SampleType, period: Period) -> Chart:
     ):
         whole = "Time with readings" if targets.is_by_time(sample_type.identifier) else "Readings"
         drawn["target"] = f"Target {wording.target(target, scale)}. {whole}: {wording.shares(shares)}"
+    baselines.add_to(drawn, person, sample_type, period)
     return drawn
 
 
@@ -264,4 +265,6 @@ _KINDS: dict[str, Callable[[Person, SampleType, Period], Chart]] = {
     "sleep": _sleep,
     "rings": _rings,
     "doses": _doses,
+    "mood": moods.chart,
+    "cycles": cycles.chart,
 }

@@ -13,8 +13,10 @@ from ingest.instants import local_date
 from ingest.merge import rules
 from ingest.models import SampleType
 from productapi.formats.markdown import dose_counts
-from productapi.queries import buckets, care, pressure, rings, samples, sleep, types
+from productapi.queries import buckets, care, cycles, moods, pressure, rings, samples, sleep, types
 from productapi.queries.ranges import Days, today
+from productapi.text import cycles as cycle_words
+from productapi.text import moods as mood_words
 from pulshealth import wording
 from pulshealth.console.charts.periods import Period
 
@@ -49,7 +51,8 @@ def scale_of(sample_type: SampleType) -> units.Scale:
 def compared(person: Person, sample_type: SampleType, period: Period) -> tuple[Headline | None, str]:
     measure = _KINDS.get(chart_kind(sample_type))
     now = measure(person, sample_type, period.days) if measure else None
-    if not (measure and now and period.before):
+    # The date of the last period is no figure to compare.
+    if not (measure and now and period.before) or measure is _cycles:
         return now, ""
     then = measure(person, sample_type, period.before)
     length = (period.days.last - period.days.first).days + 1
@@ -150,6 +153,18 @@ def _doses(person: Person, sample_type: SampleType, days: Days) -> Headline | No
     return Headline(dose_counts(counts), None) if counts else None
 
 
+def _mood(person: Person, sample_type: SampleType, days: Days) -> Headline | None:
+    mood = moods.within(person, days)
+    if not mood:
+        return None
+    return Headline(mood_words.average(mood), mood.mean_valence, mood_words.spread(mood), mood.days)
+
+
+def _cycles(person: Person, sample_type: SampleType, days: Days) -> Headline | None:
+    last = cycles.within(person, days).last_period
+    return Headline(cycle_words.last_period(last), None) if last else None
+
+
 def _count(person: Person, sample_type: SampleType, days: Days) -> Headline | None:
     (entries,) = samples.counts_between(sample_type, days.span(person.zone))
     return Headline(f"{entries:,} in all", entries) if entries else None
@@ -163,5 +178,7 @@ _KINDS: dict[str, Callable[[Person, SampleType, Days], Headline | None]] = {
     "sleep": _sleep,
     "rings": _rings,
     "doses": _doses,
+    "mood": _mood,
+    "cycles": _cycles,
     "count": _count,
 }

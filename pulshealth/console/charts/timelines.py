@@ -37,10 +37,16 @@ def curve(
     span: Span,
     label: Callable[[int], str],
     target: Target | None = None,
+    is_joined: bool = False,
 ) -> by_type.Chart:
-    """`points` are instants and stored values, oldest first. `label` writes an instant."""
+    """`points` are instants and stored values, oldest first. `label` writes an instant.
+
+    The line is broken where the recording paused, unless it `is_joined`.
+    """
     scale, target = display.scale(identifier, unit), target or Target()
-    shown = _with_gaps(_thinned(points), points)
+    shown: Sequence[tuple[int, float | None]] = _thinned(points)
+    if not is_joined:
+        shown = _with_gaps(_thinned(points), points)
     line = series.plain(
         catalog.display_name(identifier), series.colour(identifier), [v for _, v in shown], scale
     )

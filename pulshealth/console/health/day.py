@@ -1,8 +1,6 @@
 """One day of one person."""
 
 from datetime import date, timedelta
-from functools import partial
-from operator import itemgetter
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.utils.translation import gettext, ngettext
@@ -21,11 +19,10 @@ from productapi.queries.types import types_with_rows
 from pulshealth.console.access import of_viewed_person, person_page
 from pulshealth.console.charts import by_type, headlines, series, timelines
 from pulshealth.console.charts.periods import drawable
-from pulshealth.console.health import finding_lines, glance, marks, notes
+from pulshealth.console.health import day_curves, finding_lines, glance, marks, notes
 from pulshealth.console.health.lists import Lists, bucket_end, value_text
 from pulshealth.console.tables import Row, Table
 
-CURVES = (catalog.HEART_RATE, catalog.GLUCOSE)
 MAX_ROWS = 200
 # A type with more readings in a day gets one row with their range.
 LISTED_READINGS = 24
@@ -42,8 +39,10 @@ def day_page(request: HttpRequest, person: Person, day: str) -> HttpResponse:
     days = Days(chosen, chosen)
     span, own = days.span(person.zone), {one.identifier: one for one in types_with_rows(person)}
     ranges, lists = targets.of(person), Lists(person, span, Page(MAX_ROWS), "{time}")
-    drawn = [_curve(person, own[name], span, ranges[name]) for name in CURVES if name in own]
-    drawn += [_by_hour(person, own[catalog.STEPS], days)] if catalog.STEPS in own else []
+    sees_records = may(request.user, Access.RECORDS, person)
+    drawn = day_curves.curves(person, own, days, sees_records)
+    if catalog.STEPS in own and (steps := _by_hour(person, own[catalog.STEPS], days)):
+        drawn.append(steps)
     tables = {
         gettext("Notes"): notes.table(request, person, days),
         gettext("Events"): lists.events(),
@@ -54,7 +53,7 @@ def day_page(request: HttpRequest, person: Person, day: str) -> HttpResponse:
         gettext("Moods"): lists.moods(),
         gettext("Everything else"): _others(person, list(own.values()), days),
     }
-    of_day = findings.of_day(person, chosen, may(request.user, Access.RECORDS, person))
+    of_day = findings.of_day(person, chosen, sees_records)
     return person_page(
         request,
         person,
@@ -64,23 +63,13 @@ def day_page(request: HttpRequest, person: Person, day: str) -> HttpResponse:
         lines=[finding_lines.line_of(person, finding) for finding in of_day if finding.code != "careNote"],
         earlier=chosen - timedelta(1),
         later=chosen + timedelta(1) if chosen < today(person) else None,
-        charts=[{"name": chart["series"][0]["name"], "data": json_text(chart)} for chart in drawn if chart],
+        charts=[
+            {"name": chart.get("title", chart["series"][0]["name"]), "data": json_text(chart)}
+            for chart in drawn
+        ],
         nights=[timelines.hypnogram(person, night) for night in sleep.with_intervals(person, days)],
         rings=[ring for one in rings.ring_days(person, days) for ring in glance.ring_drawings(one)],
         tables=[(name, table) for name, table in tables.items() if table.rows],
-    )
-
-
-def _curve(
-    person: Person, sample_type: SampleType, span: Span, target: targets.Target
-) -> by_type.Chart | None:
-    extremes = samples.bucket_extremes(types.info(sample_type), span)
-    points = sorted(samples.points(sample_type.pk, span) + [one[:2] for one in extremes], key=itemgetter(0))
-    label = partial(display.time, zone=person.zone)
-    return (
-        timelines.curve(sample_type.identifier, sample_type.unit, points, span, label, target)
-        if points
-        else None
     )
 
 
@@ -141,7 +130,14 @@ def _readings(person: Person, own: list[SampleType], span: Span, ranges: targets
 def _others(person: Person, own: list[SampleType], days: Days) -> Table:
     """The day's value of each type that has no place above, so that any chart can lead here."""
     span, rows = days.span(person.zone), []
-    elsewhere = {*CURVES, *pressure.HALVES, *events.TYPES, catalog.STEPS, catalog.SLEEP, catalog.RINGS}
+    elsewhere = {
+        *day_curves.ALWAYS,
+        *pressure.HALVES,
+        *events.TYPES,
+        catalog.STEPS,
+        catalog.SLEEP,
+        catalog.RINGS,
+    }
     values = metrics.of_day(person, own, days.first)
     for sample_type in sorted(own, key=str):
         if sample_type.identifier in elsewhere or _is_a_reading(sample_type):

@@ -26,7 +26,7 @@ from pulshealth.alerts import recipients
 from pulshealth.console.access import of_viewed_person, person_page, with_person
 from pulshealth.console.charts import by_type, headlines, sketches
 from pulshealth.console.charts.periods import CHOICES, Period, chosen_period
-from pulshealth.console.health import glance, glucose
+from pulshealth.console.health import glance, glucose, type_facts
 from pulshealth.console.health.finding_lines import Standing
 from pulshealth.console.health.lists import Lists
 from pulshealth.console.health.target_form import TargetForm
@@ -119,6 +119,7 @@ def type_page(request: HttpRequest, person: Person, type_pk: int) -> HttpRespons
         drawable=by_type.can_draw(sample_type),
         overlays=sorted((one for one in types if one.daily and one.rows and one not in drawn), key=str),
         glucose=sample_type.identifier == catalog.GLUCOSE and glucose.section(person, period.days),
+        facts=type_facts.of(person, sample_type, period.days),
         is_pressure=sample_type.identifier in pressure.HALVES,
         pinned=pins.exists(),
         target_form=form,

@@ -8,29 +8,33 @@ from zoneinfo import ZoneInfo
 from django import forms
 from django.conf import settings
 from django.utils import timezone
+from django.utils.translation import gettext
 from unfold.widgets import UnfoldAdminSelectWidget
 
 from accounts.admin.fields import FIRST_YEAR, LAST_YEAR, LOOK
 from accounts.admin.people import zone_choices
 from accounts.models import Person
 from ingest import catalog, display, feeds
-from ingest.batch import Record, Skipped
+from ingest.batch import Record, SentSample, Skipped
 from ingest.catalog import units
 from ingest.instants import MINUTE, from_datetime, to_datetime
 from ingest.models import Note
 from ingest.senders.records import Records
-from productapi.queries import types
+from productapi.queries import moods, sent, types
 from productapi.queries.pressure import HALVES
 from productapi.queries.sent import HandReading
+from productapi.text import moods as mood_words
 
 _LIMIT = 1e9
+# What is noted like a symptom, but is none.
+DIARY = (catalog.FLOW, catalog.MOODS)
 
 
 def choices(person: Person) -> dict[str, str]:
     """The names of what can be added, by identifier. Blood pressure goes by its first half."""
     named = {}
     for identifier, entry in catalog.entries().items():
-        can_be_typed = entry.kind == "quantity" or entry.group == "symptoms"
+        can_be_typed = entry.kind == "quantity" or entry.group == "symptoms" or identifier in DIARY
         if can_be_typed and types.may_see(person, identifier):
             named[identifier] = entry.name
     for sample_type in types.types_of(person):
@@ -87,6 +91,11 @@ class ReadingForm(forms.Form):
             self.fields["value"] = forms.TypedChoiceField(
                 label="How it was", choices=present, coerce=int, widget=UnfoldAdminSelectWidget
             )
+        if identifier == catalog.MOODS:
+            feelings = [("", ""), *enumerate(mood_words.feelings())]
+            self.fields["value"] = forms.TypedChoiceField(
+                label=gettext("How it felt"), choices=feelings, coerce=int, widget=UnfoldAdminSelectWidget
+            )
         if self.scale.unit == "st":
             self.fields["value"].label, self.fields["pounds"] = "Stone", _Number("Pounds", required=False)
         self.fields["time"] = _WallClock(
@@ -139,6 +148,8 @@ class ReadingForm(forms.Form):
             self._time(),
             self._values(),
         )
+        if catalog.MOODS in values:
+            return [self._mood(records, time)]
         return [
             records.sample(
                 identifier,
@@ -151,11 +162,28 @@ class ReadingForm(forms.Form):
             for identifier, value in values.items()
         ]
 
+    def _mood(self, records: Records, time: int) -> SentSample:
+        band = self.cleaned_data["value"]
+        detail = {
+            "kind": "dailyMood",
+            # The seven bands, spread evenly from -1 to 1.
+            "valence": round(band / 3 - 1, 2),
+            "valence_classification": moods.BANDS[band],
+            "labels": "[]",
+            "associations": "[]",
+        }
+        metadata = {"HKWasUserEntered": True}
+        return records.sample(
+            catalog.MOODS, (time, time), None, (time, band), metadata=metadata, detail=detail
+        )
+
     def _fill_in(self, earlier: HandReading) -> None:
         self.initial["time"] = f"{to_datetime(earlier.start_us, self.person.zone):%Y-%m-%dT%H:%M}"
         for name, identifier in self.identifiers.items():
             if sample := earlier.samples.get(identifier):
                 self.initial[name] = f"{self.scale.shown(sample.value or 0):.6g}"
+        if mood := earlier.samples.get(catalog.MOODS):
+            self.initial["value"] = moods.band_of(sent.valence_of(mood))
         if "pounds" in self.fields:
             stone, pounds = divmod(round(float(self.initial["value"]) * 14, 2), 14)
             self.initial.update(value=f"{stone:g}", pounds=f"{round(pounds, 2):g}")
@@ -184,6 +212,8 @@ def value_text(reading: HandReading) -> str:
     identifier = next(iter(values))
     if identifier in HALVES:
         return f"{units.pair(*map(values.get, HALVES))} mmHg"
+    if identifier == catalog.MOODS:
+        return mood_words.feeling(sent.valence_of(reading.samples[identifier]))
     if labels := catalog.labels(identifier):
         return labels.get(int(values[identifier] or 0), "Recorded")
     return display.scale(identifier, reading.samples[identifier].type.unit).text(values[identifier])

@@ -50,13 +50,7 @@ def add(request: HttpRequest, person: Person) -> HttpResponse:
     entries = {name: catalog.entry_of(name) for name in choices}
     shown = {
         "common": [pair for pair in choices.items() if entries[pair[0]].plausible],
-        "groups": [
-            (
-                title,
-                [pair for pair in choices.items() if (entries[pair[0]].group == "symptoms") == is_symptom],
-            )
-            for title, is_symptom in (("Symptoms", True), ("Measurements", False))
-        ],
+        "groups": _groups(choices),
         "chosen": identifier,
         "name": choices.get(identifier),
         "form": form,
@@ -85,6 +79,24 @@ def edit(request: HttpRequest, person: Person, reading_pk: int) -> HttpResponse:
     if form.is_valid() and not form.needs_confirming():
         return _save(request, person, form, "Corrected", identifier)
     return person_page(request, person, "reading", form=form, name=_name(identifier))
+
+
+def _groups(choices: dict[str, str]) -> list[tuple[str, list[tuple[str, str]]]]:
+    """The menu's groups, each with its title. One that the login may see nothing of is left out."""
+    symptoms, diary, measurements = [], [], []
+    for identifier, name in choices.items():
+        if identifier in reading_form.DIARY:
+            diary.append((identifier, name))
+        elif catalog.entry_of(identifier).group == "symptoms":
+            symptoms.append((identifier, name))
+        else:
+            measurements.append((identifier, name))
+    groups = [
+        (gettext("Symptoms"), symptoms),
+        (gettext("Periods and mood"), diary),
+        (gettext("Measurements"), measurements),
+    ]
+    return [(title, listed) for title, listed in groups if listed]
 
 
 def _save(

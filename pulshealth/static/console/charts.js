@@ -60,6 +60,7 @@ const drawMarkers = (markers = []) => ({
   id: "markers",
   beforeDatasetsDraw({ ctx, chartArea: area, scales: { x } }) {
     markers.forEach(({ points }, index) => {
+      if (!points.length) return;
       const [left, right] = points.map((point) => x.getPixelForValue(point));
       ctx.save();
       ctx.fillStyle = translucent("#8b93a1", 0.2);
@@ -77,11 +78,11 @@ const drawMarkers = (markers = []) => ({
 function listMarkers(list, markers = []) {
   for (const { text, link } of markers) {
     const anchor = Object.assign(document.createElement("a"), { href: link, className: "ph-link", textContent: text });
-    list.appendChild(document.createElement("li")).append(anchor);
+    list.appendChild(document.createElement("li")).append(link ? anchor : text);
   }
 }
 
-function scales({ kind, stacked, series, times, length, ticks: timeTicks, fromZero = kind === "bar" }) {
+function scales({ kind, stacked, series, times, length, limits, ticks: timeTicks, fromZero = kind === "bar" }) {
   const ticks = { color: () => themeColour("--ph-faint"), maxRotation: 0, maxTicksLimit: 6, autoSkipPadding: 12 };
   const edges = series.flatMap((one) => one.target ?? []).filter((edge) => edge != null);
   const whole = series.every((one) => one.values.every((value) => value == null || Number.isInteger(value)));
@@ -96,6 +97,7 @@ function scales({ kind, stacked, series, times, length, ticks: timeTicks, fromZe
     beginAtZero: fromZero,
     grace: fromZero ? 0 : "5%",
     ...(edges.length && { suggestedMin: Math.min(...edges), suggestedMax: Math.max(...edges) }),
+    ...(limits && { suggestedMin: limits[0], suggestedMax: limits[1], grace: 0 }),
     ticks: { ...ticks, ...(whole && { precision: 0 }) },
     grid: { color: () => themeColour("--ph-line") },
     border: { display: false },

@@ -22,6 +22,7 @@ from productapi.text import trends as words
 from pulshealth import wording
 from pulshealth.console.charts import drawings, headlines
 from pulshealth.console.charts.plots import Plot
+from pulshealth.console.health import type_facts
 from pulshealth.console.health.report.form import Choice, section_of
 from pulshealth.console.health.report.lists import readings_text
 from pulshealth.console.tables import shortened
@@ -154,6 +155,15 @@ def ecgs(choice: Choice) -> dict[str, Any] | None:
         ],
         "more": len(telling[DRAWN_ECGS:]),
     }
+
+
+def facts(choice: Choice) -> dict[str, type_facts.Facts]:
+    """By section, so that flow and period records give one list of cycles."""
+    by_section = {}
+    for identifier, sample_type in choice.types.items():
+        if of_type := type_facts.of(choice.person, sample_type, choice.days):
+            by_section[section_of(identifier)] = of_type
+    return by_section
 
 
 def charts(choice: Choice) -> Iterator[dict[str, Any]]:

@@ -13,7 +13,7 @@ from ingest import catalog
 from ingest.models import SampleType
 from productapi import findings
 from productapi.formats.fhir import MAX_DAYS
-from productapi.queries import events, pressure, records, types
+from productapi.queries import cycles, events, pressure, profiles, records, types
 from productapi.queries.ranges import Days, today
 from pulshealth.console.charts.periods import drawable
 
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
 
 DEFAULT_DAYS = 30
+ADULT_AGE = 18
 # What the counter counts up to. Longer questions are printed too.
 QUESTIONS_ROOM = 1_500
 RECORDS, NOTES = "records", "notes"
@@ -53,6 +54,8 @@ _GROUP_OF = {identifier: name for name, group in GROUPS.items() for identifier i
 def section_of(identifier: str) -> str:
     if catalog.entry_of(identifier).group == "symptoms":
         return "symptoms"
+    if identifier in cycles.TYPES:
+        return catalog.FLOW
     return _GROUP_OF.get(identifier, identifier)
 
 
@@ -104,10 +107,15 @@ class Choice:
         all_findings = findings.of(person, days, sees_records)
         with_findings = {identifier for finding in all_findings for identifier in finding.identifiers}
         with_data = types.with_rows_in(person, own, days)
+        # These matter even if the days have none: a late period, or a child who was measured last spring.
+        undated = {catalog.DOSES, *cycles.TYPES}
+        is_child = _is_child(person, days)
+        if is_child:
+            undated.add(catalog.HEIGHT)
         present = [
             one
             for one in own
-            if one in with_data or one.identifier in with_findings or one.identifier == catalog.DOSES
+            if one in with_data or one.identifier in with_findings or one.identifier in undated
         ]
         self.titles = _titles(present)
         if sees_records:
@@ -121,6 +129,8 @@ class Choice:
             for one in present
             if one.pk in pinned or one.identifier in with_findings or _is_vital(one)
         }
+        if is_child:
+            usual.add(catalog.HEIGHT)
         data = request.POST or request.GET
         # A section that the form did not offer, as it had other dates, is included if it usually is.
         offered = data.getlist("offered") or (self.titles if "sections" in data or "chosen" in data else ())
@@ -151,6 +161,15 @@ def _titles(present: list[SampleType]) -> dict[str, str]:
     return {name: title for name, title in groups.items() if name in names} | {
         name: title for name, title in names.items() if name not in groups
     }
+
+
+def _is_child(person: Person, days: Days) -> bool:
+    born, first = profiles.birth_date(person), days.first
+    return born is not None and (first.year - ADULT_AGE, first.month, first.day) < (
+        born.year,
+        born.month,
+        born.day,
+    )
 
 
 def _is_vital(sample_type: SampleType) -> bool:

@@ -16,6 +16,7 @@ from productapi.queries import (
     history,
     medicine_changes,
     medicines,
+    moods,
     pressure,
     records,
     samples,
@@ -23,6 +24,7 @@ from productapi.queries import (
 )
 from productapi.queries.ranges import Days
 from productapi.text import doses as dose_words
+from productapi.text import moods as mood_words
 from productapi.text import trends as words
 from pulshealth import wording
 from pulshealth.console.charts import by_type, headlines, sketches
@@ -84,7 +86,7 @@ def measurements(choice: Choice) -> list[dict[str, Any]]:
     return [
         row
         for one in ordered
-        if section_of(one.identifier) not in ("symptoms", "events", "ecgs", "doses")
+        if section_of(one.identifier) not in ("symptoms", "events", "ecgs", "doses", catalog.FLOW)
         and not (one.identifier == catalog.DIASTOLIC and has_systolic)
         and (row := _measurement(choice, one))
     ]
@@ -154,7 +156,14 @@ def _listed(choice: Choice, kind: str) -> list[Line]:
 
 def _measurement(choice: Choice, sample_type: SampleType) -> dict[str, Any] | None:
     person, days, info = choice.person, choice.days, types.info(sample_type)
-    cells = _pressure(choice) if info.identifier in pressure.HALVES else _figures(choice, sample_type)
+    if info.identifier in pressure.HALVES:
+        cells = _pressure(choice)
+    elif info.identifier == catalog.MOODS:
+        cells = _mood(choice)
+    elif info.identifier == catalog.HEIGHT:
+        cells = _figures(choice, sample_type) or _earlier_height(choice, info)
+    else:
+        cells = _figures(choice, sample_type)
     if not cells:
         return None
     series = history.finished_series(person, info, days)
@@ -175,6 +184,24 @@ def _pressure(choice: Choice) -> list[str]:
         units.pair(one.systolic, one.diastolic) for one in (mean, found.lowest, found.highest, found.latest)
     )
     return [f"{next(pairs)} mmHg", *pairs, readings_text(found.readings)]
+
+
+def _mood(choice: Choice) -> list[str]:
+    mood = moods.within(choice.person, choice.days)
+    if not mood:
+        return []
+    valences = mood.mean_valence, mood.min_valence, mood.max_valence, mood.latest_valence
+    counted = ngettext("%(count)s day", "%(count)s days", mood.days) % {"count": f"{mood.days:,}"}
+    return [*map(mood_words.feeling, valences), counted]
+
+
+def _earlier_height(choice: Choice, info: types.TypeInfo) -> list[str]:
+    """Returns the last height from before the report's days, with its date."""
+    earlier = history.series(choice.person, info, Days(date.min, choice.days.last))
+    if not earlier.days:
+        return []
+    height = words.level(info.identifier, buckets.unit_of(info), earlier.values[-1], display.chosen_units())
+    return ["", "", "", height, display.day(date.fromordinal(earlier.days[-1]))]
 
 
 def readings_text(count: int) -> str:

@@ -46,6 +46,7 @@ def report(request: HttpRequest, person: Person) -> HttpResponse:
         findings=first_page.layout(choice),
         blocks=lists.blocks(choice),
         measurements=lists.measurements(choice),
+        facts_by_section=details.facts(choice),
         pressure=details.blood_pressure(choice),
         glucose=sugar,
         outside=list(details.outside(choice, bool(sugar and sugar["monitor"]))),

@@ -1,5 +1,7 @@
 """Periods and cycles in words."""
 
+from datetime import date
+
 from django.utils.translation import gettext, ngettext
 
 from ingest import display
@@ -30,6 +32,10 @@ def flow(value: int) -> str:
 
 def last_period(days: Days) -> str:
     return gettext("The last logged period began on %(date)s") % {"date": display.day(days.first)}
+
+
+def logged_until(day: date) -> str:
+    return gettext("Of what was logged up to %(date)s") % {"date": display.day(day)}
 
 
 def sentences(history: Cycles) -> list[str]:

@@ -162,7 +162,9 @@ def _mood(person: Person, sample_type: SampleType, days: Days) -> Headline | Non
 
 def _cycles(person: Person, sample_type: SampleType, days: Days) -> Headline | None:
     last = cycles.within(person, days).last_period
-    return Headline(cycle_words.last_period(last), None) if last else None
+    if not last:
+        return None
+    return Headline(cycle_words.last_period(last), None, cycle_words.logged_until(days.last))
 
 
 def _count(person: Person, sample_type: SampleType, days: Days) -> Headline | None:

@@ -13,7 +13,7 @@ from ingest.models import SampleType
 from productapi import findings
 from productapi.analysis.series import Series
 from productapi.analysis.trends import is_too_short
-from productapi.queries import buckets, care, metrics, pressure, rings, sleep, targets, trends
+from productapi.queries import buckets, care, cycles, metrics, pressure, rings, sleep, targets, trends
 from productapi.queries.memory import until_changed
 from productapi.queries.ranges import Days, Span, last_days, now, today
 from productapi.queries.types import TypeInfo, info
@@ -86,6 +86,8 @@ class Glance:
             value = display.scale(identifier, latest.unit).text(latest.value)
             flag = marks.text(findings.mark_of(identifier, latest.value, self.ranges))
             return value, wording.ago(latest.timestamp * 1000), flag
+        if kind == "cycles" and (last := cycles.within(self.person, self.days).last_period):
+            return display.day(last.first), gettext("start of the last period"), ""
         if kind == "sleep":
             return *_last_night(self.person, series), ""
         if kind == "daily":

@@ -55,6 +55,8 @@ def test_a_messy_log_gives_periods_and_cycles(console, person, phone):
         )
         assert text.count("Periods and cycles") == 1
     assert "Periods and cycles" not in report(console, person)
+    console.post(type_path(person, catalog.FLOW), {"pin": "yes"})
+    assert "22 May 2024 start of the last period" in words(console.get("/admin/"))
     drawn = chart(console, person, catalog.FLOW, period="month", until="2024-01-31")
     assert {bars["name"]: sum(filter(None, bars["values"])) for bars in drawn["series"]} == {
         "Heavy": 1,

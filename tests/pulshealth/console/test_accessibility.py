@@ -3,12 +3,12 @@
 import io
 from itertools import cycle
 
-from axe_playwright_python.sync_playwright import Axe
 from django.template.loader import render_to_string
 from PIL import Image
 from playwright.sync_api import expect
 
 from tests.support import factories as f
+from tests.support.accessibility import NARROW, WIDE, violations
 from tests.support.clients import ndjson, upload
 from tests.support.engines import any_engine
 from tests.support.server import PASSWORD
@@ -37,25 +37,6 @@ PAGES = [
     "/admin/second-factor/",
     "/admin/preferences/",
 ]
-WIDE, NARROW = {"width": 1280, "height": 800}, {"width": 390, "height": 800}
-AXE = Axe()
-
-
-def violations(tab, themes=("dark", "light")):
-    """The serious and critical ones of the open page."""
-    # A colour that is still changing would be measured halfway.
-    tab.add_style_tag(content="* { transition: none !important }")
-    found = []
-    for theme in themes:
-        tab.evaluate("theme => Alpine.$data(document.documentElement).switchTheme(theme)", theme)
-        expect(tab.locator("html")).to_have_class(theme)
-        found += [
-            f"{tab.url} ({theme}) {violation['id']}: {node['html'][:200]} {node['failureSummary']}"
-            for violation in AXE.run(tab).response["violations"]
-            if violation["impact"] in ("serious", "critical")
-            for node in violation["nodes"]
-        ]
-    return found
 
 
 def tab_to(tab, name):

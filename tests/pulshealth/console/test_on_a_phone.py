@@ -6,8 +6,8 @@ import pytest
 from django.template.loader import render_to_string
 from playwright.sync_api import expect
 
-from tests.pulshealth.console.test_accessibility import NARROW, violations
 from tests.support import factories as f
+from tests.support.accessibility import NARROW, violations
 from tests.support.clients import ndjson, upload
 from tests.support.engines import any_engine
 from tests.support.server import PASSWORD

@@ -7,6 +7,7 @@ from productapi.mcp import (  # noqa: F401
     metrics,
     overview,
     records,
+    relations,
     training,
     trends,
     vitals,

@@ -24,6 +24,7 @@ def every_call(lines):
         ),
         **{name: {} for name in ["get_labs", "get_clinical_records", "get_notes"]},
         "get_glucose": JUNE,
+        "get_relation": {"type": "weight", "with_type": "steps", **JUNE},
         **{name: {} for name in ("get_findings", "get_trends", "get_training_totals", "get_training_bests")},
         "get_metrics": {"types": ["steps"], **JUNE},
         "get_samples": {"type": "steps", **JUNE},

@@ -16,7 +16,7 @@ from ingest.catalog.units import hours_and_minutes
 from ingest.instants import local_date, midnight
 from ingest.merge.rules import average
 from ingest.models import SampleType
-from productapi.queries import buckets, medicines, pressure, rings, samples, sleep, targets, types
+from productapi.queries import buckets, history, medicines, pressure, rings, samples, sleep, targets, types
 from productapi.queries.ranges import Days
 from productapi.text import markers as marked_days
 from productapi.text.doses import status_text
@@ -89,7 +89,10 @@ def marker(one: marked_days.Marker, points: list[int], person: Person, type_id: 
 
 
 def overlay(person: Person, sample_type: SampleType, period: Period, name: str, points: int) -> series.Series:
-    """One dashed line of a type with daily values, to lay over a chart of so many points."""
+    """A type with daily values, to lay over a chart of so many points.
+
+    What happens now and then is drawn as bars. A line would give the days between a value too.
+    """
     kind, scale = headlines.chart_kind(sample_type), headlines.scale_of(sample_type)
     if kind == "daily":
         (line,) = _daily(person, sample_type, period)["series"]
@@ -100,7 +103,8 @@ def overlay(person: Person, sample_type: SampleType, period: Period, name: str, 
     fitted = {
         key: (line[key] + [blank] * points)[:points] for key, blank in (("values", None), ("texts", ""))
     }
-    return {"name": name, "colour": "#8b93a1", "overlay": True, "unit": scale.unit, **fitted}
+    as_bars = history.is_occasional(types.info(sample_type))
+    return {"name": name, "colour": "#8b93a1", "overlay": True, "bars": as_bars, "unit": scale.unit, **fitted}
 
 
 def goals(day: rings.ActivityDay) -> list[tuple[str, str, float | None, float | None, str]]:

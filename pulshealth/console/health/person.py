@@ -9,6 +9,7 @@ from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
+from django.utils.translation import gettext
 
 from accounts.access import Access, may
 from accounts.admin.history import record
@@ -24,7 +25,7 @@ from productapi.queries.types import types_of, types_with_rows
 from productapi.text.findings import changes
 from pulshealth.alerts import recipients
 from pulshealth.console.access import of_viewed_person, person_page, with_person
-from pulshealth.console.charts import by_type, headlines, sketches
+from pulshealth.console.charts import by_type, headlines, relations, sketches
 from pulshealth.console.charts.periods import CHOICES, Period, chosen_period
 from pulshealth.console.health import glance, glucose, type_facts
 from pulshealth.console.health.finding_lines import Standing
@@ -110,10 +111,14 @@ def type_page(request: HttpRequest, person: Person, type_pk: int) -> HttpRespons
         "since": period.days.first,
         "until": period.days.last,
     }
+    relation = None
+    if overlaid := _overlaid(request, drawn, types):
+        relation = relations.described(person, drawn, overlaid, period.days)
     return person_page(
         request,
         person,
         "type",
+        relation=relation,
         sample_type=sample_type,
         name=by_type.title(sample_type),
         drawable=by_type.can_draw(sample_type),
@@ -158,16 +163,27 @@ def _overlays(
     request: HttpRequest, person: Person, own: SampleType, types: list[SampleType], period: Period
 ) -> list[dict[str, Any]]:
     """The year before, or another type on an axis of its own."""
-    wanted, points = request.GET.get("over"), len(period.starts)
-    if wanted == "year":
-        halves = [one for one in _drawn_in([own], types) if one.daily]
-        names = [f"{one}, a year before" if len(halves) > 1 else "A year before" for one in halves]
-        return [
-            by_type.overlay(person, one, period.a_year_before, name, points)
-            for one, name in zip(halves, names, strict=True)
-        ]
-    others = [one for one in types if str(one.pk) == wanted and one.daily]
-    return [by_type.overlay(person, one, period, str(one), points) | {"right": True} for one in others]
+    drawn, points = _drawn_in([own], types), len(period.starts)
+    if overlaid := _overlaid(request, drawn, types):
+        return [by_type.overlay(person, overlaid, period, str(overlaid), points) | {"right": True}]
+    if request.GET.get("over") != "year":
+        return []
+    overlays = []
+    for sample_type in drawn:
+        name = gettext("A year before")
+        if len(drawn) > 1:
+            name = gettext("%(name)s, a year before") % {"name": sample_type}
+        if sample_type.daily:
+            overlays.append(by_type.overlay(person, sample_type, period.a_year_before, name, points))
+    return overlays
+
+
+def _overlaid(request: HttpRequest, drawn: list[SampleType], types: list[SampleType]) -> SampleType | None:
+    """The other type that the URL lays over the chart."""
+    for sample_type in types:
+        if str(sample_type.pk) == request.GET.get("over") and sample_type.daily and sample_type not in drawn:
+            return sample_type
+    return None
 
 
 def _drawn_trend(person: Person, detailed: trends.DetailedTrend) -> dict[str, Any]:

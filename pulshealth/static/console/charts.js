@@ -7,6 +7,10 @@ const translucent = (colour, alpha) => colour + Math.round(alpha * 255).toString
 function datasets(one, { kind, times, labels }) {
   const { name, colour, values, bands, outside, hollow } = one;
   const placed = (list) => (times ? list.map((y, index) => ({ x: times[index], y })) : list);
+  if (one.overlay && one.bars) {
+    const looks = { backgroundColor: translucent(colour, 0.8), maxBarThickness: 6, grouped: false };
+    return [{ one, type: "bar", label: name, data: values, stack: name, yAxisID: one.right ? "right" : "y", order: kind === "bar" ? 0 : 3, ...looks }];
+  }
   if (one.overlay) {
     const looks = { borderColor: colour, backgroundColor: colour, borderDash: [5, 4], borderWidth: 2, pointRadius: 1.5 };
     return [{ one, type: "line", label: name, data: values, spanGaps: true, stack: name, yAxisID: one.right ? "right" : "y", order: 0, ...looks }];
@@ -104,7 +108,7 @@ function scales({ kind, stacked, series, times, length, limits, ticks: timeTicks
   };
   const other = series.find((one) => one.right);
   const title = { display: true, text: other?.unit, color: ticks.color };
-  return other ? { x, y, right: { position: "right", ticks, title, grid: { display: false }, border: { display: false } } } : { x, y };
+  return other ? { x, y, right: { position: "right", beginAtZero: Boolean(other.bars), ticks, title, grid: { display: false }, border: { display: false } } } : { x, y };
 }
 
 function fillTable(table, { heading, labels, links, total, series: drawn }) {

@@ -139,6 +139,7 @@ def with_examples(today: date) -> dict[str, Any]:
         "start": str(today - timedelta(29)),
         "end": str(today + timedelta(1)),
         "type": catalog.STEPS,
+        "with": catalog.SLEEP,
         "types": f"{catalog.STEPS},{catalog.HEART_RATE}",
     }
     found = deepcopy(document())

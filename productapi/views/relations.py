@@ -17,7 +17,9 @@ from productapi.text.reader import metric_english
 _PARAMETERS: Fields = {
     "type": one_type(),
     "with": one_type(),
-    "firstDay": Date(required=False, help_text="The first day to consider. By default a year is."),
+    "firstDay": Date(
+        required=False, help_text="The first day to consider. By default the range has 365 days."
+    ),
     "lastDay": Date(required=False, help_text="The last day to consider. Today by default."),
 }
 
@@ -47,7 +49,6 @@ def relation(query: Query) -> RelationAnswer:
 
 
 def _daily_type(query: Query, parameter: str) -> types.TypeInfo:
-    """A type that is hidden from the token is answered like one without data."""
     identifier = query[parameter]
     type_info = types.find(query.person, identifier)
     if type_info is None:

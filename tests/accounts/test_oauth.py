@@ -332,6 +332,8 @@ def test_the_connection_gets_the_choice_of_intimate_data(console, phone, form, i
     helper, token = connected(console, phone.person, **form), Token.objects.get(kind="assistant")
     assert (token.intimate, HistoryEntry.objects.first().what) == (is_allowed, entry)
     assert ("Alcoholic Drinks" in str(call(helper, "list_types"))) == is_allowed
+    related = call(helper, "get_relation", type="steps", with_type="alcoholic drinks")
+    assert ("There is too little data" in str(related)) == is_allowed
     for tool in ("list_types", "get_summary", "get_trends"):
         assert ("any such entries are left out" in str(call(helper, tool))) != is_allowed
     # An empty answer would say that there are none.

@@ -52,10 +52,10 @@ def test_reference_loads_nothing_from_another_host(client):
 
 def test_the_examples_in_the_reference_find_recent_data(client, phone, reader):
     phone.send(f.quantity(4321, int(time.time() * 1000) - f.DAY))
-    tried = 0
+    tried, without_values = 0, ("/v1/aggregates", "/v1/relation")
     for path, methods in msgspec.json.decode(client.get("/openapi.json").content)["paths"].items():
         examples = {p["name"]: p["example"] for p in methods["get"].get("parameters", ()) if "example" in p}
-        if examples.keys() & {"type", "types"} and "{" not in path and path != "/v1/aggregates":
+        if examples.keys() & {"type", "types"} and "{" not in path and path not in without_values:
             response = reader.get(path, **examples, dataset="daily_metrics", format="csv")
             assert "4321" in text_of(response), path
             tried += 1

@@ -4,11 +4,12 @@ import random
 
 import pytest
 
-from accounts.models import Token
 from ingest import catalog
 from ingest.models import SampleType
 from productapi.analysis import relation
 from productapi.analysis.series import Series
+from productapi.queries import relations, types
+from productapi.queries.ranges import last_days
 from tests.support.console import chart, type_path, words
 from tests.support.days import daily
 from tests.support.intimate import DRINKS
@@ -54,17 +55,11 @@ def drinks(phone):
     return f"is 18 ms lower after days with Alcoholic Drinks (40 days) than after others ({others})."
 
 
-def test_the_route_and_the_tool_say_the_same_unless_drinks_are_hidden(drinks, reader):
-    Token.objects.update(intimate=True)
+def test_the_route_and_the_tool_say_the_same(drinks, reader):
     answer = reader.json("/v1/relation", **PAIR)
     assert answer["relation"]["nextDay"]["difference"] == pytest.approx(-18)
     assert drinks in answer["text"] and "does not show a cause" in answer["text"]
     assert drinks in str(call(reader, "get_relation", type=catalog.HRV, with_type="alcoholic drinks"))
-
-    Token.objects.update(intimate=False)
-    hidden = reader.json("/v1/relation", **PAIR)["relation"]["nextDay"]
-    assert hidden == {"verdict": "tooLittleData", "difference": None, "days": 0, "otherDays": 0}
-    assert "not allowed" in call(reader, "get_relation", type=catalog.HRV, with_type="alcoholic drinks")
 
 
 @pytest.mark.parametrize(
@@ -86,3 +81,10 @@ def test_an_overlay_has_bars_and_the_sentence_either_way_round(drinks, console, 
         assert drinks in words(console.get(type_path(person, drawn), {"over": keys[over]}))
         overlay = chart(console, person, drawn, over=keys[over])["series"][-1]
         assert overlay["bars"] == (over == DRINKS)
+
+
+def test_hidden_drinks_are_like_none(drinks, person):
+    person.hides_intimate = True
+    pair = [types.find(person, identifier) for identifier in (catalog.HRV, DRINKS)]
+    found = relations.between(person, *pair, last_days(person, 365))
+    assert found.next_day == relations.DayDifference("tooLittleData", None, 0, 0)

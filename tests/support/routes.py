@@ -17,10 +17,7 @@ def every_route(lines):
         "/v1/metrics/daily": {"types": f.STEPS, **RANGE},
         "/v1/metrics/buckets": {"types": f"{f.STEPS},{f.PULSE},{f.SLEEP}", "every": "week", **RANGE},
         "/v1/trends": {"date": "2024-06-10"},
-        "/v1/relation": {
-            "type": "HKQuantityTypeIdentifierBodyMass",
-            "with": "HKQuantityTypeIdentifierStepCount",
-        },
+        "/v1/relation": {"type": f.WEIGHT, "with": f.STEPS, "lastDay": "2024-06-10"},
         "/v1/findings": {"date": "2024-06-10"},
         "/v1/changes": {},
         "/v1/blood-pressure": {},

@@ -47,6 +47,7 @@ def pages(client, person):
         own,
         weight,
         f"{weight}chart/?over=9",
+        f"{weight}?over=9",
         f"{own}days/{yesterday}/",
         f"{own}compare/?from={yesterday - timedelta(29)}&type=9",
         f"{own}report/",

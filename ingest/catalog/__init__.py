@@ -43,6 +43,8 @@ WALKING_DISTANCE = f"{QUANTITY}DistanceWalkingRunning"
 SPORT_DISTANCES = {sport: f"{QUANTITY}Distance{sport.title()}" for sport in ("cycling", "swimming", "rowing")}
 WORKOUT = "HKWorkoutTypeIdentifier"
 ECG = "HKDataTypeIdentifierElectrocardiogram"
+# Apple's exports list this setting among the samples.
+SLEEP_GOAL = "HKDataTypeSleepDurationGoal"
 MOODS = "HKDataTypeIdentifierStateOfMind"
 DOSES = "HKMedicationDoseEventTypeIdentifierMedicationDoseEvent"
 RINGS = "HKActivitySummaryTypeIdentifier"

@@ -1,9 +1,11 @@
 """The charts of the Workouts page and of one workout, as JSON for charts.js."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import date, timedelta
 from itertools import accumulate
 from typing import Any, NamedTuple
+
+from django.utils.translation import gettext
 
 from accounts.models import Person
 from ingest import catalog, display
@@ -85,36 +87,55 @@ def by_sport(found: list[Session], periods: list[Days], every: Every, measure: M
     }
 
 
-def over_the_years(person: Person, found: list[Session], measure: Measure) -> Chart:
-    """Each year's running total, at the end of each of its weeks."""
-    now, lines, so_far = today(person), [], {}
-    by_year = grouped((one for one in found if one.day <= now), lambda one: one.day.year)
+def over_the_years(person: Person, found: list[Session], measure: Measure, chosen_year: int) -> Chart | None:
+    """Each year's running total at the end of each of its weeks, up to the chosen year if there is one."""
+    now = today(person)
+    last_day = min(now, date(chosen_year or now.year, 12, 31))
+    measured = [session for session in found if session.day <= last_day and measure.of(session)]
+    by_year = grouped(measured, lambda session: session.day.year)
+    if not by_year:
+        return None
+    lines = []
     for year, colour in zip(sorted(by_year, reverse=True), _COLOURS[:YEARS], strict=False):
         weeks = [0.0] * 53
-        for one in by_year[year]:
-            weeks[_week(one.day)] += measure.of(one) or 0
-        totals: list[float | None] = list(accumulate(weeks[: _week(now) + 1] if year == now.year else weeks))
-        lines.append(
-            series.plain(str(year), colour, totals + [None] * (53 - len(totals)), measure.scale, measure.text)
-        )
-    for year in (now.year, now.year - 1):
-        until_now = (
-            one for one in by_year.get(year, ()) if (one.day.month, one.day.day) <= (now.month, now.day)
-        )
-        so_far[year] = training.added(map(measure.of, until_now))
-    earlier = so_far[now.year - 1]
+        for session in by_year[year]:
+            weeks[_week(session.day)] += measure.of(session) or 0
+        if year == now.year:
+            weeks = weeks[: _week(now) + 1]
+        totals = [*accumulate(weeks), *[None] * (53 - len(weeks))]
+        lines.append(series.plain(str(year), colour, totals, measure.scale, measure.text) | {"plain": True})
+    headline, detail = _newest_year(by_year, measure, now)
     return {
         "kind": "line",
         "unit": measure.scale.unit,
-        "heading": "By about",
-        "headline": f"{measure.text(so_far[now.year] or 0)} so far this year",
-        "detail": f"{measure.text(earlier)} by this day last year" if earlier else "",
+        "heading": gettext("By about"),
+        "headline": headline,
+        "detail": detail,
         "fromZero": True,
         "labels": [
             display.day(date(2001, 1, 1) + timedelta(min(7 * week + 6, 364)), "{day}") for week in range(53)
         ],
-        "series": [line | {"plain": True} for line in lines],
+        "series": lines,
     }
+
+
+def _newest_year(by_year: Mapping[int, list[Session]], measure: Measure, now: date) -> tuple[str, str]:
+    """The total of the newest year that has one, and that of the year before it."""
+    year = max(by_year)
+    year_before = by_year.get(year - 1, [])
+    if year == now.year:
+        headline = gettext("%(total)s so far this year")
+        detail = gettext("%(total)s by this day last year")
+        year_before = [
+            session for session in year_before if (session.day.month, session.day.day) <= (now.month, now.day)
+        ]
+    else:
+        headline = detail = gettext("%(total)s in %(year)d")
+    headline %= {"total": measure.text(training.added(map(measure.of, by_year[year])) or 0), "year": year}
+    earlier = training.added(map(measure.of, year_before))
+    if not earlier:
+        return headline, ""
+    return headline, detail % {"total": measure.text(earlier), "year": year - 1}
 
 
 def zones_by_week(

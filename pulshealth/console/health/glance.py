@@ -45,7 +45,7 @@ class Glance:
         self.days = last_days(person, findings.DAYS)
         shown = leading(types, login_id, TILES)
         self.latest, self.pressure = _latest(person, tuple(one.identifier for one in shown), now() // HOUR)
-        self.tiles = list(map(self._tile, shown))
+        self.tiles = [tile for tile in map(self._tile, shown) if tile.value]
 
     @property
     def is_too_early_for_trends(self) -> bool:
@@ -77,7 +77,7 @@ class Glance:
         return wording.outside_shares(shares, sample_type.identifier)
 
     def _value(self, sample_type: SampleType, series: Series) -> tuple[str, str, str]:
-        """The value, its age and its flag."""
+        """The value, its age and its flag. Without a value, the tile is left out."""
         identifier, kind = sample_type.identifier, headlines.chart_kind(sample_type)
         if kind == "pressure" and (both := self.pressure):
             flag = marks.text(findings.mark_of_pressure(both.systolic, both.diastolic, self.ranges))
@@ -158,7 +158,7 @@ def _last_total(person: Person, sample_type: SampleType, series: Series) -> tupl
     if so_far := buckets.overall(person, info(sample_type), whole):
         return scale.text(so_far.value), gettext("so far today")
     if not series.days:
-        return gettext("None"), ""
+        return "", ""
     return scale.text(series.values[-1]), _days_ago(person, series.days[-1])
 
 
@@ -169,7 +169,7 @@ def _last_night(person: Person, series: Series) -> tuple[str, str]:
             in_bed = gettext("%(length)s in bed") % {"length": units.hours_and_minutes(minutes)}
             return in_bed, gettext("last night")
     if not series.days:
-        return gettext("None"), gettext("last night")
+        return "", ""
     asleep = units.hours_and_minutes(series.values[-1])
     nights = night - series.days[-1] + 1
     if nights == 1:

@@ -61,7 +61,7 @@ def workouts_page(request: HttpRequest, person: Person) -> HttpResponse:
     drawn = {
         f"{measures[shown].title} by {every}": charts.by_sport(found, periods, every, measures[shown]),
         f"{measures[shown].title} through each year": charts.over_the_years(
-            person, of_sport, measures[shown]
+            person, of_sport, measures[shown], year
         ),
         "Time in zones by week": found and charts.zones_by_week(person, found, figures, last),
     }

@@ -34,14 +34,33 @@ def sides(marked: Days) -> tuple[Days, Days]:
 
 
 def compared(person: Person, type_info: types.TypeInfo, marked: Days) -> Comparison:
-    values, both = [], []
-    for days in sides(marked):
-        own = history.finished_series(person, type_info, days).values
-        with_data = len(own)
-        if history.is_occasional(type_info):
-            own += [0] * ((min(days.last, today(person) - timedelta(1)) - days.first).days + 1 - len(own))
-        readings = samples.newest_first(type_info.id, days.span(person.zone)).count()
-        values.append(own)
-        both.append(Side(fmean(own) if own else None, with_data, readings))
-    is_enough = min(map(len, values)) >= LEAST_DAYS
-    return Comparison(both[0], both[1], beyond_chance(*values) if is_enough else None)
+    before, after = sides(marked)
+    return Comparison(
+        _side(person, type_info, before),
+        _side(person, type_info, after),
+        differ(person, type_info, before, after),
+    )
+
+
+def differ(person: Person, type_info: types.TypeInfo, before: Days, after: Days) -> bool | None:
+    """Whether two periods differ by more than the usual variation. None if there are too few days to say."""
+    earlier, later = _values(person, type_info, before), _values(person, type_info, after)
+    if min(len(earlier), len(later)) < LEAST_DAYS:
+        return None
+    return beyond_chance(earlier, later)
+
+
+def _side(person: Person, type_info: types.TypeInfo, days: Days) -> Side:
+    values = _values(person, type_info, days)
+    with_data = len(history.finished_series(person, type_info, days).days)
+    readings = samples.newest_first(type_info.id, days.span(person.zone)).count()
+    return Side(fmean(values) if values else None, with_data, readings)
+
+
+def _values(person: Person, type_info: types.TypeInfo, days: Days) -> list[float]:
+    """The daily values, with a 0 for each finished day without something occasional."""
+    values = history.finished_series(person, type_info, days).values
+    if history.is_occasional(type_info):
+        finished_days = (min(days.last, today(person) - timedelta(1)) - days.first).days + 1
+        values += [0] * (finished_days - len(values))
+    return values

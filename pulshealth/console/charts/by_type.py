@@ -119,8 +119,15 @@ def _links(person: Person, sample_type: SampleType, period: Period) -> list[str]
         days = reverse("admin:day", args=[person.pk, "DAY"])
         return [days.replace("DAY", str(start)) for start in period.starts]
     page = reverse("admin:type", args=[person.pk, sample_type.pk])
-    lasts = (min(buckets.period_of(start, period.bucket).last, period.days.last) for start in period.starts)
-    return [f"{page}?period={period.bucket}&until={last}" for last in lasts]
+    links = []
+    for start in period.starts:
+        days = period.days_of(start)
+        if days == buckets.period_of(start, period.bucket):
+            links.append(f"{page}?period={period.bucket}&until={days.last}")
+        else:
+            # A bar that is cut short opens only its own days, so that the two agree.
+            links.append(f"{page}?from={days.first}&until={days.last}")
+    return links
 
 
 def _buckets(

@@ -19,6 +19,7 @@ LENGTHS = {"week": 7, "month": 30, "half": 182, "year": 365}
 CHOICES = {"week": "Week", "month": "Month", "half": "6 months", "year": "Year", "all": "All time"}
 # The longest range, in days, that each size of bucket is used for.
 _BUCKETS: dict[Every, int] = {"day": 100, "week": 800, "month": 15_000}
+_CALENDAR: tuple[Every, ...] = ("month", "year")
 PLAUSIBLE_HISTORY = timedelta(40 * 365)
 _EARLIEST, _LATEST = date(4, 1, 1), date(9997, 12, 31)
 
@@ -35,11 +36,14 @@ class Period:
 
     @cached_property
     def before(self) -> Days | None:
-        """The period to compare with."""
+        """The period to compare with, which is the one that the "earlier" link opens."""
         length = self.days.last - self.days.first + timedelta(1)
         if self.name not in (*LENGTHS, "range") or length > self.days.first - date.min:
             return None
-        return Days(self.days.first - length, self.days.last - length)
+        last = self.days.first - timedelta(1)
+        if self.name == "range":
+            return Days(self.days.first - length, last)
+        return _ending_on(last, self.name)
 
     @cached_property
     def a_year_before(self) -> "Period":
@@ -76,9 +80,13 @@ class Period:
         return found
 
     def label(self, start: date) -> str:
-        return display.day(
-            start, {"day": "{day}", "week": "{date}", "month": "M Y", "year": "Y"}[self.bucket]
-        )
+        formats = {"day": "{day}", "week": "{date}", "month": "M Y", "year": "Y"}
+        return display.day(self.days_of(start).first, formats[self.bucket])
+
+    def days_of(self, start: date) -> Days:
+        """The days that a bucket covers. The first and the last bucket may be cut short."""
+        whole = period_of(start, self.bucket)
+        return Days(max(whole.first, self.days.first), min(whole.last, self.days.last))
 
 
 def chosen_period(request: HttpRequest, person: Person, types: list[SampleType]) -> Period:
@@ -98,19 +106,52 @@ def chosen_period(request: HttpRequest, person: Person, types: list[SampleType])
     first, last = date_in(request, "from"), date_in(request, "until")
     if first and name not in LENGTHS:
         days = Days(*sorted([first, last or now]))
-        name, length = "range", days.last - days.first + timedelta(1)
+        name = _name_of(days)
     else:
         name = name if name in LENGTHS else "month"
-        length = timedelta(LENGTHS[name])
-        last = last or (now if newest > now - length else newest + timedelta(1))
-        days = Days(last - length + timedelta(1), last)
-        if name != "half":
-            # A month of 31 days, or a leap year, is shown whole.
-            days = Days(min(days.first, period_of(last, cast(Every, name)).first), last)
-    # Both step by the same length, so that one undoes the other.
-    earlier = days.last - length if days.first > oldest else None
-    later = days.last + min(length, now - days.last) if days.last < now else None
-    return Period(name, days, earlier, later)
+        if not last:
+            is_recent = newest > now - timedelta(LENGTHS[name])
+            last = now if is_recent else newest + timedelta(1)
+        days = _ending_on(last, name)
+    period = Period(name, days)
+    if days.first > oldest:
+        period.earlier = days.first - timedelta(1)
+    if days.last < now:
+        period.later = min(_end_of_following(period), now)
+    return period
+
+
+def _name_of(days: Days) -> str:
+    """Dates that make up a calendar month or year are stepped through as one."""
+    for name in _CALENDAR:
+        if period_of(days.last, name) == days:
+            return name
+    return "range"
+
+
+def _ending_on(last: date, name: str) -> Days:
+    """The calendar month or year if it ends on that day, and otherwise the usual number of days."""
+    if name in _CALENDAR:
+        whole = period_of(last, cast(Every, name))
+        if whole.last == last:
+            return whole
+    return Days(last - timedelta(LENGTHS[name] - 1), last)
+
+
+def _end_of_following(period: Period) -> date:
+    """The last day of the next period, which leaves no day out."""
+    first = period.days.last + timedelta(1)
+    if period.name == "range":
+        return first + min(period.days.last - period.days.first, date.max - first)
+    if period.name in _CALENDAR:
+        whole = period_of(first, cast(Every, period.name))
+        if whole.first == first and _name_of(period.days) == period.name:
+            return whole.last
+    last = first + timedelta(LENGTHS[period.name] - 1)
+    # Thirty days that end with February would be shown as February alone.
+    if _ending_on(last, period.name).first > first:
+        return last - timedelta(1)
+    return last
 
 
 def date_in(request: HttpRequest, name: str) -> date | None:

@@ -52,9 +52,7 @@ def test_today_is_drawn_but_left_out_of_the_mean(console, person, phone):
     phone.send(f.quantity(5000, today - 8 * DAY), f.quantity(5000, today - 9 * DAY))
     drawn = chart(console, person, f.STEPS, period="week")
     assert (last(drawn), drawn["headline"]) == ([10], "7,000 a day")
-    assert (
-        drawn["detail"] == "Mean of 2 days with data, without today. Up from 5,000 a day in the 7 days before"
-    )
+    assert drawn["detail"] == "Mean of 2 days with data, without today. In the 7 days before: 5,000 a day"
 
 
 def test_blood_pressure_is_one_chart_and_one_list_that_keep_the_highest_reading(console, person, phone):

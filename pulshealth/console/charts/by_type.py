@@ -116,8 +116,8 @@ def goals(day: rings.ActivityDay) -> list[tuple[str, str, float | None, float | 
 def _links(person: Person, sample_type: SampleType, period: Period) -> list[str]:
     """Where a click on each point leads: a day to its page, a longer bucket to the chart of its days."""
     if period.bucket == "day":
-        days = reverse("admin:day", args=[person.pk, "DAY"])
-        return [days.replace("DAY", str(start)) for start in period.starts]
+        day_page = reverse("admin:day", args=[person.pk, "DAY"])
+        return [day_page.replace("DAY", str(start)) for start in period.starts]
     page = reverse("admin:type", args=[person.pk, sample_type.pk])
     links = []
     for start in period.starts:

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cached_property
-from typing import cast
 
 from django.http import HttpRequest
 
@@ -132,7 +131,7 @@ def _name_of(days: Days) -> str:
 def _ending_on(last: date, name: str) -> Days:
     """The calendar month or year if it ends on that day, and otherwise the usual number of days."""
     if name in _CALENDAR:
-        whole = period_of(last, cast(Every, name))
+        whole = period_of(last, name)
         if whole.last == last:
             return whole
     return Days(last - timedelta(LENGTHS[name] - 1), last)
@@ -144,7 +143,7 @@ def _end_of_following(period: Period) -> date:
     if period.name == "range":
         return first + min(period.days.last - period.days.first, date.max - first)
     if period.name in _CALENDAR:
-        whole = period_of(first, cast(Every, period.name))
+        whole = period_of(first, period.name)
         if whole.first == first and _name_of(period.days) == period.name:
             return whole.last
     last = first + timedelta(LENGTHS[period.name] - 1)

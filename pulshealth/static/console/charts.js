@@ -108,7 +108,7 @@ function scales({ kind, stacked, series, times, length, limits, ticks: timeTicks
   };
   const other = series.find((one) => one.right);
   const title = { display: true, text: other?.unit, color: ticks.color };
-  return other ? { x, y, right: { position: "right", beginAtZero: Boolean(other.bars), ticks, title, grid: { display: false }, border: { display: false } } } : { x, y };
+  return other ? { x, y, right: { position: "right", beginAtZero: Boolean(other.bars), ticks: { ...ticks, ...(other.values.every((value) => Number.isInteger(value ?? 0)) && { precision: 0 }) }, title, grid: { display: false }, border: { display: false } } } : { x, y };
 }
 
 function fillTable(table, { heading, labels, links, total, series: drawn }) {

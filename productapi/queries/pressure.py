@@ -10,7 +10,7 @@ from msgspec import UNSET
 from accounts.models import Person
 from ingest import catalog, feeds, sources
 from ingest.feeds import forms
-from ingest.instants import local_date, minutes_of_day
+from ingest.instants import HOUR, local_date, minutes_of_day
 from ingest.merge.rows import grouped
 from ingest.merge.rules import average
 from ingest.verdicts import Verdict
@@ -83,14 +83,30 @@ def pair_of(person: Person, identifier: str, start_us: int, value: float) -> Blo
     return None
 
 
-def means(found: Sequence[BloodPressure], zone: str) -> dict[str, Mean]:
+def means(person: Person, found: Sequence[BloodPressure]) -> dict[str, Mean]:
     """Of readings that are oldest first: for each of WINDOWS that has any, and for all."""
-    minutes = list(minutes_of_day((one.time * 1000 for one in found), zone))
+    timed = _with_a_time_of_day(person, found)
+    minutes = list(minutes_of_day((one.time * 1000 for one in timed), person.zone))
     parts = {
-        name: [one for one, minute in zip(found, minutes, strict=True) if first <= minute // 60 < end]
-        for name, (first, end) in {**WINDOWS, "All": (0, 24)}.items()
+        name: [one for one, minute in zip(timed, minutes, strict=True) if first <= minute // 60 < end]
+        for name, (first, end) in WINDOWS.items()
     }
+    parts["All"] = list(found)
     return {name: mean(own) for name, own in parts.items() if own}
+
+
+def _with_a_time_of_day(person: Person, oldest_first: Sequence[BloodPressure]) -> Sequence[BloodPressure]:
+    """Leaves out buckets of more than an hour, whose start does not say when anything was measured."""
+    if not any(reading.bucket for reading in oldest_first):
+        return oldest_first
+    span = Span(oldest_first[0].time * 1000, (oldest_first[-1].time + 1) * 1000)
+    long_starts = set()
+    for info in types.stored(person, HALVES):
+        ends = samples.bucket_ends(info, span)
+        for pk, start_us in samples.readings(info.id, span).values_list("pk", "start_us"):
+            if pk in ends and ends[pk] - start_us > HOUR:
+                long_starts.add(start_us // 1000)
+    return [reading for reading in oldest_first if not (reading.bucket and reading.time in long_starts)]
 
 
 def mean(found: Sequence[BloodPressure]) -> Mean:

@@ -44,7 +44,7 @@ def blood_pressure(choice: Choice) -> dict[str, Any] | None:
     def when(reading: BloodPressure) -> str:
         return display.period(reading.time * 1000, app_means.until(reading) * 1000, person.zone)
 
-    means = [(_window_title(name), mean) for name, mean in pressure.means(readings, person.zone).items()]
+    means = [(_window_title(name), mean) for name, mean in pressure.means(person, readings).items()]
     guideline_mean = pressure.guideline_mean(readings, person.zone)
     if guideline_mean:
         means.append((gettext("Without the first day"), guideline_mean))

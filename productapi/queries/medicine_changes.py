@@ -118,11 +118,14 @@ def daily_amounts(course: Course, last: date) -> list[tuple[date, list[Dose]]]:
     def amounts_on(day: int) -> list[tuple[float | None, str | None]]:
         return [(dose.quantity, dose.unit) for dose in course.scheduled_by_day[day]]
 
-    whole_days = [day for day in course.scheduled_by_day if day <= min(last.toordinal(), course.synced_day)]
+    # The days after `last` tell whether a change on it has lasted.
+    whole_days = [day for day in course.scheduled_by_day if day <= course.synced_day]
     result = []
     current = None
     for amounts, run in groupby(whole_days, amounts_on):
         first_day, *later_days = run
+        if first_day > last.toordinal():
+            break
         doses = course.scheduled_by_day[first_day]
         # An entry that nobody logged may have no amount.
         is_known = all(dose.quantity is not None or dose.is_taken for dose in doses)

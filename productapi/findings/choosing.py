@@ -6,7 +6,7 @@ from typing import NamedTuple
 from accounts.models import Person
 from ingest.merge.rows import grouped
 from productapi.findings import events, medicines, pressure, readings, records, seen, silence, trends, weight
-from productapi.findings.shapes import CODES, LEVELS, Finding, Level, Topic, is_recent
+from productapi.findings.shapes import CODES, LEVELS, Finding, Level, ReadingFigures, Topic, is_recent
 from productapi.queries import targets
 from productapi.queries.ranges import Days, today
 
@@ -69,12 +69,14 @@ def _dated(person: Person, days: Days, ranges: targets.Targets, sees_records: bo
 
 
 def _in_order(findings: list[Finding], last: date) -> list[Finding]:
-    def place(finding: Finding) -> tuple[int, bool, bool, int, float, int, str]:
+    def place(finding: Finding) -> tuple[int, bool, bool, int, bool, float, int, str]:
+        is_alerting = isinstance(finding.figures, ReadingFigures) and finding.figures.is_alerting
         return (
             LEVELS.index(finding.level),
             finding.code in _SLOW,
             not is_recent(finding.end, last),
             CODES.index(finding.code),
+            not is_alerting,
             -seen.gravity(finding),
             -finding.end.toordinal(),
             finding.key,

@@ -18,7 +18,7 @@ class Mark(NamedTuple):
 def mark_of(identifier: str, value: float | None, ranges: targets.Targets) -> Mark | None:
     """`value` is in the canonical unit, and `ranges` comes from `targets.of`."""
     entry = catalog.entry_of(identifier)
-    if side := targets.within(entry.marked).side(value):
+    if side := targets.marked(identifier, ranges.age).side(value):
         return Mark(cast(Side, side), True, bool(targets.within(entry.alert).side(value)))
     if side := ranges[identifier].side(value):
         return Mark(cast(Side, side), False, False)

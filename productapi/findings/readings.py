@@ -52,13 +52,16 @@ class _Beyond(NamedTuple):
 
 def within(person: Person, days: Days, ranges: targets.Targets) -> list[Finding]:
     # Changing a range does not change the person's version, so the ranges are part of the question.
-    return _within(person, days, tuple((name, ranges[name]) for name in sorted(ranges) if ranges[name]))
+    own_ranges = tuple((name, ranges[name]) for name in sorted(ranges) if ranges[name])
+    return _within(person, days, own_ranges, ranges.age)
 
 
 @until_changed
-def _within(person: Person, days: Days, own_ranges: tuple[tuple[str, Target], ...]) -> list[Finding]:
+def _within(
+    person: Person, days: Days, own_ranges: tuple[tuple[str, Target], ...], age: int | None
+) -> list[Finding]:
     ranges = dict(own_ranges)
-    marks = {name: targets.within(entry.marked) for name, entry in catalog.entries().items() if entry.marked}
+    marks = {name: targets.marked(name, age) for name, entry in catalog.entries().items() if entry.marked}
     measures: dict[tuple[str, ...], list[types.TypeInfo]] = {}
     for info in types.stored(person, sorted({*marks, *ranges})):
         identifiers: tuple[str, ...] = (info.identifier,)
@@ -74,13 +77,14 @@ def _within(person: Person, days: Days, own_ranges: tuple[tuple[str, Target], ..
             marked = all_marked[side]
             if marked:
                 level = _marked_level(marked, days.last)
-                figures = _figures(person, marked, side, days.last, None)
+                figures = _figures(person, marked, side, days.last, None, includes_marked=False)
                 findings.append(_finding("markedReading", level, identifiers, marked, figures))
             outside = all_outside[side]
             marked_times = {reading.at for reading in marked}
             if any(reading.at not in marked_times for reading in outside):
                 level, share = _outside_level_and_share(person, outside, side, days, ranges)
-                figures = _figures(person, outside, side, days.last, share)
+                includes_marked = any(reading.at in marked_times for reading in outside)
+                figures = _figures(person, outside, side, days.last, share, includes_marked)
                 findings.append(_finding("outsideRange", level, identifiers, outside, figures))
     return findings
 
@@ -142,7 +146,12 @@ def _outside_level_and_share(
 
 
 def _figures(
-    person: Person, newest_first: list[_Beyond], side: Side, last: date, share: float | None
+    person: Person,
+    newest_first: list[_Beyond],
+    side: Side,
+    last: date,
+    share: float | None,
+    includes_marked: bool,
 ) -> ReadingFigures:
     worst = max(newest_first, key=lambda reading: reading.excess)
     recent = [reading for reading in newest_first if is_recent(reading.day, last)]
@@ -156,6 +165,7 @@ def _figures(
         side=side,
         limit=worst.limit,
         is_alerting=worst.is_alerting,
+        includes_marked=includes_marked,
         count=len(newest_first),
         days=len({reading.day for reading in newest_first}),
         worst=shapes[worst],

@@ -121,6 +121,9 @@ class ReadingFigures(Figures, frozen=True, tag="readings"):
     side: Side
     limit: Annotated[float, Meta(description="The limit that `worst` passed.")]
     is_alerting: Annotated[bool, Meta(description="Whether `worst` is past what alerts by default.")]
+    includes_marked: Annotated[
+        bool, Meta(description="Whether some of an `outsideRange`'s readings are in a `markedReading` too.")
+    ]
     count: int
     days: Annotated[int, Meta(description="On how many days there were any.")]
     worst: FindingReading

@@ -26,6 +26,8 @@ class _Rise(NamedTuple):
     last: int
     before: float
     after: float
+    # The weight of the days before, or `before` if that is higher.
+    usual: float
 
 
 def gain(person: Person, days: Days) -> list[Finding]:
@@ -51,7 +53,7 @@ def _gain(person: Person, days: Days) -> Finding | None:
     latest = [rise for rise in rises if rises[-1].last - rise.last < _WEEK]
     rise = max(latest, key=lambda rise: rise.after - rise.before)
     end = date.fromordinal(rise.last)
-    has_stayed = weights.values[-1] - rise.before >= least / 2 and (days.last - end).days < _WATCHED_DAYS
+    has_stayed = weights.values[-1] - rise.usual >= least / 2 and (days.last - end).days < _WATCHED_DAYS
     return Finding(
         code="weightGain",
         topic="weight",
@@ -78,7 +80,8 @@ def _rises(weights: Series, first: int, least: float) -> list[_Rise]:
         if weight - lowest < least - _SLACK:
             continue
         # Coming back from one low reading, such as a child's on the same scale, is no gain.
-        usual = weights.between(lowest_day - _USUAL_DAYS, lowest_day - 1).values
-        if not usual or weight - median(usual) >= least / 2:
-            rises.append(_Rise(lowest_day, day, lowest, weight))
+        earlier = weights.between(lowest_day - _USUAL_DAYS, lowest_day - 1).values
+        usual = max(median(earlier or [lowest]), lowest)
+        if weight - usual >= least / 2:
+            rises.append(_Rise(lowest_day, day, lowest, weight, usual))
     return rises

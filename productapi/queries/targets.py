@@ -9,7 +9,8 @@ from django.db.models import Q
 from accounts.models import Person, TargetRange
 from ingest import catalog
 from ingest.merge import moments
-from productapi.queries.ranges import Span
+from productapi.queries.profiles import birth_date
+from productapi.queries.ranges import Span, today
 from productapi.queries.samples import bucket_extremes, readings
 from productapi.queries.types import TypeInfo
 
@@ -69,6 +70,9 @@ class Outside(NamedTuple):
 
 
 class Targets(dict[str, Target]):
+    # The person's age in years today, if their date of birth is known.
+    age: int | None = None
+
     def __missing__(self, identifier: str) -> Target:
         return Target()
 
@@ -79,7 +83,19 @@ DEFAULTS = {catalog.GLUCOSE: Target(70, 180)}
 def of(person: Person) -> Targets:
     """By identifier. A type without a range gives an empty Target."""
     own = TargetRange.objects.filter(person=person).values_list("identifier", "low", "high")
-    return Targets(DEFAULTS | {identifier: Target(low, high) for identifier, low, high in own})
+    ranges = Targets(DEFAULTS | {identifier: Target(low, high) for identifier, low, high in own})
+    if born := birth_date(person):
+        ranges.age = max(int((today(person) - born).days / 365.25), 0)
+    return ranges
+
+
+def marked(identifier: str, age: int | None) -> Target:
+    """Returns the range beyond which a reading is pointed out, for someone of this age in years."""
+    target = within(catalog.entry_of(identifier).marked)
+    if identifier == catalog.SYSTOLIC and age is not None and target.low:
+        # Paediatric life support's limit for a low pressure. It reaches the adults' 90 at ten years.
+        return target._replace(low=min(target.low, 70 + 2 * age))
+    return target
 
 
 def within(thresholds: Mapping[str, float]) -> Target:

@@ -6,11 +6,11 @@ from accounts import preferences
 from accounts.models import TargetRange, Token
 from ingest import catalog
 from productapi import findings
-from productapi.queries import targets
-from productapi.queries.ranges import Days
+from productapi.queries import pressure, targets
+from productapi.queries.ranges import Days, Span
 from productapi.text import topics
 from productapi.text.findings import words
-from tests.support import factories, mcp
+from tests.support import bodies, factories, mcp
 from tests.support.findings import at, day, dose, give_every_finding, glucose, weight
 
 
@@ -163,3 +163,47 @@ def test_every_topic_is_used_and_has_a_name():
     used = {findings.topic_of(identifier) for identifier in catalog.entries()} | {"labs", "notes", "syncing"}
     assert used == set(get_args(findings.Topic))
     assert len({topics.name(topic) for topic in used}) == 17
+
+
+def test_a_reading_that_alerts_leads_one_that_is_further_out(phone, person):
+    phone.send(glucose(51, 20), glucose(320, 12))
+    assert list(levels(person)) == ["Blood Glucose very low: 51 mg/dL", "Blood Glucose high: 320 mg/dL"]
+
+
+def test_a_marked_reading_is_told_once(phone, person):
+    phone.send(glucose(258, 2), glucose(190, 1))
+    assert list(levels(person)) == [
+        "Blood Glucose high: 258 mg/dL",
+        "Blood Glucose above range in 2 readings",
+    ]
+    assert " ".join(words(finding, "UTC").sentence for finding in month(person)).count("258") == 1
+
+
+@pytest.mark.parametrize(
+    ("age", "systolic", "is_low"),
+    [(0, 72, False), (3, 76, False), (3, 75, True), (12, 89, True), (80, 90, False)],
+)
+def test_a_low_pressure_depends_on_a_child_s_age(phone, person, age, systolic, is_low):
+    person.born = day(365 * age + 100)
+    person.save()
+    phone.send(*factories.pressure(systolic, 50, at(1)))
+    assert bool(month(person)) == is_low
+    assert bool(findings.mark_of_pressure(systolic, 50, targets.of(person))) == is_low
+
+
+def test_a_day_s_bucket_is_no_evening_pressure(phone, person):
+    # Midnight in Helsinki is 21:00 in the person's zone.
+    for grouping, date, systolic in (
+        ("Days", bodies.at("00:00", 8, "+0300"), 150),
+        ("Hours", bodies.at("07:00"), 130),
+    ):
+        point = {"date": date, "systolic": systolic, "diastolic": 80}
+        bodies.export(phone, {"name": "blood_pressure", "units": "mmHg", "data": [point]}, grouping=grouping)
+    means = pressure.means(person, pressure.readings(person, Span()))
+    assert means == {"Morning": (130, 80, 1), "All": (140, 80, 2)}
+
+
+@pytest.mark.parametrize(("now", "level"), [(81.3, "note"), (82.1, "watch")])
+def test_a_gain_has_stayed_only_above_the_usual_weight(phone, person, now, level):
+    phone.send(*(weight(kg, ago) for ago, kg in ((30, 81), (26, 81), (20, 80), (16, 82.2), (1, now))))
+    assert levels(person) == {"Weight up 2.2 kg in 4 days": level}

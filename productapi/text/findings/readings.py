@@ -45,7 +45,14 @@ def beyond_limit(finding: Finding, figures: ReadingFigures, zone: str, mark: Cal
     headline = gettext("%(title)s: %(value)s") % values
     when = dates.short_day(lead.at.day(zone), zone)
     sentences = [gettext("%(title)s: %(value)s on %(time)s.") % values]
-    if figures.count > 1:
+    if figures.includes_marked:
+        # The worst reading is told by the other finding.
+        headline = ngettext(
+            "%(title)s in %(count)s reading", "%(title)s in %(count)s readings", figures.count
+        ) % {"title": title, "count": f"{figures.count:,}"}
+        when = dates.short_days(finding.start, finding.end, zone)
+        sentences = [_discreet(title, figures, zone)]
+    elif figures.count > 1:
         sentences.append(_among_others(figures, lead, zone))
         if figures.latest != lead and figures.latest != figures.worst:
             sentences.append(
@@ -60,7 +67,7 @@ def beyond_limit(finding: Finding, figures: ReadingFigures, zone: str, mark: Cal
             headline = gettext("%(title)s in %(share)s of readings") % shared
             sentences.append(gettext("Together they are %(share)s of all readings.") % shared)
         when = dates.short_days(finding.start, finding.end, zone)
-    elif figures.days > 1:
+    elif figures.days > 1 and not figures.includes_marked:
         when = ngettext(
             "%(date)s, and on %(days)d other day", "%(date)s, and on %(days)d other days", figures.days - 1
         ) % {"date": when, "days": figures.days - 1}

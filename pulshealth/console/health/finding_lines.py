@@ -133,7 +133,7 @@ def _day_of(finding: Finding, zone: str) -> date | None:
     """Returns the day that the finding's line names, if it is about single events or readings."""
     figures = finding.figures
     if isinstance(figures, shapes.ReadingFigures):
-        if figures.share is not None:
+        if figures.share is not None or figures.includes_marked:
             return None
         if finding.level == "urgent" and figures.worst_recent:
             return figures.worst_recent.at.day(zone)

@@ -99,6 +99,8 @@ def _to_sqlite(model: Any, copy: sqlite3.Connection) -> Iterator[int]:
     own = "SELECT name, sql FROM sqlite_master WHERE type = 'index' AND tbl_name = ? AND sql IS NOT NULL"
     indexes = copy.execute(own, [model._meta.db_table]).fetchall()
     copy.execute("BEGIN")
+    # A migration may have put rows into the draft, which the store has too.
+    copy.execute(f"DELETE FROM {model._meta.db_table}")
     for name, _ in indexes:
         copy.execute(f'DROP INDEX "{name}"')
     # Fetch in binary, which needs no parsing. Django's cursors ask for text.

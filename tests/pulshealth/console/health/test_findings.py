@@ -3,12 +3,16 @@
 import re
 from datetime import timedelta
 
+import pytest
+
 from accounts.models import Grant, SeenFinding
 from ingest import catalog
-from tests.support import factories
-from tests.support.clients import Phone
+from ingest.store import erase
+from tests.support import alerts, factories
+from tests.support.clients import Phone, ndjson, upload
 from tests.support.console import in_order, logged_in, type_path, words
 from tests.support.findings import at, day, dose, give_every_finding, glucose
+from tests.support.server import USER
 
 
 def fall(ago):
@@ -85,3 +89,41 @@ def test_a_day_leads_with_its_findings_and_tables_mark_them(console, phone, pers
     in_order(page, "very high: 192/118", "192/118 mmHg ▲ very high", "45 mg/dL ▼ very low")
     assert "192/118 mmHg ▲ very high" in words(console.get(type_path(person, catalog.SYSTOLIC)))
     assert "45 mg/dL ▼ very low" in words(console.get(type_path(person, catalog.GLUCOSE)))
+
+
+def test_seen_changes_no_alert_and_goes_with_the_person(console, phone, person, channel, hook):
+    alerts.watch()
+    phone.send(alerts.fall(minutes=5))
+    press_seen(console, person, *seen_values(console.get("/admin/")))
+    assert SeenFinding.objects.count() == 1
+    alerts.watch()
+    assert len(hook.received) == 1 and "fall" in str(hook.received).lower()
+
+    console.post(f"/admin/people/{person.pk}/delete/", {"name": str(person)})
+    erase.erase(person.pk)
+    assert not SeenFinding.objects.exists()
+
+
+def test_seen_goes_with_a_login_that_an_admin_deletes(console, phone, person):
+    phone.send(fall(3))
+    login = Grant.objects.create(login=factories.LoginFactory(), person=person).login
+    viewer = logged_in(login)
+    press_seen(viewer, person, *seen_values(viewer.get("/admin/")))
+    assert SeenFinding.objects.count() == 1
+    assert console.post(f"/admin/auth/user/{login.pk}/delete/", {"post": "yes"}).status_code == 302
+    assert not SeenFinding.objects.exists()
+
+
+@pytest.mark.both_engines
+def test_seen_is_kept_in_a_backup(server, tmp_path):
+    admin = server.start().admin_session()
+    assert upload(server, server.token("device", USER), ndjson(fall(3))).ok
+    home = admin.get(f"{server.url}/admin/")
+    action = re.search(r'action="([^"]+/seen/)"', home.text)[1]
+    form = {"findings": seen_values(home)[0]}
+    form["csrfmiddlewaretoken"] = re.search(r'name="csrfmiddlewaretoken" value="([^"]+)"', home.text)[1]
+    assert admin.post(server.url + action, form).ok
+    server.command("backup", tmp_path / "backup")
+    server.stop()
+    server.command("restore", tmp_path / "backup", "--force")
+    assert "nothing new beside 1 finding" in words(server.start().log_in().get(f"{server.url}/admin/"))

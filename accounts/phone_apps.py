@@ -43,6 +43,9 @@ def set_up(app: App, address: str, secret: str, person: Person) -> dict[str, Any
     if app == App.AUTO_EXPORT:
         links = {name: _automation_link(url, bearer, name, *settings) for name, *settings in _AUTOMATIONS}
         shown["automations"] = [(name, link, pairing.qr_svg(link)) for name, link in links.items()]
+    if app == App.HEALTH_CONNECT:
+        # A browser sends the fragment to no server, and leaves it out of a referrer.
+        shown["qr"] = pairing.qr_svg(f"{url}/settings#{secret}")
     if app == App.READINGS:
         example = json.dumps({"type": "weight", "value": 72.5, "unit": "kg"})
         headers = ["-H", f"Authorization: {bearer}", "-H", "Content-Type: application/json"]

@@ -61,6 +61,7 @@ def test_the_recipe_publishes_the_api_and_keeps_the_console_private(server, tmp_
                 200,
                 "max-age=31536000",
             )
+            assert client.get(f"{public}/v1/senders/health-connect/settings").status_code == 200
             assert client.post(f"{public}/mcp", json={}).status_code == 401
             found = client.get(f"{public}/.well-known/oauth-authorization-server/oauth").json()
             assert found["authorization_endpoint"].startswith(f"{console}/admin/")

@@ -228,6 +228,8 @@ class Preferences(models.Model):
         default="dmy",
         choices=[("dmy", "31 Jan 2025"), ("mdy", "Jan 31, 2025"), ("ymd", "2025-01-31")],
     )
+    # The person whose Today opens in place of Home.
+    starts_on = models.ForeignKey(Person, models.SET_NULL, null=True, blank=True, related_name="+")
 
 
 class Pin(models.Model):

@@ -5,6 +5,7 @@ from typing import Any
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.text import capfirst
+from django.utils.translation import gettext
 
 from accounts.access import Access, allowed_people, manages_anyone
 from ingest.models import Aggregate, Batch, DailyValue, Deletion, Import, Job, RefusedBatch, Sample, Workout
@@ -65,4 +66,5 @@ def account_menu(request: HttpRequest) -> list[dict[str, str]]:
     return [
         {"title": "Change password", "link": reverse("admin:password_change")},
         {"title": "Second factor", "link": reverse("admin:second_factor")},
+        {"title": gettext("Logged-in devices"), "link": reverse("admin:devices")},
     ]

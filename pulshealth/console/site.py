@@ -67,7 +67,10 @@ class Console(UnfoldAdminSite):
 
     def index(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         from pulshealth.console.health.home import home
+        from pulshealth.console.health.today.home_screen import start_page
 
+        if address := start_page(request):
+            return redirect(address)
         return home(request)
 
     def password_change(self, request: HttpRequest, extra_context: Any = None) -> Any:

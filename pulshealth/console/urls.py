@@ -21,11 +21,14 @@ from pulshealth.console.health import (
     workouts,
 )
 from pulshealth.console.health.report import pages as report
+from pulshealth.console.health.today import home_screen
+from pulshealth.console.health.today.page import today
 from pulshealth.console.manage import (
     alerts,
     backups,
     channels,
     delete_person,
+    devices,
     imports,
     login_links,
     own_alerts,
@@ -39,6 +42,7 @@ from pulshealth.console.manage import (
 PAGES: dict[str, tuple[str, Callable[..., Any]]] = {
     "job_progress": ("jobs/", home.job_progress),
     "preferences": ("preferences/", preferences.edit),
+    "devices": ("devices/", devices.devices),
     "second_factor": ("second-factor/", logging_in.own_settings),
     "authorize": ("authorize/", consent.authorize),
     "links": ("links/", login_links.open_links),
@@ -54,6 +58,9 @@ PAGES: dict[str, tuple[str, Callable[..., Any]]] = {
     "own_alerts": ("alerts/mine/", own_alerts.own_alerts),
     "rules": ("people/<key:pk>/alerts/", alerts.person_rules),
     "person": ("people/<key:pk>/", person.overview),
+    "today": ("people/<key:pk>/today/", today),
+    "today_manifest": ("people/<key:pk>/today/manifest.json", home_screen.manifest),
+    "today_worker": ("people/<key:pk>/today/worker.js", home_screen.worker),
     "seen": ("people/<key:pk>/seen/", seen.mark),
     "type": ("people/<key:pk>/types/<key:type_pk>/", person.type_page),
     "chart": ("people/<key:pk>/types/<key:type_pk>/chart/", person.chart),

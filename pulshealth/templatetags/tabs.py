@@ -24,6 +24,7 @@ class Tab(NamedTuple):
 
 READING = [
     Tab("Overview", "person", ("person", "type", "day", "compare")),
+    Tab("Today", "today", ("today",)),
     Tab("Medicines", "medicines", ("medicines",), kind="medicationDose"),
     Tab("Labs", "labs", ("labs", "lab", "lab_edit", "lab_delete"), Access.RECORDS),
     Tab("Notes", "notes", ("notes", "note"), Access.RECORDS),

@@ -1,5 +1,7 @@
 """The form for a reading that is added by hand, in the login's units."""
 
+import re
+from collections.abc import Hashable
 from datetime import datetime
 from math import inf
 from typing import Any
@@ -46,10 +48,20 @@ def choices(person: Person) -> dict[str, str]:
     )
 
 
-class _Number(forms.FloatField):
+class Number(forms.FloatField):
+    """Takes a decimal comma too. A browser's own number field may drop the comma, and send 725 for 72,5."""
+
     def __init__(self, label: str, required: bool = True, lowest: float = 0) -> None:
-        widget = forms.NumberInput(LOOK | {"inputmode": "decimal"} if lowest == 0 else LOOK)
+        widget = forms.TextInput(LOOK | {"inputmode": "decimal"} if lowest == 0 else LOOK)
         super().__init__(label=label, required=required, min_value=lowest, max_value=_LIMIT, widget=widget)
+
+    def to_python(self, value: Any) -> float | None:
+        text = (value or "").strip()
+        if re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", text):
+            raise forms.ValidationError(
+                gettext("That comma could mean thousands or decimals. Leave it out, or use a point.")
+            )
+        return super().to_python(text.replace(",", "."))
 
 
 class _WallClock(forms.DateTimeField):
@@ -85,7 +97,7 @@ class ReadingForm(forms.Form):
         for name, label in zip(self.identifiers, names, strict=True):
             # A change of temperature may be negative, and so may a type that we do not know.
             is_signed = catalog.entry_of(identifier).unit in (None, "K")
-            self.fields[name] = _Number(label + unit, lowest=-_LIMIT if is_signed else 0)
+            self.fields[name] = Number(label + unit, lowest=-_LIMIT if is_signed else 0)
         if labels := catalog.labels(identifier):
             present = [pair for pair in labels.items() if pair[0] not in catalog.absent_values(identifier)]
             self.fields["value"] = forms.TypedChoiceField(
@@ -97,7 +109,7 @@ class ReadingForm(forms.Form):
                 label=gettext("How it felt"), choices=feelings, coerce=int, widget=UnfoldAdminSelectWidget
             )
         if self.scale.unit == "st":
-            self.fields["value"].label, self.fields["pounds"] = "Stone", _Number("Pounds", required=False)
+            self.fields["value"].label, self.fields["pounds"] = "Stone", Number("Pounds", required=False)
         self.fields["time"] = _WallClock(
             label="When",
             required=False,
@@ -133,9 +145,8 @@ class ReadingForm(forms.Form):
             entry = catalog.entry_of(identifier)
             low, high = entry.plausible or (-inf, 1 if entry.unit == "%" else inf)
             if not low <= value <= high:
-                self.doubts.append(
-                    f"{self.scale.text(value)} is unusually {'low' if value < low else 'high'}."
-                )
+                side = "low" if value < low else "high"
+                self.doubts.append(f"{self._scale_of(identifier).text(value)} is unusually {side}.")
         if self.cleaned_data.get("diastolic", -inf) >= self.cleaned_data["value"]:
             self.doubts.append("The lower number is not below the upper one.")
         if self._time() > from_datetime(timezone.now()) + 10 * MINUTE:
@@ -155,12 +166,19 @@ class ReadingForm(forms.Form):
                 identifier,
                 (time, time),
                 value,
-                (time, *values.values()),
+                self._key(time, *values.values()),
                 unit=self.unit,
                 metadata={"HKWasUserEntered": True},
             )
             for identifier, value in values.items()
         ]
+
+    def _key(self, time: int, *values: float) -> Hashable:
+        """What makes two sendings of a form the same reading."""
+        return (time, *values)
+
+    def _scale_of(self, identifier: str) -> units.Scale:
+        return display.scale(identifier, self.unit)
 
     def _mood(self, records: Records, time: int) -> SentSample:
         band = self.cleaned_data["value"]
@@ -174,7 +192,7 @@ class ReadingForm(forms.Form):
         }
         metadata = {"HKWasUserEntered": True}
         return records.sample(
-            catalog.MOODS, (time, time), None, (time, band), metadata=metadata, detail=detail
+            catalog.MOODS, (time, time), None, self._key(time, band), metadata=metadata, detail=detail
         )
 
     def _fill_in(self, earlier: HandReading) -> None:
@@ -190,11 +208,12 @@ class ReadingForm(forms.Form):
 
     def _values(self) -> dict[str, float]:
         """The typed values in canonical units, by type identifier."""
-        typed = {identifier: self.cleaned_data[name] for name, identifier in self.identifiers.items()}
         pounds = self.cleaned_data.get("pounds") or 0
-        return {
-            name: float(f"{self.scale.stored(value + pounds / 14):.12g}") for name, value in typed.items()
-        }
+        values = {}
+        for name, identifier in self.identifiers.items():
+            if (typed := self.cleaned_data[name]) is not None:
+                values[identifier] = float(f"{self._scale_of(identifier).stored(typed + pounds / 14):.12g}")
+        return values
 
     def _time(self) -> int:
         if self.earlier and self.data.get("time") == self.initial["time"]:

@@ -1,17 +1,19 @@
-"""The page on which a login chooses its units, clock and date order."""
+"""The page on which a login chooses its units, clock, date order and first page."""
 
 from django import forms
 from django.contrib import messages
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils.translation import gettext
 from unfold.widgets import UnfoldAdminSelectWidget
 
 from accounts import preferences
+from accounts.access import Access, allowed_people
 from accounts.admin.scope import page
 from accounts.models import Preferences
 
-FIELDS = ["system", "weight", "glucose", "energy", "clock", "date_order"]
+FIELDS = ["system", "weight", "glucose", "energy", "clock", "date_order", "starts_on"]
 
 
 class PreferencesForm(forms.ModelForm):
@@ -23,6 +25,14 @@ class PreferencesForm(forms.ModelForm):
 
 def edit(request: HttpRequest) -> HttpResponse:
     form = PreferencesForm(request.POST or None, instance=preferences.of_request(request))
+    form.fields["starts_on"] = forms.ModelChoiceField(
+        allowed_people(request.user, Access.VIEW),
+        required=False,
+        label=gettext("Start on the Today page of"),
+        empty_label=gettext("Nobody: start on Home"),
+        help_text=gettext("A device that opens that page stays logged in for a year after its last visit."),
+        widget=UnfoldAdminSelectWidget,
+    )
     if not form.is_valid():
         return page(request, "preferences", "Units and formats", form=form)
     with transaction.atomic():

@@ -184,6 +184,30 @@ class NewMedicine(NamedTuple):
     course_ends: tuple[date, ...] = ()
 
 
+class Plan(NamedTuple):
+    """One version of a listed medicine. `MedicinePlan` explains the fields."""
+
+    uuid: UUID
+    medicine: UUID
+    since_us: int
+    name: str
+    strength: str
+    amount: float
+    form: str
+    times: tuple[int, ...]
+    weekdays: tuple[int, ...]
+    every_days: int
+    first_day: date
+    last_day: date | None
+    is_stopped: bool
+    author: str
+
+
+class NewDoseAuthor(NamedTuple):
+    uuid: bytes
+    author: str
+
+
 class WorkoutTime(NamedTuple):
     start_us: int
     end_us: int

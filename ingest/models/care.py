@@ -1,9 +1,10 @@
-"""The care record: notes, names for medicines, and clinical records with what was read from them."""
+"""The care record: notes, medicines, and clinical records with what was read from them."""
 
 from uuid import uuid4
 
 from django.conf import settings
 from django.db import models
+from django.utils.translation import gettext_lazy
 
 from accounts.models import Person
 from ingest.models.fields import BytesField, InstantField, RawUUIDField, link
@@ -59,6 +60,56 @@ class Medicine(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["person", "key"], name="medicine_identity")]
+
+
+class MedicinePlan(Authored):
+    """One version of a medicine on the person's list. A change adds a row, so the past stays as it was."""
+
+    MAX_TIMES, MAX_EVERY_DAYS, MAX_AMOUNT = 12, 366, 10_000
+
+    class Form(models.TextChoices):
+        TABLET = "tablet", gettext_lazy("tablets")
+        CAPSULE = "capsule", gettext_lazy("capsules")
+        SACHET = "sachet", gettext_lazy("sachets")
+        MILLILITRE = "mL", gettext_lazy("mL")
+        DROP = "drop", gettext_lazy("drops")
+        PUFF = "puff", gettext_lazy("puffs")
+        UNIT = "unit", gettext_lazy("units")
+        PATCH = "patch", gettext_lazy("patches")
+        DOSE = "dose", gettext_lazy("doses")
+
+    person = link(Person)
+    uuid = models.UUIDField("UUID")
+    # The same in all versions of a medicine. Its doses have it as their medicationID.
+    medicine = models.UUIDField()
+    since_us = InstantField("since")
+    name = models.CharField(max_length=100)
+    strength = models.CharField(max_length=100, blank=True)
+    amount = models.FloatField()
+    form = models.CharField(max_length=20, choices=Form)
+    # Minutes after midnight by the person's clock. Without any, it is taken as needed.
+    times = models.JSONField(default=list, blank=True)
+    # 1 is Monday. Without any, it is due every `every_days` days from `first_day`.
+    weekdays = models.JSONField(default=list, blank=True)
+    every_days = models.PositiveSmallIntegerField(default=1)
+    first_day = models.DateField()
+    last_day = models.DateField(null=True, blank=True)
+    # Somebody ended it: nothing is due from `since_us` on.
+    is_stopped = models.BooleanField("stopped", default=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["person", "uuid"], name="medicineplan_identity")]
+
+
+class DoseAuthor(Authored):
+    """Who logged a dose in the console."""
+
+    person = link(Person)
+    # The sample's.
+    uuid = RawUUIDField("UUID")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["person", "uuid"], name="doseauthor_identity")]
 
 
 class LeftOutOfBests(models.Model):

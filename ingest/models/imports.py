@@ -96,6 +96,8 @@ class TakeoutHold(models.Model):
         MEDICINE = "medicine"
         RECORD = "record"
         LEFT_OUT = "left out"
+        PLAN = "plan"
+        DOSE_AUTHOR = "logged by"
 
     person = link(Person)
     held_by = link(Import, db_index=True)

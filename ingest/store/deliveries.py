@@ -125,8 +125,13 @@ def store_by_hand(
         TypedSample.objects.bulk_create(
             TypedSample(person_id=person_id, uuid=uuid, login_id=login_id) for uuid in new
         )
-        parcel = Parcel(feeds.BY_HAND, [record], Receipt(), delivery=_next_delivery(write))
-        _put(write, parcel, record)
+        return put_by_hand(write, record)
+
+
+def put_by_hand(write: Write, record: Record) -> Receipt:
+    """Store samples that were entered in the console, within a write that has begun."""
+    parcel = Parcel(feeds.BY_HAND, [record], Receipt(), delivery=_next_delivery(write))
+    _put(write, parcel, record)
     return parcel.receipt
 
 
@@ -234,7 +239,8 @@ def _has_same_detail(row: Row, sample: SentSample) -> bool:
         return True
     if row.kind != sample.traits.kind:
         return False
-    return samples.DETAILS[row.kind].objects.filter(pk=row.id, **sample.detail).exists()
+    columns = {name: value for name, value in sample.detail.items() if name != "scheduled_context"}
+    return samples.DETAILS[row.kind].objects.filter(pk=row.id, **columns).exists()
 
 
 def _apply(write: Write, run: Import, plan: Plan, delivery: int) -> None:

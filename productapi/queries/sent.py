@@ -8,7 +8,7 @@ from msgspec.json import decode
 
 from accounts.models import Person
 from ingest import feeds
-from ingest.models import Batch, Import, Sample, StateOfMind
+from ingest.models import Batch, Import, Kind, Sample, StateOfMind
 from ingest.verdicts import Verdict
 from productapi.queries import types
 from productapi.queries.pressure import HALVES
@@ -31,6 +31,8 @@ def by_hand(person: Person) -> list[HandReading]:
         Sample.objects.filter(
             imported_by__in=list(owners), feed=feeds.BY_HAND.number, verdict__lt=Verdict.DELETED
         )
+        # Doses are logged and taken back on their own page.
+        .exclude(kind=Kind.MEDICATION_DOSE)
         .select_related("type")
         .order_by("pk")
     )

@@ -1,0 +1,87 @@
+"""The medicine list's doses: what is due, and what is taken as needed. `ingest/care/doses.py` logs them.
+
+Nothing here is kept between requests, so an answer is as new as the last tap.
+`productapi.text.pillbox.amount_text(dose.amount, dose.form)` words an amount, such as "2 tablets".
+"""
+
+from typing import NamedTuple
+
+from accounts.models import Person
+from ingest.care import pillbox, plans
+from ingest.care.doses import LAST_TAKEN_WITHIN
+from ingest.care.pillbox import Logged
+from ingest.care.plans import Versions
+from ingest.instants import DAY
+from productapi.queries.ranges import Span, now, today
+
+
+class DueDose(NamedTuple):
+    # The medicine's. With `due_us` it names the dose.
+    key: str
+    name: str
+    # As it was typed, such as "5 mg". It may be empty.
+    strength: str
+    # How many of `form`, which is a `MedicinePlan.Form`.
+    amount: float
+    form: str
+    due_us: int
+    # `medicines.TAKEN`, `SKIPPED` or `NOT_LOGGED`. A dose that is still to come is not logged too.
+    status: str
+    # Who logged it and when, here or in a joined medicine of the Health app. None if it is not logged.
+    logged: Logged | None
+
+
+class AsNeeded(NamedTuple):
+    key: str
+    name: str
+    strength: str
+    amount: float
+    form: str
+    # The last dose taken, if there was one within a year.
+    last: Logged | None
+    times_in_24_hours: int
+
+    @property
+    def last_entry(self) -> str:
+        """What a page sends back to `doses.log_as_needed`, to say which dose it showed as the last."""
+        return self.last.entry if self.last else ""
+
+
+def listed(person: Person) -> dict[str, Versions]:
+    """Returns each listed medicine's versions by its key, in the order of their names. Ended ones too."""
+    by_key = plans.listed(person.pk)
+    return dict(sorted(by_key.items(), key=lambda item: (item[1][-1].name.casefold(), item[0])))
+
+
+def due(person: Person, span: Span) -> list[DueDose]:
+    """Returns the listed medicines' scheduled doses that are due in the span, by time and then by name.
+
+    The span may reach into the future, and must have an end.
+    """
+    scheduled = []
+    for key, box in pillbox.boxes(person, listed(person), span.start, span.end).items():
+        scheduled += [(key, slot.plan, dose) for slot, dose in box.due]
+    logged = pillbox.who_logged(person, [dose for _, _, dose in scheduled])
+    doses = [
+        DueDose(
+            key, plan.name, plan.strength, plan.amount, plan.form, dose.time_us, dose.status, logged.get(dose)
+        )
+        for key, plan, dose in scheduled
+    ]
+    return sorted(doses, key=lambda dose: dose.due_us)
+
+
+def as_needed(person: Person) -> list[AsNeeded]:
+    """Returns the medicines that are listed as taken when needed and are in use today, by name."""
+    by_key = listed(person)
+    wanted = {}
+    for key, versions in by_key.items():
+        if not versions[-1].times and plans.is_in_use(versions[-1], today(person)):
+            wanted[key] = versions
+    medicines = []
+    for key, box in pillbox.boxes(person, wanted, now() - LAST_TAKEN_WITHIN, now() + DAY).items():
+        plan, taken = wanted[key][-1], pillbox.taken(box)
+        last = next(iter(pillbox.who_logged(person, taken[-1:]).values()), None)
+        lately = sum(dose.logged_us > now() - DAY for dose in taken)
+        medicines.append(AsNeeded(key, plan.name, plan.strength, plan.amount, plan.form, last, lately))
+    return medicines

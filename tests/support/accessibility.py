@@ -13,8 +13,12 @@ def violations(tab, themes=("dark", "light")):
     tab.add_style_tag(content="* { transition: none !important }")
     found = []
     for theme in themes:
-        tab.evaluate("theme => Alpine.$data(document.documentElement).switchTheme(theme)", theme)
-        expect(tab.locator("html")).to_have_class(theme)
+        if tab.evaluate("'Alpine' in window"):
+            tab.evaluate("theme => Alpine.$data(document.documentElement).switchTheme(theme)", theme)
+            expect(tab.locator("html")).to_have_class(theme)
+        else:
+            # Today has no switch, and follows the phone's setting.
+            tab.emulate_media(color_scheme=theme)
         found += [
             f"{tab.url} ({theme}) {violation['id']}: {node['html'][:200]} {node['failureSummary']}"
             for violation in AXE.run(tab).response["violations"]

@@ -6,6 +6,7 @@ const stale = document.getElementById("stale");
 const firstPressed = new WeakMap();
 let isSaving = false;
 let saves = 0;
+let dosesDrawnAt = 0;
 
 // Returns the server's page. Otherwise it throws an error whose message is for the reader.
 async function load(address, options = {}) {
@@ -29,6 +30,7 @@ async function load(address, options = {}) {
 function replace(page, id) {
   const fresh = page.getElementById(id);
   if (fresh) document.getElementById(id).replaceWith(fresh);
+  if (id === "doses") dosesDrawnAt = Date.now();
 }
 
 function say(form, text, look) {
@@ -42,6 +44,8 @@ function say(form, text, look) {
 
 async function save(form, button) {
   if (isSaving) return;
+  // The second half of a double tap would hit whichever dose has moved under the finger.
+  if (form.closest("#doses") && Date.now() - dosesDrawnAt < 700) return;
   isSaving = true;
   saves += 1;
   if (!firstPressed.has(form)) firstPressed.set(form, Date.now());

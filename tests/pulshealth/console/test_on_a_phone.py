@@ -60,6 +60,7 @@ def test_axe_finds_nothing_serious_in_light_or_dark_and_no_page_is_too_wide(tab)
         f"{PERSON}days/2024-06-10/",
         f"{PERSON}medicines/",
         f"{PERSON}notes/",
+        f"{PERSON}today/?type=HKDataTypeIdentifierStateOfMind&search=head",
         f"{PERSON}readings/?type={f.WEIGHT}",
         f"{PERSON}report/?from=2024-06-01&to=2024-06-30",
     ):
@@ -109,3 +110,27 @@ def test_the_pages_can_be_read_and_keep_their_place(tab):
     tab.fill("[name=text]", "Half a thou")
     expect(tab.get_by_text("has ended. Reload")).to_be_visible(timeout=30_000)
     expect(tab.locator("[name=text]")).to_have_value("Half a thou")
+
+
+def test_today_takes_a_pressure_in_two_taps_and_keeps_it_while_the_server_does_not_answer(tab):
+    tab.goto(f"{PERSON}today/")
+    pressure = tab.locator("details", has_text="Upper number")
+    pressure.get_by_label("Upper number").click()
+    tab.keyboard.type("1288264")
+    # The request arrives, and its answer is lost.
+    tab.evaluate("""() => {
+        const real = fetch;
+        fetch = async (...given) => { fetch = real; await real(...given); throw new TypeError(); };
+    }""")
+    pressure.get_by_role("button", name="Save").click()
+    expect(pressure).to_contain_text("Not saved yet")
+    expect(pressure.get_by_label("Lower number")).to_have_value("82")
+    pressure.get_by_role("button", name="Save").click()
+    expect(pressure).to_contain_text("Saved, with a pulse of 64.")
+    assert tab.evaluate("caches.keys()") == []
+
+    # 200% zoom.
+    tab.set_viewport_size({"width": 195, "height": 400})
+    assert tab.evaluate("document.documentElement.scrollWidth") <= 195
+    tab.goto(f"{PERSON}readings/")
+    expect(tab.get_by_text("128/82 mmHg")).to_have_count(1)

@@ -14,7 +14,7 @@ from ingest import display
 from ingest.instants import from_datetime
 from pulshealth.console.access import with_person
 from pulshealth.console.health import reading_form
-from pulshealth.console.health.today import readings
+from pulshealth.console.health.today import pill_box, readings, taps
 
 
 @with_person
@@ -38,7 +38,9 @@ def today(request: HttpRequest, person: Person) -> HttpResponse:
         "shown_units": preferences.units_text(),
     }
     if may_log:
+        shown["answers"] = taps.carry_out(request, person)
         shown |= _readings(request, person)
+    shown["box"] = pill_box.of_person(person)
     return TemplateResponse(request, "console/today/page.html", shown)
 
 

@@ -72,7 +72,7 @@ def test_a_decimal_comma_is_taken_unless_it_could_mean_thousands(console, today)
 
 def test_a_viewer_only_looks_and_a_carer_gets_no_intimate_type(person, today):
     viewer, carer = logged_in(granted(person)), logged_in(granted(person, carer=True))
-    assert "<form" not in viewer.get(today).text
+    assert "<button" not in viewer.get(today).text
     assert viewer.post(today, pressure()).status_code == 403
     assert "Headache" in words(carer.get(today, {"search": "HEAD"}))
     assert "Nothing has that name" in words(carer.get(today, {"search": "menstrua"}))

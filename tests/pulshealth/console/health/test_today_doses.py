@@ -1,0 +1,107 @@
+"""Today's pill box."""
+
+import re
+from datetime import UTC, datetime
+
+import pytest
+from django.utils import timezone
+
+from accounts.models import Grant, Person
+from ingest.models import MedicationDose
+from tests.support import factories
+from tests.support.console import in_order, logged_in, words
+from tests.support.pillbox import list_medicine
+
+
+@pytest.fixture
+def at(monkeypatch, person):
+    """Sets the clock to a day of June 2024."""
+    Person.objects.update(time_zone="UTC")
+
+    def at(day, hour, minute=0):
+        monkeypatch.setattr(timezone, "now", lambda: datetime(2024, 6, day, hour, minute, tzinfo=UTC))
+
+    at(10, 0)
+    return at
+
+
+@pytest.fixture
+def today(person):
+    return f"/admin/people/{person.pk}/today/"
+
+
+def login_for(person, name, carer=True):
+    login = factories.LoginFactory(username=name, is_superuser=False)
+    Grant.objects.create(login=login, person=person, carer=carer)
+    return logged_in(login)
+
+
+def press(response, label):
+    """What the first button with this label sends."""
+    for form in re.findall(r"<form.*?</form>", response.text, re.DOTALL):
+        if button := re.search(rf'name="(\w+)" value="([^"]*)">{label}</button>', form):
+            sent = {button[1]: button[2]}
+            for name, value in re.findall(r'type="hidden" name="(\w+)" value="([^"]*)"', form):
+                sent.setdefault(name, []).append(value)
+            return sent
+    raise AssertionError(label)
+
+
+def taken():
+    return sorted(MedicationDose.objects.filter(status="taken").values_list("medication", flat=True))
+
+
+def test_two_carers_log_a_dose_once_and_it_can_be_undone(person, at, today):
+    list_medicine(person)
+    at(10, 8, 5)
+    ann, bob = login_for(person, "ann"), login_for(person, "bob")
+    bobs_tap = press(bob.get(today), "Skipped")
+    assert "Saved. Ramipril: Taken." in words(ann.post(today, press(ann.get(today), "Taken")))
+    answer = bob.post(today, bobs_tap)
+    in_order(words(answer), "already logged", "Taken. Logged by ann, today at 08:05.", "Nothing is due now")
+    assert taken() == ["Ramipril"]
+    in_order(words(bob.post(today, press(answer, "Undo"))), "Undone", "Due now Ramipril")
+    assert taken() == []
+
+
+def test_taking_all_leaves_out_the_mornings_dose(person, at, today):
+    list_medicine(person)
+    list_medicine(person, "Statin", hours=[20])
+    at(10, 19, 30)
+    ann = login_for(person, "ann")
+    answer = ann.post(today, press(ann.get(today), "Taken: all 2 above"))
+    assert taken() == ["Ramipril", "Statin"]
+    in_order(words(answer), "Earlier, not logged", "due today at 08:00", "Already logged")
+
+
+def test_last_evenings_dose_is_due_after_midnight_but_yesterdays_page_logs_nothing(person, at, today):
+    list_medicine(person, hours=[23])
+    at(10, 23)
+    ann = login_for(person, "ann")
+    stale_tap = press(ann.get(today), "Taken")
+    at(11, 0, 30)
+    answer = ann.post(today, stale_tap)
+    in_order(words(answer), "Nothing was logged", "Due now", "due yesterday at 23:00", "Later today")
+    assert taken() == []
+    ann.post(today, press(answer, "Taken"))
+    assert taken() == ["Ramipril"]
+
+
+def test_an_as_needed_dose_is_not_doubled_by_a_second_tap_or_carer(person, at, today):
+    list_medicine(person, "Paracetamol", hours=[])
+    at(10, 9)
+    ann, bob = login_for(person, "ann"), login_for(person, "bob")
+    anns_tap, bobs_tap = (press(carer.get(today), "Taken now: 1 tablet") for carer in (ann, bob))
+    ann.post(today, anns_tap)
+    ann.post(today, anns_tap)
+    in_order(words(bob.post(today, bobs_tap)), "Not saved", "by ann", "1 time in the last 24 hours")
+    assert taken() == ["Paracetamol"]
+
+
+def test_a_viewer_sees_the_doses_and_cannot_log_one(person, at, today):
+    list_medicine(person)
+    at(10, 8)
+    viewer = login_for(person, "vic", carer=False)
+    page = viewer.get(today)
+    assert "Due now Ramipril" in words(page) and "<button" not in page.text
+    assert viewer.post(today, press(login_for(person, "ann").get(today), "Taken")).status_code == 403

@@ -230,6 +230,8 @@ class CareRecord(Struct, omit_defaults=True):
     medicines: list[NewMedicine] = []
     resources: list[ResourcePart] = []
     left_out_of_bests: list[WorkoutTime] = []
+    medicine_plans: list[Plan] = []
+    dose_authors: list[NewDoseAuthor] = []
 
 
 @dataclass
@@ -266,6 +268,8 @@ class TakeoutBatch:
     # The release that wrote it, such as (1, 2, 0), if it says so. See `ingest.upgrades`.
     written_by: tuple[int, ...] | None
     typed_resources: list[TypedResource] = field(default_factory=list)
+    medicine_plans: list[Plan] = field(default_factory=list)
+    dose_authors: list[NewDoseAuthor] = field(default_factory=list)
 
 
 class Envelope(NamedTuple):

@@ -89,8 +89,8 @@ def log_as_needed(
         uuid = uuid_for(feeds.BY_HAND, Form.SAMPLE, (catalog.DOSES, key, tap_id))
         taken = pillbox.taken(pillbox.boxes(person, {key: versions}, now - LAST_TAKEN_WITHIN, now + DAY)[key])
         if repeated := samples.find(write, [uuid]):
-            same = [dose for dose in taken if dose.deciding_id == repeated[0].id]
-            return _outcome(write, Result.ALREADY_LOGGED, plan, (same or taken or [None])[-1])
+            same = next((dose for dose in taken if dose.deciding_id == repeated[0].id), None)
+            return _outcome(write, Result.ALREADY_LOGGED, plan, same)
         if taken:
             last = pillbox.who_logged(person, taken[-1:])[taken[-1]]
             if last.entry != last_entry:

@@ -6,6 +6,7 @@ from datetime import date
 from django.db.models import Q
 
 from ingest.batch import NewMedicine
+from ingest.care import plans
 from ingest.models import Medicine
 from ingest.store.imports import takeout_holds
 from ingest.store.imports.takeout_holds import Table
@@ -22,7 +23,11 @@ def join_medicines(person_id: int, key: str, to: str) -> None:
     with writing(person_id):
         medicines = Medicine.objects.filter(person=person_id)
         to = medicines.filter(key=to).values_list("joined_to", flat=True).first() or to
-        if to != key:
+        # A listed medicine keeps its key, so the other one is joined to it.
+        listed = plans.listed(person_id)
+        if key in listed:
+            key, to = to, key
+        if to != key and key not in listed:
             medicines.filter(joined_to=key).update(joined_to=to)
             _change_medicine(person_id, key, joined_to=to)
 

@@ -127,7 +127,8 @@ def plan_ids(write: Write, plans: Sequence[Plan]) -> dict[UUID, int]:
 def add_plans(write: Write, plans: Sequence[Plan], login_id: int | None = None) -> None:
     rows = [MedicinePlan(person=write.person, login_id=login_id, **plan._asdict()) for plan in plans]
     MedicinePlan.objects.bulk_create(rows, ignore_conflicts=True)
-    _note_change(write)
+    if plans:
+        _note_change(write)
 
 
 def remove_plans(write: Write, ids: Sequence[int]) -> None:

@@ -8,14 +8,16 @@ from django.db.models import Q
 
 from ingest import feeds
 from ingest.batch import NewSample
-from ingest.care import bests, medicines, notes, records
+from ingest.care import bests, doses, medicines, notes, plans, records
 from ingest.merge.rows import grouped
 from ingest.models import (
     Aggregate,
     ClinicalRecord,
+    DoseAuthor,
     Import,
     LeftOutOfBests,
     Medicine,
+    MedicinePlan,
     Note,
     RingDay,
     Route,
@@ -105,6 +107,12 @@ _HANDLING = {
         medicines.put_medicines,
         medicines.remove_medicines,
         changes=True,
+    ),
+    Table.PLAN: Handling(
+        MedicinePlan, attrgetter("uuid"), plans.plan_ids, plans.add_plans, plans.remove_plans
+    ),
+    Table.DOSE_AUTHOR: Handling(
+        DoseAuthor, attrgetter("uuid"), doses.author_ids, doses.add_authors, doses.remove_authors
     ),
     Table.LEFT_OUT: Handling(LeftOutOfBests, tuple, bests.mark_ids, bests.add_marks, bests.remove_marks),
     Table.RECORD: Handling(

@@ -21,6 +21,7 @@ from ingest.upgrades import repairs
 SERIES, TOTALS = "Workout Series", "Totals from the Phone"
 NOTES, MEDICINES, CHOICES = "Notes", "Names of Medicines", "Choices about Sources"
 LEFT_OUT = "Workouts Left Out of Bests"
+PLANS, DOSE_AUTHORS = "Medicine List", "Who Logged Doses"
 # In front, so that no shortening or editing of the name removes it.
 UNVERIFIED = "unverified author "
 
@@ -48,6 +49,8 @@ class TakeoutWriter:
             self._count(catalog.RINGS, added, len(marked.ring_days) - added)
             self._add(write, NOTES, Table.NOTE, self._with_authors(batch.notes))
             self._add(write, MEDICINES, Table.MEDICINE, batch.medicines)
+            self._add(write, PLANS, Table.PLAN, self._with_authors(batch.medicine_plans))
+            self._add(write, DOSE_AUTHORS, Table.DOSE_AUTHOR, self._with_authors(batch.dose_authors))
             self._add(write, LEFT_OUT, Table.LEFT_OUT, batch.left_out_of_bests)
             self._add(write, CLINICAL, Table.RECORD, self._with_authors(batch.typed_resources))
         # After the transaction, so that the report holds only what was committed.

@@ -1,6 +1,6 @@
 """Plain readings from Shortcuts, scales and scripts. Whoever sends them sees the answer, so it is strict."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
 
@@ -11,7 +11,7 @@ from ingest import catalog
 from ingest.batch import Record
 from ingest.catalog import names, units
 from ingest.errors import Skip
-from ingest.instants import from_datetime
+from ingest.instants import HOUR, from_datetime
 from ingest.senders import fields
 from ingest.senders.fields import Item
 from ingest.senders.records import Records, category_value
@@ -20,6 +20,7 @@ MAX_ITEMS = 100_000
 _PRESSURE = {catalog.SYSTOLIC: "systolic", catalog.DIASTOLIC: "diastolic"}
 _SIGNED_UNITS = ("degC", "K")
 _FIELDS = ("type", "unit", "time", "end", "source", "id")
+_DOSE_FIELDS = ("medication", "value", "status", "type", "unit", "time", "source", "id")
 
 
 def translate(body: Any, records: Records) -> Iterator[Record]:
@@ -31,7 +32,11 @@ def translate(body: Any, records: Records) -> Iterator[Record]:
         try:
             if type(item) is not dict:
                 raise Skip('not an object such as {"type": "weight", "value": 72.5, "unit": "kg"}')
-            yield _reading(records, item, identifiers(fields.text(item, "type")), now)
+            name = fields.text(item, "type")
+            if name.casefold() == "dose" or identifiers(name) == [catalog.DOSES]:
+                yield _dose(records, item, now)
+            else:
+                yield _reading(records, item, identifiers(name), now)
         except Skip as reason:
             raise Refusal(400, f"item {number}: {reason}") from None
 
@@ -44,25 +49,14 @@ def _identifiers(name: str) -> list[str]:
         nearest = ", ".join(map(catalog.display_name, names.nearest(name)[:3]))
         raise Skip(f"type {name[:60]!r} is not known" + (f"; the nearest are {nearest}" if nearest else ""))
     entry = catalog.entries().get(found[0])
-    if entry and entry.kind not in ("quantity", "category"):
+    if entry and entry.kind not in ("quantity", "category", "medicationDose"):
         raise Skip(f"type {entry.name} is more than one value, so it cannot be sent here")
     return found
 
 
 def _reading(records: Records, item: Item, identifiers: list[str], now: int) -> Record:
     value_names = _PRESSURE if identifiers == list(_PRESSURE) else {identifiers[0]: "value"}
-    # A misspelt "time" would otherwise mean now.
-    if unknown := sorted(item.keys() - {*_FIELDS, *value_names.values()}):
-        raise Skip(
-            f"{unknown[0][:40]!r} is not a field; they are {', '.join([*value_names.values(), *_FIELDS])}"
-        )
-    for name in ("type", "unit", "time", "end", "source"):
-        if item.get(name) is not None and type(item[name]) is not str:
-            raise Skip(f"{name} is not text")
-    if type(own_id := item.get("id")) not in (str, int, type(None)):
-        raise Skip("id is not text or a whole number")
-    # Shortcuts sends a field that was left blank as empty text.
-    filled = {name: value for name, value in item.items() if value not in ("", None)}
+    filled = _filled(item, [*value_names.values(), *_FIELDS])
     if "end" in filled and "time" not in filled:
         raise Skip("time is missing, though end is given")
     span, source = (
@@ -74,12 +68,56 @@ def _reading(records: Records, item: Item, identifiers: list[str], now: int) -> 
             identifier,
             span,
             _value(filled, identifier, name),
-            (source, str(own_id)) if "id" in filled else records.numbered(identifier, span[0], source),
+            (source, str(filled["id"])) if "id" in filled else records.numbered(identifier, span[0], source),
             source=source,
             undated="time" not in filled,
         )
         for identifier, name in value_names.items()
     ]
+
+
+def _dose(records: Records, item: Item, now: int) -> Record:
+    """A dose as needed. `care/sent_doses.py` makes it a listed medicine's, if one has its name."""
+    filled = _filled(item, _DOSE_FIELDS)
+    name = fields.text(filled, "medication").strip()
+    if not name:
+        raise Skip("medication is missing")
+    if len(name) > 100:
+        raise Skip("medication is longer than 100 characters")
+    status = fields.text(filled, "status").lower() or "taken"
+    if status not in ("taken", "skipped"):
+        raise Skip("status is not one of: taken, skipped")
+    detail: dict[str, Any] = {"medication": name, "status": status}
+    if "value" in filled:
+        detail["dose_quantity"] = fields.number(filled, "value")
+        detail["dose_unit"] = fields.text(filled, "unit")[:100] or "count"
+        if detail["dose_quantity"] <= 0:
+            raise Skip("value is not above zero")
+    elif "unit" in filled:
+        raise Skip("value is missing, though unit is given")
+    time = records.time(filled, "time") if "time" in filled else now
+    if time > now + HOUR:
+        raise Skip("time is in the future")
+    source = fields.text(item, "source")
+    key = (source, str(filled["id"])) if "id" in filled else records.numbered(name.casefold(), time, source)
+    undated = "time" not in filled
+    return [
+        records.sample(catalog.DOSES, (time, time), None, key, source=source, undated=undated, detail=detail)
+    ]
+
+
+def _filled(item: Item, known: Sequence[str]) -> Item:
+    """Checks the item's fields, and returns those that have a value."""
+    # A misspelt "time" would otherwise mean now.
+    if unknown := sorted(item.keys() - set(known)):
+        raise Skip(f"{unknown[0][:40]!r} is not a field; they are {', '.join(known)}")
+    for name in ("type", "unit", "time", "end", "source", "medication", "status"):
+        if item.get(name) is not None and type(item[name]) is not str:
+            raise Skip(f"{name} is not text")
+    if type(item.get("id")) not in (str, int, type(None)):
+        raise Skip("id is not text or a whole number")
+    # Shortcuts sends a field that was left blank as empty text.
+    return {name: value for name, value in item.items() if value not in ("", None)}
 
 
 def _value(item: Item, identifier: str, name: str) -> float:

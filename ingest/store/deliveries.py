@@ -1,7 +1,7 @@
 """Stores what a sender delivers. Its rows count as imported, so the phone never sees them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from hashlib import blake2b
 from uuid import uuid4
@@ -71,11 +71,14 @@ class Parcel:
     delivery: int = 0
 
 
-def store_whole(person_id: int, parcel: Parcel, arrival: Arrival) -> None:
-    """Store a small parcel in one transaction."""
+def store_whole(
+    person_id: int, parcel: Parcel, arrival: Arrival, complete: Callable[[Write, list[SentSample]], None]
+) -> None:
+    """Store a small parcel in one transaction. `complete` first adds what depends on the stored rows."""
     incoming = [sample for record in parcel.records for sample in record]
     with writing(person_id) as write:
         parcel.delivery = _next_delivery(write)
+        complete(write, incoming)
         _put(write, parcel, incoming)
         _log(write, parcel, uuid4().bytes, arrival)
 

@@ -3,6 +3,7 @@
 import logging
 import tempfile
 from collections.abc import Callable, Iterator
+from functools import partial
 from hashlib import blake2b
 from typing import Any
 
@@ -12,6 +13,7 @@ from accounts.people import person_for
 from accounts.refusals import Refusal, unavailable
 from database.faults import TRANSIENT
 from ingest import feeds
+from ingest.care import sent_doses
 from ingest.feeds import Feed
 from ingest.senders import auto_export, document, fields, health_connect, readings
 from ingest.senders.records import Records
@@ -58,7 +60,7 @@ def plain_readings(upload: Upload) -> dict[str, Any]:
     def translate(body: Any, records: Records, parcel: Parcel) -> None:
         parcel.records = readings.translate(body, records)
 
-    return _receive(upload, feeds.READINGS, translate, store_whole)
+    return _receive(upload, feeds.READINGS, translate, partial(store_whole, complete=sent_doses.complete))
 
 
 def _receive(

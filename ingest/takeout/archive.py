@@ -25,7 +25,7 @@ in the console, or run:
 
 That loads all of it, gives a report, and can be undone. Loading it twice adds nothing.
 
-Each file is gzipped JSON lines. Notes, names of medicines and clinical records are in the `careRecord`
+Each file is gzipped JSON lines. Notes, the medicine list and clinical records are in the `careRecord`
 of the last files' first lines. Any other server that the app can sync to takes the samples, but not
 those: post the files in the order of their names, with a device token of the person they are for.
 

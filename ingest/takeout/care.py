@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from datetime import date
 
 from accounts.models import Person
-from ingest.batch import CareRecord, NewMedicine, NewNote, ResourcePart, WorkoutTime
-from ingest.models import ClinicalRecord, LeftOutOfBests, Medicine, Note
+from ingest.batch import CareRecord, NewDoseAuthor, NewMedicine, NewNote, ResourcePart, WorkoutTime
+from ingest.care import plans
+from ingest.models import ClinicalRecord, DoseAuthor, LeftOutOfBests, Medicine, Note
 
 # In characters. JSON writes one as up to six bytes, and a line may have 4 MiB.
 PIECE = 300_000
@@ -27,6 +28,13 @@ def pieces(person: Person) -> Iterator[CareRecord]:
     times = [WorkoutTime(mark.start_us, mark.end_us) for mark in marks]
     for first in range(0, len(times), SLICE):
         yield CareRecord(left_out_of_bests=times[first : first + SLICE])
+    versions = plans.stored(person.pk)
+    for first in range(0, len(versions), SLICE):
+        yield CareRecord(medicine_plans=versions[first : first + SLICE])
+    rows = DoseAuthor.objects.filter(person=person).order_by("pk").values_list("uuid", "author")
+    authors = [NewDoseAuthor(bytes(uuid), author) for uuid, author in rows]
+    for first in range(0, len(authors), SLICE):
+        yield CareRecord(dose_authors=authors[first : first + SLICE])
     group: list[ResourcePart] = []
     size = 0
     for resource in _resources(person):

@@ -38,6 +38,8 @@ def within(person: Person, days: Days) -> list[Finding]:
 
 def _stopped(course: Course, days: Days) -> Finding | None:
     """`Course.has_stopped` is about today. This is about the last of the days."""
+    if course.versions:
+        return None
     last = days.last.toordinal()
     last_entry = max((day for day in course.days if day <= last), default=None)
     if last_entry is None or course.is_continued or (course.ended_on and course.ended_on <= last):
@@ -131,8 +133,9 @@ def _changes(course: Course, days: Days, has_stopped: bool) -> list[Finding]:
 def _new_amounts(course: Course, days: Days) -> list[Finding]:
     findings = []
     for (_, before), (day, after) in pairwise(medicine_changes.daily_amounts(course, days.last)):
-        # Fewer doses are a finding of their own.
-        if day < days.first or len(after) < len(before) or len({dose.unit for dose in before + after}) > 1:
+        # Fewer doses are a finding of their own, unless the list was changed so.
+        has_fewer = len(after) < len(before) and not course.versions
+        if day < days.first or has_fewer or len({dose.unit for dose in before + after}) > 1:
             continue
         old, new = _total(before), _total(after)
         if old and new and old != new:

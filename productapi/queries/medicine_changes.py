@@ -18,7 +18,7 @@ Code = Literal["firstDose", "newSchedule", "fewerDoses", "notTakenSince", "lastD
 
 
 class MedicineSchedule(Shape):
-    """The days on which a medicine is due, as read from its entries."""
+    """The days on which a medicine is due, from the medicine list or else as read from its entries."""
 
     every_days: Annotated[int, Meta(description="1 is daily, 7 weekly, and 31 about once a month.")]
     weekdays: Annotated[list[int] | None, Meta(description="If it is due only on some. 1 is Monday.")]
@@ -77,6 +77,9 @@ def not_taken_since(course: Course, days: Days) -> date | None:
 
 def fewer_doses(course: Course) -> MedicineChange | None:
     """Returns the latest fall in the number of doses a day, if it has lasted."""
+    if course.versions:
+        # No reminder has gone missing: somebody changed the list.
+        return None
     # The day of the last sync may have more doses to come.
     days = [day for day in course.scheduled_by_day if day <= course.synced_day]
     counts = [len(course.scheduled_by_day[day]) for day in days]

@@ -1,6 +1,7 @@
 """Medicines, and what became of each dose.
 
-The phone logs entries. Those with the same medicine and scheduled time are one dose.
+The schedule of a medicine from the Health app is read from its entries. A listed medicine has a plan, and
+its due doses are in its course even if they have no entry.
 Days are date ordinals in the person's zone.
 """
 
@@ -9,14 +10,19 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, timedelta
-from functools import cached_property, lru_cache
-from hashlib import blake2b
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
-from uuid import UUID
 
 from accounts.models import Person
-from ingest.instants import DAY, MINUTE, from_datetime, local_day, midnight
+from ingest.batch import Plan
+from ingest.care import entries, pillbox, plans
+from ingest.care.entries import AS_NEEDED as AS_NEEDED
+from ingest.care.entries import NOT_LOGGED, REACH, SKIPPED, Dose, Entry
+from ingest.care.entries import TAKEN as TAKEN
+from ingest.care.entries import key_of as key_of
+from ingest.care.plans import Versions
+from ingest.instants import DAY, LAST_DAY, MINUTE, from_datetime, local_day, midnight
 from ingest.merge.rows import grouped
 from ingest.models import MedicationDose, Medicine
 from productapi.analysis import schedule
@@ -24,37 +30,14 @@ from productapi.queries import details, syncing
 from productapi.queries.memory import until_changed
 from productapi.queries.ranges import Days, Span, now
 
-# What became of a dose. The first three are also statuses of the phone's entries.
-TAKEN, SKIPPED, NOT_LOGGED, AS_NEEDED = "taken", "skipped", "notLogged", "asNeeded"
 # Of a day on which a dose was due.
 NO_ENTRY = "noEntry"
 # How far back a medicine's schedule is read, and how long after its last entry it is still current.
 SCHEDULE_DAYS, CURRENT_DAYS = 90, 30
 # A regular medicine has stopped after this many due days without an entry.
 STOPPED_AFTER = 2
-# An entry is logged within this time of when its dose was due.
-_REACH = 7 * DAY
 # The clock is read in these steps, so that an answer can be kept in between.
 _CLOCK_STEP = 5 * MINUTE
-
-
-class Dose(NamedTuple):
-    # When it was due, or else taken.
-    time_us: int
-    status: str
-    is_scheduled: bool
-    logged_us: int
-    # The ids of its first entry, and of the entry that gave it its status.
-    sample_id: int
-    deciding_id: int
-    # It was logged, and that was taken back.
-    is_undone: bool
-    quantity: float | None
-    unit: str | None
-
-    @property
-    def is_taken(self) -> bool:
-        return self.status in (TAKEN, AS_NEEDED)
 
 
 class Break(NamedTuple):
@@ -74,7 +57,7 @@ class Course:
     medication_id: str | None
     doses: list[Dose]
     zone: str
-    # The last day that was over when the phone last synced.
+    # The last day that was over when the phone last synced. For a listed medicine it is yesterday.
     synced_day: int
     # The days on which somebody said that it ended, in order.
     ends: list[int]
@@ -83,6 +66,8 @@ class Course:
     is_continued: bool = False
     # It is that other medicine.
     is_continuation: bool = False
+    # Its plans, if it is on the medicine list. What they say is then not read from the entries.
+    versions: Versions = ()
 
     def __str__(self) -> str:
         return (self.name or f"Unnamed medicine {(self.medication_id or '')[:4]}").strip()[:100]
@@ -106,7 +91,14 @@ class Course:
 
     @cached_property
     def stretches(self) -> list[schedule.Stretch]:
-        return schedule.stretches(self._scheduled_days)
+        stretches = schedule.stretches(self._scheduled_days)
+        for plan in self.versions:
+            planned = _planned_schedule(plan)
+            if planned and not (stretches and stretches[-1].schedule == planned):
+                began = max(local_day(plan.since_us, self.zone), plan.first_day.toordinal())
+                stretches = [stretch for stretch in stretches if stretch.after < began - 1]
+                stretches.append(schedule.Stretch(began - 1, planned, is_steady=True))
+        return stretches
 
     @cached_property
     def breaks(self) -> list[Break]:
@@ -129,11 +121,13 @@ class Course:
 
     @property
     def is_regular(self) -> bool:
-        return schedule.is_regular(self._scheduled_days)
+        return any(plan.times for plan in self.versions) or schedule.is_regular(self._scheduled_days)
 
     @property
     def ended_on(self) -> int | None:
         """The day on which somebody said that it ended, unless a dose was taken later."""
+        if self.versions:
+            return _last_day(self.versions[-1], self.synced_day + 1, self.zone)
         if self.ends and self.first_taken_after(self.ends[-1]) is None:
             return self.ends[-1]
         return None
@@ -141,7 +135,7 @@ class Course:
     @property
     def has_stopped(self) -> bool:
         """Whether its entries have ceased, and nobody has said that it ended."""
-        if self.ended_on:
+        if self.ended_on or self.versions:
             return False
         missing = len(self.days_without_entry) - bisect_right(self.days_without_entry, self.days[-1])
         return missing >= STOPPED_AFTER
@@ -150,7 +144,7 @@ class Course:
     def is_current(self) -> bool:
         if self.is_continued or self.ended_on:
             return False
-        if self.synced_day - self.days[-1] <= CURRENT_DAYS:
+        if self.versions or self.synced_day - self.days[-1] <= CURRENT_DAYS:
             return True
         return self.is_regular and not self.has_stopped
 
@@ -159,6 +153,8 @@ class Course:
         return max((day for day in self.taken_days if day <= until), default=None)
 
     def schedule_on(self, day: int) -> schedule.Schedule | None:
+        if self.versions and not plans.plan_at(self.versions, midnight(day + 1, self.zone) - 1).times:
+            return None
         for stretch in reversed(self.stretches):
             if stretch.after < day or stretch is self.stretches[0]:
                 return stretch.schedule
@@ -176,8 +172,16 @@ class Course:
 
     @cached_property
     def _scheduled_days(self) -> list[int]:
+        """The days from which the schedule is read."""
         # An entry with a wrong year must not make us walk through centuries.
-        return sorted(day for day in self.scheduled_by_day if day > self.days[-1] - 10 * 366)
+        first = self.days[-1] - 10 * 366
+        return sorted(day for day in self.scheduled_by_day if first < day < self._listed_on)
+
+    @property
+    def _listed_on(self) -> int:
+        if self.versions:
+            return local_day(self.versions[0].since_us, self.zone)
+        return LAST_DAY + 1
 
     @cached_property
     def _due_days(self) -> list[int]:
@@ -185,6 +189,7 @@ class Course:
         last = self.days[-1]
         if not self.is_continued:
             last = min(self.synced_day, last + SCHEDULE_DAYS)
+        last = min(last, self._listed_on - 1)
         entered = set(self.days)
         return [day for day in schedule.days_without_entry(self._scheduled_days, last) if day not in entered]
 
@@ -214,13 +219,17 @@ def courses(person: Person, span: Span) -> list[Course]:
         ends = tuple(date.fromisoformat(end).toordinal() for end in medicine.course_ends)
         said.append(_Said(medicine.key, medicine.name, medicine.joined_to, ends))
     due_until = now() // _CLOCK_STEP * _CLOCK_STEP + _CLOCK_STEP
-    return _courses(person, span, tuple(said), _synced_day(person), due_until)
+    listed = tuple(plans.listed(person.pk).items())
+    if listed:
+        # A dose on the list is due at its very minute, and not a step earlier.
+        due_until = _next_due(person, listed, due_until)
+    return _courses(person, span, tuple(said), listed, _synced_day(person), due_until)
 
 
 def skipped_entry_ids(person: Person, logged_in: Span) -> set[int]:
     """Returns the ids of the entries by which a dose counts as skipped, around this span."""
     ids: set[int] = set()
-    for course in courses(person, Span(logged_in.start - _REACH, logged_in.end + _REACH)):
+    for course in courses(person, Span(logged_in.start - REACH, logged_in.end + REACH)):
         ids.update(dose.deciding_id for dose in course.doses if dose.status == SKIPPED)
     return ids
 
@@ -232,13 +241,11 @@ def names(person: Person) -> dict[str, str]:
     for key, medicine in by_key.items():
         if name := by_key.get(medicine.joined_to, medicine).name:
             given[key] = name
+    listed = plans.listed(person.pk)
+    for key, to in pillbox.joined_keys(person.pk, listed).items():
+        if to in listed:
+            given[key] = listed[to][-1].name
     return given
-
-
-@lru_cache(1024)
-def key_of(medication_id: UUID | str | None, name: str | None) -> str:
-    identity = f"id {medication_id}" if medication_id else f"name {name or ''}"
-    return blake2b(identity.encode(), digest_size=16).hexdigest()
 
 
 def _synced_day(person: Person) -> int:
@@ -261,64 +268,104 @@ class _Said(NamedTuple):
     ends: tuple[int, ...]
 
 
-class _Entry(NamedTuple):
-    start_us: int
-    pk: int
-    scheduled_us: int | None
-    status: str | None
-    medication_uuid: UUID | None
-    medication: str | None
-    dose_quantity: float | None
-    dose_unit: str | None
+def _next_due(person: Person, listed: tuple[tuple[str, Versions], ...], before: int) -> int:
+    """Returns when the next listed dose is due, or `before` if that is earlier."""
+    times = [before]
+    for _, versions in listed:
+        times += [slot.time_us for slot in plans.slots(versions, now() + 1, before, person.zone)]
+    return min(times)
 
 
 @until_changed
 def _courses(
-    person: Person, span: Span, said: tuple[_Said, ...], synced_day: int, due_until: int
+    person: Person,
+    span: Span,
+    said: tuple[_Said, ...],
+    listed: tuple[tuple[str, Versions], ...],
+    synced_day: int,
+    due_until: int,
 ) -> list[Course]:
+    versions_by_key = dict(listed)
     given_names = {medicine.key: medicine.name for medicine in said}
-    joined = {medicine.key: medicine.joined_to for medicine in said if medicine.joined_to}
+    joined = {}
     ends_by_key: dict[str, set[int]] = defaultdict(set)
     for medicine in said:
-        ends_by_key[medicine.joined_to or medicine.key].update(medicine.ends)
+        if medicine.joined_to and medicine.key not in versions_by_key:
+            joined[medicine.key] = medicine.joined_to
+        ends_by_key[joined.get(medicine.key, medicine.key)].update(medicine.ends)
 
     result = []
-    for key, entries in _entries_by_key(person, span, joined).items():
+    entries_by_key = entries.near(person.pk, span.start, span.end, joined)
+    for key in entries_by_key.keys() | versions_by_key.keys():
+        of_medicine, versions = entries_by_key[key], versions_by_key.get(key, ())
         ends = sorted(ends_by_key[key])
-        doses = _doses(entries, span)
+        planned = []
+        if versions:
+            # A dose may be logged before it is due.
+            until = min(span.end, due_until + 2 * DAY)
+            box = pillbox.fill(versions, of_medicine, span.start, until, person.zone)
+            doses, planned = box.others, [dose for _, dose in box.due]
+        else:
+            doses = _doses(of_medicine, span)
         if ends and doses:
             doses = _without_reminders(person, key, joined, doses, ends, span)
+        doses = entries.in_order(doses + planned)
         doses = [dose for dose in doses if dose.status != NOT_LOGGED or dose.time_us < due_until]
         if not doses:
             continue
         name = uuid = None
-        for entry in entries:
+        for entry in of_medicine:
             name = entry.medication or name
             uuid = entry.medication_uuid or uuid
-        result.append(
-            Course(
-                key=key,
-                name=given_names.get(key) or name,
-                medication_id=str(uuid) if uuid else None,
-                doses=doses,
-                zone=person.zone,
-                synced_day=synced_day,
-                ends=ends,
-                is_joined=key in joined.values(),
-            )
+        course = Course(
+            key=key,
+            name=given_names.get(key) or name,
+            medication_id=str(uuid) if uuid else None,
+            doses=doses,
+            zone=person.zone,
+            synced_day=synced_day,
+            ends=ends,
+            is_joined=key in joined.values(),
         )
+        if versions:
+            _use_plans(course, versions, today=local_day(due_until - 1, person.zone))
+        result.append(course)
     _mark_continued(result)
     return sorted(result, key=lambda course: (str(course).casefold(), course.key))
 
 
-def _entries_by_key(person: Person, span: Span, joined: dict[str, str]) -> dict[str, list[_Entry]]:
-    """Returns each medicine's entries in and near the span, oldest first."""
-    rows = details.newest_first(MedicationDose, person, Span(span.start - _REACH, span.end + _REACH))
-    by_key = defaultdict(list)
-    for entry in sorted(map(_Entry._make, rows.order_by().values_list(*_Entry._fields))):
-        key = key_of(entry.medication_uuid, entry.medication)
-        by_key[joined.get(key, key)].append(entry)
-    return by_key
+def _use_plans(course: Course, versions: Versions, today: int) -> None:
+    """Gives a listed medicine's course what its plans say. It waits for no phone."""
+    course.versions = versions
+    course.name = versions[-1].name
+    course.medication_id = str(versions[-1].medicine)
+    course.synced_day = today - 1
+    listed_on = local_day(versions[0].since_us, course.zone)
+    ends = {end for end in course.ends if end < listed_on}
+    # A plan whose last day was put off before it came has not ended.
+    replaced_on = [local_day(plan.since_us, course.zone) for plan in versions[1:]]
+    for plan, until in zip(versions, [*replaced_on, today], strict=True):
+        end = _last_day(plan, until, course.zone)
+        if end and (end < until or plan is versions[-1]):
+            ends.add(end)
+    course.ends = sorted(ends)
+
+
+def _last_day(plan: Plan, today: int, zone: str) -> int | None:
+    """Returns the day on which a plan ended, if it has by this day."""
+    if plan.last_day and plan.last_day.toordinal() < today and not plan.is_stopped:
+        return plan.last_day.toordinal()
+    if plan.is_stopped:
+        return local_day(plan.since_us, zone)
+    return None
+
+
+def _planned_schedule(plan: Plan) -> schedule.Schedule | None:
+    if not plan.times:
+        return None
+    if plan.weekdays:
+        return schedule.Schedule(1, frozenset(weekday - 1 for weekday in plan.weekdays))
+    return schedule.Schedule(plan.every_days)
 
 
 def _without_reminders(
@@ -331,7 +378,7 @@ def _without_reminders(
     if ends_passed and not doses[0].is_taken:
         # It may have been taken up again before the span.
         before = Span(end_times[ends_passed - 1], span.start)
-        earlier_doses = _doses(_entries_by_key(person, before, joined)[key], before)
+        earlier_doses = _doses(entries.near(person.pk, *before, joined)[key], before)
         is_ended = not any(dose.is_taken for dose in earlier_doses)
 
     kept = []
@@ -353,51 +400,13 @@ def _mark_continued(all_courses: list[Course]) -> None:
         newest_start = max(course.doses[0].time_us for course in namesakes)
         for course in namesakes:
             began_earlier = course.doses[0].time_us < newest_start
-            course.is_continued = began_earlier and course.doses[-1].time_us - DAY < newest_start
+            has_given_way = began_earlier and course.doses[-1].time_us - DAY < newest_start
+            # The list says whether a listed medicine goes on.
+            course.is_continued = has_given_way and not course.versions
         if any(course.is_continued for course in namesakes):
             for course in namesakes:
                 course.is_continuation = not course.is_continued
 
 
-def _doses(entries: list[_Entry], span: Span) -> list[Dose]:
-    """Returns the doses in the span that one medicine's entries stand for, oldest first."""
-    doses = []
-    by_scheduled_time = defaultdict(list)
-    for entry in entries:
-        if entry.scheduled_us is not None:
-            by_scheduled_time[entry.scheduled_us].append(entry)
-        # Without a scheduled time, a snooze cannot be told from the dose that followed it.
-        elif entry.status != "snoozed":
-            doses.append(_dose([entry]))
-    doses += map(_dose, by_scheduled_time.values())
-    in_span = [dose for dose in doses if span.start <= dose.time_us < span.end]
-    return sorted(in_span, key=lambda dose: (dose.time_us, dose.sample_id))
-
-
-def _dose(entries: list[_Entry]) -> Dose:
-    """Returns the dose that these entries are about. The last act counts: taking, skipping, or undoing."""
-    deciding = entries[-1]
-    status = NOT_LOGGED
-    is_undone = False
-    for entry in entries:
-        if entry.status in (TAKEN, SKIPPED):
-            deciding, status, is_undone = entry, entry.status, False
-        elif entry.status == NOT_LOGGED and status != NOT_LOGGED:
-            deciding, status, is_undone = entry, NOT_LOGGED, True
-
-    time_us = deciding.scheduled_us
-    if time_us is None:
-        time_us = deciding.start_us
-        if status == TAKEN:
-            status = AS_NEEDED
-    return Dose(
-        time_us=time_us,
-        status=status,
-        is_scheduled=deciding.scheduled_us is not None,
-        logged_us=deciding.start_us,
-        sample_id=min(entry.pk for entry in entries),
-        deciding_id=deciding.pk,
-        is_undone=is_undone,
-        quantity=deciding.dose_quantity,
-        unit=deciding.dose_unit,
-    )
+def _doses(of_medicine: list[Entry], span: Span) -> list[Dose]:
+    return [dose for dose in entries.doses_of(of_medicine) if span.start <= dose.time_us < span.end]

@@ -5,6 +5,7 @@ Nothing here is kept between requests, so an answer is as new as the last tap.
 """
 
 from typing import NamedTuple
+from uuid import UUID
 
 from accounts.models import Person
 from ingest.care import pillbox, plans
@@ -12,6 +13,7 @@ from ingest.care.doses import LAST_TAKEN_WITHIN
 from ingest.care.pillbox import Logged
 from ingest.care.plans import Versions
 from ingest.instants import DAY
+from ingest.models import MedicinePlan
 from productapi.queries.ranges import Span, now, today
 
 
@@ -85,3 +87,8 @@ def as_needed(person: Person) -> list[AsNeeded]:
         lately = sum(dose.logged_us > now() - DAY for dose in taken)
         medicines.append(AsNeeded(key, plan.name, plan.strength, plan.amount, plan.form, last, lately))
     return medicines
+
+
+def page_keys(person: Person) -> dict[UUID, int]:
+    """Returns the row id of each version, by its UUID. A link to a medicine has that of any version."""
+    return dict(MedicinePlan.objects.filter(person=person).values_list("uuid", "pk"))

@@ -12,7 +12,7 @@ from django.db.models import QuerySet
 from accounts.models import Person
 from database.bulk import select_in
 from ingest import catalog
-from ingest.models import SHOWN, Aggregate, DailyValue, RingDay, Sample, SampleType
+from ingest.models import SHOWN, Aggregate, DailyValue, MedicinePlan, RingDay, Sample, SampleType
 from ingest.store.lookups import digest_of
 from productapi.queries.ranges import Days, Span
 from productapi.queries.shapes import Ms, Shape, Unit
@@ -130,4 +130,13 @@ def with_rows_in(person: Person, among: list[SampleType], days: Days) -> list[Sa
 
 def types_with_rows(person: Person) -> list[SampleType]:
     """The types as model rows, for the console. `with_data` gives them in the API's shape."""
-    return [sample_type for sample_type in types_of(person) if sample_type.rows]
+    with_rows = []
+    for sample_type in types_of(person):
+        # A listed medicine has due doses before any is logged.
+        if sample_type.rows or (sample_type.identifier == catalog.DOSES and has_medicine_list(person)):
+            with_rows.append(sample_type)
+    return with_rows
+
+
+def has_medicine_list(person: Person) -> bool:
+    return MedicinePlan.objects.filter(person=person).exists()

@@ -1,11 +1,15 @@
 """Words for the medicine list."""
 
+from datetime import time
 from math import ceil
 
-from django.utils.formats import number_format
+from django.utils.formats import number_format, time_format
 from django.utils.translation import gettext, ngettext
 
+from ingest.batch import Plan
 from ingest.models import MedicinePlan
+from productapi.queries.medicine_changes import MedicineSchedule
+from productapi.text.doses import schedule_text
 
 Form = MedicinePlan.Form
 
@@ -25,3 +29,13 @@ def amount_text(amount: float, form: str) -> str:
         Form.DOSE: ngettext("%(amount)s dose", "%(amount)s doses", count),
     }
     return wordings[form] % {"amount": number_format(f"{amount:g}")}
+
+
+def plan_text(plan: Plan) -> str:
+    """Says how much is taken and when, such as "1 tablet at 08:00, 20:00, daily"."""
+    amount = amount_text(plan.amount, plan.form)
+    if not plan.times:
+        return gettext("%(amount)s as needed.") % {"amount": amount}
+    times = ", ".join(time_format(time(*divmod(minute, 60))) for minute in plan.times)
+    days = schedule_text(MedicineSchedule(plan.every_days, list(plan.weekdays) or None))
+    return gettext("%(amount)s at %(times)s, %(days)s.") % {"amount": amount, "times": times, "days": days}

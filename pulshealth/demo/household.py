@@ -17,6 +17,7 @@ from ingest.store.imports.files import import_for
 from ingest.store.writing import writing
 from ingest.wire.reader import read_batch
 from ingest.wire.writer import write_batch
+from pulshealth.demo import pillbox
 from pulshealth.demo.care import TARGETS, CaredForDay
 from pulshealth.demo.days import Day, Habits
 from pulshealth.demo.records import clinical_records, notes
@@ -54,5 +55,6 @@ def fill(days: int, progress: Progress) -> None:
         if habits.cared_for:
             with writing(person.pk) as write:
                 add_notes(write, notes(today))
+                pillbox.fill(write, days, now)
                 put_imported(write, clinical_records(today), import_for(write, feeds.APPLE_EXPORT))
         tokens.mark_seen(token, wait=5)

@@ -7,7 +7,7 @@ from django.urls import reverse
 
 from accounts.access import Access, accesses
 from accounts.models import Person
-from productapi.queries.types import types_of
+from productapi.queries.types import has_medicine_list, types_of
 
 register = template.Library()
 
@@ -25,7 +25,7 @@ class Tab(NamedTuple):
 READING = [
     Tab("Overview", "person", ("person", "type", "day", "compare")),
     Tab("Today", "today", ("today",)),
-    Tab("Medicines", "medicines", ("medicines",), kind="medicationDose"),
+    Tab("Medicines", "medicines", ("medicines", "listed_medicine"), kind="medicationDose"),
     Tab("Labs", "labs", ("labs", "lab", "lab_edit", "lab_delete"), Access.RECORDS),
     Tab("Notes", "notes", ("notes", "note"), Access.RECORDS),
     Tab("Workouts", "workouts", ("workouts",), kind="workout"),
@@ -55,6 +55,9 @@ def tabs_of(context: Any, person: Person, page: str) -> list[tuple[str, list[tup
 
     allowed = accesses(context["request"].user, person)
     kinds = {""} | {sample_type.kind for sample_type in types_of(person) if sample_type.shown_rows}
+    # A carer starts the medicine list there.
+    if Access.CARE in allowed or has_medicine_list(person):
+        kinds.add("medicationDose")
     first, settings = (
         [link(tab) for tab in tabs if tab.access in allowed and tab.kind in kinds]
         for tabs in (READING, SETTINGS)

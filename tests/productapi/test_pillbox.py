@@ -5,10 +5,19 @@ from django.utils import timezone
 
 from ingest.care import doses
 from ingest.care.doses import Result
+from ingest.care.entries import key_of
+from ingest.care.medicines import join_medicines
+from ingest.importing import undo
 from ingest.instants import from_datetime, to_datetime
+from ingest.models import DoseAuthor, MedicinePlan
 from productapi.queries import pillbox
-from productapi.queries.ranges import Days
+from productapi.queries.adherence import adherence_within
+from productapi.queries.ranges import Days, last_days
+from pulshealth.alerts import doses as dose_alerts
+from pulshealth.models import Alert, Rule
+from tests.support import bodies, factories
 from tests.support.pillbox import change_medicine, list_medicine
+from tests.support.takeouts import import_takeout, takeout_of
 
 
 @pytest.fixture
@@ -132,3 +141,120 @@ def test_weekdays_gaps_and_last_days(person, clock):
     list_medicine(person, "Third", (8,), every_days=3, first_day=date(2026, 3, 3), last_day=date(2026, 3, 6))
     names = [[dose.name for dose in due_on(person, f"03-0{day}")] for day in range(2, 10)]
     assert names == [[], ["Third"], ["Weekly"], [], ["Third"], [], [], []]
+
+
+def adherence(person):
+    rows = adherence_within(person, last_days(person, 30).span(person.zone))
+    return [(row.medication, row.taken, row.skipped, row.not_logged, row.as_needed) for row in rows]
+
+
+def from_health(phone, status, scheduled_us):
+    dose = {"medication": "Altace", "status": status, "scheduledAt": scheduled_us // 1000}
+    phone.send(factories.special("medicationDose", scheduled_us // 1000, medicationDose=dose))
+
+
+def test_doses_that_nobody_logs_count_without_any_phone(person, clock):
+    key = list_medicine(person)
+    assert adherence(person) == []
+    clock("03-04 06:59")
+    assert adherence(person) == [("Ramipril", 0, 0, 4, 0)]
+    clock("03-04 07:00")
+    assert adherence(person) == [("Ramipril", 0, 0, 5, 0)]
+    clock("03-04 09:00")
+    change_medicine(person, key, is_stopped=True)
+    clock("03-09 12:00")
+    (row,) = adherence_within(person, last_days(person, 30).span(person.zone))
+    assert (row.not_logged, row.ended_on) == (5, date(2026, 3, 4))
+
+
+def test_an_unlogged_dose_alerts_until_it_is_logged_and_again_after_an_undo(person, clock):
+    Rule.objects.create(person=person, kind=Rule.Kind.SKIPPED, enabled=True)
+    list_medicine(person)
+    clock("03-02 08:00")
+    open_alerts = Alert.objects.filter(ended_at=None)
+    dose_alerts.check(person)
+    assert open_alerts.count() == 1
+    entry = tap(person, due_on(person)[0]).logged.entry
+    dose_alerts.check(person)
+    assert open_alerts.count() == 0
+    doses.undo(person.pk, entry)
+    dose_alerts.check(person)
+    assert open_alerts.count() == 1
+
+
+def test_fewer_doses_on_the_list_are_no_alert(person, clock):
+    Rule.objects.create(person=person, kind=Rule.Kind.SKIPPED, enabled=True)
+    key = list_medicine(person)
+    clock("03-12 05:00")
+    change_medicine(person, key, hours=(8,))
+    clock("03-17 05:00")
+    dose_alerts.check(person)
+    assert {alert.key.partition(":")[0] for alert in Alert.objects.all()} == {"dose"}
+
+
+def test_a_dose_in_both_counts_once_though_the_times_differ(person, clock, phone):
+    key = list_medicine(person)
+    from_health(phone, "taken", clock("03-02 07:30"))
+    tap(person, due_on(person)[0])
+    from_health(phone, "taken", clock("03-02 19:30"))
+    from_health(phone, "notInteracted", clock("03-03 07:30"))
+    join_medicines(person.pk, key, key_of(None, "Altace"))
+    assert adherence(person) == [("Ramipril", 2, 0, 1, 0)]
+    evening = tap(person, due_on(person)[1])
+    assert (evening.result, evening.logged.can_undo) == (Result.ALREADY_LOGGED, False)
+    assert doses.undo(person.pk, evening.logged.entry).result is Result.NOTHING_TO_UNDO
+
+
+def test_a_button_fills_the_nearest_due_dose_once(person, clock, phone):
+    list_medicine(person)
+    for time in ("18:40", "18:41"):
+        clock(f"03-02 {time}")
+        bodies.deliver(phone, bodies.READINGS, {"type": "dose", "medication": "RAMIPRIL"})
+    assert shown(person) == ["08:00 notLogged", "20:00 taken"]
+    for time in ("18:42", "18:43"):
+        clock(f"03-02 {time}")
+        other = {"type": "dose", "medication": "Paracetamol", "value": 250, "unit": "mg", "id": 1}
+        bodies.deliver(phone, bodies.READINGS, other)
+    assert adherence(person) == [("Paracetamol", 0, 0, 0, 1), ("Ramipril", 1, 0, 1, 0)]
+    doses.undo(person.pk, due_on(person)[1].logged.entry)
+    assert shown(person)[1] == "20:00 notLogged"
+
+
+def test_a_second_dose_hours_later_is_not_hidden(person, clock, phone):
+    list_medicine(person, hours=(8,))
+    for time in ("07:00", "20:00"):
+        clock(f"03-02 {time}")
+        bodies.deliver(phone, bodies.READINGS, {"type": "dose", "medication": "Ramipril"})
+    assert adherence(person) == [("Ramipril", 1, 0, 0, 1)]
+    assert shown(person, "03-03") == ["08:00 notLogged"]
+
+
+@pytest.mark.parametrize(
+    "fields, message",
+    [
+        ({"medication": " "}, "medication is missing"),
+        ({"status": "eaten"}, "status is not one of"),
+        ({"value": 0}, "not above zero"),
+        ({"unit": "mg"}, "value is missing"),
+        ({"time": "2030-01-01T08:00"}, "in the future"),
+        ({"end": "2020-01-01T08:00"}, "is not a field"),
+    ],
+)
+def test_a_bad_dose_is_refused(clock, phone, fields, message):
+    item = {"type": "dose", "medication": "Ramipril"} | fields
+    with pytest.raises(AssertionError, match=message):
+        bodies.deliver(phone, bodies.READINGS, item)
+
+
+def test_a_takeout_has_the_list_and_who_logged_and_can_be_undone(person, clock):
+    key = list_medicine(person)
+    clock("03-02 07:05")
+    tap(person, due_on(person)[0])
+    change_medicine(person, key, hours=(8, 21))
+    other = factories.PersonFactory(time_zone=person.zone)
+    run = import_takeout(other, takeout_of(person))
+    assert due_on(other) == due_on(person)
+    assert due_on(other)[0].logged.by == "ann"
+    undo.undo(run)
+    assert adherence(other) == []
+    assert not MedicinePlan.objects.filter(person=other) and not DoseAuthor.objects.filter(person=other)

@@ -4,6 +4,7 @@ from django.test import override_settings
 
 from accounts.models import Token
 from ingest import jobs
+from ingest.care import doses
 from ingest.models import LeftOutOfBests, Medicine, Note, TakeoutHold
 from ingest.store.deliveries import store_by_hand
 from productapi.queries import training
@@ -12,6 +13,7 @@ from tests.support import exports as x
 from tests.support import factories as f
 from tests.support.clients import Phone
 from tests.support.clinical import import_records, lab
+from tests.support.pillbox import list_medicine
 
 
 def fill(person, word, tmp_path):
@@ -24,12 +26,14 @@ def fill(person, word, tmp_path):
     with override_settings(PULS_DELETED_KEEP_DAYS=0):
         phone.send(gone := f.quantity(2, type=f.WEIGHT), f.deletion(gone))
     phone.post(b"refused")
-    form = ReadingForm(person, f.WEIGHT, {"value": 70, "time": "2024-06-10T08:00"})
+    form = ReadingForm(person, f.WEIGHT, {"value": "70", "time": "2024-06-10T08:00"})
     store_by_hand(person.pk, form.record() if form.is_valid() else [])
     Note.objects.create(person=person, first="2024-06-10", last="2024-06-10", text=f"{word} note")
     training.figures_of(person)
     LeftOutOfBests.objects.create(person=person, start_us=0, end_us=1)
     Medicine.objects.create(person=person, key="a", name=f"{word} pill")
+    key = list_medicine(person, f"{word} tablet", hours=())
+    doses.log_as_needed(person.pk, key, "tap", "", f"{word} carer", None)
     import_records(person, tmp_path, lab(name=f"{word} test"))
     path = x.export_zip(tmp_path, x.xml(x.record(9, sourceName=word), x.ring_day(1, "2024-06-01")))
     run = x.import_path(person, path)

@@ -61,6 +61,8 @@ class TakeoutParser:
             care.medicines,
             care.left_out_of_bests,
             _release(envelope.client_version or ""),
+            medicine_plans=care.medicine_plans,
+            dose_authors=care.dose_authors,
         )
         part = Slice(takeout=batch)
         if member is self.batches[0]:

@@ -9,6 +9,7 @@ from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils.translation import gettext
 
 from accounts.access import Access, may
 from accounts.admin.history import record
@@ -29,6 +30,7 @@ from productapi.text.doses import change_text, schedule_text, status_text
 from pulshealth import wording
 from pulshealth.console.access import of_viewed_person, person_page
 from pulshealth.console.charts.periods import date_in
+from pulshealth.console.health import medicine_list
 
 WEEKS = 5
 # A day has the colour of the first of these that it has.
@@ -64,6 +66,7 @@ def medicines_page(request: HttpRequest, person: Person) -> HttpResponse:
         "medicines",
         groups=[("Current", current), ("Past", past)],
         courses=courses,
+        listed=medicine_list.rows(person),
         signs=[(status_text(status), sign) for status, sign in SIGNS.items()],
         earlier=earlier,
         later=later,
@@ -102,6 +105,8 @@ def _change(request: HttpRequest, person: Person, courses: dict[str, Course]) ->
     same_as = request.POST.get("same_as", "")
     if not course or (same_as and same_as not in courses):
         messages.error(request, _GONE)
+    elif course.versions:
+        messages.error(request, gettext("Nothing was changed: change this medicine in the medicine list."))
     elif "end" in request.POST:
         _end(request, person, course)
     elif "not_ended" in request.POST:

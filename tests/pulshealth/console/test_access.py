@@ -56,6 +56,7 @@ EXPECTED = {
     "seen": (NOBODY, VIEWERS),
     "workouts": (VIEWERS, MANAGERS),
     "medicines": (VIEWERS, MANAGERS),
+    **dict.fromkeys(["add_medicine", "listed_medicine"], CARERS),
     "labs": (WITH_ROUTES, MANAGERS),
     "notes": (WITH_ROUTES | CARERS, CARERS),
     **dict.fromkeys(
@@ -134,9 +135,12 @@ def path_of(name, route, person, logins):
         "pk": next((key for start, key in first_keys.items() if route.startswith(start)), person.pk),
         "type_pk": models.SampleType.objects.get(identifier=f.STEPS).pk,
         "import_pk": models.Import.objects.filter(sender=None).last().pk,
-        "reading_pk": models.Sample.objects.get(imported_by__sender__isnull=False).pk,
+        "reading_pk": models.Sample.objects.get(
+            imported_by__sender__isnull=False, type__identifier=f.WEIGHT
+        ).pk,
         "channel_pk": Channel.objects.get_or_create(name="Hook", url="json://localhost")[0].pk,
         "event_pk": BackupEvent.objects.get().pk,
+        "plan_pk": models.MedicinePlan.objects.first().pk,
         "note_pk": models.Note.objects.get().pk,
         "day": "2024-06-10",
         **dict.fromkeys(["login_pk", "id"], logins["viewer"].pk),

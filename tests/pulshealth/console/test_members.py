@@ -53,6 +53,7 @@ def own_pages(person):
         "type_pk": models.SampleType.objects.get(person=person, identifier=f.STEPS).pk,
         "import_pk": models.Import.objects.filter(person=person).last().pk,
         "reading_pk": sent.by_hand(person)[0].key,
+        "plan_pk": models.MedicinePlan.objects.get(person=person).pk,
         "note_pk": models.Note.objects.get(person=person).pk,
         "day": "2024-06-10",
     }

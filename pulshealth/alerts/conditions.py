@@ -105,6 +105,8 @@ def _ignored(person: Person) -> list[Notice]:
 
 def _undelivered(person: Person) -> list[Notice]:
     failing = Delivery.objects.filter(alert__person=person, next_try__isnull=False, attempts__gt=0)
+    # The log does not list reminders. A channel that fails has a warning of its own.
+    failing = failing.exclude(alert__rule=Alert.REMINDER)
     link = reverse("admin:rules", args=[person.pk])
     return [
         Notice(

@@ -7,9 +7,10 @@ from datetime import timedelta
 from django.db import transaction
 from django.utils import timezone
 
+from accounts.models import Person
 from database.locks import holding
 from productapi.text.alerts.endings import Ending
-from pulshealth.alerts import messages, recipients
+from pulshealth.alerts import messages, recipients, reminders
 from pulshealth.alerts.sending import NotSent, send
 from pulshealth.models import Alert, Channel, Delivery
 
@@ -20,7 +21,10 @@ GIVE_UP_AFTER = timedelta(days=1)
 
 
 def deliver(channel: Channel) -> None:
-    """One message a person, and their summary apart. A crash before it is marked as sent repeats it."""
+    """One message a person, with their summary and their reminders apart.
+
+    A crash before it is marked as sent repeats it.
+    """
     with holding(f"channel-{channel.pk}") as alone:
         waiting = Delivery.objects.filter(channel=channel, next_try__isnull=False, due_at__lte=timezone.now())
         # Those that are resting go along with any that is due, so that an end never overtakes its start.
@@ -33,13 +37,38 @@ def deliver(channel: Channel) -> None:
             deliveries = _drop_unwanted(channel, due)
             if not deliveries:
                 continue
-            try:
-                send(channel, messages.about(channel, deliveries))
-            except NotSent as failure:
-                log.warning("an alert was not delivered to channel %d", channel.pk)
-                _record(channel, deliveries, str(failure))
+            first = deliveries[0].alert
+            if first.rule == Alert.REMINDER and first.person:
+                _remind(channel, first.person, deliveries)
             else:
-                _record(channel, deliveries, "")
+                _send(channel, deliveries, messages.about(channel, deliveries))
+
+
+def _send(channel: Channel, deliveries: list[Delivery], message: messages.Message) -> None:
+    try:
+        send(channel, message)
+    except NotSent as failure:
+        log.warning("an alert was not delivered to channel %d", channel.pk)
+        _record(channel, deliveries, str(failure))
+    else:
+        _record(channel, deliveries, "")
+
+
+def _remind(channel: Channel, person: Person, deliveries: list[Delivery]) -> None:
+    """Send the reminders whose doses are still not logged and not too old, and cancel the others."""
+    unlogged = reminders.unlogged(channel, person)
+    wanted, cancelled = [], []
+    for delivery in deliveries:
+        if reminders.facts_of(delivery.alert).time_us in unlogged.medicines:
+            wanted.append(delivery)
+        else:
+            cancelled.append(delivery.pk)
+    if cancelled:
+        # The error of an earlier try stays, since it says why the reminder never came.
+        with transaction.atomic():
+            Delivery.objects.filter(pk__in=cancelled).update(next_try=None)
+    if wanted:
+        _send(channel, wanted, messages.reminder(channel, person, wanted, unlogged))
 
 
 def _drop_unwanted(channel: Channel, deliveries: list[Delivery]) -> list[Delivery]:
@@ -63,7 +92,7 @@ def _is_wanted(channel: Channel, alert: Alert) -> bool:
 
 
 def _choice_for(alert: Alert) -> str:
-    return Alert.WEEKLY if alert.rule == Alert.WEEKLY else "alerts"
+    return alert.rule if alert.rule in (Alert.WEEKLY, Alert.REMINDER) else "alerts"
 
 
 @transaction.atomic

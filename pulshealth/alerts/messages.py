@@ -10,14 +10,15 @@ from django.utils.translation import gettext
 
 from accounts import preferences
 from accounts.access import Access, may
-from accounts.models import Preferences
+from accounts.models import Person, Preferences
 from accounts.pairing import default_base_url
 from ingest import display
 from ingest.catalog import units
 from productapi.text import alerts
 from productapi.text.alerts import endings, facts
 from productapi.text.alerts.endings import Ending
-from pulshealth.alerts import rules, stored, weekly
+from productapi.text.alerts.reminders import words as reminder_words
+from pulshealth.alerts import reminders, rules, stored, weekly
 from pulshealth.models import Alert, Channel, Delivery
 
 MAX_LINES = 10
@@ -48,6 +49,20 @@ def about(channel: Channel, deliveries: list[Delivery]) -> Message:
         subject = gettext("%(name)s: %(titles)s, and more")
     subject %= {"name": name, "titles": ", ".join(titles[:MAX_TITLES])}
     return Message(subject, [name, *lines], link(channel, _page(channel, newest)))
+
+
+def reminder(
+    channel: Channel, person: Person, deliveries: list[Delivery], unlogged: reminders.Unlogged
+) -> Message:
+    """Returns one message, with a line for each time of day."""
+    lines = []
+    with preferences.activated(preferences_of(channel)):
+        for delivery in deliveries:
+            due = reminders.facts_of(delivery.alert)
+            words = reminder_words(due, person.zone, unlogged.medicines[due.time_us], unlogged.is_late)
+            lines.append(f"{words.text} {words.detail}" if channel.with_readings else words.text)
+    subject = gettext("%(name)s: %(titles)s") % {"name": person, "titles": words.title}
+    return Message(subject, [str(person), *lines], link(channel, deliveries[-1].alert.link))
 
 
 def link(channel: Channel, path: str) -> str:

@@ -27,6 +27,7 @@ def _contents(channel: Channel) -> str:
         return "Only the rules that name it"
     people = []
     for subscription in Subscription.objects.filter(login=channel.login).order_by("person"):
-        if (subscription.alerts or subscription.weekly) and recipients.may_hear(channel, subscription.person):
+        wants_any = subscription.alerts or subscription.weekly or subscription.reminders
+        if wants_any and recipients.may_hear(channel, subscription.person):
             people.append(str(subscription.person))
     return f"Messages about {', '.join(people)}" if people else ""

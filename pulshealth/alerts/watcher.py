@@ -13,7 +13,7 @@ from accounts.models import Person
 from database.faults import TRANSIENT, explain
 from database.locks import holding, named_lock
 from ingest.store.changes import latest_version
-from pulshealth.alerts import delivery, doses, lasting, readings, recipients, trends, weekly
+from pulshealth.alerts import delivery, doses, lasting, readings, recipients, reminders, trends, weekly
 from pulshealth.models import Channel, Delivery
 
 log = logging.getLogger("pulshealth.alerts")
@@ -55,6 +55,8 @@ class Watcher:
             self.conditions_checked = time.monotonic()
             lasting.check()
             for person in Person.objects.filter(being_deleted=False):
+                with _surviving_faults():
+                    reminders.check(person)
                 with _surviving_faults():
                     weekly.check(person)
                     doses.check(person)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from django.contrib.auth.models import User
+from django.utils.translation import gettext
 
 from accounts.models import Person
 from database.snapshots import DRAFT
@@ -16,7 +17,11 @@ _CHANNEL_OPTIONS = {
     "household": "No longer a household channel.",
     "with_readings": "No longer includes readings.",
 }
-_SUBSCRIPTION_OPTIONS = {"alerts": "alerts about", "weekly": "the weekly summary of"}
+_SUBSCRIPTION_OPTIONS = {
+    "alerts": "alerts about",
+    "weekly": "the weekly summary of",
+    "reminders": "reminders for",
+}
 
 
 def narrow(store: Replaced) -> list[Change]:
@@ -116,6 +121,12 @@ def _narrow_subscriptions(store: Replaced) -> Iterator[Change]:
             if getattr(subscription, option) and not now.get(option):
                 subscriptions.filter(pk=subscription.pk).update(**{option: False})
                 yield str(subscription.login), f"No longer gets {words} {subscription.person}."
+        # The longer the wait, the fewer doses are told of.
+        minutes = now.get("remind_after_minutes", 0)
+        if subscription.reminders and now.get("reminders") and minutes > subscription.remind_after_minutes:
+            subscriptions.filter(pk=subscription.pk).update(remind_after_minutes=minutes)
+            sentence = gettext("Gets reminders for %(name)s only after %(minutes)d minutes.")
+            yield str(subscription.login), sentence % {"name": subscription.person, "minutes": minutes}
 
 
 def _lacks_a_subscription(store: Replaced, login: User) -> bool:
@@ -123,6 +134,8 @@ def _lacks_a_subscription(store: Replaced, login: User) -> bool:
         uuid = store.first(Person, id=now["person_id"])["uuid"]
         chosen = {option: True for option in _SUBSCRIPTION_OPTIONS if now.get(option)}
         restored = Subscription.objects.using(DRAFT).filter(login=login, person__uuid=uuid, **chosen)
+        if now.get("reminders"):
+            restored = restored.filter(remind_after_minutes=now["remind_after_minutes"])
         if chosen and not restored.exists():
             return True
     return False

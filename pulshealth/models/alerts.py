@@ -73,6 +73,9 @@ class Subscription(models.Model):
     person = models.ForeignKey(Person, models.CASCADE)
     alerts = models.BooleanField(default=False)
     weekly = models.BooleanField(default=False)
+    reminders = models.BooleanField(default=False, db_default=False)
+    # How long a dose must have been due and not logged.
+    remind_after_minutes = models.PositiveSmallIntegerField(default=0, db_default=0)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["login", "person"], name="subscription_identity")]
@@ -127,10 +130,11 @@ class Rule(models.Model):
 
 
 class Alert(models.Model):
-    """A reading that matched a rule, a condition from its start to its end, or one week's summary."""
+    """A reading that matched a rule, a condition from its start to its end, a summary or a reminder."""
 
-    # The `rule` of a summary, and the field of Subscription that asks for it.
+    # The `rule` of a summary and of a reminder, and the fields of Subscription that ask for them.
     WEEKLY = "weekly"
+    REMINDER = "reminders"
 
     person = models.ForeignKey(Person, models.CASCADE, null=True)
     # Identifies the condition, so that it is raised once.

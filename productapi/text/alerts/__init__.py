@@ -4,7 +4,7 @@ from django.utils.translation import gettext
 
 from ingest import display
 from ingest.catalog import units
-from productapi.text.alerts import conditions, doses, facts, readings
+from productapi.text.alerts import conditions, doses, facts, readings, reminders
 from productapi.text.alerts.forms import Words
 
 __all__ = ["Words", "words"]
@@ -18,6 +18,8 @@ def words(about: facts.Facts, zone: str, choice: units.Choice | None = None) -> 
         return doses.words(about, zone)
     if isinstance(about, facts.WeeklySummary):
         return Words(gettext("Weekly summary"), gettext("Weekly summary."))
+    if isinstance(about, facts.Reminder):
+        return reminders.words(about, zone)
     if isinstance(about, facts.Verbatim):
         return Words(about.title, about.text, about.detail)
     return conditions.words(about)

@@ -140,6 +140,11 @@ class WeeklySummary(Coded, frozen=True, tag="weeklySummary"):
     monday: date
 
 
+class Reminder(Coded, frozen=True, tag="reminder"):
+    # When the doses are due.
+    time_us: int
+
+
 class Verbatim(Coded, frozen=True, tag="verbatim"):
     """An earlier release's alert whose facts could not be recovered. It is shown as it was written."""
 
@@ -159,4 +164,4 @@ Condition = (
     | BackupOverdue
     | DiskNearlyFull
 )
-Facts = Reading | Dose | Condition | WeeklySummary | Verbatim
+Facts = Reading | Dose | Condition | WeeklySummary | Reminder | Verbatim

@@ -90,6 +90,8 @@ def _alerts_about(person: Person) -> QuerySet[Alert]:
 
 def _log(request: HttpRequest, raised: QuerySet[Alert], zone: str) -> dict[str, Any]:
     number = page_number(request)
+    # Several reminders a day would bury the alerts.
+    raised = raised.exclude(rule=Alert.REMINDER)
     rows = raised.select_related("person").prefetch_related("deliveries__channel")
     found = list(rows[(number - 1) * LISTED : number * LISTED + 1])
     return {

@@ -12,6 +12,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare
+from django.utils.translation import gettext, ngettext
 
 from accounts import preferences
 from accounts.access import Access, allowed_people
@@ -24,6 +25,8 @@ from pulshealth.console.manage.channels import origin_of, send_test
 from pulshealth.models import Channel, Delivery, Relay, Subscription
 
 CHOICES = ("alerts", "weekly")
+# How long after a dose is due a login can be reminded of it.
+REMINDER_MINUTES = (0, 15, 30, 45, 60, 90, 120, 180, 240)
 # So that no login can have the household's server write to strangers in bulk.
 TESTS_AN_HOUR = 10
 _ASKED = "Asked for a test message."
@@ -53,15 +56,31 @@ def own_alerts(request: HttpRequest) -> HttpResponse:
         people=[(person, chosen.get(person.pk)) for person in people],
         confirmed=list(confirmed.values()),
         ticked=ticked,
+        reminder_choices=[(minutes, _reminder_label(minutes)) for minutes in REMINDER_MINUTES],
         error=sending.cause_for(failed.error, request.user.is_superuser) if failed and failed.error else "",
     )
 
 
+def _reminder_label(minutes: int) -> str:
+    if not minutes:
+        return gettext("When a dose is due")
+    hours, rest = divmod(minutes, 60)
+    if rest:
+        label = ngettext(
+            "If not logged after %(count)d minute", "If not logged after %(count)d minutes", minutes
+        )
+        return label % {"count": minutes}
+    label = ngettext("If not logged after %(count)d hour", "If not logged after %(count)d hours", hours)
+    return label % {"count": hours}
+
+
 def _ticked_boxes(subscriptions: Iterable[Subscription], confirmed: dict[str, Channel]) -> str:
-    """The page's ticked boxes by name and value, such as "alerts:3 with_readings:email"."""
+    """The page's ticked boxes and chosen reminders, such as "alerts:3 reminders:3:30 with_readings:email"."""
     boxes = []
     for subscription in subscriptions:
         boxes += [f"{name}:{subscription.person_id}" for name in CHOICES if getattr(subscription, name)]
+        if subscription.reminders:
+            boxes.append(f"reminders:{subscription.person_id}:{subscription.remind_after_minutes}")
     boxes += [f"with_readings:{kind}" for kind, channel in confirmed.items() if channel.with_readings]
     return " ".join(boxes)
 
@@ -138,7 +157,7 @@ def _choose(request: HttpRequest, people: list[Person], confirmed: dict[str, Cha
     """Save the boxes that differ from what the page showed, so that an older tab undoes no change."""
     shown = request.POST.get("ticked", ticked).split()
     for person in people:
-        edits = {}
+        edits = _reminder_edits(request, person, shown)
         for name in CHOICES:
             is_wanted = str(person.pk) in request.POST.getlist(name)
             if is_wanted != (f"{name}:{person.pk}" in shown):
@@ -153,3 +172,15 @@ def _choose(request: HttpRequest, people: list[Person], confirmed: dict[str, Cha
             Channel.objects.filter(pk=channel.pk).update(with_readings=is_wanted)
     record(request, [request.user], "Changed which messages they get.")
     messages.success(request, "Saved.")
+
+
+def _reminder_edits(request: HttpRequest, person: Person, shown: list[str]) -> dict[str, int]:
+    """The fields of the person's Subscription to change, if the menu differs from what the page showed."""
+    chosen = request.POST.get(f"reminders-{person.pk}")
+    prefix = f"reminders:{person.pk}:"
+    if chosen == "" and any(choice.startswith(prefix) for choice in shown):
+        return {"reminders": False}
+    for minutes in REMINDER_MINUTES:
+        if chosen == str(minutes) and f"{prefix}{minutes}" not in shown:
+            return {"reminders": True, "remind_after_minutes": minutes}
+    return {}

@@ -23,6 +23,7 @@ for name in ("quieter", "moved", "keener", "same"):
         name=f"{{name}} by ntfy", login=login, relay=ntfy, address=name, household=False,
         with_readings=True, tested_at=timezone.now(),
     )
+Subscription.objects.filter(login__username__in=["quieter", "same"]).update(reminders=True)
 Rule.objects.create(person=mum, kind="above", identifier="HKQuantityTypeIdentifierBodyMass", value=90)
 Rule.objects.create(person=mum, kind="trend")
 Rule.objects.create(person=mum, kind="rhythm", channel_id=1)
@@ -40,7 +41,8 @@ later = Channel.objects.create(name="Later", url="json://127.0.0.1/later", house
 Channel.objects.create(name="Household", url="", household=False)
 Relay.objects.filter(kind="ntfy").update(url="ntfy://127.0.0.1:2/{address}", host="http://127.0.0.1:2")
 Relay.objects.filter(kind="email").delete()
-Subscription.objects.filter(login__username="quieter").update(weekly=False)
+Subscription.objects.filter(login__username="quieter").update(weekly=False, reminders=False)
+Subscription.objects.filter(login__username="same").update(remind_after_minutes=60)
 Subscription.objects.filter(login__username="keener").update(weekly=True)
 Rule.objects.filter(kind="above").delete()
 Rule.objects.filter(kind="trend").update(enabled=False)
@@ -97,6 +99,12 @@ def test_a_server_that_moved_or_was_removed_gets_nothing(restored):
 def test_a_subscription_has_what_it_had_both_then_and_since(restored):
     server, _ = restored
     assert server.query("SELECT alerts, weekly FROM pulshealth_subscription") == [(True, False)] * 4
+
+
+def test_reminders_stay_off_or_as_late_as_they_had_become(restored):
+    server, _ = restored
+    chosen = server.query("SELECT reminders, remind_after_minutes FROM pulshealth_subscription ORDER BY id")
+    assert chosen == [(False, 0), (False, 0), (False, 0), (True, 60)]
 
 
 def test_rules_stay_narrow(restored):

@@ -11,8 +11,9 @@ from accounts.zones import validate_zone
 # Sharing and an assistant's consent offer the same choice. The catalog says which types are intimate.
 INTIMATE_LABEL = "Include intimate data"
 INTIMATE_HELP = (
-    "Periods, fertility, pregnancy, sexual health, abdominal cramps, pelvic or breast pain, hot flashes, "
-    "bladder leaks, moods, alcohol, and any type that this server does not know."
+    "Periods, fertility, pregnancy, wrist or skin temperature, sexual health, abdominal cramps, "
+    "pelvic or breast pain, hot flashes, bladder leaks, moods, alcohol, "
+    "and any type that this server does not know."
 )
 
 

@@ -158,7 +158,13 @@ def test_a_calm_home_says_that_it_knows_only_what_is_shared(person, phone, carer
 def test_sharing_and_the_report_name_the_hidden_symptoms(person, carer, console):
     sharing = words(console.get(f"/admin/people/{person.pk}/sharing/"))
     report = words(carer.get(f"/admin/people/{person.pk}/report/"))
-    for symptom in ("abdominal cramps", "pelvic or breast pain", "hot flashes", "bladder leaks"):
+    for symptom in (
+        "abdominal cramps",
+        "pelvic or breast pain",
+        "hot flashes",
+        "bladder leaks",
+        "wrist or skin temperature",
+    ):
         assert symptom in sharing and symptom in report
 
 

@@ -149,6 +149,12 @@ def display_scale(identifier: str, unit: str | None, choice: Choice = METRIC) ->
         return PERCENT
     if unit == "count/min" and "HeartRate" in identifier:
         return BPM
+    if unit == "K":
+        # Only changes of temperature are stored in kelvin, so there is no offset.
+        return Scale("°F", 1.8) if choice.us else Scale("°C")
+    if identifier == "HealthConnectBasalMetabolicRate" and unit == "W":
+        # A watt is 86.4 kJ a day.
+        return Scale("kJ/day", 86.4) if choice.energy == "kJ" else Scale("kcal/day", 86.4 / 4.184)
     wanted = _wanted(identifier, unit, choice)
     name = _DISPLAY_NAMES.get(wanted or "", wanted or "")[:30]
     if wanted == unit:

@@ -146,3 +146,12 @@ def test_only_a_childs_report_has_the_last_height(console, person, phone):
     for years, has_height in ((7, True), (30, False)):
         Person.objects.filter(pk=person.pk).update(born=date(2024, 1, 1) - timedelta(365 * years))
         assert ("Height 121 cm" in report(console, person)) == has_height
+
+
+def test_androids_kelvin_and_watts_are_shown_in_everyday_units(console, person, phone):
+    for name, value, text in (
+        ("SkinTemperatureChange", 0.3, "0.3 °C"),
+        ("BasalMetabolicRate", 80, "1,652 kcal/day"),
+    ):
+        phone.send(f.quantity(value, type=f"HealthConnect{name}"))
+        assert chart(console, person, f"HealthConnect{name}", **JUNE)["headline"] == f"{text} on average"

@@ -132,6 +132,9 @@ def types_with_rows(person: Person) -> list[SampleType]:
     """The types as model rows, for the console. `with_data` gives them in the API's shape."""
     with_rows = []
     for sample_type in types_of(person):
+        # The sleep goal is a setting of the phone, and no measurement.
+        if sample_type.identifier == catalog.SLEEP_GOAL:
+            continue
         # A listed medicine has due doses before any is logged.
         if sample_type.rows or (sample_type.identifier == catalog.DOSES and has_medicine_list(person)):
             with_rows.append(sample_type)

@@ -225,8 +225,6 @@ def _grouped(person: Person, types: list[SampleType]) -> list[tuple[str, list[di
     entries = catalog.entries()
     groups: dict[str, list[dict[str, Any]]] = {entry.group: [] for entry in entries.values()}
     for sample_type in sorted(types, key=lambda sample_type: str(sample_type).lower()):
-        if sample_type.identifier == catalog.SLEEP_GOAL:
-            continue
         entry, span = entries.get(sample_type.identifier), sample_type.span
         latest = local_date(span[1], person.zone) if span else None
         groups[entry.group if entry else "other"].append({"sample_type": sample_type, "latest": latest})

@@ -2,6 +2,8 @@
 
 from datetime import date, timedelta
 
+from django.urls import reverse
+
 from accounts.models import Person
 from ingest import catalog
 from productapi.analysis.clock import usual_time
@@ -155,3 +157,11 @@ def test_androids_kelvin_and_watts_are_shown_in_everyday_units(console, person, 
     ):
         phone.send(f.quantity(value, type=f"HealthConnect{name}"))
         assert chart(console, person, f"HealthConnect{name}", **JUNE)["headline"] == f"{text} on average"
+
+
+def test_the_sleep_goal_is_on_no_page(console, person, phone):
+    phone.send(f.quantity(500), f.quantity(8, type=catalog.SLEEP_GOAL, unit="hr"))
+    day = console.get(f"/admin/people/{person.pk}/days/2024-06-10/")
+    downloads = console.get(reverse("admin:download", args=[person.pk]))
+    for text in (words(day), words(downloads), report(console, person)):
+        assert "Steps" in text and "Duration Goal" not in text

@@ -89,13 +89,13 @@ def marker(one: marked_days.Marker, points: list[int], person: Person, type_id: 
 
 
 def overlay(person: Person, sample_type: SampleType, period: Period, name: str, points: int) -> series.Series:
-    """A type with daily values, to lay over a chart of so many points.
+    """A type with daily values, or mood, to lay over a chart of so many points.
 
     What happens now and then is drawn as bars. A line would give the days between a value too.
     """
     kind, scale = headlines.chart_kind(sample_type), headlines.scale_of(sample_type)
-    if kind == "daily":
-        (line,) = _daily(person, sample_type, period)["series"]
+    if kind in ("daily", "mood"):
+        (line,) = _KINDS[kind](person, sample_type, period)["series"]
     else:
         values = series.values_of(_buckets(person, types.info(sample_type), period, period.days))
         scale = _HOURS if kind == "sleep" else scale

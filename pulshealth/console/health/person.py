@@ -18,10 +18,10 @@ from ingest import catalog
 from ingest.instants import local_date
 from ingest.models import SampleType
 from ingest.sync.caller import json_response
-from productapi.queries import pressure, trends
+from productapi.queries import history, pressure, trends
 from productapi.queries.ranges import Page, last_days, today
 from productapi.queries.rings import ring_days
-from productapi.queries.types import types_of, types_with_rows
+from productapi.queries.types import info, types_of, types_with_rows
 from productapi.text.findings import changes
 from pulshealth.alerts import recipients
 from pulshealth.console.access import of_viewed_person, person_page, with_person
@@ -122,7 +122,9 @@ def type_page(request: HttpRequest, person: Person, type_pk: int) -> HttpRespons
         sample_type=sample_type,
         name=by_type.title(sample_type),
         drawable=by_type.can_draw(sample_type),
-        overlays=sorted((one for one in types if one.daily and one.rows and one not in drawn), key=str),
+        overlays=sorted(
+            (one for one in types if _can_overlay(one) and one.rows and one not in drawn), key=str
+        ),
         glucose=sample_type.identifier == catalog.GLUCOSE and glucose.section(person, period.days),
         facts=type_facts.of(person, sample_type, period.days),
         is_pressure=sample_type.identifier in pressure.HALVES,
@@ -173,7 +175,7 @@ def _overlays(
         name = gettext("A year before")
         if len(drawn) > 1:
             name = gettext("%(name)s, a year before") % {"name": sample_type}
-        if sample_type.daily:
+        if _can_overlay(sample_type):
             overlays.append(by_type.overlay(person, sample_type, period.a_year_before, name, points))
     return overlays
 
@@ -181,9 +183,13 @@ def _overlays(
 def _overlaid(request: HttpRequest, drawn: list[SampleType], types: list[SampleType]) -> SampleType | None:
     """The other type that the URL lays over the chart."""
     for sample_type in types:
-        if str(sample_type.pk) == request.GET.get("over") and sample_type.daily and sample_type not in drawn:
-            return sample_type
+        if str(sample_type.pk) == request.GET.get("over") and sample_type not in drawn:
+            return sample_type if _can_overlay(sample_type) else None
     return None
+
+
+def _can_overlay(sample_type: SampleType) -> bool:
+    return history.has_series(info(sample_type))
 
 
 def _drawn_trend(person: Person, detailed: trends.DetailedTrend) -> dict[str, Any]:

@@ -165,3 +165,11 @@ def test_the_sleep_goal_is_on_no_page(console, person, phone):
     downloads = console.get(reverse("admin:download", args=[person.pk]))
     for text in (words(day), words(downloads), report(console, person)):
         assert "Steps" in text and "Duration Goal" not in text
+
+
+def test_mood_can_be_laid_over_another_type(console, person, phone):
+    phone.send(f.quantity(500), mood(-0.5, f.T0 + f.HOUR))
+    over = {"over": type_path(person, catalog.MOODS).split("/")[-2], **JUNE}
+    page = words(console.get(type_path(person, f.STEPS), over))
+    assert "State of Mind" in page and "Days considered" in page
+    assert chart(console, person, f.STEPS, **over)["series"][-1]["values"][8:11] == [None, -0.5, None]

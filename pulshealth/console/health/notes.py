@@ -9,8 +9,9 @@ from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import redirect
 from django.urls import reverse
+from django.utils.translation import gettext
 from unfold.widgets import UnfoldAdminTextareaWidget
 
 from accounts.access import Access, may
@@ -63,7 +64,11 @@ def notes(request: HttpRequest, person: Person) -> HttpResponse:
 
 @of_cared_for_person
 def edit(request: HttpRequest, person: Person, note_pk: int) -> HttpResponse:
-    note = get_object_or_404(Note, person=person, pk=note_pk)
+    note = Note.objects.filter(person=person, pk=note_pk).first()
+    if note is None:
+        # Back leads here after a note is deleted.
+        messages.warning(request, gettext("That note is no longer here."))
+        return redirect("admin:notes", person.pk)
     if not may_change(request, person, note.login_id):
         raise Http404
     if "delete" in request.POST:

@@ -6,6 +6,7 @@ from django.urls import reverse
 
 from accounts.models import Person
 from ingest import catalog
+from ingest.models import Note
 from productapi.analysis.clock import usual_time
 from productapi.analysis.cycles import periods_and_other_bleeding
 from productapi.queries import bedtimes, cycles, moods, sent
@@ -173,3 +174,10 @@ def test_mood_can_be_laid_over_another_type(console, person, phone):
     page = words(console.get(type_path(person, f.STEPS), over))
     assert "State of Mind" in page and "Days considered" in page
     assert chart(console, person, f.STEPS, **over)["series"][-1]["values"][8:11] == [None, -0.5, None]
+
+
+def test_back_after_deleting_a_note_leads_to_the_notes(console, person):
+    console.post(reverse("admin:notes", args=[person.pk]), {"text": "Flu", "first": "2024-06-10"})
+    page = reverse("admin:note", args=[person.pk, Note.objects.get().pk])
+    console.post(page, {"delete": ""})
+    assert "That note is no longer here." in words(console.get(page, follow=True))

@@ -158,6 +158,8 @@ def _titles(present: list[SampleType]) -> dict[str, str]:
         for one in sorted(present, key=lambda one: str(one).lower())
     }
     groups = {name: str(group.title) for name, group in GROUPS.items()} | {"symptoms": gettext("Symptoms")}
+    # Not one of GROUPS, because those are ticked from the start.
+    groups[catalog.FLOW] = gettext("Periods and cycles")
     return {name: title for name, title in groups.items() if name in names} | {
         name: title for name, title in names.items() if name not in groups
     }

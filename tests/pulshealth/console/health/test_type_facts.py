@@ -56,8 +56,9 @@ def test_a_messy_log_gives_periods_and_cycles(console, person, phone):
         in_order(
             text, "last logged period began", "28 days: the median of 3 cycles, from 28 to 30", "56 days"
         )
-        assert text.count("Periods and cycles") == 1
-    assert "Periods and cycles" not in report(console, person)
+        assert text.count("last logged period began") == 1
+    unticked = report(console, person)
+    assert "Periods and cycles Update" in unticked and "last logged period" not in unticked
     console.post(type_path(person, catalog.FLOW), {"pin": "yes"})
     assert "22 May 2024 start of the last period" in words(console.get("/admin/"))
     drawn = chart(console, person, catalog.FLOW, period="month", until="2024-01-31")

@@ -191,6 +191,9 @@ def _daily(person: Person, sample_type: SampleType, days: Days) -> Headline | No
 
 
 def _total(person: Person, sample_type: SampleType, days: Days) -> Headline | None:
+    is_reproductive = catalog.entry_of(sample_type.identifier).group == "reproductive"
+    if is_reproductive and (result := _latest_result(person, sample_type, days)):
+        return result
     whole = _overall(person, sample_type, days)
     return Headline(f"{scale_of(sample_type).text(whole.value)} in all", whole.value) if whole else None
 
@@ -264,6 +267,23 @@ def _cycles(person: Person, sample_type: SampleType, days: Days) -> Headline | N
 def _count(person: Person, sample_type: SampleType, days: Days) -> Headline | None:
     (entries,) = samples.counts_between(sample_type, days.span(person.zone))
     return Headline(f"{entries:,} in all", entries) if entries else None
+
+
+def _latest_result(person: Person, sample_type: SampleType, days: Days) -> Headline | None:
+    """What a test showed matters more than how many were taken. None if entries have no result."""
+    labels = catalog.labels(sample_type.identifier)
+    newest_first = samples.newest_first(sample_type.pk, days.span(person.zone))
+    results = list(newest_first.filter(value__in=list(labels)).values_list("start_us", "value"))
+    if len(labels) < 2 or not results:
+        return None
+    start, latest = results[0]
+    values = {"result": labels[int(latest or 0)], "date": display.day(local_date(start, person.zone))}
+    text = gettext("%(result)s on %(date)s") % values
+    if len(results) == 1:
+        return Headline(text, None)
+    counts = Counter(labels[int(value or 0)] for _, value in results)
+    text = gettext("%(result)s on %(date)s, the latest of %(count)d") % (values | {"count": len(results)})
+    return Headline(text, None, ", ".join(f"{label} ({count})" for label, count in counts.most_common()))
 
 
 _KINDS: dict[str, Callable[[Person, SampleType, Days], Headline | None]] = {

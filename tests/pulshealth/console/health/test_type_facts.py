@@ -182,3 +182,12 @@ def test_back_after_deleting_a_note_leads_to_the_notes(console, person):
     page = reverse("admin:note", args=[person.pk, Note.objects.get().pk])
     console.post(page, {"delete": ""})
     assert "That note is no longer here." in words(console.get(page, follow=True))
+
+
+def test_a_test_is_told_by_its_result(console, person, phone):
+    name, negative, positive = "PregnancyTestResult", 1, 2
+    phone.send(f.category(name, negative, f.T0 - f.DAY), f.category(name, positive))
+    identifier, latest = catalog.CATEGORY + name, "Positive on 10 Jun 2024, the latest of 2"
+    drawn = chart(console, person, identifier, **JUNE)
+    assert drawn["headline"] == latest and "Positive (1), Negative (1)" in drawn["detail"]
+    assert latest in report(console, person, sections=identifier)

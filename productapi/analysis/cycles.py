@@ -1,6 +1,6 @@
 """Finds periods and cycles in a log of the days with bleeding. Days are ordinals."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from itertools import pairwise
 from statistics import median_low
 from typing import NamedTuple
@@ -22,11 +22,20 @@ class Bleeding(NamedTuple):
     last: int
 
 
-def periods_and_other_bleeding(is_light_by_day: Mapping[int, bool]) -> tuple[list[Bleeding], list[Bleeding]]:
-    """Divides the days with bleeding into periods and the rest, both oldest first."""
+def periods_and_other_bleeding(
+    is_light_by_day: Mapping[int, bool], marked_starts: Container[int] = ()
+) -> tuple[list[Bleeding], list[Bleeding]]:
+    """Divides the days with bleeding into periods and the rest, both oldest first.
+
+    Light days that lead up to one of `marked_starts` are not part of its period.
+    """
     periods: list[Bleeding] = []
     slight, other = [], []
     for run in _runs(sorted(is_light_by_day)):
+        start = next((index for index, day in enumerate(run) if day in marked_starts), 0)
+        if start and all(is_light_by_day[day] for day in run[:start]):
+            other.append(Bleeding(run[0], run[start - 1]))
+            run = run[start:]
         bleeding = Bleeding(run[0], run[-1])
         if len(run) <= SPOTTING_DAYS and all(is_light_by_day[day] for day in run):
             slight.append(bleeding)

@@ -68,7 +68,7 @@ def within(person: Person, days: Days) -> Cycles:
     """All earlier entries are read too, so that a period is not cut at the first of the days."""
     flows = flow_by_day(person, days.last)
     every_period, other = cycles.periods_and_other_bleeding(
-        {day: flow == LIGHT for day, flow in flows.items()}
+        {day: flow == LIGHT for day, flow in flows.items()}, _marked_starts(person, days.last)
     )
     shown = [period for period in every_period if period.last >= days.first.toordinal()]
     lengths = cycles.lengths(shown)
@@ -95,6 +95,18 @@ def within(person: Person, days: Days) -> Cycles:
 
 def of_a_year_or_more(person: Person, days: Days) -> Cycles:
     return within(person, Days(min(days.first, days_until(days.last, LEAST_DAYS).first), days.last))
+
+
+def _marked_starts(person: Person, until: date) -> set[int]:
+    """The days that HealthKit marks as the first of a cycle."""
+    span = Span(end=Days(until, until).span(person.zone).end)
+    starts: set[int] = set()
+    for type_info in types.stored(person, [catalog.FLOW]):
+        for sample in samples.newest_first(type_info.id, span).prefetch_related("metadata_keys"):
+            # An export writes the flag as text.
+            if sample.metadata.get("HKMenstrualCycleStart") in (True, "1"):
+                starts.add(_days_of(sample.start_us, sample.end_us, person.zone)[0])
+    return starts
 
 
 def _days_of(start: int, end: int, zone: str) -> range:

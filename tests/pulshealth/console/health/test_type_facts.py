@@ -191,3 +191,13 @@ def test_a_test_is_told_by_its_result(console, person, phone):
     drawn = chart(console, person, identifier, **JUNE)
     assert drawn["headline"] == latest and "Positive (1), Negative (1)" in drawn["detail"]
     assert latest in report(console, person, sections=identifier)
+
+
+def test_a_cycle_starts_on_the_day_that_healthkit_marks(person, phone):
+    marked = {"metadata": {"HKMenstrualCycleStart": True}}
+    phone.send(
+        flow("01-01", **marked), flow("01-02", **marked), flow("01-27", LIGHT), flow("01-29", **marked)
+    )
+    found = cycles.within(person, YEAR)
+    assert [period.cycle_length for period in found.periods] == [28, None]
+    assert found.other_bleeding == [Days(date(2024, 1, 27), date(2024, 1, 27))]

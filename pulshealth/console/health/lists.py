@@ -152,7 +152,7 @@ class Lists:
                     dose.medication or gettext("Unnamed medication"),
                 )[:100],
                 wording.phrase(dose.status),
-                display.scale("", dose.dose_unit).text(dose.dose_quantity),
+                _dose_amount(dose.dose_quantity, dose.dose_unit),
                 marked=dose.status == "skipped",
             )
             for dose in found
@@ -210,6 +210,14 @@ def value_text(sample_type: SampleType, sample: Sample) -> str:
         return gettext("Recorded")
     label = catalog.labels(sample_type.identifier).get(int(sample.value))
     return wording.category(sample_type.identifier, label) if label else _own_word(sample)
+
+
+def _dose_amount(quantity: float | None, unit: str | None) -> str:
+    """The phone counts tablets, puffs and drops without saying which."""
+    scale = display.scale("", unit)
+    if quantity is None or scale.unit:
+        return scale.text(quantity)
+    return gettext("%(number)s per dose") % {"number": scale.text(quantity)}
 
 
 def _own_word(sample: Sample) -> str:

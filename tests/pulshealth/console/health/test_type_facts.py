@@ -201,3 +201,8 @@ def test_a_cycle_starts_on_the_day_that_healthkit_marks(person, phone):
     found = cycles.within(person, YEAR)
     assert [period.cycle_length for period in found.periods] == [28, None]
     assert found.other_bleeding == [Days(date(2024, 1, 27), date(2024, 1, 27))]
+
+
+def test_a_dose_without_a_unit_is_no_bare_number(console, person, phone):
+    phone.send(f.special("medicationDose"))
+    assert "Taken 2 per dose" in words(console.get(f"/admin/people/{person.pk}/days/2024-06-10/"))

@@ -206,3 +206,8 @@ def test_a_cycle_starts_on_the_day_that_healthkit_marks(person, phone):
 def test_a_dose_without_a_unit_is_no_bare_number(console, person, phone):
     phone.send(f.special("medicationDose"))
     assert "Taken 2 per dose" in words(console.get(f"/admin/people/{person.pk}/days/2024-06-10/"))
+
+
+def test_a_unit_cannot_wrap_away_from_its_number(console, person, phone):
+    phone.send(f.quantity(70.5, type=f.WEIGHT))
+    assert "<td>70.5\N{NO-BREAK SPACE}kg</td>" in console.get(type_path(person, f.WEIGHT), JUNE).text

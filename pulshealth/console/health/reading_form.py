@@ -55,7 +55,7 @@ class Number(forms.FloatField):
         widget = forms.TextInput(LOOK | {"inputmode": "decimal"} if lowest == 0 else LOOK)
         super().__init__(label=label, required=required, min_value=lowest, max_value=_LIMIT, widget=widget)
 
-    def to_python(self, value: Any) -> float | None:
+    def to_python(self, value: Any) -> Any:
         text = (value or "").strip()
         if re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", text):
             raise forms.ValidationError(

@@ -17,7 +17,7 @@ from ingest import display
 def devices(request: HttpRequest) -> HttpResponse:
     logins = active_logins()
     if not request.user.is_superuser:
-        logins = logins.filter(pk=request.user.pk)
+        logins = logins.filter(username=request.user.get_username())
     sessions = login_sessions.open_sessions(list(logins))
     if request.method == "POST":
         for session in sessions:

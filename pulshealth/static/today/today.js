@@ -5,7 +5,7 @@ const stale = document.getElementById("stale");
 // When Save was first pressed, for each form whose answer has not come.
 const firstPressed = new WeakMap();
 let isSaving = false;
-let saves = 0;
+let lastSaveAt = 0;
 let dosesDrawnAt = 0;
 
 // Returns the server's page. Otherwise it throws an error whose message is for the reader.
@@ -47,7 +47,7 @@ async function save(form, button) {
   // The second half of a double tap would hit whichever dose has moved under the finger.
   if (form.closest("#doses") && Date.now() - dosesDrawnAt < 700) return;
   isSaving = true;
-  saves += 1;
+  lastSaveAt = Date.now();
   if (!firstPressed.has(form)) firstPressed.set(form, Date.now());
   const body = new URLSearchParams(new FormData(form));
   if (button?.name) body.set(button.name, button.value);
@@ -82,10 +82,12 @@ async function search(form) {
 // Another carer may have logged a dose, or the page may have been open since yesterday.
 async function refresh() {
   if (document.hidden || isSaving) return;
-  const savesBefore = saves;
+  // Next morning, last night's "Saved" would read as if today's reading were in.
+  if (Date.now() - lastSaveAt > 300000) document.querySelectorAll("details .done").forEach((line) => line.remove());
+  const saveBefore = lastSaveAt;
   try {
     const page = await load(settings.address);
-    if (saves !== savesBefore) return;
+    if (lastSaveAt !== saveBefore) return;
     stale.hidden = true;
     replace(page, "heading");
     // A form's token changes when the login is renewed in another tab.

@@ -19,6 +19,8 @@ from pulshealth.console.health.today.pill_box import logged_text
 class Answer(NamedTuple):
     text: str
     is_done: bool
+    # Of a dose that this tap logged, for undoing it.
+    entry: str = ""
 
 
 def carry_out(request: HttpRequest, person: Person) -> list[Answer]:
@@ -65,4 +67,7 @@ def _answer(person: Person, outcome: Outcome) -> Answer:
         Result.UNDONE: gettext("Undone: that dose of %(name)s is no longer logged."),
         Result.NOTHING_TO_UNDO: gettext("Nothing was changed: that entry had been undone already."),
     }
-    return Answer(wordings[outcome.result] % facts, outcome.result in (Result.SAVED, Result.UNDONE))
+    text = wordings[outcome.result] % facts
+    if outcome.result is Result.SAVED and outcome.logged:
+        return Answer(text, is_done=True, entry=outcome.logged.entry)
+    return Answer(text, is_done=outcome.result is Result.UNDONE)

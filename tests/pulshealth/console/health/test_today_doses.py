@@ -96,6 +96,10 @@ def test_an_as_needed_dose_is_not_doubled_by_a_second_tap_or_carer(person, at, t
     ann.post(today, anns_tap)
     in_order(words(bob.post(today, bobs_tap)), "Not saved", "by ann", "1 time in the last 24 hours")
     assert taken() == ["Paracetamol"]
+    second = bob.post(today, press(bob.get(today), "Taken now: 1 tablet"))
+    assert "2 times in the last 24 hours" in words(second)
+    bob.post(today, press(second, "Undo that"))
+    assert taken() == ["Paracetamol"]
 
 
 def test_a_viewer_sees_the_doses_and_cannot_log_one(person, at, today):

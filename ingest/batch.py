@@ -135,6 +135,7 @@ class NewSeries(NamedTuple):
     type: str
     unit: str | None
     points: list[tuple[int, float, Context | None]]
+    imported: bool = False
 
 
 class NewAggregate(NamedTuple):

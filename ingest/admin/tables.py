@@ -88,7 +88,7 @@ table(
 )
 
 table(models.Route, StreamAdmin, "workout_uuid first_us last_us imported_by")
-table(models.Series, StreamAdmin, "workout_uuid type first_us last_us", type_path="type")
+table(models.Series, StreamAdmin, "workout_uuid type first_us last_us imported_by", type_path="type")
 table(
     models.RoutePoint,
     PointAdmin,

@@ -10,7 +10,7 @@ from ingest.files.errors import BadExport
 from ingest.instants import LAST_DAY, birth_day, utc_day
 from ingest.models import Import
 
-ROUTES, CLINICAL = "Routes", "Clinical Records"
+ROUTES, SERIES, CLINICAL = "Routes", "Workout Series", "Clinical Records"
 ADDED, PRESENT = "added", "present"
 MAX_LINES = 5_000
 Line = dict[str, Any]

@@ -5,7 +5,7 @@ from collections.abc import Generator
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Protocol
 
-from ingest.batch import NewRingDay, NewSample, TakeoutBatch
+from ingest.batch import Context, NewRingDay, NewSample, TakeoutBatch
 from ingest.fhir import Resource
 from ingest.files.given import Given
 
@@ -16,6 +16,8 @@ SLICE = 10_000
 class WorkoutSample(NewSample):
     # Points as in NewRoute.
     route: list[tuple[Any, ...]] = []
+    # By type, points as in NewSeries. Their values are in the unit that the catalog gives the type.
+    series: dict[str, list[tuple[int, float, Context | None]]] = {}
 
 
 @dataclass

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import IO
 
-from ingest.batch import NewRoute, NewSample
+from ingest import catalog
+from ingest.batch import NewRoute, NewSample, NewSeries
 from ingest.files.errors import ImportUndone
-from ingest.files.report import ADDED, PRESENT, ROUTES, Report
+from ingest.files.report import ADDED, PRESENT, ROUTES, SERIES, Report
 from ingest.files.slices import WorkoutSample
 from ingest.models import Import
 from ingest.store import streams
@@ -78,19 +79,27 @@ class SliceWriter:
                 stored.append((sample, row.uuid, _OUTCOMES.get(row.verdict, usual)))
             counts.update((sample.traits.type, outcome) for sample, _, outcome in stored)
             for sample, uuid, outcome in stored:
-                if isinstance(sample, WorkoutSample) and sample.route:
-                    route = NewRoute(uuid, sample.route, imported=True)
-                    counts[ROUTES, self._add_route(write, route, outcome)] += 1
+                if isinstance(sample, WorkoutSample):
+                    counts.update(self._add_streams(write, sample, uuid, outcome))
         # After the transaction, so that the report holds only what was committed.
         for (subject, outcome), rows in counts.items():
             self.report.count(subject, outcome, rows)
 
-    def _add_route(self, write: Write, route: NewRoute, workout_outcome: str) -> str:
-        """Store the route, and return what became of it. That of a skipped workout is skipped too."""
-        new_points = streams.add_routes(write, [route], self.run.pk)
+    def _add_streams(
+        self, write: Write, workout: WorkoutSample, uuid: bytes, workout_outcome: str
+    ) -> list[tuple[str, str]]:
+        """Store the route and series under this UUID, and return what became of each."""
+        new_points = []
+        if workout.route:
+            route = NewRoute(uuid, workout.route, imported=True)
+            new_points.append((ROUTES, streams.add_routes(write, [route], self.run.pk)))
+        for identifier, points in workout.series.items():
+            line = NewSeries(uuid, identifier, catalog.entries()[identifier].unit, points, imported=True)
+            new_points.append((SERIES, streams.add_series(write, [line], self.run.pk)))
+        # Those of a skipped workout are skipped too.
         if workout_outcome not in (ADDED, PRESENT):
-            return workout_outcome
-        return ADDED if new_points else PRESENT
+            return [(subject, workout_outcome) for subject, _ in new_points]
+        return [(subject, ADDED if count else PRESENT) for subject, count in new_points]
 
     def defer_nested(self, nested: Sequence[NewSample]) -> None:
         """See `Slice.nested`."""

@@ -7,7 +7,7 @@ from typing import Any
 from accounts.people import adopt_zone
 from ingest import catalog
 from ingest.batch import Contents, NewSample, TakeoutBatch
-from ingest.files.report import ADDED, CLINICAL, PRESENT, ROUTES, Report
+from ingest.files.report import ADDED, CLINICAL, PRESENT, ROUTES, SERIES, Report
 from ingest.importing import takeout_rows
 from ingest.importing.storing import DELETED, importing
 from ingest.merge.rows import grouped
@@ -18,7 +18,7 @@ from ingest.store.imports.takeout_holds import Table
 from ingest.store.write import Write
 from ingest.upgrades import repairs
 
-SERIES, TOTALS = "Workout Series", "Totals from the Phone"
+TOTALS = "Totals from the Phone"
 NOTES, MEDICINES, CHOICES = "Notes", "Names of Medicines", "Choices about Sources"
 LEFT_OUT = "Workouts Left Out of Bests"
 PLANS, DOSE_AUTHORS = "Medicine List", "Who Logged Doses"
@@ -96,6 +96,9 @@ class TakeoutWriter:
             points = takeouts.add_imported_routes(write, [route], self.run)
             routes.setdefault(route.workout, points > 0)
         series = takeout_rows.add(write, self.run, Table.SERIES, synced.series)
+        for line in marked.series:
+            points = takeouts.add_imported_series(write, [line], self.run)
+            series.setdefault((line.workout, line.type), points > 0)
         for subject, streams in ((ROUTES, routes), (SERIES, series)):
             for key in streams.keys() - self.counted_streams:
                 self.counts[subject, ADDED if streams[key] else PRESENT] += 1

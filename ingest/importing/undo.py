@@ -8,7 +8,7 @@ from ingest import jobs
 from ingest.care import records
 from ingest.days import stored
 from ingest.importing import takeout_rows
-from ingest.models import HeldRange, Import, ImportedRingDay, Job, Kind, Route, Sample
+from ingest.models import HeldRange, Import, ImportedRingDay, Job, Kind, Route, Sample, Series
 from ingest.progress import Progress, ignore_progress
 from ingest.store import rings, samples, streams
 from ingest.store.deletions import purging
@@ -35,8 +35,9 @@ def undo(run: Import, progress: Progress = ignore_progress) -> None:
     while count := _remove_some_samples(run):
         done += count
         progress(min(done / max(expected, 1), 0.99))
-    while _remove_some_routes(run):
-        pass
+    for model in (Route, Series):
+        while _remove_some_streams(run, model):
+            pass
     while _remove_some_records(run):
         pass
     with writing(run.person_id) as write:
@@ -113,12 +114,12 @@ def _remove_some_records(run: Import) -> int:
     return removed + stayed
 
 
-def _remove_some_routes(run: Import) -> int:
-    """These are the routes that the import gave to workouts which stay."""
+def _remove_some_streams(run: Import, model: type[Route | Series]) -> int:
+    """These are the routes or series that the import gave to workouts which stay."""
     with writing(run.person_id) as write:
-        routes = Route.objects.filter(person=run.person_id, imported_by=run)
-        workouts = dict(routes.values_list("pk", "workout_uuid")[:WORKOUT_SLICE])
-        removed = list(workouts.keys() - holds.hand_over(write, Route, workouts))
-        streams.remove_by_id("route", removed)
+        given = model._default_manager.filter(person=run.person_id, imported_by=run)
+        workouts = dict(given.values_list("pk", "workout_uuid")[:WORKOUT_SLICE])
+        removed = list(workouts.keys() - holds.hand_over(write, model, workouts))
+        streams.remove_by_id(model.__name__.lower(), removed)
         streams.note_changed(write, [bytes(workouts[pk]) for pk in removed])
     return len(workouts)

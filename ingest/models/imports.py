@@ -70,6 +70,7 @@ class HeldRange(models.Model):
     class Table(models.TextChoices):
         SAMPLE = "sample"
         ROUTE = "route"
+        SERIES = "series"
 
     person = link(Person, db_index=True)
     held_by = link(Import)

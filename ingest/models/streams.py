@@ -18,6 +18,7 @@ class Stream(models.Model):
     last_us = InstantField("last point", null=True)
     # Set while its workout is deleted. `workout_uuid` then has a suffix: see `store.streams.set_aside`.
     deletion = link(Deletion, null=True)
+    imported_by = link(Import, null=True)
 
     class Meta:
         abstract = True
@@ -27,8 +28,6 @@ class Stream(models.Model):
 
 
 class Route(Stream):
-    imported_by = link(Import, null=True)
-
     class Meta:
         constraints = [models.UniqueConstraint(fields=["person", "workout_uuid"], name="route_identity")]
 

@@ -65,7 +65,7 @@ def _apply(write: Write, contents: Contents, token: Token | None) -> Counts:
     counts.accepted += len(fresh)
     counts.duplicates += len(contents.samples) - len(fresh)
     counts.route_points += streams.add_routes(write, contents.routes)
-    counts.series_points = streams.add_series(write, contents.series)
+    counts.series_points += streams.add_series(write, contents.series)
     # After the samples and streams, so that a batch that both adds and deletes a UUID ends without it.
     counts.deleted = delete(write, contents.deletions, token, after_id)
     counts.aggregate_samples = aggregates.put(write, contents.aggregates)

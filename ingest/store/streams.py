@@ -30,28 +30,15 @@ class _Stored(NamedTuple):
 
 
 def add_routes(write: Write, routes: Sequence[NewRoute], import_id: int | None = None) -> int:
-    """Add route points, and return how many were new.
-
-    The phone's points replace an imported route, and an import never adds to a route that is not its own.
-    """
+    """Add route points, and return how many were new."""
     points: dict[Key, list[Row]] = defaultdict(list)
     for route in routes:
         if route.points:
             points[route.workout,] += route.points
-    sql = "SELECT id, workout_uuid, imported_by_id FROM ingest_route WHERE person_id = %s AND workout_uuid"
-    stored = select_in(sql, [write.person.pk], [workout for (workout,) in points])
-    of_other_imports = [pk for pk, _, owner in stored if owner not in (None, import_id)]
-    if import_id is None:
-        remove_by_id("route", of_other_imports)
-    else:
-        holds.record(write, import_id, Route, of_other_imports)
-        for _, workout, owner in stored:
-            if owner != import_id:
-                del points[workout,]
-    return _add_points(write, Route, points, imported_by_id=import_id)
+    return _add_own_points(write, Route, points, import_id)
 
 
-def add_series(write: Write, lines: Sequence[NewSeries]) -> int:
+def add_series(write: Write, lines: Sequence[NewSeries], import_id: int | None = None) -> int:
     """Add series points in their types' units, and return how many were new."""
     write.types.load(line.type for line in lines)
     points: dict[Key, list[Row]] = defaultdict(list)
@@ -67,7 +54,7 @@ def add_series(write: Write, lines: Sequence[NewSeries]) -> int:
         if convert := conversion.converter(sample_type, line.unit):
             converted = [(time, convert(value), context) for time, value, context in line.points]
         points[line.workout, sample_type.pk] += converted
-    return _add_points(write, Series, points)
+    return _add_own_points(write, Series, points, import_id)
 
 
 def route_ids(write: Write, lines: Sequence[NewRoute]) -> dict[bytes, int]:
@@ -159,6 +146,30 @@ def note_changed(write: Write, workouts: Sequence[bytes]) -> None:
     ids = list(identity.ids_of(write.person.pk, workouts).values())
     for type_id, start in select_in("SELECT type_id, start_us FROM ingest_sample WHERE id", [], ids):
         write.changes.add(type_id, [start])
+
+
+def _add_own_points(
+    write: Write, model: type[Route | Series], points: dict[Key, list[Row]], import_id: int | None
+) -> int:
+    """Add the points that the phone or this import may add, and return how many were new.
+
+    The phone's points replace an imported stream, and an import never adds to a stream that is not its own.
+    """
+    columns = ", ".join(["id", "imported_by_id", *_KEY_COLUMNS[model]])
+    sql = f"SELECT {columns} FROM {model._meta.db_table} WHERE person_id = %s AND workout_uuid"
+    of_other_imports = []
+    for pk, owner, *key in select_in(sql, [write.person.pk], list({workout for workout, *_ in points})):
+        if tuple(key) not in points or owner == import_id:
+            continue
+        if owner is not None:
+            of_other_imports.append(pk)
+        if import_id is not None:
+            del points[tuple(key)]
+    if import_id is None:
+        remove_by_id(model.__name__.lower(), of_other_imports)
+    else:
+        holds.record(write, import_id, model, of_other_imports)
+    return _add_points(write, model, points, imported_by_id=import_id)
 
 
 def _add_points(

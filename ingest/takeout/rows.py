@@ -57,9 +57,10 @@ def _series(person: Person, lookups: Lookups) -> Iterator[Line]:
         models.Series.objects.filter(person=person, deletion=None).select_related("type").order_by("id")
     ):
         for points in _points(models.SeriesPoint.objects.filter(series=series), lines.SeriesPoint, lookups):
+            marked = True if series.imported_by_id else None
             yield {
                 "series": lines.Series(
-                    uuid_text(series.workout_uuid), series.type.identifier, points, series.type.unit
+                    uuid_text(series.workout_uuid), series.type.identifier, points, series.type.unit, marked
                 )
             }
 

@@ -191,6 +191,7 @@ class Series(Line):
     type: Name
     points: list[SeriesPoint]
     unit: str | None = None
+    imported: Any = None
 
 
 class Aggregate(Line, omit_defaults=False):

@@ -45,7 +45,7 @@ class WrappedReader:
             for time, point in zip(self._times("series", line.points), line.points, strict=True)
         ]
         workout = uuid_bytes(line.workout_uuid, "series.workoutUUID")
-        return NewSeries(workout, storable(line.type), storable(line.unit), points)
+        return NewSeries(workout, storable(line.type), storable(line.unit), points, line.imported is True)
 
     def aggregate(self, text: bytes) -> NewAggregate:
         line: lines.Aggregate = _payload(text, "aggregate")

@@ -5,14 +5,18 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from itertools import pairwise
 
-from ingest.models import HeldRange, Import, Route, Sample
+from ingest.models import HeldRange, Import, Route, Sample, Series
 from ingest.store.write import Write
 
-_TABLES = {Sample: HeldRange.Table.SAMPLE, Route: HeldRange.Table.ROUTE}
+_TABLES = {Sample: HeldRange.Table.SAMPLE, Route: HeldRange.Table.ROUTE, Series: HeldRange.Table.SERIES}
 
 
 def record(
-    write: Write, import_id: int, model: type[Sample | Route], ids: Iterable[int], file_key: int | None = None
+    write: Write,
+    import_id: int,
+    model: type[Sample | Route | Series],
+    ids: Iterable[int],
+    file_key: int | None = None,
 ) -> None:
     """Note that the import holds these rows. They are kept as ranges, since a file repeats long runs."""
     HeldRange.objects.bulk_create(
@@ -41,7 +45,7 @@ def consecutive(ids: Iterable[int]) -> Iterator[tuple[int, int]]:
     yield first, ordered[-1]
 
 
-def hand_over(write: Write, model: type[Sample | Route], ids: Collection[int]) -> set[int]:
+def hand_over(write: Write, model: type[Sample | Route | Series], ids: Collection[int]) -> set[int]:
     """Give each row to the newest import that also holds it and is not undone. Returns the rows given."""
     if not ids:
         return set()

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ingest import feeds
-from ingest.batch import Contents, Counts, NewRoute, NewSample
+from ingest.batch import Contents, Counts, NewRoute, NewSample, NewSeries
 from ingest.feeds.uuids import uuid_for
 from ingest.merge.rows import grouped
 from ingest.models import Import
@@ -30,6 +30,7 @@ def _part(contents: Contents, imported: bool) -> Contents:
             sample for sample in contents.samples if (sample.traits.feed is not feeds.PHONE) is imported
         ],
         routes=[route for route in contents.routes if route.imported is imported],
+        series=[line for line in contents.series if line.imported is imported],
         ring_days=[day for day in contents.ring_days if day.imported is imported],
     )
 
@@ -48,7 +49,7 @@ def disown_typed(incoming: Sequence[NewSample]) -> bool:
 
 def add_imported(write: Write, marked: Contents) -> Counts:
     """Store the marked lines of a posted batch."""
-    if not (marked.samples or marked.routes or marked.ring_days):
+    if not (marked.samples or marked.routes or marked.series or marked.ring_days):
         return Counts()
     accepted = 0
     stored_as: dict[bytes, bytes] = {}
@@ -61,12 +62,14 @@ def add_imported(write: Write, marked: Contents) -> Counts:
             added = samples.add(write, of_feed, run.pk)
         accepted += len(added)
     counts = Counts(accepted=accepted, duplicates=len(marked.samples) - accepted)
-    if marked.routes or marked.ring_days:
+    if marked.routes or marked.series or marked.ring_days:
         run = import_for(write, feeds.APPLE_EXPORT)
         routes = [
             route._replace(workout=stored_as.get(route.workout, route.workout)) for route in marked.routes
         ]
         counts.route_points = add_imported_routes(write, routes, run)
+        series = [line._replace(workout=stored_as.get(line.workout, line.workout)) for line in marked.series]
+        counts.series_points = add_imported_series(write, series, run)
         rings.put_imported(write, marked.ring_days, run.pk)
         counts.activity_summaries = len({day.date for day in marked.ring_days})
     return counts
@@ -87,3 +90,10 @@ def add_imported_routes(write: Write, routes: Sequence[NewRoute], run: Import) -
     workouts = samples.find(write, [route.workout for route in routes])
     live = {row.uuid for row in workouts if not row.is_deleted}
     return streams.add_routes(write, [route for route in routes if route.workout in live], run.pk)
+
+
+def add_imported_series(write: Write, lines: Sequence[NewSeries], run: Import) -> int:
+    """Store the series whose workouts are stored, and return how many points were new."""
+    workouts = samples.find(write, [line.workout for line in lines])
+    live = {row.uuid for row in workouts if not row.is_deleted}
+    return streams.add_series(write, [line for line in lines if line.workout in live], run.pk)

@@ -4,17 +4,19 @@ Nothing here is kept between requests, so an answer is as new as the last tap.
 `productapi.text.pillbox.amount_text(dose.amount, dose.form)` words an amount, such as "2 tablets".
 """
 
+from datetime import date
 from typing import NamedTuple
 from uuid import UUID
 
 from accounts.models import Person
+from ingest.batch import Plan
 from ingest.care import pillbox, plans
 from ingest.care.doses import LAST_TAKEN_WITHIN
 from ingest.care.pillbox import Logged
 from ingest.care.plans import Versions
-from ingest.instants import DAY
+from ingest.instants import DAY, local_date
 from ingest.models import MedicinePlan
-from productapi.queries.ranges import Span, now, today
+from productapi.queries.ranges import Days, Span, now, today
 
 
 class DueDose(NamedTuple):
@@ -53,6 +55,28 @@ def listed(person: Person) -> dict[str, Versions]:
     """Returns each listed medicine's versions by its key, in the order of their names. Ended ones too."""
     by_key = plans.listed(person.pk)
     return dict(sorted(by_key.items(), key=lambda item: (item[1][-1].name.casefold(), item[0])))
+
+
+def listed_in(person: Person, days: Days) -> dict[str, Plan]:
+    """Returns the medicines that were on the list on any of these days, each as it was on the last one."""
+    end_us = days.span(person.zone).end
+    by_key = {}
+    for key, versions in listed(person).items():
+        plan = plans.plan_at(versions, end_us - 1)
+        has_begun = plan.since_us < end_us and plan.first_day <= days.last
+        last_day = ended_on(person, plan, days.last)
+        if has_begun and (last_day is None or last_day >= days.first):
+            by_key[key] = plan
+    return by_key
+
+
+def ended_on(person: Person, plan: Plan, day: date) -> date | None:
+    """Returns the day on which a plan ended, if it has by this day."""
+    if plan.is_stopped:
+        return local_date(plan.since_us, person.zone)
+    if plans.has_ended(plan, min(day, today(person))):
+        return plan.last_day
+    return None
 
 
 def due(person: Person, span: Span) -> list[DueDose]:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from django.utils.translation import gettext, ngettext
 
 from ingest import catalog, display, fhir
+from ingest.batch import Plan
 from ingest.catalog import units
 from ingest.models import SampleType
 from productapi.queries import (
@@ -17,6 +18,7 @@ from productapi.queries import (
     medicine_changes,
     medicines,
     moods,
+    pillbox,
     pressure,
     records,
     samples,
@@ -26,6 +28,7 @@ from productapi.queries.ranges import Days
 from productapi.text import doses as dose_words
 from productapi.text import moods as mood_words
 from productapi.text import trends as words
+from productapi.text.pillbox import plan_text
 from pulshealth import wording
 from pulshealth.console.charts import by_type, headlines, sketches
 from pulshealth.console.charts.periods import Period
@@ -55,7 +58,7 @@ class Block(NamedTuple):
 def blocks(choice: Choice) -> dict[str, Block]:
     by_name = {}
     if catalog.DOSES in choice.types:
-        by_name["medicines"] = _block(gettext("Medicines"), list(_medicines(choice)))
+        by_name["medicines"] = _block(gettext("Medicines"), _medicines(choice))
     if RECORDS in choice.sections:
         by_name["labs"] = _labs(choice)
         by_name["conditions"] = _block(gettext("Conditions"), _listed(choice, fhir.CONDITION))
@@ -92,35 +95,54 @@ def measurements(choice: Choice) -> list[dict[str, Any]]:
     ]
 
 
-def _medicines(choice: Choice) -> Iterator[Line]:
-    """Yields a line for each medicine that had a dose, or was due, in the report's days."""
-    days = choice.days
-    for course in medicines.around(choice.person, days):
-        doses = course.within(days.span(course.zone))
-        days_without_entry = course.days_without_entry_in(days)
-        if not doses and not days_without_entry:
-            continue
-        sentences = [medicine_page.counts_text(course, days, days_without_entry).capitalize()]
-        for change in medicine_changes.within(course, days):
-            # The amounts below say it.
-            if change.change != "fewerDoses":
-                sentences.append(dose_words.change_text(change, display.day(change.date)))
+def _medicines(choice: Choice) -> list[Line]:
+    """Returns a line for each medicine that had a dose, was due, or was on the list in the report's days."""
+    person, days = choice.person, choice.days
+    listed = pillbox.listed_in(person, days)
+    lines = []
+    for course in medicines.around(person, days):
+        if course.within(days.span(course.zone)) or course.days_without_entry_in(days):
+            plan = listed.pop(course.key, None)
+            title = _plan_title(plan) if plan else _course_title(course, days)
+            lines.append(Line("doses", title, _course_text(course, days)))
+    for plan in listed.values():
+        sentences = [gettext("No dose logged in these dates.")]
+        if ended_on := pillbox.ended_on(person, plan, days.last):
+            sentences.append(gettext("Course ended %(day)s.") % {"day": display.day(ended_on)})
+        lines.append(Line("doses", _plan_title(plan), " ".join(sentences)))
+    return sorted(lines, key=lambda line: line.title.casefold())
 
-        amounts = medicine_changes.daily_amounts(course, days.last)
-        for (_, before), (day, after) in list(pairwise(amounts))[-AMOUNT_CHANGES_LISTED:]:
-            if day >= days.first:
-                values = {"before": _amounts(before), "after": _amounts(after), "date": display.day(day)}
-                sentences.append(gettext("Changed from %(before)s to %(after)s on %(date)s") % values)
 
-        title = [str(course)]
-        if amounts:
-            title.append(_amounts(amounts[-1][1]))
-        elif doses:
-            title.append(medicine_page.amount(doses[-1]))
-        schedule = medicine_changes.schedule_on(course, min(days.last.toordinal(), course.days[-1]))
-        if schedule and (schedule.every_days > 1 or schedule.weekdays):
-            title.append(dose_words.schedule_text(schedule))
-        yield Line("doses", ", ".join(filter(None, title)), ". ".join(sentences) + ".")
+def _plan_title(plan: Plan) -> str:
+    return f"{plan.name} {plan.strength}".strip() + ", " + plan_text(plan).removesuffix(".")
+
+
+def _course_title(course: medicines.Course, days: Days) -> str:
+    """Names a medicine with the amount and schedule that its entries show."""
+    title = [str(course)]
+    if amounts := medicine_changes.daily_amounts(course, days.last):
+        title.append(_amounts(amounts[-1][1]))
+    elif doses := course.within(days.span(course.zone)):
+        title.append(medicine_page.amount(doses[-1]))
+    schedule = medicine_changes.schedule_on(course, min(days.last.toordinal(), course.days[-1]))
+    if schedule and (schedule.every_days > 1 or schedule.weekdays):
+        title.append(dose_words.schedule_text(schedule))
+    return ", ".join(filter(None, title))
+
+
+def _course_text(course: medicines.Course, days: Days) -> str:
+    sentences = [medicine_page.counts_text(course, days, course.days_without_entry_in(days)).capitalize()]
+    for change in medicine_changes.within(course, days):
+        # The amounts below say it.
+        if change.change != "fewerDoses":
+            sentences.append(dose_words.change_text(change, display.day(change.date)))
+
+    amounts = medicine_changes.daily_amounts(course, days.last)
+    for (_, before), (day, after) in list(pairwise(amounts))[-AMOUNT_CHANGES_LISTED:]:
+        if day >= days.first:
+            values = {"before": _amounts(before), "after": _amounts(after), "date": display.day(day)}
+            sentences.append(gettext("Changed from %(before)s to %(after)s on %(date)s") % values)
+    return ". ".join(sentences) + "."
 
 
 def _amounts(doses: list[medicines.Dose]) -> str:

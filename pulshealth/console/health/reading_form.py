@@ -56,7 +56,7 @@ class Number(forms.FloatField):
         super().__init__(label=label, required=required, min_value=lowest, max_value=_LIMIT, widget=widget)
 
     def to_python(self, value: Any) -> Any:
-        text = (value or "").strip()
+        text = "" if value is None else str(value).strip()
         if re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", text):
             raise forms.ValidationError(
                 gettext("That comma could mean thousands or decimals. Leave it out, or use a point.")
@@ -69,7 +69,7 @@ class _WallClock(forms.DateTimeField):
 
     def to_python(self, value: Any) -> datetime | None:
         try:
-            found = datetime.fromisoformat(value).replace(tzinfo=None) if value else None
+            found = datetime.fromisoformat(str(value)).replace(tzinfo=None) if value else None
         except ValueError:
             raise forms.ValidationError("Enter a date and a time.") from None
         if found and not FIRST_YEAR <= found.year <= LAST_YEAR:

@@ -24,7 +24,7 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
     alerts = item("Alerts", "alerts", "notifications", exact=True)
     own_alerts = item("Messages to me", "own_alerts", "mail")
     tokens = item("Tokens", "accounts_token_changelist", "key", exact=True)
-    formats = item("Units and formats", "preferences", "straighten")
+    formats = item("Units and start page", "preferences", "straighten")
     settings = [item("Pair a phone", "pair", "qr_code"), alerts, formats]
     if request.user.is_superuser:
         first = [home, item("People", "accounts_person_changelist", "group"), tokens, own_alerts]

@@ -34,7 +34,7 @@ def edit(request: HttpRequest) -> HttpResponse:
         widget=UnfoldAdminSelectWidget,
     )
     if not form.is_valid():
-        return page(request, "preferences", "Units and formats", form=form)
+        return page(request, "preferences", "Units and start page", form=form)
     with transaction.atomic():
         Preferences.objects.update_or_create(login_id=request.user.pk, defaults=form.cleaned_data)
     messages.success(request, "Saved.")

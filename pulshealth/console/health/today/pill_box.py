@@ -40,11 +40,13 @@ class PillBox:
     later: list[Line] = field(default_factory=list)
     logged: list[Line] = field(default_factory=list)
     as_needed: list[Line] = field(default_factory=list)
+    # Yesterday's other doses that are not logged, or were logged only today.
+    yesterday: list[Line] = field(default_factory=list)
     tap_id: str = field(default_factory=lambda: uuid4().hex)
 
     def state(self) -> str:
         """Changes when anything that is shown changes, so that an open page knows when to redraw."""
-        shown = (self.day, self.due, self.earlier, self.later, self.logged, self.as_needed)
+        shown = (self.day, self.due, self.earlier, self.later, self.logged, self.as_needed, self.yesterday)
         return sha256(repr(shown).encode()).hexdigest()
 
     def is_empty(self) -> bool:
@@ -54,13 +56,19 @@ class PillBox:
 def of_person(person: Person) -> PillBox:
     box, instant = PillBox(today(person).isoformat()), now()
     day = last_days(person, 1).span(person.zone)
-    doses = pillbox.due(person, Span(min(day.start, instant - LOOK_BACK), max(day.end, instant + EARLY)))
+    since_yesterday = last_days(person, 2).span(person.zone)
+    doses = pillbox.due(person, Span(since_yesterday.start, max(day.end, instant + EARLY)))
     # Only a medicine's newest dose is due, so that one tap never logs two of it.
     newest = {dose.key: dose.due_us for dose in doses if dose.due_us <= instant + EARLY}
     for dose in doses:
         line = Line(dose, amount_text(dose.amount, dose.form), when_text(person, dose.due_us), dose.logged)
         if dose.logged:
             line.logged_text = logged_text(person, dose.logged)
+        if dose.due_us < min(day.start, instant - LOOK_BACK):
+            # Kept apart, so that nobody takes it for today's dose.
+            if not dose.logged or dose.logged.time_us >= day.start:
+                box.yesterday.append(line)
+        elif dose.logged:
             box.logged.insert(0, line)
         elif dose.due_us > instant + EARLY:
             box.later.append(line)

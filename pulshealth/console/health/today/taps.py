@@ -13,7 +13,7 @@ from ingest.care import doses
 from ingest.care.doses import Outcome, Result
 from ingest.care.entries import SKIPPED, TAKEN
 from productapi.queries.ranges import today
-from pulshealth.console.health.today.pill_box import logged_text
+from pulshealth.console.health.today.pill_box import logged_text, when_text
 
 
 class Answer(NamedTuple):
@@ -43,6 +43,12 @@ def carry_out(request: HttpRequest, person: Person) -> list[Answer]:
             raise BadRequest
         named = [_dose(text) for text in posted.getlist("dose")]
         outcomes = doses.log_scheduled(person.pk, named, posted["status"], author, request.user.pk)
+        answers = []
+        for (_, due_us), outcome in zip(named, outcomes, strict=True):
+            # Without its time, a dose that is logged late would read as the one that is due now.
+            dose = {"name": outcome.name, "when": when_text(person, due_us)}
+            answers.append(_answer(person, outcome._replace(name=gettext("%(name)s (due %(when)s)") % dose)))
+        return answers
     else:
         return []
     return [_answer(person, outcome) for outcome in outcomes]

@@ -56,7 +56,9 @@ def test_two_carers_log_a_dose_once_and_it_can_be_undone(person, at, today):
     at(10, 8, 5)
     ann, bob = login_for(person, "ann"), login_for(person, "bob")
     bobs_tap = press(bob.get(today), "Skipped")
-    assert "Saved. Ramipril: Taken." in words(ann.post(today, press(ann.get(today), "Taken")))
+    assert "Saved. Ramipril (due today at 08:00): Taken." in words(
+        ann.post(today, press(ann.get(today), "Taken"))
+    )
     answer = bob.post(today, bobs_tap)
     in_order(words(answer), "already logged", "Taken. Logged by ann, today at 08:05.", "Nothing is due now")
     assert taken() == ["Ramipril"]
@@ -109,3 +111,29 @@ def test_a_viewer_sees_the_doses_and_cannot_log_one(person, at, today):
     page = viewer.get(today)
     assert "Due now Ramipril" in words(page) and "<button" not in page.text
     assert viewer.post(today, press(login_for(person, "ann").get(today), "Taken")).status_code == 403
+
+
+def test_yesterdays_dose_is_filled_in_apart_from_todays_and_can_be_undone(person, at, today):
+    list_medicine(person, hours=[8])
+    at(11, 6)
+    ann = login_for(person, "ann")
+    page = ann.get(today)
+    in_order(words(page), "Nothing is due now", "Later today", "Fill in yesterday", "due yesterday at 08:00")
+    page.text = page.text.partition("Fill in yesterday")[2]
+    answer = ann.post(today, press(page, "Taken"))
+    in_order(words(answer), "Saved. Ramipril (due yesterday at 08:00)", "Later today", "Fill in yesterday")
+    assert "Already logged" not in words(answer)
+    due = datetime(2024, 6, 10, 8, tzinfo=UTC)
+    assert MedicationDose.objects.get().scheduled_us == due.timestamp() * 1e6
+    ann.post(today, press(ann.get(today), "Undo"))
+    assert taken() == []
+
+
+def test_a_dose_is_logged_five_hours_late_undone_and_logged_again(person, at, today):
+    list_medicine(person, hours=[8])
+    at(10, 13)
+    ann = login_for(person, "ann")
+    undone = ann.post(today, press(ann.post(today, press(ann.get(today), "Skipped")), "Undo"))
+    answer = ann.post(today, press(undone, "Taken"))
+    in_order(words(answer), "Already logged", "due today at 08:00", "Logged by ann, today at 13:00.")
+    assert list(MedicationDose.objects.values_list("status", flat=True)) == ["taken"]

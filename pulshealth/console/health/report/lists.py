@@ -1,6 +1,5 @@
 """The report's lists of medicines and records, and its table of measurements."""
 
-from collections.abc import Iterator
 from datetime import date
 from itertools import pairwise
 from typing import Any, NamedTuple

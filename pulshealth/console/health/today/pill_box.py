@@ -79,7 +79,9 @@ def of_person(person: Person) -> PillBox:
     for medicine in pillbox.as_needed(person):
         line = Line(medicine, amount_text(medicine.amount, medicine.form))
         if medicine.last:
-            line.logged_text = logged_text(person, medicine.last)
+            line.logged_text = gettext("Last dose: %(when)s, logged by %(who)s.") % _facts(
+                person, medicine.last
+            )
             # An older dose is history, which a slip of the finger should not delete.
             if medicine.last.time_us > instant - LOOK_BACK:
                 line.logged = medicine.last
@@ -99,8 +101,12 @@ def when_text(person: Person, instant: int) -> str:
     return display.moment(instant, person.zone)
 
 
+def _facts(person: Person, logged: Logged) -> dict[str, str]:
+    return {"when": when_text(person, logged.time_us), "who": logged.by or gettext("someone")}
+
+
 def logged_text(person: Person, logged: Logged) -> str:
-    facts = {"when": when_text(person, logged.time_us), "who": logged.by or gettext("someone")}
+    facts = _facts(person, logged)
     if logged.status == TAKEN:
         return gettext("Taken. Logged by %(who)s, %(when)s.") % facts
     return gettext("Skipped. Logged by %(who)s, %(when)s.") % facts

@@ -7,6 +7,8 @@ import pytest
 from django.utils import timezone
 
 from accounts.models import Grant, Person
+from ingest.care.entries import key_of
+from ingest.care.medicines import join_medicines
 from ingest.models import MedicationDose
 from tests.support import factories
 from tests.support.console import in_order, logged_in, words
@@ -137,3 +139,14 @@ def test_a_dose_is_logged_five_hours_late_undone_and_logged_again(person, at, to
     answer = ann.post(today, press(undone, "Taken"))
     in_order(words(answer), "Already logged", "due today at 08:00", "Logged by ann, today at 13:00.")
     assert list(MedicationDose.objects.values_list("status", flat=True)) == ["taken"]
+
+
+def test_an_as_needed_dose_in_the_health_app_and_here_is_one(person, at, today, phone):
+    key = list_medicine(person, "Paracetamol", hours=[])
+    at(10, 9, 10)
+    ann = login_for(person, "ann")
+    ann.post(today, press(ann.get(today), "Taken now: 1 tablet"))
+    phone.send(factories.dose("taken", int(timezone.now().timestamp() - 300) * 1000, "Tylenol"))
+    join_medicines(person.pk, key_of(None, "Tylenol"), key)
+    page = words(ann.get(today))
+    in_order(page, "Last dose: today at 09:10, logged by ann.", "1 time in the last 24 hours")

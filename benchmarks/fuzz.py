@@ -30,11 +30,14 @@ from accounts.refusals import Refusal
 from ingest.files.errors import BadExport
 from ingest.models import Import
 from pulshealth.server.upgrade import migrate
-from tests.support import bodies, fuzzing
+from tests.support import bodies, fitbit, fuzzing, health_connect
 from tests.support.clients import Phone
+from tests.support.exports import import_path
 
 SEEDS = {"batch": fuzzing.BATCH} | {name: text.encode() for name, text in fuzzing.FILES.items()}
 SEEDS |= {route: json.dumps(body, indent=1).encode() for route, body in fuzzing.BODIES.items()}
+SEEDS |= {name: fitbit.as_bytes(content) for name, content in fitbit.EVERYTHING.items()}
+SEEDS["health_connect_export.db"] = health_connect.database(health_connect.EVERYTHING)
 NAMES = list(SEEDS)
 
 
@@ -48,6 +51,10 @@ def one_input(data: bytes) -> None:
                 store_batch(person.pk, *read_batch([content]), Arrival())
             elif name in fuzzing.BODIES:
                 bodies.post(Phone(person), name, content)
+            elif name in fitbit.EVERYTHING:
+                import_path(person, fitbit.write(Path(file.name), fitbit.EVERYTHING | {name: content}))
+            elif name == "health_connect_export.db":
+                import_path(person, health_connect.write(Path(file.name), content))
             else:
                 with zipfile.ZipFile(file.name, "w") as archive:
                     for member in fuzzing.FILES:

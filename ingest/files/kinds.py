@@ -6,7 +6,9 @@ from pathlib import Path
 
 from ingest.files.apple.archive import Export
 from ingest.files.errors import BadExport
+from ingest.files.fitbit.archive import FitbitTakeout
 from ingest.files.given import Given, look_inside
+from ingest.files.health_connect.archive import HealthConnectExport
 from ingest.files.members import READ_ERRORS, unreadable
 from ingest.files.slices import ImportFile
 from ingest.files.takeout.archive import Takeout
@@ -15,6 +17,8 @@ from ingest.files.takeout.archive import Takeout
 KINDS: list[type[ImportFile]] = [
     Export,
     Takeout,
+    FitbitTakeout,
+    HealthConnectExport,
 ]
 
 

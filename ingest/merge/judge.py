@@ -40,9 +40,9 @@ class Judgement:
         singles = [row for row in rows if not row.is_bucket]
         gone = [row for row in singles if self._hides_its_copies(row)]
         self._mark_copies(self._counted(singles), gone)
-        sent_buckets = [row for row in self._counted(from_senders) if row.is_bucket]
-        if sent_buckets:
-            self._mark_buckets(sent_buckets, self._counted(singles), gone)
+        counted_buckets = [row for row in self._counted(rows) if row.is_bucket]
+        if counted_buckets:
+            self._mark_buckets(counted_buckets, self._counted(singles), gone)
 
     def shown_instead_of(self, row_id: int) -> Row | None:
         """The shown row that this one is a copy of, directly or through other copies."""

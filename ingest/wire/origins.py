@@ -29,11 +29,12 @@ def of_imported(line: lines.Sample, uuid: bytes) -> Origin:
     feed = feeds.numbered().get(line.feed) if type(line.feed) is int else None
     if feed is None or feed is feeds.PHONE:
         return _before_version_1_3(uuid)
+    form = Form(line.form) if line.form in list(Form) else Form.SAMPLE
     if not feed.comes_in_files:
-        return Origin(feed, Form(line.form) if line.form in list(Form) else Form.SAMPLE)
+        return Origin(feed, form)
     listed = line.files[:MAX_FILES] if type(line.files) is list else []
     files = tuple(key for key in listed if type(key) is int and abs(key) < 2**63)
-    return Origin(feed, files=files or (0,))
+    return Origin(feed, form, files or (0,))
 
 
 def _before_version_1_3(uuid: bytes) -> Origin:

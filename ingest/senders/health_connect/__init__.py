@@ -6,10 +6,11 @@ from functools import partial
 from ingest import catalog
 from ingest.batch import Record, Removal
 from ingest.errors import Skip
+from ingest.feeds.health_connect_types import TABLE, identifier_of, keys_of
 from ingest.senders import fields
 from ingest.senders.fields import Item
 from ingest.senders.health_connect import quantities, sessions
-from ingest.senders.health_connect.samples import TABLE, uuid_by_id
+from ingest.senders.health_connect.samples import uuid_by_id
 from ingest.senders.records import Records
 from ingest.wire.values import storable
 
@@ -60,11 +61,9 @@ def _types_of(written: str) -> list[str]:
     )
     table, sports = fields.table(TABLE), list(catalog.SPORT_DISTANCES.values())
     if name in table["quantities"]:
-        return list({one for one, _ in quantities.keys_of(name).values()}) + (
-            sports if name == "distance" else []
-        )
+        return list({one for one, _ in keys_of(name).values()}) + (sports if name == "distance" else [])
     if name in table["categories"]:
-        return [sessions.identifier_of(table["categories"][name])]
+        return [identifier_of(table["categories"][name])]
     if name in _SESSIONS:
         return [catalog.SLEEP] if name == "sleep" else [catalog.WORKOUT, *sports]
     raise Skip("type is missing or not known")

@@ -2,33 +2,17 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache
 
 from accounts.zones import zone_names
-from ingest import catalog
 from ingest.batch import Record, SentSample
-from ingest.catalog import units
 from ingest.errors import Skip
 from ingest.feeds import Form, forms
+from ingest.feeds.health_connect_types import TABLE, keys_of, type_and_conversion
 from ingest.instants import DAY, HOUR, MINUTE, local_day, midnight
 from ingest.senders import fields
 from ingest.senders.fields import Item
-from ingest.senders.health_connect.samples import TABLE, app_of, id_of, sample, span_of
+from ingest.senders.health_connect.samples import app_of, id_of, sample, span_of
 from ingest.senders.records import Records
-
-_NUTRIENT_UNITS = {"g": "g", "grams": "g", "mg": "mg", "mcg": "mcg"}
-
-
-@cache
-def keys_of(name: str) -> dict[str, tuple[str, units.Conversion]]:
-    """An array's value keys, each with its type and the conversion to that type's unit."""
-    table = fields.table(TABLE)
-    listed = dict(table["quantities"][name])
-    for nutrient, short in table["nutrients"].items() if name == "nutrition" else ():
-        listed |= {
-            f"{nutrient}_{suffix}": (f"Dietary{short}", unit) for suffix, unit in _NUTRIENT_UNITS.items()
-        }
-    return {key: _type_and_conversion(*pair) for key, pair in listed.items()}
 
 
 def of_array(records: Records, body: Item, name: str) -> Iterator[Record]:
@@ -49,7 +33,7 @@ def daily_total(records: Records, item: Item) -> Record:
     day = fields.moment(item, "date", records.zone).toordinal()
     span, found = (midnight(day, records.zone), midnight(day + 1, records.zone)), []
     for key, pair in fields.table(TABLE)["daily_totals"].items():
-        identifier, convert = _type_and_conversion(*pair)
+        identifier, convert = type_and_conversion(*pair)
         if (value := fields.optional_number(item, key)) is not None:
             found.append(records.sample(identifier, span, convert(value), day, form=Form.DAY_TOTAL))
     return found
@@ -123,12 +107,6 @@ class _Items:
         if not HOUR < end - start < DAY - HOUR or _is_midnight(start, self.records.zone):
             return False
         return self.previous == (start - DAY, start) or _is_midnight(start, self.own_zone)
-
-
-@cache
-def _type_and_conversion(short: str, unit: str) -> tuple[str, units.Conversion]:
-    identifier = short if short in catalog.entries() else catalog.QUANTITY + short
-    return identifier, units.from_written(identifier, unit)
 
 
 def _is_midnight(instant: int, zone: str) -> bool:

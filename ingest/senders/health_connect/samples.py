@@ -10,7 +10,6 @@ from ingest.senders import fields
 from ingest.senders.fields import Item
 from ingest.senders.records import Records
 
-TABLE = "health-connect"
 # All the readings of one such record have its id.
 _SERIES = (catalog.HEART_RATE, "HealthConnectSkinTemperatureChange")
 

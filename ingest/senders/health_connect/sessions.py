@@ -7,19 +7,16 @@ from ingest.batch import Record, SentSample
 from ingest.catalog import IN_BED, UNSPECIFIED
 from ingest.errors import Skip
 from ingest.feeds import Form
+from ingest.feeds.health_connect_types import TABLE, identifier_of, label_of
 from ingest.instants import DAY, SECOND
 from ingest.metadata import DETECTED
 from ingest.senders import fields
 from ingest.senders.activities import activity
 from ingest.senders.fields import Item
-from ingest.senders.health_connect.samples import TABLE, app_of, sample, span_of, with_id
+from ingest.senders.health_connect.samples import app_of, sample, span_of, with_id
 from ingest.senders.records import MAX_POINTS, Records, category_value
 from ingest.wire import lines
 from ingest.wire.samples import workout_detail
-
-
-def identifier_of(rule: dict[str, Any]) -> str:
-    return rule["type"] if rule["type"] in catalog.entries() else catalog.CATEGORY + rule["type"]
 
 
 def category(records: Records, rule: dict[str, Any], item: Item) -> Record:
@@ -118,4 +115,4 @@ def _look_up(table: dict[str, list[str]], written: Any) -> str | None:
     """A code comes as a number, as a number in a string, or as a word."""
     word = fields.plain(str(written)) if type(written) in (str, int) else ""
     word = word.removeprefix("stage type ").removeprefix("flow ").removeprefix("appearance ")
-    return next((label for label, words in table.items() if word in words), None)
+    return label_of(table, word)

@@ -1,0 +1,14 @@
+"""The file that Android's Health Connect exports. It has the records that its webhook sends."""
+
+from ingest.feeds.policy import Feed
+
+FEED = Feed(
+    number=31,
+    label="Health Connect export",
+    # After the webhook, which also passes on edits and deletions.
+    rank=31,
+    comes_in_files=True,
+    mirrors_a_phone=True,
+    mixes_devices=True,
+    has_one_distance=True,
+)

@@ -1,0 +1,1 @@
+"""Fitbit's part of a Google Takeout."""

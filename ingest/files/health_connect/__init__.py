@@ -1,0 +1,1 @@
+"""The database that Android's Health Connect exports."""

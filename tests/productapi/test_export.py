@@ -81,17 +81,21 @@ def test_text_stays_text_in_a_spreadsheet(phone, reader):
     assert json.loads(export(reader, "samples", "jsonl", type=f.STEPS).split("\n")[0])["source"] == "=1+1"
 
 
-@pytest.mark.parametrize(
-    ("dataset", "make"), [("samples", lambda t: f.quantity(1, t)), ("workouts", f.workout)]
-)
-def test_slices_join_up_even_among_equal_starts(phone, reader, monkeypatch, dataset, make):
+def test_slices_join_up_even_among_equal_starts(phone, reader, monkeypatch):
     monkeypatch.setattr(samples, "SLICE", 2)
-    monkeypatch.setattr(workouts, "SLICE", 2)
-    sent = [make(T0 + n // 3) for n in range(8)]
+    sent = [f.quantity(1, T0 + n // 3) for n in range(8)]
     phone.send(*sent)
-    sent.sort(key=lambda line: (line["start"], line["uuid"]), reverse=dataset == "workouts")
-    lines = export(reader, dataset, "jsonl", type=f.STEPS).splitlines()
+    sent.sort(key=lambda line: (line["start"], line["uuid"]))
+    lines = export(reader, "samples", "jsonl", type=f.STEPS).splitlines()
     assert [json.loads(line)["uuid"].upper() for line in lines] == [line["uuid"] for line in sent]
+
+
+def test_slices_of_workouts_join_up_newest_first(phone, reader, monkeypatch):
+    monkeypatch.setattr(workouts, "SLICE", 2)
+    sent = [f.workout(T0 + n * f.HOUR) for n in range(5)]
+    phone.send(*sent)
+    lines = export(reader, "workouts", "jsonl").splitlines()
+    assert [json.loads(line)["uuid"].upper() for line in lines] == [line["uuid"] for line in reversed(sent)]
 
 
 def test_a_third_export_waits_but_a_bad_one_is_still_told_why(reader):

@@ -9,8 +9,8 @@ from accounts.models import Person
 from ingest.importing import undo
 from ingest.models import Sample, Source, Tombstone
 from ingest.store import rebuild
+from productapi.queries import events
 from productapi.queries.ranges import Span
-from productapi.summary import event_counts
 from pulshealth.server.job_worker import work_once
 from tests.support import bodies as b
 from tests.support import exports as x
@@ -112,7 +112,7 @@ def test_a_synced_fall_is_one_of_its_days_two(phone, person, console):
     phone.send(f.quantity(1, type=FALLS))
     assert days(person, FALLS) == {TODAY: 2}
     # The summary, the report and the assistants' tool all count these.
-    assert [one.count for one in event_counts(person, Span())] == [2]
+    assert sum(event.times for event in events.between(person, Span())) == 2
     assert words(console.get(f"/admin/people/{person.pk}/days/{TODAY}/")).count(" Fall ") == 2
 
 

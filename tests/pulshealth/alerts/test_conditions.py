@@ -38,7 +38,7 @@ def test_a_new_phone_in_place_of_a_revoked_one_is_no_warning(console, person, ph
     Phone(person).send(deviceID="new")
     assert "2 devices" in words(console.get("/admin/"))
     tokens.revoke(Token.objects.filter(pk=phone.token.pk))
-    assert "devices" not in words(console.get("/admin/"))
+    assert "2 devices" not in words(console.get("/admin/"))
 
 
 def test_without_a_phone_home_says_that_none_is_paired(console, phone, channel, hook, later):

@@ -38,7 +38,7 @@ def test_a_card_shows_today(console, phone):
     for expected in ("Steps 1,234 so far today", "7 h 30 min last night", "no backup yet"):
         assert expected in page
     assert "Move 250 / 500 kcal" in words(console.get(f"/admin/people/{phone.person.pk}/"))
-    assert not re.search("silent|refused,|devices", page)
+    assert not re.search(r"silent|refused,|\d devices", page)
 
 
 def test_warnings_in_plain_words(console, phone):

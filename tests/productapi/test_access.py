@@ -42,7 +42,8 @@ def test_another_persons_token_sees_nothing(routes, person):
     for path, params in routes.items():
         response = stranger.get(path, **params)
         assert response.status_code == (404 if len(path) > 36 else 200), path
-        text = text_of(response)
+        # An answer may repeat the last day that was asked for.
+        text = text_of(response).replace(f'"lastDay":"{params.get("lastDay")}"', "")
         assert not [secret for secret in secrets if secret in text], path
         for named in (person.uuid, uuid4()):
             assert stranger.get(path, **params, user=named).status_code == 403

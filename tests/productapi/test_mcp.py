@@ -145,7 +145,7 @@ def test_every_dated_answer_has_the_dates_that_it_covers(phone, reader, monkeypa
         return answer["start_date"], answer["end_date"]
 
     dated = {name: arguments for name, arguments in every_call(lines).items() if "end_date" in arguments}
-    assert len(dated) == 8
+    assert len(dated) == 9
     for name, arguments in dated.items():
         assert dates(name, **arguments) == ("2024-06-01", "2024-06-10")
     assert dates("get_metrics", types=["steps"], every="year") == ("2024-06-01", "2024-06-30")

@@ -71,7 +71,7 @@ def own_pages(person):
 
 
 def assert_hidden(response, other):
-    assert response.status_code in (200, 302, 400, 403, 404)
+    assert response.status_code in (200, 302, 400, 403, 404, 405)
     text = text_of(response) if "zip" not in response["Content-Type"] else ""
     assert SECRET not in text and str(other.uuid) not in text, response.request
 
@@ -116,15 +116,19 @@ def rows_shown(response, other):
 
 
 def test_own_pages_open_and_anothers_do_not(member, person, other):
+    refused = {"invite": 403, "delete_person": 403, "seen": 405}
     for name, path in own_pages(person).items():
         assert_hidden(response := member.get(path), other)
-        assert response.status_code == (403 if name in ("invite", "delete_person") else 200), name
+        assert response.status_code == refused.get(name, 200), name
         response.streaming and list(response.streaming_content)
     for name, path in own_pages(other).items():
         assert member.get(path).status_code == member.post(path).status_code == 404, name
         assert Client().get(path).status_code == 302
-        if name in ("type", "chart", "import_report", "reading", "note"):
-            assert member.get(path.replace(f"people/{other.pk}/", f"people/{person.pk}/")).status_code == 404
+        under_own_person = path.replace(f"people/{other.pk}/", f"people/{person.pk}/")
+        if name in ("type", "chart", "import_report"):
+            assert member.get(under_own_person).status_code == 404
+        elif name in ("note", "reading"):
+            assert member.get(under_own_person).url == f"/admin/people/{person.pk}/{name}s/"
 
 
 def test_shared_pages_searches_and_autocompletes(member, other):

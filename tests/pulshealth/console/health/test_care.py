@@ -11,6 +11,7 @@ from accounts.models import TargetRange
 from ingest import catalog
 from tests.support import factories as f
 from tests.support.console import charts_in, in_order, type_path, words
+from tests.support.days import at
 from tests.support.factories import HOUR
 
 
@@ -39,7 +40,7 @@ def test_the_evening_before_yesterday_is_not_called_one_day_ago(console, phone):
 
 def test_a_pinned_type_comes_first_for_that_login_only(console, person, phone):
     water = f"{f.Q}DietaryWater"
-    phone.send(*f.a_worrying_day(), f.quantity(500, type=water))
+    phone.send(*f.a_worrying_day(), f.quantity(500, at(1), type=water))
     other = Client()
     other.force_login(f.LoginFactory(is_superuser=True))
     for _ in range(2):

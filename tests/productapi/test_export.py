@@ -2,8 +2,6 @@ import csv
 import io
 import json
 
-import pytest
-
 from productapi.formats.tables import as_csv
 from productapi.queries import samples, workouts
 from tests.support import factories as f

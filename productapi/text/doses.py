@@ -17,7 +17,7 @@ _STATUSES = {
 _GAPS = {1: gettext_lazy("daily"), 7: gettext_lazy("weekly"), MONTH: gettext_lazy("about once a month")}
 # Beside the medicine's name.
 _DATED = {
-    "firstDose": gettext_lazy("First dose %(day)s"),
+    "firstDose": gettext_lazy("First logged dose %(day)s"),
     "newSchedule": gettext_lazy("Changed from %(before)s to %(after)s after %(day)s"),
     "fewerDoses": gettext_lazy("Entries for %(after)s of %(before)s daily doses after %(day)s"),
     "notTakenSince": gettext_lazy("Last taken %(day)s"),
@@ -27,7 +27,7 @@ _DATED = {
 }
 # Beside the date. The other changes fall on or near a last dose, and have no marker of their own.
 MARKERS = {
-    "firstDose": gettext_lazy("First dose of %(name)s"),
+    "firstDose": gettext_lazy("First logged dose of %(name)s"),
     "newSchedule": gettext_lazy("%(name)s changed from %(before)s to %(after)s"),
     "fewerDoses": gettext_lazy("%(name)s went from %(before)s doses a day to %(after)s"),
     "lastDose": gettext_lazy("Last dose of %(name)s"),

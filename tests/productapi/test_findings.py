@@ -55,7 +55,7 @@ def test_one_person_has_every_code_at_its_level(patient):
         "Sodium low: 128 mmol/L": "watch",
         "Blood Glucose above range: 183 mg/dL": "note",
         "Headache, mild": "note",
-        "First dose of Startedol": "note",
+        "First logged dose of Startedol": "note",
         "Doubledol changed from 1 to 2 a day": "note",
         "In hospital (made up)": "note",
     }

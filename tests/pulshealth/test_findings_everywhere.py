@@ -47,7 +47,13 @@ EXPECTED = [
     Expected("trend", "watch", "Walking Speed down", None),
     Expected("outsideRange", "note", "above range: 183", 9, False),
     Expected("symptom", "note", "Headache, mild", 12, False),
-    Expected("medicineChanged", "note", r"First dose of \W?Startedol|Startedol.{0,60}First dose", 19, False),
+    Expected(
+        "medicineChanged",
+        "note",
+        r"First logged dose of \W?Startedol|Startedol.{0,60}First logged dose",
+        19,
+        False,
+    ),
     Expected("amountChanged", "note", r"Doubledol.{0,60}[Cc]hanged from 1.{0,10} to 2", 14, False),
     Expected("careNote", "note", "In hospital", 18, False),
 ]

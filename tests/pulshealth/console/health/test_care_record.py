@@ -83,7 +83,7 @@ def test_a_note_is_on_its_days_and_on_charts_for_those_who_may_see_it(console, p
 def test_a_medicines_start_and_stop_are_marked(console, person, phone):
     phone.send(*daily(f.WEIGHT, lambda age: 80, range(5)), *(scheduled("taken", age) for age in range(8, 20)))
     found = [one["text"].partition(": ")[2] for one in chart(console, person, f.WEIGHT)["markers"]]
-    assert found == ["First dose of Made-up pill", "Last dose of Made-up pill"]
+    assert found == ["First logged dose of Made-up pill", "Last dose of Made-up pill"]
 
 
 def test_any_quantity_a_symptom_and_a_note_can_be_typed(console, base):

@@ -6,6 +6,7 @@ import tempfile
 import time
 import weakref
 from collections.abc import Iterator, Sequence
+from itertools import count
 from pathlib import Path
 from typing import IO, Any
 
@@ -19,8 +20,12 @@ from ingest.files.members import READ_ERRORS, Member, unreadable
 MAX_BYTES = 8 * 10**9
 # SQLite's own time for all queries together: a minute, and a second more for each megabyte.
 SECONDS, SECONDS_PER_BYTE = 60.0, 1e-6
-_MAX_VALUE_BYTES = 100_000
-_MAX_TABLES = 1_000
+_MAX_VALUE_BYTES = 20_000
+# SQLite keeps the whole schema in memory. Android's has about 200 entries, of 2 kB at most.
+_MAX_SQL_BYTES = 6_000
+# It takes about seven steps to load each entry, and asks whether to go on after every thousand.
+_STEPS_BETWEEN_CHECKS = 1_000
+_CHECKS_FOR_SCHEMA = 5
 # No row is stored in fewer bytes. More rows come only from pages or keys that repeat.
 _ROW_BYTES = 4
 _CHUNK_BYTES = 2**20
@@ -39,7 +44,7 @@ class Database:
             self.connection = sqlite3.connect(f"{Path(copy.name).as_uri()}?mode=ro&immutable=1", uri=True)
             weakref.finalize(self, self.connection.close)
             self._restrict()
-            self.tables = self._tables()
+            self.tables = {str(name) for (name,) in self._query(_TABLES)}
 
     def columns(self, table: str) -> set[str]:
         """The stored columns, if there is such a table. Reading a generated one would run its expression."""
@@ -77,20 +82,23 @@ class Database:
         connection = self.connection
         connection.text_factory = lambda text: text.decode(errors="replace")
         connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, _MAX_VALUE_BYTES)
+        connection.setlimit(sqlite3.SQLITE_LIMIT_SQL_LENGTH, _MAX_SQL_BYTES)
         connection.execute("PRAGMA trusted_schema = OFF")
         connection.execute("PRAGMA cell_size_check = ON")
         connection.set_authorizer(_only_reading)
+        self._load_schema()
         # A proxy, so that the connection does not keep this object alive.
         database = weakref.proxy(self)
-        connection.set_progress_handler(lambda: time.monotonic() > database.deadline, 1_000)
+        connection.set_progress_handler(lambda: time.monotonic() > database.deadline, _STEPS_BETWEEN_CHECKS)
 
-    def _tables(self) -> set[str]:
-        names = set()
-        for (name,) in self._query(_TABLES):
-            names.add(str(name))
-            if len(names) > _MAX_TABLES:
-                raise BadExport(gettext("The database has far more tables than Health Connect's."))
-        return names
+    def _load_schema(self) -> None:
+        checks = count(1)
+        self.connection.set_progress_handler(lambda: next(checks) > _CHECKS_FOR_SCHEMA, _STEPS_BETWEEN_CHECKS)
+        try:
+            self.connection.execute(f"{_TABLES} LIMIT 0")
+        except (sqlite3.Error, UnicodeError, MemoryError):
+            message = gettext("The database is damaged, or has far more tables than Health Connect's.")
+            raise BadExport(message) from None
 
     def _query(self, sql: str) -> Iterator[Any]:
         cursor = None

@@ -23,8 +23,9 @@ from ingest.merge.intervals import Interval
 from ingest.metadata import DETECTED
 
 Records = Iterator[list[NewSample]]
-# Of apps, of workouts and of nights. These are held in memory.
+# Of workouts and of nights. These are held in memory, as the apps are.
 MAX_HELD = 50_000
+_MAX_APPS = 5_000
 _APPS, _PRIORITIES = "application_info_table", "health_data_category_priority_table"
 _SLEEP, _EXERCISE = "sleep_session_record_table", "exercise_session_record_table"
 # Android's codes: a category of data, and two ways of recording.
@@ -50,7 +51,7 @@ class HealthConnectParser:
             raise BadExport(gettext("The file is a database, but not one of Health Connect."))
         self.database = database
         self.slicer = Slicer(health_connect_export.FEED)
-        named = islice(database.rows(_APPS, ["row_id", "package_name"]), MAX_HELD)
+        named = islice(database.rows(_APPS, ["row_id", "package_name"]), _MAX_APPS)
         self.apps = {key: values.text(name) for key, name in named if type(key) is int}
         self.tables_read: set[str] = set()
 
@@ -87,6 +88,8 @@ class HealthConnectParser:
             except Skip as reason:
                 self.slicer.skip(subject, str(reason))
                 continue
+            if type(method) is not int:
+                method = None
             yield Record(span, self._app(app_key), method, dict(zip(columns, rest, strict=True)))
 
     def _app(self, key: Any) -> str:

@@ -195,6 +195,23 @@ def test_size_and_time_are_limited(load, monkeypatch, limit, value, cause):
         load(EVERYTHING)
 
 
+def test_an_outsized_schema_is_refused(load):
+    def views(number):
+        return "".join(f"CREATE VIEW view_{index} AS SELECT 1;" for index in range(number))
+
+    load({}, views(500))
+    with pytest.raises(BadExport, match="far more tables"):
+        load({}, views(1500))
+
+
+def test_an_edit_counts_once_the_older_export_is_undone(load, person, console):
+    older = load(EVERYTHING)
+    load(EVERYTHING | {"weight_record_table": [at("07:00", weight=79_000.0)]})
+    console.post(f"/admin/people/{person.pk}/imports/{older.pk}/")
+    work_once()
+    assert totals(person) == TOTALS | {factories.WEIGHT: 79}
+
+
 def test_another_database_and_a_truncated_one_are_refused(load, person, tmp_path):
     with pytest.raises(BadExport, match="not one of Health Connect"):
         load({}, "DROP TABLE application_info_table")

@@ -4,6 +4,7 @@ import random
 import subprocess
 import time
 import zipfile
+from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
@@ -14,6 +15,7 @@ from xml.etree.ElementTree import iterparse
 
 import psutil
 
+from benchmarks import fitbit_takeout
 from benchmarks.measure import Figures, arguments, report_rounds, seconds
 from tests.support import history
 from tests.support.server import Server
@@ -99,8 +101,25 @@ def import_twice(path: Path, total: int, server: Server) -> Figures:
     }
 
 
+def import_fitbit(path: Path, server: Server) -> Figures:
+    server.command("token", "list")
+    # The profile is the one file that is reported as skipped.
+    taken, peak = timed_import(server, path, " added, 0 already present, 1 skipped")
+    return {"Fitbit, seconds": taken, "Fitbit, peak MB": peak}
+
+
+def measure_fitbit(options: Namespace) -> None:
+    with TemporaryDirectory() as folder:
+        fitbit_takeout.write_takeout(path := Path(folder, "takeout.zip"), options.fitbit)
+        report_rounds(partial(import_fitbit, path), options, {"Fitbit, peak MB": {"at_most": 250}})
+
+
 def main() -> None:
-    options = arguments(__doc__, records=1_000_000, rounds=3)
+    # `--fitbit 1826` measures that many days of a Fitbit Takeout instead.
+    options = arguments(__doc__, records=1_000_000, rounds=3, fitbit=0)
+    if options.fitbit:
+        measure_fitbit(options)
+        return
     targets: dict[str, Figures] = {
         "import / walking": {"at_most": 1.7},
         "again / first": {"at_most": 0.7},

@@ -1,16 +1,11 @@
-"""Importing a made-up Fitbit Takeout, with a heart rate every two or three seconds."""
+"""Writes a made-up Fitbit Takeout for `benchmarks.importing`, with a heart rate every two or three seconds."""
 
 import random
 import zipfile
 from datetime import date, timedelta
-from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from benchmarks.importing import timed_import
-from benchmarks.measure import Figures, arguments, report_rounds
 from tests.support import fitbit
-from tests.support.server import Server
 
 FIRST_DAY = date(2020, 1, 1)
 RATES_IN_A_DAY = 37_000
@@ -57,21 +52,3 @@ def write_takeout(path: Path, days: int) -> None:
                 for old, new in changes.items():
                     content = content.replace(old.encode(), new.encode())
                 archive.writestr(f"{fitbit.FOLDER}{subject}-{day}.json", content)
-
-
-def import_once(path: Path, server: Server) -> Figures:
-    server.command("token", "list")
-    # The profile is the one file that is reported as skipped.
-    seconds, peak = timed_import(server, path, " added, 0 already present, 1 skipped")
-    return {"Fitbit, seconds": seconds, "Fitbit, peak MB": peak}
-
-
-def main() -> None:
-    options = arguments(__doc__, days=1826, rounds=1)
-    with TemporaryDirectory() as folder:
-        write_takeout(path := Path(folder, "takeout.zip"), options.days)
-        report_rounds(partial(import_once, path), options, {"Fitbit, peak MB": {"at_most": 250}})
-
-
-if __name__ == "__main__":
-    main()

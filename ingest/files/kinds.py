@@ -11,6 +11,7 @@ from ingest.files.given import Given, look_inside
 from ingest.files.health_connect.archive import HealthConnectExport
 from ingest.files.members import READ_ERRORS, unreadable
 from ingest.files.slices import ImportFile
+from ingest.files.tables.file import Tables
 from ingest.files.takeout.archive import Takeout
 
 # The first that recognises a file gets it.
@@ -19,6 +20,8 @@ KINDS: list[type[ImportFile]] = [
     Takeout,
     FitbitTakeout,
     HealthConnectExport,
+    # Last, since other kinds have tables among their files.
+    Tables,
 ]
 
 

@@ -18,6 +18,9 @@ from ingest.files import report
 from ingest.files.errors import BadExport
 from ingest.files.kinds import open_file
 from ingest.files.slices import ImportFile
+from ingest.files.tables import dates, layouts
+from ingest.files.tables.columns import Choices
+from ingest.files.tables.file import Tables
 from ingest.importing.runner import import_export
 from ingest.models import Import
 from ingest.progress import progress_bar
@@ -28,7 +31,7 @@ WAIT_SECONDS = 10
 
 
 class Command(BaseCommand):
-    help = "Import an Apple Health export or a takeout: the zip, its unpacked folder or the export's XML."
+    help = "Import an export, a takeout, workouts or a table of readings. The kind is told by the content."
     requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -37,6 +40,16 @@ class Command(BaseCommand):
             "--user", type=user_id, metavar="UUID", help="whose it is, if there are several people"
         )
         parser.add_argument("--time-zone", metavar="ZONE", help="set the person's zone, such as Europe/Paris")
+        parser.add_argument(
+            "--date-order", choices=dates.ORDERS, help="of a table's dates, where they do not show it"
+        )
+        parser.add_argument(
+            "--column",
+            action="append",
+            default=[],
+            metavar="HEADER=TYPE:UNIT",
+            help="what a table's column holds, such as Mum=weight:kg. TYPE may also be date, time or skip.",
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
         path, zone = options["file"].expanduser(), options["time_zone"]
@@ -46,6 +59,7 @@ class Command(BaseCommand):
             with open_file(path) as export, holding("serving", shared=True) as open_for_writing:
                 if not open_for_writing:
                     raise CommandError("A restore is in progress. Import when it has finished.")
+                apply_choices(export, options["column"], options["date_order"])
                 person = owner(options["user"])
                 with jobs.person_lock(person.pk, WAIT_SECONDS) as free:
                     if not free:
@@ -103,6 +117,24 @@ class Command(BaseCommand):
         run.refresh_from_db(fields=["profile"])
         if warning := report.birth_warning(run, person):
             self.stderr.write(f"Warning: {warning} That is done on their Import tab in the console.")
+
+
+def apply_choices(export: ImportFile, columns: list[str], date_order: str | None) -> None:
+    """Raises BadExport if a table is still unclear with them."""
+    if not isinstance(export, Tables):
+        if columns or date_order:
+            raise BadExport("--column and --date-order are for tables, and this is another kind of file.")
+        return
+    export.choices = Choices(date_order=date_order or "")
+    for column in columns:
+        header, _, meaning = column.rpartition("=")
+        name, _, unit = meaning.partition(":")
+        if not header or not name:
+            raise CommandError(f"--column must be like Weight=weight:kg, not {column!r}.")
+        export.choices.columns[layouts.plain(header)] = (name.strip(), unit.strip())
+    if problems := export.problems():
+        remedy = "Say what is meant with --column HEADER=TYPE:UNIT, or --date-order dmy, mdy or ymd."
+        raise BadExport(" ".join([*problems, remedy]))
 
 
 def owner(uuid: UUID | None) -> Person:

@@ -35,7 +35,7 @@ WEIGHTS = {"2024-06-10": 80.5, "2024-06-11": 81}
 
 class ScaleTable:
     kind = "scale"
-    suffixes = (".csv",)
+    suffixes = (".scale",)
 
     @staticmethod
     def recognises(given):
@@ -66,7 +66,7 @@ def table(tmp_path, monkeypatch):
     """Adds the policy's module and the registry's line, and gives the path of such a file."""
     (tmp_path / "scale.py").write_text(POLICY)
     monkeypatch.setattr(feeds, "__path__", [*feeds.__path__, str(tmp_path)])
-    monkeypatch.setattr(kinds, "KINDS", [*kinds.KINDS, ScaleTable])
+    monkeypatch.setattr(kinds, "KINDS", [ScaleTable, *kinds.KINDS])
     feeds.numbered.cache_clear()
     (tmp_path / "weights.csv").write_bytes(TABLE)
     yield tmp_path / "weights.csv"
@@ -97,7 +97,7 @@ def test_it_is_imported_listed_taken_out_and_undone(table, person, console, caps
 def test_it_is_uploaded_twice_beside_the_phone_and_shown_once(table, person, phone, console):
     phone.send(factories.quantity(80.5, factories.ms("2024-06-10 08:00") + 40_000, type=factories.WEIGHT))
     page = f"/admin/people/{person.pk}/import/"
-    assert 'accept=".csv,.xml,.zip"' in console.get(page).text
+    assert ".scale" in console.get(page).text
     for _ in range(2):
         console.post(page, {"file": SimpleUploadedFile("weights.csv", TABLE)})
         work_once()

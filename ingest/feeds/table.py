@@ -1,0 +1,6 @@
+"""Tables of readings from cuffs, scales, monitors and people's own sheets. Many have no seconds."""
+
+from ingest.feeds.policy import Feed
+from ingest.instants import MINUTE
+
+FEED = Feed(number=10, label="Imported table", rank=35, comes_in_files=True, precision=MINUTE)

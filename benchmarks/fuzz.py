@@ -30,7 +30,7 @@ from accounts.refusals import Refusal
 from ingest.files.errors import BadExport
 from ingest.models import Import
 from pulshealth.server.upgrade import migrate
-from tests.support import bodies, fitbit, fuzzing, health_connect
+from tests.support import bodies, fitbit, fuzzing, health_connect, tables
 from tests.support.clients import Phone
 from tests.support.exports import import_path
 
@@ -38,6 +38,7 @@ SEEDS = {"batch": fuzzing.BATCH} | {name: text.encode() for name, text in fuzzin
 SEEDS |= {route: json.dumps(body, indent=1).encode() for route, body in fuzzing.BODIES.items()}
 SEEDS |= {name: fitbit.as_bytes(content) for name, content in fitbit.EVERYTHING.items()}
 SEEDS["health_connect_export.db"] = health_connect.database(health_connect.EVERYTHING)
+SEEDS |= {name: text.encode() for name, text in tables.SEEDS.items()}
 NAMES = list(SEEDS)
 
 
@@ -55,6 +56,10 @@ def one_input(data: bytes) -> None:
                 import_path(person, fitbit.write(Path(file.name), fitbit.EVERYTHING | {name: content}))
             elif name == "health_connect_export.db":
                 import_path(person, health_connect.write(Path(file.name), content))
+            elif name in tables.SEEDS:
+                Path(file.name).write_bytes(content)
+                with open_file(Path(file.name)) as export:
+                    import_export(Import.objects.create(person=person), export)
             else:
                 with zipfile.ZipFile(file.name, "w") as archive:
                     for member in fuzzing.FILES:

@@ -143,6 +143,7 @@ table(models.RefusedBatch, LogAdmin, "received_us status reason token address")
 table(models.Import, CreatedAdmin, "created_at file_name state error")
 table(models.Deletion, UndatedAdmin, "deleted_us type token samples missing restored large", type_path="type")
 table(models.HeldRange, UndatedAdmin, "held_by table first_id last_id")
+table(models.TableChoice, UndatedAdmin, "header_key")
 table(models.TakeoutHold, UndatedAdmin, "held_by table first_id last_id")
 table(models.Job, CreatedAdmin, "created_at kind state percent error")
 

@@ -20,6 +20,7 @@ from ingest.models.repairs import Repair
 from ingest.models.samples import ON_THE_PHONE, SHOWN, Kind, Sample
 from ingest.models.streams import Route, RoutePoint, Series, SeriesPoint
 from ingest.models.summaries import Aggregate, RingDay
+from ingest.models.table_choices import TableChoice
 
 __all__ = [
     "ON_THE_PHONE",
@@ -61,6 +62,7 @@ __all__ = [
     "SeriesPoint",
     "Source",
     "StateOfMind",
+    "TableChoice",
     "TakeoutHold",
     "TimeContext",
     "Tombstone",

@@ -38,6 +38,7 @@ from pulshealth.console.manage import (
     recently_deleted,
     sharing,
     sources,
+    table_preview,
 )
 
 PAGES: dict[str, tuple[str, Callable[..., Any]]] = {
@@ -79,6 +80,7 @@ PAGES: dict[str, tuple[str, Callable[..., Any]]] = {
     "download": ("people/<key:pk>/download/", downloads.table),
     "takeout": ("people/<key:pk>/takeout/", downloads.everything),
     "imports": ("people/<key:pk>/import/", imports.imports),
+    "table_preview": ("people/<key:pk>/import/table/", table_preview.table_preview),
     "import_report": ("people/<key:pk>/imports/<key:import_pk>/", imports.import_report),
     "readings": ("people/<key:pk>/readings/", typed_readings.add),
     "reading": ("people/<key:pk>/readings/<key:reading_pk>/", typed_readings.edit),

@@ -5,7 +5,7 @@ from django.test import override_settings
 from accounts.models import Token
 from ingest import jobs
 from ingest.care import doses
-from ingest.models import LeftOutOfBests, Medicine, Note, TakeoutHold
+from ingest.models import LeftOutOfBests, Medicine, Note, TableChoice, TakeoutHold
 from ingest.store.deliveries import store_by_hand
 from productapi.queries import training
 from pulshealth.console.health.reading_form import ReadingForm
@@ -31,6 +31,7 @@ def fill(person, word, tmp_path):
     Note.objects.create(person=person, first="2024-06-10", last="2024-06-10", text=f"{word} note")
     training.figures_of(person)
     LeftOutOfBests.objects.create(person=person, start_us=0, end_us=1)
+    TableChoice.objects.create(person=person, header_key="a", choices={})
     Medicine.objects.create(person=person, key="a", name=f"{word} pill")
     key = list_medicine(person, f"{word} tablet", hours=())
     doses.log_as_needed(person.pk, key, "tap", "", f"{word} carer", None)

@@ -57,6 +57,13 @@ class Plan:
         """The first cells of a column that are not empty."""
         return [row[index] for row in self.sheet.first_rows if index < len(row) and row[index].strip()]
 
+    def meaning(self, index: int) -> tuple[str, str]:
+        """A column's role or its types, and its unit."""
+        for column in self.readings:
+            if column.index == index:
+                return " ".join(column.types), column.unit
+        return {self.date: DATE, self.clock: TIME}.get(index, SKIP), ""
+
     def unused(self) -> list[int]:
         """The columns that may hold readings, and are not imported."""
         layout = self.layout

@@ -12,6 +12,7 @@ from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.template.defaultfilters import pluralize
+from django.utils.translation import gettext_lazy
 from django.views.decorators.csrf import csrf_exempt, csrf_protect
 from unfold.widgets import UnfoldAdminFileFieldWidget, UnfoldAdminSelectWidget
 
@@ -22,11 +23,13 @@ from ingest import display, feeds
 from ingest.admin.imports import FAILED, job_of, state_of
 from ingest.files import kinds, report
 from ingest.files.errors import BadExport
+from ingest.files.tables.file import Tables
 from ingest.importing import undo, uploads
 from ingest.models import Import
 from productapi.queries import sent
 from productapi.transfers import long_transfer
 from pulshealth.console.access import of_person, person_page
+from pulshealth.console.manage import table_preview
 
 MAX_UPLOAD_BYTES = 16 * 10**9
 SPARE_BYTES = 200 * 10**6
@@ -34,7 +37,7 @@ LISTED = 20
 
 
 class UploadForm(forms.Form):
-    file = forms.FileField(label="The export or takeout", widget=UnfoldAdminFileFieldWidget)
+    file = forms.FileField(label=gettext_lazy("The file"), widget=UnfoldAdminFileFieldWidget)
     time_zone = forms.ChoiceField(
         choices=zone_choices, required=False, widget=UnfoldAdminSelectWidget({"data-guess-zone": ""})
     )
@@ -87,6 +90,8 @@ def _receive(request: HttpRequest, person: Person) -> HttpResponse:
         # The form's zone is the browser's guess, and a takeout names its own.
         if zone and form.file_kind != Import.TAKEOUT:
             Person.objects.filter(pk=person.pk).update(time_zone=zone)
+        if form.file_kind == Tables.kind:
+            return table_preview.begin(request, person, upload.name, Path(upload.temporary_file_path()))
         run = uploads.accept(
             person, upload.name, Path(upload.temporary_file_path()), request.user.is_superuser
         )

@@ -65,6 +65,7 @@ EXPECTED = {
             "takeout",
             "imports",
             "import_report",
+            "table_preview",
             "sharing",
             "deleted",
             "sources",

@@ -1,4 +1,4 @@
-"""Writes a made-up Fitbit Takeout for `benchmarks.importing`, with a heart rate every two or three seconds."""
+"""Writes a made-up Fitbit Takeout, with a heart rate every two or three seconds."""
 
 import random
 import zipfile

@@ -1,6 +1,7 @@
 """Finds Fitbit's files in a Takeout. Google has renamed its folders, so only the files' names matter."""
 
 import re
+from typing import ClassVar
 
 from django.utils.translation import gettext
 
@@ -16,8 +17,8 @@ _DATED = re.compile(r"([a-z_0-9]{1,50})-(\d{4}-\d\d-\d\d|\d{1,6})\.json")
 
 
 class FitbitTakeout:
-    kind = "fitbit"
-    suffixes = (".zip",)
+    kind: ClassVar[str] = "fitbit"
+    suffixes: ClassVar[tuple[str, ...]] = (".zip",)
 
     @staticmethod
     def recognises(given: Given) -> bool:

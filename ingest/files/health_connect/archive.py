@@ -1,5 +1,7 @@
 """Finds Health Connect's database, in its zip or unpacked."""
 
+from typing import ClassVar
+
 from django.utils.translation import gettext
 
 from ingest.files.errors import BadExport
@@ -12,8 +14,8 @@ _SQLITE = b"SQLite format 3\0"
 
 
 class HealthConnectExport:
-    kind = "health_connect"
-    suffixes = (".zip",)
+    kind: ClassVar[str] = "health_connect"
+    suffixes: ClassVar[tuple[str, ...]] = (".zip",)
 
     @staticmethod
     def recognises(given: Given) -> bool:

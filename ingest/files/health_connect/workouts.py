@@ -73,7 +73,7 @@ class Workouts:
         for sessions in self.by_app.values():
             for session in sessions:
                 sample, totals = session.sample, session.totals
-                statistics = {}
+                statistics: dict[str, lines.Statistics | None] = {}
                 if totals[catalog.STEPS]:
                     statistics[catalog.STEPS] = lines.Statistics(sum=totals[catalog.STEPS])
                 line = lines.Workout(

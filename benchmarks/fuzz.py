@@ -30,7 +30,7 @@ from accounts.refusals import Refusal
 from ingest.files.errors import BadExport
 from ingest.models import Import
 from pulshealth.server.upgrade import migrate
-from tests.support import bodies, fitbit, fuzzing, health_connect, tables
+from tests.support import bodies, fitbit, fuzzing, health_connect, tables, workout_files
 from tests.support.clients import Phone
 from tests.support.exports import import_path
 
@@ -39,6 +39,7 @@ SEEDS |= {route: json.dumps(body, indent=1).encode() for route, body in fuzzing.
 SEEDS |= {name: fitbit.as_bytes(content) for name, content in fitbit.EVERYTHING.items()}
 SEEDS["health_connect_export.db"] = health_connect.database(health_connect.EVERYTHING)
 SEEDS |= {name: text.encode() for name, text in tables.SEEDS.items()}
+SEEDS |= workout_files.SEEDS
 NAMES = list(SEEDS)
 
 
@@ -54,6 +55,9 @@ def one_input(data: bytes) -> None:
                 bodies.post(Phone(person), name, content)
             elif name in fitbit.EVERYTHING:
                 import_path(person, fitbit.write(Path(file.name), fitbit.EVERYTHING | {name: content}))
+            elif name in workout_files.SEEDS:
+                Path(file.name).write_bytes(workout_files.importable(name, content))
+                import_path(person, Path(file.name))
             elif name == "health_connect_export.db":
                 import_path(person, health_connect.write(Path(file.name), content))
             elif name in tables.SEEDS:

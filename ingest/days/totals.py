@@ -121,12 +121,16 @@ def _take_typed(by_recorder: ByRecorder) -> list[list[Reading]]:
 
 def _take_whole_days(by_recorder: ByRecorder) -> list[Row]:
     """Remove the records that are really a day's total, and return them as buckets."""
-    buckets = []
+    # A later file may have a fuller total of the same day, so the files are taken together.
+    whole_days: ByRecorder = {}
     for recorder, readings in by_recorder.items():
         if not recorder.feed.mixes_devices:
             continue
         by_recorder[recorder] = [reading for reading in readings if not _spans_a_day(reading)]
-        for day in overlaps.one_device(list(filter(_spans_a_day, readings))):
+        whole_days.setdefault(recorder._replace(files=frozenset()), []).extend(filter(_spans_a_day, readings))
+    buckets = []
+    for recorder, readings in whole_days.items():
+        for day in overlaps.one_device(readings):
             buckets.append(Row(recorder.feed, Form.INTERVAL, 0, b"", 0, *day, recorder.source_id))
     return buckets
 

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from ingest.files.archives import limits
 from ingest.files.members import Member
 
 
@@ -24,12 +25,19 @@ def look_inside(path: Path, stack: ExitStack) -> Given:
         return Given(path, "folder", members_in(path, "*") + members_in(path, "*/*"))
     if not zipfile.is_zipfile(path):
         return Given(path, None, [_on_disk(path)])
-    archive = stack.enter_context(zipfile.ZipFile(path))
+    with path.open("rb") as zip_file:
+        limits.check_directory(zip_file)
+    return Given(path, "zip", members_of_zip(stack.enter_context(zipfile.ZipFile(path))))
+
+
+def members_of_zip(archive: zipfile.ZipFile) -> list[Member]:
+    """Its files, without the entries for folders."""
     members = []
     for info in archive.infolist():
-        name = PurePosixPath(info.filename.replace("\\", "/"))
-        members.append(Member(name, info.file_size, partial(archive.open, info)))
-    return Given(path, "zip", members)
+        name = info.filename.replace("\\", "/")
+        if not name.endswith("/"):
+            members.append(Member(PurePosixPath(name), info.file_size, partial(archive.open, info)))
+    return members
 
 
 def members_in(folder: Path, pattern: str) -> list[Member]:

@@ -4,6 +4,9 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from ingest.files.activities.garmin import GarminExport
+from ingest.files.activities.loose import WorkoutFiles
+from ingest.files.activities.strava import StravaExport
 from ingest.files.apple.archive import Export
 from ingest.files.errors import BadExport
 from ingest.files.fitbit.archive import FitbitTakeout
@@ -20,6 +23,9 @@ KINDS: list[type[ImportFile]] = [
     Takeout,
     FitbitTakeout,
     HealthConnectExport,
+    GarminExport,
+    StravaExport,
+    WorkoutFiles,
     # Last, since other kinds have tables among their files.
     Tables,
 ]

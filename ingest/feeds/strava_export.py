@@ -1,0 +1,5 @@
+"""Strava's export of an account. Its workouts were mostly recorded by something else first."""
+
+from ingest.feeds.policy import Feed
+
+FEED = Feed(number=21, label="Strava export", rank=64, comes_in_files=True)

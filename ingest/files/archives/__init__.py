@@ -1,0 +1,1 @@
+"""Reads zips and gzip files, also inside each other, within limits."""

@@ -38,7 +38,7 @@ SETTINGS = [
     Tab("Sharing", "sharing", ("sharing",), Access.MANAGE),
     Tab("Tokens", "accounts_token_changelist", (), Access.MANAGE),
     Tab("Sources", "sources", ("sources",), Access.MANAGE),
-    Tab("Import", "imports", ("imports", "import"), Access.MANAGE),
+    Tab("Import", "imports", ("imports", "import", "import_table"), Access.MANAGE),
     Tab("Recently deleted", "deleted", ("deleted",), Access.MANAGE),
     Tab("Downloads", "download", ("downloads",)),
 ]

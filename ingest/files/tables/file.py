@@ -41,7 +41,9 @@ class Tables:
             return True
         if not given.container:
             lines = sheets.head_of(given.members[0])[0].splitlines()
-            return len([line for line in lines if any(mark in line for mark in ",;\t|")]) > 1
+            delimited = [line for line in lines if any(mark in line for mark in ",;\t|")]
+            # A maker's header alone is an export of a time without readings.
+            return len(delimited) > 1 or bool(_wanted_sheets(given.members))
         # What is left of a damaged Apple export has XML and ECGs, and its own reader explains it.
         if any(member.path.suffix.lower() == ".xml" for member in given.members):
             return False

@@ -4,6 +4,7 @@ import re
 import tomllib
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from unicodedata import normalize
 
 import msgspec
 from django.conf import settings
@@ -61,7 +62,7 @@ def _fixture() -> _Fixture:
 
 
 def plain(header: str) -> str:
-    return " ".join(header[:200].lower().split())
+    return " ".join(normalize("NFKC", header[:200]).lower().split())
 
 
 def position(pattern: str, header: Sequence[str]) -> int | None:

@@ -142,9 +142,7 @@ class SheetReader:
         wanted, unwanted = self.columns_for(_cell(row, self.event_at)[:40])
         for column in unwanted:
             if row[column.index]:
-                self.skipped[
-                    column.types[0], gettext("an alert's threshold or a setting, not a reading")
-                ] += 1
+                self.skipped[column.types[0], gettext("an alert's threshold, or an unknown kind of row")] += 1
         return [column for column in wanted if row[column.index].strip() not in values.EMPTY]
 
     def _columns_for(self, event: str) -> tuple[list[Column], list[Column]]:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from pathlib import PurePosixPath
+from unicodedata import normalize
 
 import charset_normalizer
 from django.utils.translation import gettext
@@ -27,7 +28,7 @@ XLSX_SECONDS = 25
 # The header must be within this many rows and bytes.
 HEAD_ROWS, HEAD_BYTES = 60, 64_000
 _DELIMITERS = [",", ";", "\t", "|"]
-_NUMBER = re.compile(r"\s*\d[\d.,]*(\s*/\s*\d+)?\s*[^\d:]{0,8}$")
+_NUMBER = re.compile(r"\s*\d[\d.,]*([eE][+-]?\d+)?(\s*/\s*\d+)?\s*[^\d:]{0,8}$")
 
 
 @dataclass
@@ -98,7 +99,7 @@ def sheet_of(member: Member, only_makers: bool = False) -> Sheet | None:
             continue
         if found := _header_in(rows, only_makers):
             index, layout = found
-            header = [" ".join(name.split())[:200] for name in rows[index]]
+            header = [" ".join(normalize("NFKC", name[:200]).split()) for name in rows[index]]
             return Sheet(member, encoding, delimiter, layout, header, index + 1, rows[index + 1 :])
     return None
 

@@ -56,7 +56,7 @@ def test_clarity_keeps_low_and_high_at_the_limit_and_skips_thresholds(load):
     marked = Sample.objects.filter(metadata_keys__keys='["OutOfRange"]').order_by("value")
     assert [row.metadata_values for row in marked] == ['["low"]', '["high"]']
     assert readings(INSULIN) == [("06-10 06:30", 4.5)]
-    assert skipped(run) == {("Blood Glucose", "an alert's threshold or a setting, not a reading"): 1}
+    assert skipped(run) == {("Blood Glucose", "an alert's threshold, or an unknown kind of row"): 1}
 
 
 @pytest.mark.parametrize(
@@ -73,8 +73,9 @@ def test_clarity_keeps_low_and_high_at_the_limit_and_skips_thresholds(load):
             '<row><c t="str"><v>Date</v></c><c t="str"><v>Weight (kg)</v></c></row>'
             '<row><c s="1"><v>45453.795138888</v></c><c><v>70</v></c></row>'
         ),
+        "Date,Weight（kg）\n2024-06-10 19:05,7.0E+01\n",
     ],
-    ids=["mySugr", "Renpho", "German sheet", "UTF-16", "XLSX"],
+    ids=["mySugr", "Renpho", "German sheet", "UTF-16", "XLSX", "wide brackets and exponent"],
 )
 def test_one_weight_however_it_is_written(load, content):
     load(content)

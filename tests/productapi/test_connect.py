@@ -44,7 +44,7 @@ def test_the_official_mcp_client(server, mode, has_handshake):
 
     version, listed, answer = asyncio.run(ask())
     assert (version < "2026-07-28") is has_handshake
-    assert len(listed.tools) == 18
+    assert len(listed.tools) == 20
     assert answer.structured_content["metrics"][0]["buckets"][0]["value"] == 1235
     assert "1235" not in server.log.read_text()
 

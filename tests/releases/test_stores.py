@@ -14,6 +14,7 @@ import requests
 from tests.support import factories as f
 from tests.support.clients import fetch, ndjson, upload
 from tests.support.commands import refusal
+from tests.support.console import words
 from tests.support.engines import any_engine, only_sqlite
 from tests.support.pinned import (
     FIRST,
@@ -167,7 +168,7 @@ def test_alerts_rules_targets_and_cursors_outlast_the_upgrade(new_server, hook):
         "UPDATE pulshealth_delivery SET sent_at = '2020-01-01 00:00:00', due_at = '2020-01-01 00:00:00'"
     )
     wait_for_jobs(new_server.start())
-    rules = new_server.log_in().get(f"{new_server.url}{THIRD_PAGES}alerts/").text
+    rules = words(new_server.log_in().get(f"{new_server.url}{THIRD_PAGES}alerts/"))
     assert "300 mg/dL" in rules and "To Carer: sent" in rules
     assert new_server.query("SELECT low, high FROM accounts_targetrange") == [(75, 165)]
 

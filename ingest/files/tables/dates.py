@@ -79,7 +79,8 @@ def _day_with_month_name(text: str) -> int | None:
 
 def possible_orders(cells: Iterable[str]) -> tuple[list[str], str]:
     """The orders that fit all these dates, and a date that depends on the order, if there is one."""
-    possible, example, seen = list(ORDERS), "", set()
+    possible, example = list(ORDERS), ""
+    seen: set[str] = set()
     for cell in cells:
         start = cell[:10]
         if start in seen or len(seen) > 100_000:

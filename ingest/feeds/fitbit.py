@@ -2,4 +2,4 @@
 
 from ingest.feeds.policy import Feed
 
-FEED = Feed(number=30, label="Fitbit export", rank=38, comes_in_files=True)
+FEED = Feed(number=30, label="Fitbit export", rank=38, comes_in_files=True, rounds_values=True)

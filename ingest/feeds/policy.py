@@ -17,6 +17,8 @@ class Feed:
     rank: int
     # How far its times can be from the true ones, in microseconds.
     precision: int = SECOND
+    # Its values are rounded as people write them, perhaps in another unit than they were measured in.
+    rounds_values: bool = False
 
     # Its rows come in files that are imported, and a later file may repeat an earlier one's.
     comes_in_files: bool = False

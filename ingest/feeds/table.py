@@ -3,4 +3,6 @@
 from ingest.feeds.policy import Feed
 from ingest.instants import MINUTE
 
-FEED = Feed(number=10, label="Imported table", rank=35, comes_in_files=True, precision=MINUTE)
+FEED = Feed(
+    number=10, label="Imported table", rank=35, comes_in_files=True, precision=MINUTE, rounds_values=True
+)

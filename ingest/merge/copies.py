@@ -2,11 +2,13 @@
 
 A feed may cut off times, round values and rename sources. So copies start and end within the precision of the
 coarser of their feeds, and have values within 0.1% and the same details. The source only breaks ties.
+Where a feed has values as people write them, one may also be the other rounded. See `roundings`.
 """
 
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from enum import Enum, auto
 from math import ceil, inf
 from typing import Any, NamedTuple
 
@@ -32,6 +34,14 @@ class Doubt(NamedTuple):
     details_differ: bool
 
 
+class Match(Enum):
+    """What a round of pairing accepts. Each round has only the rows that those before it left."""
+
+    SURE = auto()
+    CLOSE = auto()
+    ROUNDED = auto()
+
+
 _SURE = Doubt(seconds_apart=0, sources_differ=False, details_differ=False)
 
 
@@ -48,12 +58,14 @@ class Originals:
         self.by_second: BySecond = defaultdict(list)
         # The precision of the coarsest feed among them.
         self.precision = 0
+        self.has_rounded_values = False
         self.add(rows)
 
     def add(self, rows: Iterable[Row]) -> None:
         unsorted_seconds = set()
         for row in rows:
             self.precision = max(self.precision, row.feed.precision)
+            self.has_rounded_values |= row.feed.rounds_values
             second = row.start // SECOND
             self.by_second[second].append(row)
             if len(self.by_second[second]) > 1:
@@ -68,11 +80,11 @@ class Originals:
             return pairs
         # What is left of the seconds that an original was taken from. The next call has them all again.
         remaining: BySecond = {}
-        for only_sure in (True, False):
+        for match in self._rounds(rows):
             for row in rows:
                 if row.id in pairs:
                     continue
-                place = self._best_place(row, remaining, allowed, only_sure)
+                place = self._best_place(row, remaining, allowed, match)
                 if place is None:
                     continue
                 second, index = place
@@ -81,16 +93,26 @@ class Originals:
                 pairs[row.id] = remaining[second].pop(index)
         return pairs
 
+    def _rounds(self, rows: Sequence[Row]) -> list[Match]:
+        rounds = [Match.SURE, Match.CLOSE]
+        if self.any_value or not self.facts.roundings:
+            return rounds
+        if self.has_rounded_values or any(row.feed.rounds_values for row in rows):
+            rounds.append(Match.ROUNDED)
+        return rounds
+
     def _best_place(
-        self, row: Row, remaining: BySecond, allowed: Condition, only_sure: bool
+        self, row: Row, remaining: BySecond, allowed: Condition, match: Match
     ) -> tuple[int, int] | None:
         """The second of the row's best original, and its index in that second."""
         best_place, least_distance = None, None
-        for second, index, original in self._candidates(row, remaining, only_sure):
+        for second, index, original in self._candidates(row, remaining, match):
             doubt = self._doubt(row, original)
             if doubt is None or not allowed(row, original):
                 continue
-            if only_sure and doubt != _SURE:
+            if match is Match.SURE and doubt != _SURE:
+                continue
+            if match is Match.ROUNDED and not self._is_either_rounded(row, original):
                 continue
             difference = abs((row.value or 0) - (original.value or 0))
             if doubt == _SURE and difference == 0:
@@ -99,10 +121,10 @@ class Originals:
                 best_place, least_distance = (second, index), (doubt, difference)
         return best_place
 
-    def _candidates(self, row: Row, remaining: BySecond, only_sure: bool) -> Iterator[tuple[int, int, Row]]:
+    def _candidates(self, row: Row, remaining: BySecond, match: Match) -> Iterator[tuple[int, int, Row]]:
         """The originals near the row in time and value, each after its second and its index."""
-        lowest, highest = self._value_range(row)
-        for second in self._seconds_near(row, only_sure):
+        lowest, highest = self._value_range(row, match)
+        for second in self._seconds_near(row, match):
             originals = remaining.get(second, self.by_second.get(second))
             if not originals:
                 continue
@@ -112,17 +134,17 @@ class Originals:
                     break
                 yield second, index, original
 
-    def _seconds_near(self, row: Row, only_sure: bool) -> Sequence[int]:
+    def _seconds_near(self, row: Row, match: Match) -> Sequence[int]:
         """The seconds in which the row's original may start, nearest first."""
         second = row.start // SECOND
         seconds = [second]
-        if not only_sure:
+        if match is not Match.SURE:
             precision = max(row.feed.precision, self.precision)
             for distance in range(1, ceil(precision / SECOND) + 1):
                 seconds += [second - distance, second + distance]
         return seconds
 
-    def _value_range(self, row: Row) -> tuple[float, float]:
+    def _value_range(self, row: Row, match: Match) -> tuple[float, float]:
         """The lowest and highest `_value` that the row's original may have."""
         if row.value is None or self.any_value:
             return -inf, -inf
@@ -130,7 +152,20 @@ class Originals:
             # A category's value is a code, so it must match exactly.
             return row.value, row.value
         slack = abs(row.value) * TOLERANCE
+        if match is Match.ROUNDED:
+            slack = max(rounding.reach(row.value) for rounding in self.facts.roundings)
         return row.value - slack, row.value + slack
+
+    def _is_either_rounded(self, row: Row, original: Row) -> bool:
+        """Whether one's value is the other's, rounded. It may be the phone's app that rounded."""
+        if row.value is None or original.value is None:
+            return False
+        if not row.feed.rounds_values and not original.feed.rounds_values:
+            return False
+        return any(
+            rounding.gives(row.value, original.value) or rounding.gives(original.value, row.value)
+            for rounding in self.facts.roundings
+        )
 
     def _doubt(self, row: Row, original: Row) -> Doubt | None:
         """How well two rows match in times, source and details. None if they are no copies."""

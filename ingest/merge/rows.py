@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 from ingest import feeds
 from ingest.feeds import Feed, Form, forms
 from ingest.merge.intervals import Interval
+from ingest.merge.roundings import Rounding
 from ingest.verdicts import LISTED, Verdict
 
 T = TypeVar("T")
@@ -101,6 +102,8 @@ class Facts:
     zone: str
     # Whether different sources' samples add up, as drinks do. Their steps may be the same steps.
     has_entries: bool = False
+    # How people round the type's values.
+    roundings: tuple[Rounding, ...] = ()
     # Plain names by source id, and the ids of the sources that the person has left out.
     source_names: Mapping[int, str] = field(default_factory=dict)
     left_out: Collection[int] = ()

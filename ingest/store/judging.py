@@ -13,6 +13,7 @@ from ingest.days import nights, refresh, stored
 from ingest.days.files import Files
 from ingest.feeds import Form
 from ingest.instants import DAY, MINUTE
+from ingest.merge import roundings
 from ingest.merge.judge import Judgement
 from ingest.merge.rows import Facts, Row, Trace, grouped
 from ingest.models import Deletion, Kind, Sample, SampleType, Tombstone
@@ -164,6 +165,7 @@ def _facts(
     """Read what the merge must know beside the rows themselves."""
     facts = Facts(sample_type.daily, write.person.zone, left_out=left_out)
     facts.has_entries = catalog.has_entries(sample_type.identifier, sample_type.daily)
+    facts.roundings = roundings.of_type(sample_type.identifier)
 
     source_ids = list({row.source_id for row in rows})
     names = select_in("SELECT id, name FROM ingest_source WHERE id", [], source_ids)

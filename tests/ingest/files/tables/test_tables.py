@@ -167,6 +167,36 @@ def test_two_in_a_minute_stay_two_beside_the_phone_and_an_overlapping_file(load,
     assert readings(catalog.SYSTOLIC) == [("06-10 05:05", 130)] * 2
 
 
+@pytest.mark.parametrize(
+    ("name", "synced", "header", "cells", "expected"),
+    [
+        ("BloodGlucose", 100, "Glucose (mmol/L)", ["5.6"], [100]),
+        ("BloodGlucose", 100.8873, "Glucose (mg/dL)", ["100"], [100.89]),
+        # 325 / 18 is 18.06.
+        ("BloodGlucose", 325, "Glucose (mmol/L)", ["18.1"], [325]),
+        ("BloodGlucose", 100, "Glucose (mmol/L)", ["5.7"], [102.69, 100]),
+        ("BloodGlucose", 100, "Glucose (mmol/L)", ["5.6", "5.6"], [100.89, 100]),
+        ("BloodGlucose", 100, "Glucose (mg/dL)", ["101"], [101, 100]),
+        ("BodyMass", 80, "Weight (lb)", ["176"], [80]),
+        ("BodyMass", 80, "Weight (lb)", ["176.4"], [80]),
+        ("BodyMass", 80, "Weight (lb)", ["177"], [80.29, 80]),
+        ("BodyMass", 80, "Weight (lb)", ["176", "176.4"], [79.83, 80]),
+        ("BodyMass", 80.2, "Weight (kg)", ["80"], [80, 80.2]),
+        ("BodyTemperature", 37, "Temperature (°F)", ["98.6"], [37]),
+        ("BodyTemperature", 37.1, "Temperature (°F)", ["98.7"], [37.1]),
+        ("BodyTemperature", 37, "Temperature (°F)", ["98.8"], [37.11, 37]),
+    ],
+)
+def test_a_rounded_reading_counts_once_and_a_different_one_stays(
+    load, person, phone, name, synced, header, cells, expected
+):
+    identifier = catalog.QUANTITY + name
+    phone.send(factories.quantity(synced, factories.ms("2024-06-20 05:05") + 40_000, type=identifier))
+    load(f"Date,{header}\n" + "".join(f"2024-06-20 07:05,{cell}\n" for cell in cells))
+    assert [value for _, value in readings(identifier)] == expected
+    assert_equals_rebuild(person)
+
+
 def test_old_readings_raise_no_alert_but_a_new_one_does(load, console):
     alerts.watch()
     load(tables.CLARITY)

@@ -1,4 +1,4 @@
-"""Finds the rows that an older file has too, with a renamed source or a value that was rounded anew.
+"""Finds the rows that an older file has too, with a renamed source, a rounded value or no seconds.
 
 A row that a later file repeats exactly is stored once, and belongs to both. So only the files that a row
 belongs to matter here, and not which of them was imported first.
@@ -6,6 +6,7 @@ belongs to matter here, and not which of them was imported first.
 
 from collections.abc import Hashable, Sequence
 
+from ingest.instants import MINUTE
 from ingest.merge.copies import Originals
 from ingest.merge.rows import Facts, Row, grouped
 
@@ -19,11 +20,13 @@ def across_files(rows: Sequence[Row], facts: Facts) -> dict[int, Row]:
         return row.value, row.source_id, facts.details.get(row.id)
 
     def may_repeat(row: Row, original: Row) -> bool:
-        # An import stores an equal row only if its file has one more.
-        is_equal = record(row) == record(original)
         # Two rows of one file are two records.
-        share_a_file = not files[row.id].isdisjoint(files[original.id])
-        return row.span == original.span and not is_equal and not share_a_file
+        if not files[row.id].isdisjoint(files[original.id]):
+            return False
+        if row.span == original.span:
+            # An import stores an equal row only if its file has one more.
+            return record(row) != record(original)
+        return _lost_its_seconds(row, original) or _lost_its_seconds(original, row)
 
     originals = Originals(facts)
     repeats: dict[int, Row] = {}
@@ -35,3 +38,10 @@ def across_files(rows: Sequence[Row], facts: Facts) -> dict[int, Row]:
         originals.add(row for row in new_rows if row.id not in pairs)
         repeats |= pairs
     return repeats
+
+
+def _lost_its_seconds(row: Row, exact: Row) -> bool:
+    """Whether the row has the other's times, cut to the minute as a spreadsheet saves them."""
+    if row.feed.precision < MINUTE or row.start != exact.start // MINUTE * MINUTE:
+        return False
+    return row.length == exact.length or row.end == exact.end // MINUTE * MINUTE

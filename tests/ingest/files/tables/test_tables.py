@@ -197,6 +197,28 @@ def test_a_rounded_reading_counts_once_and_a_different_one_stays(
     assert_equals_rebuild(person)
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_file_that_lost_its_seconds_counts_once(load, person, order):
+    rows = [("07:05:00", 90), ("07:05:20", 90), ("07:05:59", 95), ("07:06:30", 95)]
+    exact = "".join(f"2024-06-20 {clock},{value}\n" for clock, value in rows)
+    saved_again = "".join(f"2024-06-20 {clock[:5]},{value}\n" for clock, value in rows)
+    for content in [exact, saved_again][::order] * 2:
+        load(f"Date,Glucose (mg/dL)\n{content}")
+        assert sorted(readings(catalog.GLUCOSE)) == [
+            ("06-20 05:05", 90),
+            ("06-20 05:05", 90),
+            ("06-20 05:05", 95),
+            ("06-20 05:06", 95),
+        ]
+    assert_equals_rebuild(person)
+
+
+def test_equal_readings_of_two_files_stay_two_if_both_have_seconds(load):
+    load("Date,Glucose (mg/dL)\n2024-06-20 07:05:10,90\n")
+    load("Date,Glucose (mg/dL)\n2024-06-20 07:05:50,90\n")
+    assert len(readings(catalog.GLUCOSE)) == 2
+
+
 def test_old_readings_raise_no_alert_but_a_new_one_does(load, console):
     alerts.watch()
     load(tables.CLARITY)

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from django.utils.translation import gettext
+
 from ingest.files.activities.garmin import GarminExport
 from ingest.files.activities.loose import WorkoutFiles
 from ingest.files.activities.strava import StravaExport
@@ -57,5 +59,26 @@ def _kind_of(given: Given) -> type[ImportFile]:
     for kind in KINDS:
         if kind.recognises(given):
             return kind
-    # Most unknown files are a damaged export or a part of one, and its reader says which.
-    return Export
+    if Export.resembles(given):
+        return Export
+    raise BadExport(_why_unknown(given))
+
+
+def _why_unknown(given: Given) -> str:
+    if not any(member.size for member in given.members):
+        return gettext("It is empty.")
+    if not given.container:
+        with given.members[0].open() as stream:
+            start = stream.read(4)
+        if start == b"PK\x03\x04":
+            return gettext("The zip is cut short or damaged. Copy or download it again.")
+        if start.startswith(b"\x1f\x8b"):
+            return gettext(
+                "This gzip file holds no workout. If it is one batch of a takeout, choose the whole zip, "
+                "or the folder that it unpacks to."
+            )
+    return gettext(
+        "This is no kind of file that can be imported. Those are: an export of Apple Health, Health "
+        "Connect, Fitbit, Garmin, Strava or Withings; a takeout; FIT, TCX and GPX workouts; and a CSV or "
+        "XLSX table with a row of headers and dated readings."
+    )

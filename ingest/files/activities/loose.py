@@ -8,13 +8,12 @@ from typing import ClassVar
 from ingest.feeds import workout_files
 from ingest.files.activities.formats import reader_for
 from ingest.files.activities.parser import WorkoutParser, all_members
+from ingest.files.apple.archive import is_part_of_export
 from ingest.files.archives.walking import Unpacked, Walk, is_clutter
 from ingest.files.given import Given
 
 # Files that hold readings. Other makers' exports have some workout files among many of these.
 _DATA_SUFFIXES = (".csv", ".xlsx", ".json", ".ndjson")
-# The main files of Apple's and Health Connect's exports.
-_EXPORT_SUFFIXES = (".xml", ".db")
 _FILES_LOOKED_AT = 2_000
 
 
@@ -49,4 +48,5 @@ class WorkoutFiles:
 
 
 def _is_of_an_export(path: PurePosixPath) -> bool:
-    return path.suffix.lower() in _EXPORT_SUFFIXES and not is_clutter(path)
+    """Whether it may be the main file of Apple's or Health Connect's export."""
+    return (is_part_of_export(path) or path.suffix.lower() == ".db") and not is_clutter(path)

@@ -1,7 +1,7 @@
 """An export's files, whether it comes as the zip, its unpacked folder or the bare XML."""
 
 import re
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import ClassVar
 
 from ingest.files.apple.parser import ExportParser
@@ -17,10 +17,6 @@ _CLINICAL = (
     "export_cda.xml is a partial copy for clinics, and cannot be imported. "
     "Choose the whole export.zip, or the export.xml beside that file."
 )
-_GZIP = (
-    "This is a gzip file, perhaps only one batch of a takeout. Choose the whole zip, or the folder that it "
-    "unpacks to."
-)
 
 
 class Export:
@@ -35,6 +31,17 @@ class Export:
         if given.container:
             candidates = _xml_files(given.members)[:MAX_XML_FILES]
         return any(ROOT.search(_head(member)) for member in candidates)
+
+    @staticmethod
+    def resembles(given: Given) -> bool:
+        """Whether it is a damaged export or a part of one. Opening it then says which."""
+        candidates = given.members
+        if given.container:
+            if any(is_part_of_export(member.path) for member in given.members):
+                return True
+            candidates = _xml_files(given.members)[:MAX_XML_FILES]
+        heads = (_head(member).replace(b"\0", b"") for member in candidates)
+        return any(ROOT.search(head) or _CLINICAL_ROOT.search(head) for head in heads)
 
     def __init__(self, given: Given) -> None:
         main, others = _find(given)
@@ -60,6 +67,13 @@ class Export:
         return ExportParser(self.files, zone, stored_units)
 
 
+def is_part_of_export(path: PurePosixPath) -> bool:
+    """Whether it is named like an export's XML. Only the main one's name is translated."""
+    if path.suffix.lower() != ".xml":
+        return False
+    return path.stem.lower() in ("export", "export_cda") or path.parent.name == "apple_health_export"
+
+
 def _xml_files(members: list[Member]) -> list[Member]:
     return [member for member in members if member.path.suffix.lower() == ".xml"]
 
@@ -80,16 +94,11 @@ def _find(given: Given) -> tuple[Member, list[Member]]:
 
 
 def _check_bare(head: bytes) -> None:
-    if head.startswith(b"PK"):
-        raise BadExport("The zip is cut short or damaged. Copy it from the phone again.")
-    if head.startswith(b"\x1f\x8b"):
-        raise BadExport(_GZIP)
-    if not ROOT.search(head):
-        if _CLINICAL_ROOT.search(head):
-            raise BadExport(_CLINICAL)
-        if ROOT.search(head.replace(b"\0", b"")):
-            raise BadExport("The XML has been saved as UTF-16. Use the original, or save it as UTF-8.")
-        raise BadExport("This is neither a zip nor the XML of an Apple Health export.")
+    if ROOT.search(head):
+        return
+    if ROOT.search(head.replace(b"\0", b"")):
+        raise BadExport("The XML has been saved as UTF-16. Use the original, or save it as UTF-8.")
+    raise BadExport(_CLINICAL)
 
 
 def _main(members: list[Member], container: str) -> Member:

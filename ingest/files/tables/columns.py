@@ -96,9 +96,10 @@ class Plan:
         roles = {name: index for index, (name, _) in self.chosen.items()}
         date, clock = self.find(self.layout.date), self.find(self.layout.clock)
         if self.layout is layouts.ANY_TABLE:
-            for index in range(len(self.sheet.header)):
+            for index, name in enumerate(self.sheet.header):
                 cells = self.cells(index)[:5]
-                if date is None and any(map(dates.looks_like_date, cells)):
+                is_serial = any(dates.is_serial_date(name, cell) for cell in cells)
+                if date is None and (is_serial or any(map(dates.looks_like_date, cells))):
                     date = index
                 elif clock is None and any(map(dates.looks_like_time, cells)):
                     clock = index

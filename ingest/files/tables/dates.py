@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from datetime import date
+from datetime import date, datetime, timedelta
 from functools import lru_cache
 
 from django.utils.translation import gettext
@@ -19,6 +19,28 @@ _CLOCK = re.compile(
     r"(?:at |um |à )?(\d{1,2})(?:[:.h](\d\d)(?:[:.](\d\d)(?:[.,]\d+)?)?|(?= ?[ap]))"
     r" ?(?:([ap])\.? ?m\.?|uhr)? ?(z|utc|(?:utc|gmt)?[+-]\d\d(?::?\d\d)?)?"
 )
+# A spreadsheet's own form: days since its first, here from 1954 to 2064, and the time as a part of a day.
+_SERIAL = re.compile(r"[2-5]\d{4}([.,]\d{1,20})?", re.ASCII)
+_PART_OF_DAY = re.compile(r"0([.,]\d{1,20})?", re.ASCII)
+_SERIAL_START = datetime(1899, 12, 30)
+_DATE_HEADER = re.compile(r"(date|datum|dato|data|fecha|timestamp)\b", re.IGNORECASE)
+
+
+def is_serial_date(header: str, cell: str) -> bool:
+    """Only the header tells such a date from a reading, such as 45000 steps."""
+    return bool(_DATE_HEADER.match(header.strip()) and _SERIAL.fullmatch(cell.strip()))
+
+
+def written_out(date_cell: str, time_cell: str) -> tuple[str, str]:
+    """A row's date and time, with a spreadsheet's serial numbers turned into text."""
+    if not _SERIAL.fullmatch(date_cell):
+        return date_cell, time_cell
+    days = float(date_cell.replace(",", "."))
+    has_time = not days.is_integer()
+    if _PART_OF_DAY.fullmatch(time_cell):
+        days, has_time, time_cell = int(days) + float(time_cell.replace(",", ".")), True, ""
+    moment = _SERIAL_START + timedelta(seconds=round(days * 86_400))
+    return (moment if has_time else moment.date()).isoformat(), time_cell
 
 
 def split(cell: str) -> tuple[str, str]:

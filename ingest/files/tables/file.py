@@ -12,6 +12,7 @@ import msgspec
 from django.utils.translation import gettext
 
 from accounts.zones import zone_names
+from ingest.files.apple.archive import is_part_of_export
 from ingest.files.errors import BadExport
 from ingest.files.given import Given
 from ingest.files.members import Member
@@ -45,7 +46,7 @@ class Tables:
             # A maker's header alone is an export of a time without readings.
             return len(delimited) > 1 or bool(_wanted_sheets(given.members))
         # What is left of a damaged Apple export has XML and ECGs, and its own reader explains it.
-        if any(member.path.suffix.lower() == ".xml" for member in given.members):
+        if any(is_part_of_export(member.path) for member in given.members):
             return False
         return bool(_wanted_sheets(_csv_files(given)[:MAX_TABLES]))
 

@@ -159,11 +159,12 @@ class SheetReader:
         if self.layout.as_stored:
             start, repeat_after, day = _from_milliseconds(cell), 0, 0
         else:
+            cell, time_cell = dates.written_out(cell, _cell(row, self.plan.clock)[:40])
             date_text, clock = dates.split(cell)
             day = dates.day_of(date_text, self.order) or 0
             if not day:
                 raise Skip(gettext("the date is missing or cannot be read"))
-            clock = _cell(row, self.plan.clock)[:40] or clock
+            clock = time_cell or clock
             zone = _cell(row, self.zone_at) or self.zone
             if zone is not self.zone and zone not in zone_names():
                 raise Skip(gettext("the time zone is not known"))

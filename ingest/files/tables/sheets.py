@@ -129,6 +129,8 @@ def _header_in(rows: list[list[str]], only_makers: bool) -> tuple[int, Layout] |
         return None
     header = None
     for index, row in enumerate(rows):
+        if header is not None and any(map(dates.is_serial_date, rows[header], row)):
+            return header, layouts.ANY_TABLE
         cells = [cell for cell in row if cell.strip()]
         others = [cell for cell in cells if not dates.looks_like_date(cell)]
         if len(others) < len(cells):

@@ -204,6 +204,14 @@ def test_an_unpacked_export_is_the_same_as_its_zip(upload, person, tmp_path, exp
     assert [line["present"] for line in unpacked.report] == [line["added"] for line in zipped.report]
 
 
+@pytest.mark.parametrize("name", ["settings.xml", "plan.xlsx"])
+def test_workouts_are_found_beside_other_documents(tmp_path, name):
+    other = files.zipped({"xl/workbook.xml": "<workbook/>"}) if name.endswith("xlsx") else "<settings/>"
+    (tmp_path / "upload").write_bytes(files.zipped({name: other, "run.gpx": files.gpx([0, 60])}))
+    with open_file(tmp_path / "upload") as opened:
+        assert opened.kind == "workouts"
+
+
 @pytest.mark.parametrize(
     "others",
     [

@@ -132,7 +132,7 @@ def test_what_is_no_export_is_refused_before_anything_is_made(db, tmp_path, monk
     for path, words in {
         tmp_path / "absent.zip": "no such file",
         tmp_path / "cut.zip": "cut short",
-        tmp_path / "notes.zip": "neither a zip nor",
+        tmp_path / "notes.zip": "no kind of file that can be imported",
         tmp_path / "wide.xml": "UTF-16",
         x.export_zip(tmp_path, "<ClinicalDocument/>"): "no Apple Health export",
         whole: "larger than the limit",

@@ -82,6 +82,32 @@ def test_one_weight_however_it_is_written(load, content):
     assert readings(catalog.WEIGHT) == [("06-10 17:05", 70)]
 
 
+@pytest.mark.parametrize(
+    ("content", "when"),
+    [
+        # 45292 is 1 January 2024, and 10 June is 161 days later.
+        ("Date,Weight (kg)\n45453,70\n", "06-10 10:00"),
+        ("Datum;Gewicht (kg)\n45453,7951388889;70\n", "06-10 17:05"),
+        ("Date,Time,Weight (kg)\n45453,0.25,70\n", "06-10 04:00"),
+        ("Date,Time,Weight (kg)\n45453,19:05,70\n", "06-10 17:05"),
+        ("Steps,Day,Weight (kg)\n45000,2024-06-10,70\n", "06-10 10:00"),
+    ],
+)
+def test_a_spreadsheets_serial_dates(load, content, when):
+    load(content)
+    assert readings(catalog.WEIGHT) == [(when, 70)]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [("", "It is empty"), ("%PDF-1.7", "no kind of file"), (tables.zipped({"a.xml": "<a/>"}), "no kind of")],
+    ids=["empty", "pdf", "zip"],
+)
+def test_an_unknown_file_is_not_taken_for_apples(load, content, cause):
+    with pytest.raises(CommandError, match=cause):
+        load(content)
+
+
 def test_withings_zip_gives_fat_as_a_share_and_names_its_other_files(load):
     run = load(tables.zipped({"weight.csv": tables.WITHINGS, "steps.csv": "date,value\n2024-06-10,900\n"}))
     assert readings(catalog.BODY_FAT) == [("06-10 05:05", 0.25)]

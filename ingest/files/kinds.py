@@ -74,8 +74,8 @@ def _why_unknown(given: Given) -> str:
             return gettext("The zip is cut short or damaged. Copy or download it again.")
         if start.startswith(b"\x1f\x8b"):
             return gettext(
-                "This gzip file holds no workout. If it is one batch of a takeout, choose the whole zip, "
-                "or the folder that it unpacks to."
+                "This gzip file holds no workout. If it is only one batch of a takeout, choose the whole "
+                "zip, or the folder that it unpacks to."
             )
     return gettext(
         "This is no kind of file that can be imported. Those are: an export of Apple Health, Health "

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
 from functools import lru_cache
 
 from django.utils.translation import gettext
@@ -22,7 +22,7 @@ _CLOCK = re.compile(
 # A spreadsheet's own form: days since its first, here from 1954 to 2064, and the time as a part of a day.
 _SERIAL = re.compile(r"[2-5]\d{4}([.,]\d{1,20})?", re.ASCII)
 _PART_OF_DAY = re.compile(r"0([.,]\d{1,20})?", re.ASCII)
-_SERIAL_START = datetime(1899, 12, 30)
+_SERIAL_START = date(1899, 12, 30)
 _DATE_HEADER = re.compile(r"(date|datum|dato|data|fecha|timestamp)\b", re.IGNORECASE)
 
 
@@ -39,7 +39,7 @@ def written_out(date_cell: str, time_cell: str) -> tuple[str, str]:
     has_time = not days.is_integer()
     if _PART_OF_DAY.fullmatch(time_cell):
         days, has_time, time_cell = int(days) + float(time_cell.replace(",", ".")), True, ""
-    moment = _SERIAL_START + timedelta(seconds=round(days * 86_400))
+    moment = datetime.combine(_SERIAL_START, time()) + timedelta(seconds=round(days * 86_400))
     return (moment if has_time else moment.date()).isoformat(), time_cell
 
 

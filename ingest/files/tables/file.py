@@ -79,7 +79,15 @@ class Tables:
                     "date, including the year, and a number."
                 )
             )
-        if any(sheet.layout.refusal for sheet in self.sheets):
+        refusals = {sheet.layout.refusal for sheet in self.sheets}
+        if "summary" in refusals:
+            raise BadExport(
+                gettext(
+                    "This server's downloads of workouts, rings, sleep, medicines and moods are summaries, "
+                    "and cannot be read back. Import a takeout, which has them in full."
+                )
+            )
+        if "daily" in refusals:
             raise BadExport(
                 gettext(
                     "This is a download of daily totals and averages, which would count as further readings. "

@@ -84,6 +84,8 @@ class Command(BaseCommand):
             self.stdout.write(report.as_text(run.report))
             if isinstance(error, BadExport):
                 self.compare_birth_dates(run, person)
+                if not run.report:
+                    raise CommandError(f"{name}: {run.error} Nothing was stored.") from None
             cause = (
                 f"It stopped, since {explain(error)}."
                 if isinstance(error, DatabaseError | OSError)

@@ -6,6 +6,7 @@ import zipfile
 from contextlib import suppress
 
 import pytest
+from django.core.management import CommandError, call_command
 from django.db import transaction
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -202,6 +203,12 @@ def test_an_unpacked_export_is_the_same_as_its_zip(upload, person, tmp_path, exp
     unpacked = import_path(person, tmp_path / "folder")
     assert unpacked.file_kind == zipped.file_kind
     assert [line["present"] for line in unpacked.report] == [line["added"] for line in zipped.report]
+
+
+def test_a_refused_route_promises_no_rest(person, tmp_path):
+    (tmp_path / "route.gpx").write_text('<gpx><rte><rtept lat="1" lon="1"/></rte></gpx>')
+    with pytest.raises(CommandError, match=r"planned route.* Nothing was stored\.$"):
+        call_command("import_health", tmp_path / "route.gpx")
 
 
 @pytest.mark.parametrize("name", ["settings.xml", "plan.xlsx"])

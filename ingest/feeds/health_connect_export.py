@@ -8,6 +8,7 @@ FEED = Feed(
     # After the webhook, which also passes on edits and deletions.
     rank=31,
     comes_in_files=True,
+    has_edits=True,
     mirrors_a_phone=True,
     mixes_devices=True,
     has_one_distance=True,

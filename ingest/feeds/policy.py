@@ -22,6 +22,8 @@ class Feed:
 
     # Its rows come in files that are imported, and a later file may repeat an earlier one's.
     comes_in_files: bool = False
+    # Each of its files has all records as they stood, so a newer one has the edits of an older one's.
+    has_edits: bool = False
     # An app on a phone sends it by itself, so its silence means that the phone has stopped syncing.
     is_phone_app: bool = False
     # It passes on what a phone holds, so its copy of a deleted or left-out sample is hidden too.

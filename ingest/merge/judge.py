@@ -35,6 +35,8 @@ class Judgement:
         self._mark_deleted(rows)
         self._mark(revisions.revised(self._counted(from_senders), facts), Verdict.REVISED)
         self._mark(revisions.outgrown(self._counted(from_senders), facts), Verdict.REVISED)
+        if facts.files:
+            self._mark(revisions.edited(self._counted(rows), facts), Verdict.REVISED)
         self._mark_left_out(rows)
 
         singles = [row for row in rows if not row.is_bucket]

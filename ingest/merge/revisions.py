@@ -73,6 +73,23 @@ def _revised_among(overlapping: Sequence[Row]) -> Iterator[Row]:
         standing = [row for row in standing if row.id not in covered_ids] + delivered
 
 
+def edited(rows: Sequence[Row], facts: Facts) -> Iterator[Row]:
+    """The rows that a newer file lacks, where it has another row of their source for that time instead."""
+    editable = [row for row in rows if row.feed.has_edits and row.id in facts.files]
+    for alike in grouped(editable, lambda row: (row.feed, facts.source_names.get(row.source_id))).values():
+        by_newest_file = grouped(alike, lambda row: max(facts.files[row.id]))
+        for file, old_rows in by_newest_file.items():
+            later = [row for newer in by_newest_file if newer > file for row in by_newest_file[newer]]
+            versions = [row for row in later if file not in facts.files[row.id]]
+            if not versions:
+                continue
+            starts = {row.start for row in versions}
+            yield from (row for row in old_rows if row.start in starts)
+            covered = _at_the_same_time(old_rows, versions)
+            # The second round finds the stages of an old night that lie outside the new one.
+            yield from _at_the_same_time(old_rows, versions + covered)
+
+
 def outgrown(rows: Sequence[Row], facts: Facts) -> Iterator[Row]:
     """The earlier versions of a total that ends when it is sent, and grows with each delivery."""
     if facts.rule != "sum":

@@ -61,6 +61,14 @@ class Database:
                 sql += f" ORDER BY {_quoted(order)}"
             yield from self._query(sql)
 
+    def highest(self, table: str, column: str) -> Any:
+        """None if the table lacks the column, or is empty."""
+        if column not in self.columns(table):
+            return None
+        # Not MAX, since queries may call no function.
+        rows = list(self._query(f"SELECT {_quoted(column)} FROM {_quoted(table)} ORDER BY 1 DESC LIMIT 1"))
+        return rows[0][0] if rows else None
+
     def joined(
         self, parent: str, parent_columns: Sequence[str], child: str, child_columns: Sequence[str]
     ) -> Iterator[Any]:

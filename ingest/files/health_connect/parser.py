@@ -1,5 +1,6 @@
 """Turns the database's records into the samples that the webhook makes of them."""
 
+import time
 from collections.abc import Generator, Iterator
 from itertools import islice
 from typing import Any, NamedTuple
@@ -59,6 +60,7 @@ class HealthConnectParser:
         yield from self.slicer.slices(self._everything())
 
     def _everything(self) -> Records:
+        self.slicer.part.exported_us = self._last_change()
         layout = table(EXPORT_TABLE)
         workouts = Workouts(self._sessions())
         for name, rule in layout["quantities"].items():
@@ -76,6 +78,14 @@ class HealthConnectParser:
         for name, rule in layout["series"].items():
             yield from self._series(name, rule)
         self._report_other_tables()
+
+    def _last_change(self) -> int:
+        """When a record was last written or edited, or else now. It tells which of two exports is newer."""
+        now = time.time_ns() // 1000
+        names = [name for name in self.database.tables if name.endswith("_record_table")]
+        changes = [self.database.highest(name, "last_modified_time") for name in names]
+        instants = [change * 1000 for change in changes if type(change) is int and change > 0]
+        return min(max(instants, default=now), now)
 
     def _records(self, name: str, subject: str, columns: list[str]) -> Iterator[Record]:
         """A table's records by their start. Those with impossible times are reported under `subject`."""
@@ -143,9 +153,9 @@ class HealthConnectParser:
         rows = self.database.joined(
             parent, ["app_info_id", "recording_method"], rule["table"], ["epoch_millis", rule["column"]]
         )
-        for app_key, method, time, written in rows:
+        for app_key, method, taken, written in rows:
             try:
-                record = Record(values.span(time, time), self._app(app_key), method, {})
+                record = Record(values.span(taken, taken), self._app(app_key), method, {})
                 value = convert(values.number(written))
                 yield [self.slicer.sample(identifier, record.span, value, record.app, record.metadata())]
             except Skip as reason:

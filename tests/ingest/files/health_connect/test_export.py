@@ -234,3 +234,31 @@ def test_a_damaged_export_is_stored_or_refused_clearly(db, tmp_path, data):
             import_path(person, write(tmp_path / "hc.zip", content))
         assert_equals_rebuild(person)
         transaction.set_rollback(True)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_record_that_was_edited_between_two_exports_shows_once(load, person, order):
+    def export(changed, grams, systolic, woke):
+        weights = [
+            at("07:00", weight=grams, last_modified_time=ms(changed)),
+            at("07:00", app=2, weight=70_000.0),
+        ]
+        return {
+            "weight_record_table": weights,
+            "blood_pressure_record_table": [at("07:05", systolic=systolic, diastolic=80.0)],
+            "sleep_session_record_table": [during("00:00", woke)],
+        }
+
+    older, newer = export("08:00", 85_000.0, 210.0, "08:00"), export("09:00", 80_500.0, 120.0, "06:00")
+    # The phone may clear out old records, which is no edit.
+    older["weight_record_table"].append(at("06:00", weight=81_000.0))
+    for tables in [older, newer][::order]:
+        load(tables)
+
+    def values(identifier):
+        return sorted(shown().filter(type__identifier=identifier).values_list("value", flat=True))
+
+    assert values(factories.WEIGHT) == [70, 80.5, 81]
+    assert (values(catalog.SYSTOLIC), values(catalog.DIASTOLIC)) == ([120], [80])
+    assert days(person, catalog.SLEEP) == {DAY: 360}
+    assert_equals_rebuild(person)

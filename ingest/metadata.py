@@ -6,6 +6,8 @@ from msgspec.json import decode
 
 # Only on a workout that a device noticed by itself, and that nobody started.
 DETECTED = "AutomaticallyRecorded"
+# The key in a sample's metadata that says "low" or "high", where its value is only the monitor's limit.
+OUT_OF_RANGE = "OutOfRange"
 
 
 def entered_by_hand(metadata: dict[str, Any]) -> bool:

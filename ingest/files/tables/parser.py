@@ -20,11 +20,10 @@ from ingest.files.tables.clocks import RepeatedHours, instant_of
 from ingest.files.tables.columns import Column, Plan
 from ingest.files.uuids import new_uuids
 from ingest.instants import DAY, MINUTE, SECOND, midnight, utc_midnight
+from ingest.metadata import OUT_OF_RANGE
 from ingest.models import Kind
 from ingest.models.fields import json_text
 
-# The key in a sample's metadata that says "low" or "high", where its value is only the monitor's limit.
-OUT_OF_RANGE = "OutOfRange"
 MAX_SOURCES = 1_000
 _NOON = 12 * 3600
 _LONGEST = 366 * DAY

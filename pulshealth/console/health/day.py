@@ -20,7 +20,7 @@ from pulshealth.console.access import of_viewed_person, person_page
 from pulshealth.console.charts import by_type, headlines, series, timelines
 from pulshealth.console.charts.periods import drawable
 from pulshealth.console.health import day_curves, finding_lines, glance, marks, notes
-from pulshealth.console.health.lists import Lists, bucket_end, value_text
+from pulshealth.console.health.lists import Lists, bucket_end, value_text, with_limit
 from pulshealth.console.tables import Row, Table
 
 MAX_ROWS = 200
@@ -105,14 +105,17 @@ def _readings(person: Person, own: list[SampleType], span: Span, ranges: targets
     rows = []
     for sample_type in sorted(filter(_is_a_reading, own), key=str):
         link, name, identifier = glance.link_to(sample_type), str(sample_type), sample_type.identifier
-        listed = list(samples.newest_first(sample_type.pk, span)[: LISTED_READINGS + 1])
+        newest_first = samples.newest_first(sample_type.pk, span).prefetch_related("metadata_keys")
+        listed = list(newest_first[: LISTED_READINGS + 1])
         if len(listed) > LISTED_READINGS and (all_day := care.vital(types.info(sample_type), span)):
             scale = display.scale(identifier, sample_type.unit)
             low_mark = marks.of_values(identifier, [all_day.lowest], ranges)
             high_mark = marks.of_values(identifier, [all_day.highest], ranges)
+            lowest = with_limit(scale.text(all_day.lowest), newest_first.filter(value=all_day.lowest))
+            highest = with_limit(scale.text(all_day.highest), newest_first.filter(value=all_day.highest))
             value = gettext("%(lowest)s to %(highest)s") % {
-                "lowest": f"{scale.text(all_day.lowest)} {low_mark}".strip(),
-                "highest": f"{scale.text(all_day.highest)} {high_mark}".strip(),
+                "lowest": f"{lowest} {low_mark}".strip(),
+                "highest": f"{highest} {high_mark}".strip(),
             }
             count = ngettext("%(count)s reading", "%(count)s readings", all_day.readings)
             count %= {"count": f"{all_day.readings:,}"}

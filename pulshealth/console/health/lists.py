@@ -12,6 +12,7 @@ from accounts.models import Person
 from ingest import catalog, display
 from ingest.catalog import units
 from ingest.instants import local_date
+from ingest.metadata import OUT_OF_RANGE
 from ingest.models import Ecg, Kind, Sample, SampleType, StateOfMind
 from ingest.verdicts import Verdict
 from productapi.findings import mark_of_pressure
@@ -197,7 +198,7 @@ class Lists:
 def value_text(sample_type: SampleType, sample: Sample) -> str:
     if sample.kind == Kind.QUANTITY:
         scale = display.scale(sample_type.identifier, sample_type.unit)
-        text, (low, high) = scale.text(sample.value), sample.extremes
+        text, (low, high) = with_limit(scale.text(sample.value), [sample]), sample.extremes
         if sample.is_bucket and sample_type.daily == "sum":
             text = gettext("%(value)s in all") % {"value": text}
         elif sample.is_bucket:
@@ -210,6 +211,17 @@ def value_text(sample_type: SampleType, sample: Sample) -> str:
         return gettext("Recorded")
     label = catalog.labels(sample_type.identifier).get(int(sample.value))
     return wording.category(sample_type.identifier, label) if label else _own_word(sample)
+
+
+def with_limit(value: str, readings: Iterable[Sample]) -> str:
+    """The value's text, or that one of its readings was beyond it, where a monitor said only Low or High."""
+    for reading in readings:
+        side = reading.metadata.get(OUT_OF_RANGE)
+        if side == "low":
+            return gettext("below %(value)s") % {"value": value}
+        if side == "high":
+            return gettext("above %(value)s") % {"value": value}
+    return value
 
 
 def _dose_amount(quantity: float | None, unit: str | None) -> str:

@@ -5,6 +5,7 @@ from contextlib import suppress
 import pytest
 from django.core.management import CommandError, call_command
 from django.db import transaction
+from django.urls import reverse
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -12,7 +13,8 @@ from ingest import catalog
 from ingest.files.tables import sheets
 from ingest.instants import to_datetime
 from ingest.models import Import, Sample
-from productapi.queries.ranges import Days
+from productapi.queries.ranges import Days, Page, Span
+from pulshealth.console.health.lists import Lists
 from pulshealth.console.health.spreadsheets import Spreadsheet
 from pulshealth.models import Alert
 from pulshealth.server.job_worker import work_once
@@ -252,6 +254,22 @@ def test_equal_readings_of_two_files_stay_two_if_both_have_seconds(load):
     load("Date,Glucose (mg/dL)\n2024-06-20 07:05:10,90\n")
     load("Date,Glucose (mg/dL)\n2024-06-20 07:05:50,90\n")
     assert len(readings(catalog.GLUCOSE)) == 2
+
+
+def test_low_and_high_show_as_beyond_the_limit(load, person, console):
+    load(tables.CLARITY)
+    glucose = Sample.objects.filter(type__identifier=catalog.GLUCOSE).first().type
+    listed = Lists(person, Span(), Page(10)).of_type(glucose)
+    assert [row.cells[1] for row in listed.rows] == [
+        "above 400 mg/dL ▲ high",
+        "below 40 mg/dL ▼ very low",
+        "90 mg/dL",
+    ]
+    day = reverse("admin:day", args=[person.pk, "2024-06-10"])
+    assert "below 40 mg/dL ▼ very low" in " ".join(console.get(day).text.split())
+
+    load("Date,Glucose (mg/dL)\n" + "".join(f"2024-06-10 12:{minute},100\n" for minute in range(10, 40)))
+    assert "below 40 mg/dL ▼ very low to above 400 mg/dL ▲ high" in " ".join(console.get(day).text.split())
 
 
 def test_old_readings_raise_no_alert_but_a_new_one_does(load, console):

@@ -1,13 +1,15 @@
 """Importing a made-up LibreView table, against as many records of Apple's export."""
 
 import random
+from argparse import Namespace
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.importing import timed_import, write_export
-from benchmarks.measure import Figures, arguments, fresh_server, report_rounds
+from benchmarks.importing.apple import write_export
+from benchmarks.importing.timing import timed_import
+from benchmarks.measure import Figures, fresh_server, report_rounds
 from tests.support import tables
 from tests.support.server import Server
 
@@ -34,14 +36,9 @@ def import_both(folder: Path, rows: int, postgres: str, server: Server) -> Figur
     return {"table, seconds": seconds, "table / Apple's export": seconds / apple_seconds, "peak MB": peak}
 
 
-def main() -> None:
-    options = arguments(__doc__, rows=500_000, rounds=1)
+def measure(options: Namespace) -> None:
     targets: dict[str, Figures] = {"table / Apple's export": {"at_most": 1}, "peak MB": {"at_most": 250}}
     with TemporaryDirectory() as folder:
-        write_table(Path(folder, "table.csv"), options.rows)
-        write_export(Path(folder, "export.zip"), options.rows)
-        report_rounds(partial(import_both, Path(folder), options.rows, options.postgres), options, targets)
-
-
-if __name__ == "__main__":
-    main()
+        write_table(Path(folder, "table.csv"), options.table)
+        write_export(Path(folder, "export.zip"), options.table)
+        report_rounds(partial(import_both, Path(folder), options.table, options.postgres), options, targets)

@@ -1,11 +1,17 @@
-"""Writes a made-up Fitbit Takeout, with a heart rate every two or three seconds."""
+"""Importing a made-up Fitbit Takeout, with a heart rate every two or three seconds."""
 
 import random
 import zipfile
+from argparse import Namespace
 from datetime import date, timedelta
+from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
+from benchmarks.importing.timing import timed_import
+from benchmarks.measure import Figures, report_rounds
 from tests.support import fitbit
+from tests.support.server import Server
 
 FIRST_DAY = date(2020, 1, 1)
 RATES_IN_A_DAY = 37_000
@@ -52,3 +58,16 @@ def write_takeout(path: Path, days: int) -> None:
                 for old, new in changes.items():
                     content = content.replace(old.encode(), new.encode())
                 archive.writestr(f"{fitbit.FOLDER}{subject}-{day}.json", content)
+
+
+def import_once(path: Path, server: Server) -> Figures:
+    server.command("token", "list")
+    # The profile is the one file that is reported as skipped.
+    taken, peak = timed_import(server, path, " added, 0 already present, 1 skipped")
+    return {"Fitbit, seconds": taken, "Fitbit, peak MB": peak}
+
+
+def measure(options: Namespace) -> None:
+    with TemporaryDirectory() as folder:
+        write_takeout(path := Path(folder, "takeout.zip"), options.fitbit)
+        report_rounds(partial(import_once, path), options, {"Fitbit, peak MB": {"at_most": 250}})

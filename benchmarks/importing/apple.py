@@ -1,22 +1,18 @@
 """Importing a made-up export, against merely walking the same zip with ElementTree's iterparse."""
 
 import random
-import subprocess
 import time
 import zipfile
 from argparse import Namespace
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import partial
 from io import TextIOWrapper
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from xml.etree.ElementTree import iterparse
 
-import psutil
-
-from benchmarks import fitbit_takeout
-from benchmarks.measure import Figures, arguments, report_rounds, seconds
+from benchmarks.importing.timing import timed_import
+from benchmarks.measure import Figures, report_rounds, seconds
 from tests.support import history
 from tests.support.server import Server
 
@@ -72,22 +68,6 @@ def walk(path: Path) -> None:
             root.clear()
 
 
-def timed_import(server: Server, path: Path, expected: str) -> tuple[float, float]:
-    """Seconds, start-up included, and the peak of its processes' resident MB."""
-    started, line = time.perf_counter(), [*server.program, "import_health", str(path)]
-    with psutil.Popen(
-        line, env=server.env, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
-    ) as run:
-        peak = 0.0
-        while run.poll() is None:
-            with suppress(psutil.Error):
-                peak = max(peak, sum(p.memory_info().rss for p in [run, *run.children()]) / 1e6)
-            with suppress(psutil.TimeoutExpired):
-                run.wait(0.2)
-        assert expected in run.stdout.read()
-    return time.perf_counter() - started, peak
-
-
 def import_twice(path: Path, total: int, server: Server) -> Figures:
     server.command("token", "list")
     first, first_peak = timed_import(server, path, f"{total:,} added, 0 already present")
@@ -101,25 +81,7 @@ def import_twice(path: Path, total: int, server: Server) -> Figures:
     }
 
 
-def import_fitbit(path: Path, server: Server) -> Figures:
-    server.command("token", "list")
-    # The profile is the one file that is reported as skipped.
-    taken, peak = timed_import(server, path, " added, 0 already present, 1 skipped")
-    return {"Fitbit, seconds": taken, "Fitbit, peak MB": peak}
-
-
-def measure_fitbit(options: Namespace) -> None:
-    with TemporaryDirectory() as folder:
-        fitbit_takeout.write_takeout(path := Path(folder, "takeout.zip"), options.fitbit)
-        report_rounds(partial(import_fitbit, path), options, {"Fitbit, peak MB": {"at_most": 250}})
-
-
-def main() -> None:
-    # `--fitbit 1826` measures that many days of a Fitbit Takeout instead.
-    options = arguments(__doc__, records=1_000_000, rounds=3, fitbit=0)
-    if options.fitbit:
-        measure_fitbit(options)
-        return
+def measure(options: Namespace) -> None:
     targets: dict[str, Figures] = {
         "import / walking": {"at_most": 1.7},
         "again / first": {"at_most": 0.7},
@@ -128,7 +90,3 @@ def main() -> None:
     with TemporaryDirectory() as folder:
         write_export(path := Path(folder, "export.zip"), options.records)
         report_rounds(partial(import_twice, path, options.records), options, targets)
-
-
-if __name__ == "__main__":
-    main()

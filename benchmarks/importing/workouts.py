@@ -1,14 +1,15 @@
 """Importing a zip of made-up FIT files, against merely reading them with fitdecode."""
 
 import zipfile
+from argparse import Namespace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import fitdecode
 
-from benchmarks.importing import timed_import
-from benchmarks.measure import Figures, arguments, report_rounds, seconds
+from benchmarks.importing.timing import timed_import
+from benchmarks.measure import Figures, report_rounds, seconds
 from tests.support import workout_files
 from tests.support.server import Server
 
@@ -38,13 +39,8 @@ def import_once(path: Path, files: int, server: Server) -> Figures:
     return {"import, seconds": importing, "import / fitdecode": importing / decoding, "peak MB": peak}
 
 
-def main() -> None:
-    options = arguments(__doc__, files=500, points=300, rounds=1)
+def measure(options: Namespace) -> None:
     targets: dict[str, Figures] = {"import / fitdecode": {"at_most": 2}, "peak MB": {"at_most": 250}}
     with TemporaryDirectory() as folder:
-        write_zip(path := Path(folder, "workouts.zip"), options.files, options.points)
-        report_rounds(partial(import_once, path, options.files), options, targets)
-
-
-if __name__ == "__main__":
-    main()
+        write_zip(path := Path(folder, "workouts.zip"), options.fit, options.points)
+        report_rounds(partial(import_once, path, options.fit), options, targets)

@@ -97,7 +97,10 @@ class Standing:
         """With a small chart, if the finding is a change over days."""
         line = self._line(finding)
         first, last = self.days.first.toordinal(), self.days.last.toordinal()
-        if finding.code == "trend":
+        if isinstance(finding.figures, shapes.TrendFigures):
+            if finding.figures.trend.frequency:
+                # The series has only the days on which it happened, so its line would not show how often.
+                return line
             # As long before the change as after it.
             first = min(first, 2 * finding.start.toordinal() - last)
         elif finding.code != "weightGain":

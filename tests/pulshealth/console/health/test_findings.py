@@ -127,3 +127,11 @@ def test_seen_is_kept_in_a_backup(server, tmp_path):
     server.stop()
     server.command("restore", tmp_path / "backup", "--force")
     assert "nothing new beside 1 finding" in words(server.start().log_in().get(f"{server.url}/admin/"))
+
+
+def test_a_symptom_that_is_more_often_has_no_flat_line(console, phone):
+    phone.send(*(factories.quantity(8000, at(ago)) for ago in range(1, 120)))
+    phone.send(*(factories.category("ShortnessOfBreath", 2, at(ago)) for ago in (1, 2, 4, 6, 9, 10)))
+    page = console.get(f"/admin/people/{phone.person.pk}/").text
+    (line,) = [item for item in re.findall(r"<li.*?</li>", page, re.DOTALL) if "more often" in item]
+    assert "ph-spark" not in line

@@ -117,6 +117,12 @@ class Scale(NamedTuple):
     def stored(self, shown: float) -> float:
         return (shown - self.offset) / self.factor
 
+    def for_differences(self) -> "Scale":
+        """Without the offset, since 1 °C more is 1.8 °F more. Those who weigh in stones gain pounds."""
+        if self.unit == "st":
+            return Scale("lb", self.factor * 14)
+        return Scale(self.unit, self.factor)
+
     def text(self, value: float | None) -> str:
         if value is None or not math.isfinite(shown := self.shown(value)):
             return "–"

@@ -97,11 +97,8 @@ def _amount(relation: Relation, difference: float, choice: units.Choice, mark: C
     """Two significant digits, since it is an estimate."""
     if relation.identifier == catalog.SLEEP:
         return units.hours_and_minutes(difference)
-    scale = units.display_scale(relation.identifier, relation.unit, choice)
-    # Without the scale's offset: a difference of 1 °C is 1.8 °F.
-    number, unit = difference * scale.factor, scale.unit
-    if unit == "st":
-        number, unit = number * 14, "lb"
+    scale = units.display_scale(relation.identifier, relation.unit, choice).for_differences()
+    number, unit = scale.shown(difference), scale.unit
     if unit and relation.identifier not in catalog.entries():
         unit = mark(unit)
     digits = f"{float(f'{number:.2g}'):,f}".rstrip("0").rstrip(".")

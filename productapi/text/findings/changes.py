@@ -5,7 +5,6 @@ from collections.abc import Callable
 from django.utils.translation import gettext, ngettext
 
 from ingest import catalog, display
-from ingest.catalog import units
 from productapi.findings.shapes import Finding, GainFigures
 from productapi.queries.trends import Trend
 from productapi.text import dates, trends
@@ -14,8 +13,7 @@ from productapi.text.findings.forms import Words
 
 def gain(finding: Finding, figures: GainFigures, zone: str) -> Words:
     scale = display.scale(catalog.WEIGHT)
-    # Those who weigh in stones give a change in pounds.
-    gain_scale = units.Scale("lb", scale.factor * 14) if scale.unit == "st" else scale
+    gain_scale = scale.for_differences()
     values = {
         "gain": f"{round(gain_scale.shown(figures.after - figures.before), 1):g} {gain_scale.unit}",
         "days": figures.days,

@@ -210,6 +210,8 @@ class Preferences(models.Model):
     """How one login wants things shown. See `accounts.preferences`."""
 
     login = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True)
+    # Empty for the browser's. It has no `choices`, so that a new language needs no migration.
+    language = models.CharField(max_length=15, blank=True, default="")
     system = models.CharField(
         "units",
         max_length=10,

@@ -1,4 +1,4 @@
-"""How a login wants units, times and dates shown.
+"""Which language, units, times and dates a login wants.
 
 The console activates the login's preferences for each request, as Django does with a time zone.
 """
@@ -7,8 +7,13 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from copy import copy
+from typing import Any
 
+from django.conf import settings
 from django.http import HttpRequest
+from django.utils import translation
+from django.utils.translation import pgettext_lazy
 
 from accounts.models import Preferences
 
@@ -18,10 +23,25 @@ _KILOJOULES = {"AU", "NZ"}
 _TWELVE_HOURS = {"AU", "CA", "IN", "NZ", "PH", "US"}
 _YEAR_FIRST = {"hu", "ja", "ko", "lt", "sv", "zh"}
 # In the notation of Django's `date` filter.
-_DATE_FORMATS = {
-    "dmy": {"date": "j M Y", "day": "j M", "numeric": "d/m/Y"},
-    "mdy": {"date": "M j, Y", "day": "M j", "numeric": "m/d/Y"},
+_DATE_FORMATS: dict[str, dict[str, Any]] = {
+    "dmy": {
+        # Translators: in the notation of Django's `date` filter. This gives 31 Jan 2025.
+        "date": pgettext_lazy("date format", "j M Y"),
+        "day": pgettext_lazy("date format", "j M"),
+        "numeric": pgettext_lazy("date format", "d/m/Y"),
+    },
+    "mdy": {
+        "date": pgettext_lazy("date format", "M j, Y"),
+        "day": pgettext_lazy("date format", "M j"),
+        "numeric": "m/d/Y",
+    },
     "ymd": {"date": "Y-m-d", "day": "m-d", "numeric": "Y-m-d"},
+}
+_NAME_FORMATS = {
+    "month": pgettext_lazy("date format", "M Y"),
+    "long_month": pgettext_lazy("date format", "F Y"),
+    # Translators: the short weekday before a date, as in Fri 31 Jan 2025.
+    "weekday": pgettext_lazy("date format", "D"),
 }
 _TIME_FORMATS = {24: {"time": "H:i", "seconds": "H:i:s"}, 12: {"time": "g:i A", "seconds": "g:i:s A"}}
 _UNITS = ("system", "weight", "glucose", "energy")
@@ -37,7 +57,8 @@ def current() -> Preferences:
 def activated(preferences: Preferences) -> Iterator[None]:
     token = _active.set(preferences)
     try:
-        yield
+        with translation.override(preferences.language or settings.LANGUAGE_CODE):
+            yield
     finally:
         _active.reset(token)
 
@@ -45,7 +66,19 @@ def activated(preferences: Preferences) -> Iterator[None]:
 def of_request(request: HttpRequest) -> Preferences:
     """The saved ones. Until the login saves some, they follow its browser's language."""
     saved = Preferences.objects.filter(login=request.user.pk).first()
-    return saved or for_language(request.headers.get("Accept-Language", ""), request.user.pk)
+    chosen = saved or for_language(request.headers.get("Accept-Language", ""), request.user.pk)
+    if chosen.language not in dict(settings.LANGUAGES):
+        chosen.language = translation.get_language_from_request(request)
+    return chosen
+
+
+def in_language(language: str) -> Preferences:
+    """The current units, for a reader of this language. Another language brings its own clock and dates."""
+    chosen = copy(current())
+    if language != chosen.language:
+        usual = for_language(language)
+        chosen.language, chosen.clock, chosen.date_order = language, usual.clock, usual.date_order
+    return chosen
 
 
 def units_text() -> str:
@@ -77,4 +110,4 @@ def for_language(accept_language: str, login_id: int | None = None) -> Preferenc
 def pattern(template: str) -> str:
     """A format for Django's `date` filter. The template may use the names in the tables above, as {date}."""
     chosen = current()
-    return template.format(**_DATE_FORMATS[chosen.date_order], **_TIME_FORMATS[chosen.clock])
+    return template.format(**_DATE_FORMATS[chosen.date_order], **_NAME_FORMATS, **_TIME_FORMATS[chosen.clock])

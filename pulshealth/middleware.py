@@ -8,6 +8,7 @@ from django.conf import settings
 from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponseBase
 from django.http.request import split_domain_port
+from django.utils import translation
 
 from accounts.hosts import is_our_host
 from accounts.refusals import Refusal
@@ -73,5 +74,21 @@ def guard_responses(get_response: Handler) -> Handler:
         for cookie in response.cookies.values():
             cookie["secure"] = request.is_secure()
         return response
+
+    return middleware
+
+
+def choose_language(get_response: Handler) -> Handler:
+    """The console starts in the browser's language, and a login's own then replaces it.
+
+    Programs get English, whatever they ask for, so Django's LocaleMiddleware does not fit.
+    """
+
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        language = settings.LANGUAGE_CODE
+        if request.path_info.startswith("/admin/"):
+            language = translation.get_language_from_request(request)
+        with translation.override(language):
+            return get_response(request)
 
     return middleware

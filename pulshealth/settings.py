@@ -73,6 +73,7 @@ MIDDLEWARE = [
     "pulshealth.middleware.log_requests",
     "pulshealth.middleware.check_host",
     "pulshealth.middleware.guard_responses",
+    "pulshealth.middleware.choose_language",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -124,7 +125,10 @@ STATIC_URL = f"{_public.path}/static/"
 WHITENOISE_USE_FINDERS = True
 WHITENOISE_MAX_AGE = 600
 
-USE_I18N = False
+LANGUAGE_CODE = "en"
+# Each by its own name. CONTRIBUTING.md says how to add one.
+LANGUAGES = [("en", "English"), ("de", "Deutsch"), ("es", "Español")]
+LANGUAGE_COOKIE_NAME = "puls_language"
 FORMAT_MODULE_PATH = "pulshealth.formats"
 TIME_ZONE = PULS_TIME_ZONE or "UTC"
 

@@ -1,11 +1,13 @@
 """Durations, names and ranges as people write them. Values and dates are in `ingest.display`."""
 
 from datetime import date, timedelta
+from typing import Any
 
 from django.utils import timezone
 from django.utils.timesince import timesince
+from django.utils.translation import gettext, ngettext_lazy, pgettext
 
-from ingest import catalog, display
+from ingest import catalog, display, numbers
 from ingest.catalog import units
 from ingest.catalog.units import hours_and_minutes
 from ingest.instants import HOUR, to_datetime
@@ -18,8 +20,16 @@ _PHRASES = {
     "notInteracted": "Not logged: reminder not answered",
     "notificationNotSent": "Not logged: no reminder was sent",
 }
+# Whole phrases, since some languages decline the noun.
+_AGO: dict[str, Any] = {
+    "year": ngettext_lazy("%(num)d year ago", "%(num)d years ago", "num"),
+    "month": ngettext_lazy("%(num)d month ago", "%(num)d months ago", "num"),
+    "week": ngettext_lazy("%(num)d week ago", "%(num)d weeks ago", "num"),
+    "day": ngettext_lazy("%(num)d day ago", "%(num)d days ago", "num"),
+    "hour": ngettext_lazy("%(num)d hour ago", "%(num)d hours ago", "num"),
+    "minute": ngettext_lazy("%(num)d minute ago", "%(num)d minutes ago", "num"),
+}
 MARKS = {"above": "▲", "below": "▼"}
-_SYMPTOMS = {"none": "None", "present": "Reported"}
 
 
 def phrase(name: str | None) -> str:
@@ -34,21 +44,25 @@ def count(number: int, noun: str) -> str:
 def length(seconds: float) -> str:
     if not seconds:
         return "–"
-    return f"{seconds:.0f} s" if seconds < 60 else hours_and_minutes(seconds / 60)
+    if seconds < 60:
+        return gettext("%(seconds)s s") % {"seconds": f"{seconds:.0f}"}
+    return hours_and_minutes(seconds / 60)
 
 
 def ago(instant: int) -> str:
-    moment = to_datetime(instant)
-    if moment > timezone.now() - timedelta(minutes=1):
-        return "just now" if moment < timezone.now() + timedelta(hours=1) else "dated in the future"
+    moment, now = to_datetime(instant), timezone.now()
+    if moment >= now + timedelta(hours=1):
+        return gettext("dated in the future")
+    if moment > now - timedelta(minutes=1):
+        return gettext("just now")
     # Rounded down to "1 day", the evening before yesterday would read as yesterday.
-    if 24 <= (hours := (timezone.now() - moment) // timedelta(hours=1)) < 48:
-        return f"{hours} hours ago"
-    return f"{timesince(moment, timezone.now(), depth=1)} ago"
+    if 24 <= (hours := (now - moment) // timedelta(hours=1)) < 48:
+        return _AGO["hour"] % {"num": hours}
+    return timesince(moment, now, time_strings=_AGO, depth=1).replace("\xa0", " ")
 
 
 def days(first: date, last: date) -> str:
-    return display.day(first) if first == last else f"{display.day(first)} to {display.day(last)}"
+    return display.day(first) if first == last else display.span(display.day(first), display.day(last))
 
 
 def hour(number: int) -> str:
@@ -56,7 +70,7 @@ def hour(number: int) -> str:
 
 
 def hours(first: int, end: int) -> str:
-    return f"{hour(first)} to {hour(end)}"
+    return display.span(hour(first), hour(end))
 
 
 def written_date(text: str) -> str:
@@ -64,48 +78,67 @@ def written_date(text: str) -> str:
     try:
         return display.day(date.fromisoformat(text))
     except ValueError:
-        return text or "No date"
+        return text or gettext("No date")
 
 
 def flagged(text: str, side: str) -> str:
     """`side` is from Target.side."""
-    return f"{text} {MARKS[side]} {side} range".strip() if side else text
+    if not side:
+        return text
+    where = gettext("above range") if side == "above" else gettext("below range")
+    return f"{text} {MARKS[side]} {where}".strip()
 
 
 def target(aim: targets.Target, scale: units.Scale) -> str:
-    if aim.low is None or aim.high is None:
-        return f"at most {scale.text(aim.high)}" if aim.low is None else f"at least {scale.text(aim.low)}"
-    return f"{scale.text(aim.low)} to {scale.text(aim.high)}"
+    if aim.low is None:
+        return gettext("at most %(value)s") % {"value": scale.text(aim.high)}
+    if aim.high is None:
+        return gettext("at least %(value)s") % {"value": scale.text(aim.low)}
+    return display.span(scale.text(aim.low), scale.text(aim.high))
 
 
 def percent(share: float) -> str:
     """A share is never rounded to 0% or 100% unless it is that."""
-    return "under 1%" if 0 < share < 0.01 else "over 99%" if 0.99 < share < 1 else f"{share:.0%}"
+    if 0 < share < 0.01:
+        return gettext("under %(share)s") % {"share": numbers.percent(0.01)}
+    if 0.99 < share < 1:
+        return gettext("over %(share)s") % {"share": numbers.percent(0.99)}
+    return numbers.percent(share)
 
 
 def shares(found: targets.Shares) -> str:
-    below, inside, above = (percent(readings / sum(found)) for readings in found)
-    return f"{below} below, {inside} in range, {above} above"
+    return gettext("%(below)s below, %(inside)s in range, %(above)s above") % _percents(found)
 
 
 def outside_shares(found: targets.Shares, identifier: str) -> str:
-    sides = [
-        f"{percent(n / sum(found))} {side}"
-        for n, side in ((found.below, "below"), (found.above, "above"))
-        if n
-    ]
-    return f"{'Systolic ' * (identifier == catalog.SYSTOLIC)}{', '.join(sides)} range" if sides else ""
+    if found.below and found.above:
+        text = gettext("%(below)s below, %(above)s above range") % _percents(found)
+    elif found.below:
+        text = gettext("%(below)s below range") % _percents(found)
+    elif found.above:
+        text = gettext("%(above)s above range") % _percents(found)
+    else:
+        return ""
+    if identifier == catalog.SYSTOLIC:
+        return gettext("Systolic %(shares)s") % {"shares": text}
+    return text
+
+
+def _percents(found: targets.Shares) -> dict[str, str]:
+    below, inside, above = (percent(readings / sum(found)) for readings in found)
+    return {"below": below, "inside": inside, "above": above}
 
 
 def category(identifier: str, label: str) -> str:
     """HealthKit labels every sample "Not Applicable" if its type just marks an event."""
     if label != "Not Applicable":
-        return label
-    return event_words.name(identifier) if identifier in events.TYPES else "Recorded"
+        return display.label(label)
+    return event_words.name(identifier) if identifier in events.TYPES else gettext("Recorded")
 
 
 def symptoms(status: str | None) -> str:
-    return _SYMPTOMS.get(status or "", "Not known")
+    names = {"none": pgettext("symptoms", "None"), "present": pgettext("symptoms", "Reported")}
+    return names.get(status or "", gettext("Not known"))
 
 
 def feeling(classification: str | None, valence: float | None) -> str:
@@ -143,7 +176,7 @@ def split_length() -> tuple[float, str]:
 
 def climb(metres: float | None) -> str:
     scale = height_scale()
-    return "–" if metres is None else f"{scale.shown(metres):,.0f} {scale.unit}"
+    return "–" if metres is None else f"{numbers.written(scale.shown(metres), ',.0f')} {scale.unit}"
 
 
 def height_scale() -> units.Scale:

@@ -173,5 +173,17 @@ def display_name(identifier: str) -> str:
     return words(re.sub(r"^HK\w*?TypeIdentifier(?=.)", "", identifier[:200]))
 
 
+def sports() -> list[str]:
+    """The sports that the app has names for, and those that it sends by number."""
+    named = _load("senders/activities.toml")["names"]
+    return [*named, *(words(name).lower().replace(" ", "_") for name in workout_numbers().values())]
+
+
+def sport_name(activity_type: str) -> str:
+    if activity_type == "hiit":
+        return "HIIT"
+    return words(activity_type[:100]).replace("_", " ").capitalize()
+
+
 def words(camel_case: str) -> str:
     return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", camel_case)

@@ -8,7 +8,9 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
-from ingest import catalog
+from django.utils.translation import gettext, pgettext, pgettext_lazy
+
+from ingest import catalog, numbers
 from ingest.errors import Skip
 
 Conversion = Callable[[float], float]
@@ -55,7 +57,8 @@ DECIBELS = "dBASPL"
 # Where HealthKit's notation is not what people write.
 _DISPLAY_NAMES = {
     "count": "",
-    "count/min": "per min",
+    "count/min": pgettext_lazy("unit", "per min"),
+    "IU": pgettext_lazy("unit", "IU"),
     "degC": "°C",
     "degF": "°F",
     "fl_oz_us": "fl oz",
@@ -128,12 +131,10 @@ class Scale(NamedTuple):
             return "–"
         if self.unit == "st" and 0 < shown < 1000:
             stone, pounds = divmod(round(shown * 14, 1), 14)
-            return f"{stone:.0f} st {round(pounds, 1):g} lb"
-        return (
-            f"{round(shown, 1):g} mmol/L"
-            if self.unit == "mmol/L"
-            else f"{rounded(shown)} {self.unit}".strip()
-        )
+            return f"{stone:.0f} st {numbers.written(round(pounds, 1), 'g')} lb"
+        if self.unit == "mmol/L":
+            return f"{numbers.written(round(shown, 1), 'g')} mmol/L"
+        return f"{rounded(shown)} {self.unit}".strip()
 
 
 class Choice(NamedTuple):
@@ -147,22 +148,28 @@ class Choice(NamedTuple):
 
 
 METRIC = Choice()
-KILOMETRES, PERCENT, BPM = Scale("km", 0.001), Scale("%", 100), Scale("bpm")
+KILOMETRES, PERCENT = Scale("km", 0.001), Scale("%", 100)
+
+
+def beats_a_minute() -> Scale:
+    return Scale(pgettext("unit", "bpm"))
 
 
 def display_scale(identifier: str, unit: str | None, choice: Choice = METRIC) -> Scale:
     if unit == "%":
         return PERCENT
     if unit == "count/min" and "HeartRate" in identifier:
-        return BPM
+        return beats_a_minute()
     if unit == "K":
         # Only changes of temperature are stored in kelvin, so there is no offset.
         return Scale("°F", 1.8) if choice.us else Scale("°C")
     if identifier == "HealthConnectBasalMetabolicRate" and unit == "W":
         # A watt is 86.4 kJ a day.
-        return Scale("kJ/day", 86.4) if choice.energy == "kJ" else Scale("kcal/day", 86.4 / 4.184)
+        if choice.energy == "kJ":
+            return Scale(pgettext("unit", "kJ/day"), 86.4)
+        return Scale(pgettext("unit", "kcal/day"), 86.4 / 4.184)
     wanted = _wanted(identifier, unit, choice)
-    name = _DISPLAY_NAMES.get(wanted or "", wanted or "")[:30]
+    name = str(_DISPLAY_NAMES.get(wanted or "", wanted or ""))[:30]
     if wanted == unit:
         return Scale(name)
     back = conversion_for(identifier, wanted, unit) or float
@@ -201,15 +208,20 @@ def clock(seconds: float) -> str:
 
 def hours_and_minutes(minutes: float) -> str:
     hours, rest = divmod(round(minutes, 0), 60)
-    return f"{hours:,.0f} h {rest:02.0f} min" if hours else f"{rest:.0f} min"
+    if not hours:
+        return gettext("%(minutes)s min") % {"minutes": f"{rest:.0f}"}
+    parts = {"hours": numbers.written(hours, ",.0f"), "minutes": f"{rest:02.0f}"}
+    return gettext("%(hours)s h %(minutes)s min") % parts
 
 
 def rounded(value: float) -> str:
     """About three significant digits, but never fewer than the whole number has."""
     size = abs(value)
     if size < 1:
-        return f"{value:.3g}"
-    return f"{value:,.0f}" if size >= 1000 else f"{round(value, 1 if size >= 10 else 2):g}"
+        return numbers.written(value, ".3g")
+    if size >= 1000:
+        return numbers.written(value, ",.0f")
+    return numbers.written(round(value, 1 if size >= 10 else 2), "g")
 
 
 @lru_cache(maxsize=1024)

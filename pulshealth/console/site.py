@@ -9,6 +9,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import reverse
+from django.utils import translation
 from django.utils.functional import Promise
 from django.views.i18n import JavaScriptCatalog
 from unfold.forms import AuthenticationForm
@@ -51,13 +52,15 @@ class Console(UnfoldAdminSite):
         return super().has_permission(request) and second_factor.is_passed(request)
 
     def admin_view(self, view: Callable[..., Any], cacheable: bool = False) -> Callable[..., Any]:
-        """Every page behind the login gets the time limit on queries, and the login's units and formats."""
+        """Every page behind the login gets the time limit on queries, and the login's language and units."""
 
         @wraps(view)
         def limited(request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
             # The upload page reads its own body, as it arrives.
             posted = {} if getattr(view, "csrf_exempt", False) else request.POST
             chosen = preferences.as_shown(preferences.of_request(request), posted.get("shown_units", ""))
+            # Until the middleware ends the request, so that an error's page has this language too.
+            translation.activate(chosen.language)
             with read_deadline(), preferences.activated(chosen):
                 response = view(request, *args, **kwargs)
                 # Templates run queries too.

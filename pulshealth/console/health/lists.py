@@ -133,7 +133,7 @@ class Lists:
                 [
                     self._time(ecg.start_us),
                     event_words.verdict(ecg.classification),
-                    units.BPM.text(ecg.average_heart_rate),
+                    units.beats_a_minute().text(ecg.average_heart_rate),
                     wording.symptoms(ecg.symptoms_status),
                 ],
                 ecg.classification == "atrialFibrillation",

@@ -1,6 +1,5 @@
 """The form for a reading that is added by hand, in the login's units."""
 
-import re
 from collections.abc import Hashable
 from datetime import datetime
 from math import inf
@@ -13,7 +12,7 @@ from django.utils import timezone
 from django.utils.translation import gettext
 from unfold.widgets import UnfoldAdminSelectWidget
 
-from accounts.admin.fields import FIRST_YEAR, LAST_YEAR, LOOK
+from accounts.admin.fields import FIRST_YEAR, LARGEST, LAST_YEAR, LOOK, NumberField
 from accounts.admin.people import zone_choices
 from accounts.models import Person
 from ingest import catalog, display, feeds
@@ -27,7 +26,6 @@ from productapi.queries.pressure import HALVES
 from productapi.queries.sent import HandReading
 from productapi.text import moods as mood_words
 
-_LIMIT = 1e9
 # What is noted like a symptom, but is none.
 DIARY = (catalog.FLOW, catalog.MOODS)
 
@@ -46,22 +44,6 @@ def choices(person: Person) -> dict[str, str]:
     return dict(
         sorted((named | {catalog.SYSTOLIC: "Blood Pressure"}).items(), key=lambda item: item[1].lower())
     )
-
-
-class Number(forms.FloatField):
-    """Takes a decimal comma too. A browser's own number field may drop the comma, and send 725 for 72,5."""
-
-    def __init__(self, label: str, required: bool = True, lowest: float = 0) -> None:
-        widget = forms.TextInput(LOOK | {"inputmode": "decimal"} if lowest == 0 else LOOK)
-        super().__init__(label=label, required=required, min_value=lowest, max_value=_LIMIT, widget=widget)
-
-    def to_python(self, value: Any) -> Any:
-        text = "" if value is None else str(value).strip()
-        if re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", text):
-            raise forms.ValidationError(
-                gettext("That comma could mean thousands or decimals. Leave it out, or use a point.")
-            )
-        return super().to_python(text.replace(",", "."))
 
 
 class _WallClock(forms.DateTimeField):
@@ -97,7 +79,7 @@ class ReadingForm(forms.Form):
         for name, label in zip(self.identifiers, names, strict=True):
             # A change of temperature may be negative, and so may a type that we do not know.
             is_signed = catalog.entry_of(identifier).unit in (None, "K")
-            self.fields[name] = Number(label + unit, lowest=-_LIMIT if is_signed else 0)
+            self.fields[name] = NumberField(label=label + unit, min_value=-LARGEST if is_signed else 0)
         if labels := catalog.labels(identifier):
             present = [pair for pair in labels.items() if pair[0] not in catalog.absent_values(identifier)]
             self.fields["value"] = forms.TypedChoiceField(
@@ -109,7 +91,10 @@ class ReadingForm(forms.Form):
                 label=gettext("How it felt"), choices=feelings, coerce=int, widget=UnfoldAdminSelectWidget
             )
         if self.scale.unit == "st":
-            self.fields["value"].label, self.fields["pounds"] = "Stone", Number("Pounds", required=False)
+            self.fields["value"].label, self.fields["pounds"] = (
+                "Stone",
+                NumberField(label="Pounds", required=False),
+            )
         self.fields["time"] = _WallClock(
             label="When",
             required=False,

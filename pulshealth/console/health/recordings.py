@@ -70,7 +70,7 @@ def ecg_page(request: HttpRequest, pk: int) -> HttpResponse:
     ecg = heart.ecg_detail(row)
     totals = {
         "Classification": event_words.verdict(ecg.classification),
-        "Average heart rate": units.BPM.text(ecg.average_heart_rate_bpm),
+        "Average heart rate": units.beats_a_minute().text(ecg.average_heart_rate_bpm),
         "Symptoms": wording.symptoms(ecg.symptoms_status),
         "Sampling": units.Scale("Hz").text(ecg.sampling_frequency_hz),
     }
@@ -104,7 +104,7 @@ def _splits(effort: efforts.Effort) -> Table:
             units.clock(split.duration_s),
             wording.pace(sport, split.distance_m, split.duration_s),
             wording.climb(split.climb_m),
-            units.BPM.text(split.heart_rate and round(split.heart_rate)),
+            units.beats_a_minute().text(split.heart_rate and round(split.heart_rate)),
         ]
         for number, split in enumerate(effort.splits(length)[:MAX_EVENTS], 1)
     ]

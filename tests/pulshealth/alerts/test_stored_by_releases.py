@@ -106,7 +106,7 @@ WRITTEN = [
     (
         "backup:overdue",
         "The backup is overdue",
-        "The last backup was made 3\xa0days ago, which is old.",
+        "The last backup was made 3 days ago, which is old.",
         "",
         {},
     ),

@@ -263,7 +263,7 @@ def _strips(row: Ecg, zone: str) -> dict[str, Any]:
     top, height = drawings.ecg_frame(ecg.voltages_uv, (10, 25))
     said = [
         event_words.verdict(ecg.classification),
-        ecg.average_heart_rate_bpm and units.BPM.text(ecg.average_heart_rate_bpm),
+        ecg.average_heart_rate_bpm and units.beats_a_minute().text(ecg.average_heart_rate_bpm),
     ]
     return {
         "caption": f"{display.moment(row.start_us, zone)}: {', '.join(text for text in said if text)}",

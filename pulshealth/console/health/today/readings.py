@@ -9,6 +9,7 @@ from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.translation import gettext
 
+from accounts.admin.fields import NumberField
 from accounts.admin.history import record
 from accounts.models import Person
 from accounts.people import adopt_zone
@@ -18,7 +19,7 @@ from ingest.models import TypedSample
 from ingest.store.deliveries import store_by_hand
 from productapi.queries import sent, types
 from productapi.queries.pressure import HALVES
-from pulshealth.console.health.reading_form import Number, ReadingForm, value_text
+from pulshealth.console.health.reading_form import ReadingForm, value_text
 
 USUAL = (catalog.SYSTOLIC, catalog.WEIGHT, catalog.TEMPERATURE, catalog.GLUCOSE, catalog.MOODS)
 # How many other types that were typed before are offered without a search.
@@ -37,7 +38,7 @@ class QuickForm(ReadingForm):
             self.identifiers["pulse"] = catalog.HEART_RATE
             self.fields["value"].label = gettext("Upper number")
             self.fields["diastolic"].label = gettext("Lower number")
-            self.fields["pulse"] = Number(gettext("Pulse, if shown"), required=False)
+            self.fields["pulse"] = NumberField(label=gettext("Pulse, if shown"), required=False)
         for name, field in self.fields.items():
             if name == "time_zone":
                 field.widget = forms.HiddenInput({"data-guess-zone": ""})

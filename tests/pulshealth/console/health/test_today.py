@@ -65,7 +65,7 @@ def test_an_implausible_pulse_holds_back_the_whole_form_until_it_is_confirmed(co
 def test_a_decimal_comma_is_taken_unless_it_could_mean_thousands(console, today):
     console.post(today, {"type": catalog.WEIGHT, "value": "72,5", "form_id": uuid4()})
     response = console.post(today, {"type": catalog.STEPS, "value": "1,200", "form_id": uuid4()})
-    assert "could mean thousands" in words(response)
+    assert "Write 1200 or 1.2." in words(response)
     assert stored() == [(catalog.WEIGHT, 72.5)]
     in_order(words(console.get(today)), "Weight", "72.5 kg", "Blood pressure", "Temperature")
 

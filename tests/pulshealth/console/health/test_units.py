@@ -41,7 +41,7 @@ def day(person, phone):
     ("language", "expected"),
     [
         ("en-US,en;q=0.9", ["Jun 10, 2024", "5:00 PM 154.3 lb", "98.6 °F", "180 mg/dL", "10 mi 100 kcal"]),
-        ("de-DE,en-US;q=0.5", ["10 Jun 2024", "17:00 70 kg", "37 °C", "180 mg/dL", "16.1 km 100 kcal"]),
+        ("fr-FR,en-US;q=0.5", ["10 Jun 2024", "17:00 70 kg", "37 °C", "180 mg/dL", "16.1 km 100 kcal"]),
         ("en-AU", ["10 Jun 2024", "5:00 PM 70 kg", "10 mmol/L", "418.4 kJ"]),
         ("*", ["17:00 70 kg"]),
     ],

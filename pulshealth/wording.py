@@ -144,7 +144,7 @@ def symptoms(status: str | None) -> str:
 def feeling(classification: str | None, valence: float | None) -> str:
     """The phone's own word for a mood, or else that of its valence."""
     if classification or valence is None:
-        return phrase(classification)
+        return mood_words.classification(classification)
     return mood_words.feeling(valence)
 
 

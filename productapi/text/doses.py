@@ -1,12 +1,23 @@
 """The words for the codes of doses, schedules and changes of a medicine."""
 
 from django.utils.dates import WEEKDAYS_ABBR
-from django.utils.translation import gettext, gettext_lazy, ngettext
+from django.utils.translation import gettext, gettext_lazy, ngettext, pgettext_lazy
 
+from ingest import catalog
 from productapi.analysis.schedule import MONTH
 from productapi.queries import medicines
 from productapi.queries.medicine_changes import MedicineChange, MedicineSchedule
 
+# Of one entry, by the protocol's code.
+_ENTRY_STATUSES = {
+    "taken": pgettext_lazy("dose status", "Taken"),
+    "skipped": pgettext_lazy("dose status", "Skipped"),
+    "snoozed": pgettext_lazy("dose status", "Snoozed"),
+    "notLogged": pgettext_lazy("dose status", "Not logged"),
+    "notInteracted": pgettext_lazy("dose status", "Not logged: reminder not answered"),
+    "notificationNotSent": pgettext_lazy("dose status", "Not logged: no reminder was sent"),
+}
+# Of the doses on a chart or a calendar.
 _STATUSES = {
     medicines.TAKEN: gettext_lazy("taken"),
     medicines.SKIPPED: gettext_lazy("skipped"),
@@ -35,8 +46,15 @@ MARKERS = {
 }
 
 
-def status_text(status: str) -> str:
-    return str(_STATUSES[status])
+def status(code: str | None) -> str:
+    """An entry's status. A code that we do not know is only made readable."""
+    if code in _ENTRY_STATUSES:
+        return str(_ENTRY_STATUSES[code])
+    return catalog.words((code or "–")[:100]).replace("_", " ").capitalize()
+
+
+def status_text(code: str) -> str:
+    return str(_STATUSES[code])
 
 
 def schedule_text(schedule: MedicineSchedule) -> str:

@@ -2,10 +2,33 @@
 
 from collections.abc import Callable
 
-from django.utils.translation import gettext, ngettext
+from django.utils.text import capfirst
+from django.utils.translation import gettext, gettext_lazy, ngettext
 
-from ingest import catalog
-from productapi.queries.moods import SummaryMood, WordCount, band_of
+from ingest import catalog, numbers
+from productapi.queries.moods import BANDS, SummaryMood, WordCount, band_of
+from productapi.text.mood_names import ASSOCIATIONS, LABELS
+
+_KINDS = {"dailyMood": gettext_lazy("Daily mood"), "momentaryEmotion": gettext_lazy("Momentary emotion")}
+
+
+def kind(code: str | None) -> str:
+    """Whether an entry is about a whole day or a moment."""
+    if code in _KINDS:
+        return str(_KINDS[code])
+    return capfirst(_as_sent(code))
+
+
+def word(code: str) -> str:
+    """A label or an association, such as Calm or Current events."""
+    return capfirst(_in_a_sentence(code))
+
+
+def classification(code: str | None) -> str:
+    """The name of the band that the phone gave."""
+    if code in BANDS:
+        return feelings()[BANDS.index(code)]
+    return capfirst(_as_sent(code))
 
 
 def feelings() -> list[str]:
@@ -26,7 +49,8 @@ def feeling(valence: float) -> str:
 
 
 def with_number(valence: float) -> str:
-    return f"{feeling(valence)} ({round(valence, 2) or 0:g})"
+    number = numbers.written(round(valence, 2) or 0, "g")
+    return f"{feeling(valence)} ({number})"
 
 
 def average(mood: SummaryMood) -> str:
@@ -51,7 +75,7 @@ def commonest(mood: SummaryMood, mark: Callable[[str], str] = str) -> list[str]:
     """`mark` is applied to each word that came from a phone."""
 
     def listed(counts: list[WordCount]) -> dict[str, str]:
-        words = [f"{mark(catalog.words(word.name[:100]).lower())} ({word.count})" for word in counts]
+        words = [f"{mark(_in_a_sentence(counted.name))} ({counted.count})" for counted in counts]
         return {"words": ", ".join(words)}
 
     sentences = []
@@ -60,3 +84,12 @@ def commonest(mood: SummaryMood, mark: Callable[[str], str] = str) -> list[str]:
     if mood.associations:
         sentences.append(gettext("Most often about: %(words)s.") % listed(mood.associations))
     return sentences
+
+
+def _in_a_sentence(code: str) -> str:
+    return str(LABELS.get(code) or ASSOCIATIONS.get(code) or _as_sent(code))
+
+
+def _as_sent(code: str | None) -> str:
+    """A code that we do not know, made readable from snake_case or camelCase."""
+    return catalog.words((code or "–")[:100]).replace("_", " ").lower()

@@ -238,9 +238,9 @@ def conversion(source: str | None, target: str | None) -> Conversion | None:
         if dimensions == new_dimensions:
             factor = float(size / new_size)
             return None if factor == 1 else lambda value: _finite(value * factor)
-    raise UnitError(
-        f"the unit {(source or '(none)')[:40]} cannot be converted to {(target or '(none)')[:40]}"
-    )
+    none = pgettext("unit", "(none)")
+    named = {"source": (source or none)[:40], "target": (target or none)[:40]}
+    raise UnitError(gettext("the unit %(source)s cannot be converted to %(target)s") % named)
 
 
 def conversion_for(identifier: str, source: str | None, target: str | None) -> Conversion | None:
@@ -253,14 +253,14 @@ def conversion_for(identifier: str, source: str | None, target: str | None) -> C
 def from_written(identifier: str, unit: str) -> Conversion:
     """For a type of the catalog and a unit as people write it: a `%` is out of 100. Raises UnitError."""
     if unit.strip() == "cal":
-        raise UnitError("the unit cal is ambiguous; write kcal")
+        raise UnitError(gettext("the unit cal is ambiguous; write kcal"))
     source = _in_notation(unit.strip() or "count")
     try:
         convert = conversion_for(identifier, source, catalog.entries()[identifier].unit)
     except UnitError:
         if unit.strip():
             raise
-        raise UnitError("the unit is missing") from None
+        raise UnitError(gettext("the unit is missing")) from None
     return (lambda percent: percent / 100) if source == "%" else convert or float
 
 
@@ -282,7 +282,7 @@ def _in_notation(unit: str | None) -> str | None:
 def _finite(value: float) -> float:
     if math.isfinite(value):
         return value
-    raise UnitError("a value is missing or not a number")
+    raise UnitError(gettext("a value is missing or not a number"))
 
 
 def _measure(unit: str) -> tuple[Fraction, Counter[tuple[str, int]]]:

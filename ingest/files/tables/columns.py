@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import msgspec
 from django.utils.translation import gettext
 
-from ingest import catalog
+from ingest import display
 from ingest.catalog import units
-from ingest.files.tables import dates, layouts
+from ingest.files.tables import dates, layouts, values
 from ingest.files.tables.sheets import Sheet, is_number
 
 # As a column's type: it is not imported, or it holds each row's date or time.
@@ -85,7 +85,7 @@ class Plan:
             problems.append(gettext("No column is chosen for the date."))
         for column in self.readings:
             named = {"header": self.sheet.header[column.index], "unit": column.unit[:30]}
-            named["type"] = catalog.display_name(column.types[0])
+            named["type"] = display.type_name(column.types[0])
             if not column.unit:
                 problems.append(gettext("The file does not say which unit “%(header)s” is in.") % named)
             elif not fits(column.types[0], column.unit):
@@ -167,7 +167,7 @@ class Plan:
 
 def fits(identifier: str, unit: str) -> bool:
     try:
-        units.from_written(identifier, unit)
+        values.conversion(identifier, unit)
     except units.UnitError:
         return False
     return True

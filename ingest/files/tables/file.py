@@ -109,12 +109,19 @@ class Tables:
         return [Plan(sheet, self.choices) for sheet in self.sheets]
 
     def date_orders(self, plan: Plan) -> tuple[list[str], str]:
-        """See `dates.possible_orders`. It reads the whole sheet, once."""
+        """See `dates.possible_orders`. It reads the whole sheet, once.
+
+        If the layout has an order and the dates allow it, that comes first and no date is in doubt.
+        """
         if plan.date is None or plan.layout.as_stored:
             return list(dates.ORDERS), ""
         key = id(plan.sheet), plan.date
         if key not in self._date_orders:
-            self._date_orders[key] = dates.possible_orders(row[plan.date] for row in plan.sheet.rows())
+            possible, example = dates.possible_orders(row[plan.date] for row in plan.sheet.rows())
+            if plan.layout.date_order in possible:
+                possible.sort(key=lambda order: order != plan.layout.date_order)
+                example = ""
+            self._date_orders[key] = possible, example
         return self._date_orders[key]
 
     def problems(self) -> list[str]:

@@ -4,7 +4,7 @@ import re
 import time
 from collections import Counter
 from collections.abc import Generator, Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 from django.utils.translation import gettext
 
@@ -73,6 +73,7 @@ class SheetReader:
         self.traits: dict[tuple[str, str, bool], Traits] = {}
         self.repeated = RepeatedHours(is_monitor=layout.limits is not None)
         self.columns_for = cache(self._columns_for)
+        self.types_named = lru_cache(maxsize=1024)(layouts.types_in_any_language)
 
     def samples(self) -> Iterator[NewSample]:
         header, unused = self.plan.sheet.header, self.plan.unused()
@@ -128,13 +129,16 @@ class SheetReader:
         mark = values.decimal_mark(cells)
         if mark or self.layout is layouts.ANY_TABLE:
             return mark
+        if self.layout.decimal_comma:
+            # A workbook's sheet comes with commas between its cells, and points in its numbers.
+            return values.EITHER_MARK if self.plan.sheet.delimiter == "," else ","
         return "," if any("," in cell for cell in cells) else "."
 
     def _filled_columns(self, row: list[str]) -> list[Column]:
         """The columns in which this row has a reading."""
         if self.type_at is not None and self.value_at is not None:
             name = row[self.type_at]
-            if types := layouts.types_named(name):
+            if types := self.types_named(name):
                 return [Column(self.value_at, types, _cell(row, self.unit_at), self.layout.name)]
             self.skipped[name[:100], gettext("only known types with a number are read from a table")] += 1
             return []

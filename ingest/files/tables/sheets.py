@@ -15,6 +15,7 @@ from unicodedata import normalize
 import charset_normalizer
 from django.utils.translation import gettext
 
+from ingest import numbers
 from ingest.files.errors import BadExport
 from ingest.files.members import READ_ERRORS, Member, unreadable
 from ingest.files.tables import dates, layouts, workbook
@@ -64,7 +65,7 @@ class Sheet:
             while line := text.readline(MAX_LINE):
                 if len(line) == MAX_LINE:
                     message = gettext("A line of the table is longer than %(limit)s characters.")
-                    raise BadExport(message % {"limit": f"{MAX_LINE:,}"})
+                    raise BadExport(message % {"limit": numbers.written(MAX_LINE)})
                 self.characters_read += len(line)
                 yield line
 

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cache, lru_cache
 
+from django.conf import settings
+from django.utils import translation
 from django.utils.translation import gettext
 
 from ingest import catalog
@@ -17,6 +19,10 @@ _SPACED_THOUSANDS = re.compile(r"(?<=\d)[\s'’](?=\d{3}(?!\d))")
 _GROUPED = {mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ".,"}
 _SURE_DECIMAL = re.compile(r"\s*\d+([.,])(\d{1,2}|\d{4,})\s*")
 _SIGNED_UNITS = ("degC", "K")
+# As a column's decimal mark: its numbers have no marks for thousands.
+EITHER_MARK = ".,"
+# Between them, these show each unit whose name is translated, or is not in HealthKit's notation.
+_CHOICES = (units.METRIC, units.Choice(us=True, energy="kJ"))
 
 
 def decimal_mark(cells: Iterable[str]) -> str:
@@ -29,8 +35,23 @@ def decimal_mark(cells: Iterable[str]) -> str:
 def value_of(cell: str, identifier: str, unit: str, mark: str) -> float:
     """In the type's own unit. A unit in the cell goes before the column's. Raises Skip."""
     number, own_unit = number_of(cell, mark, unit in ("count", "steps") and _is_total(identifier))
-    value = units.from_written(identifier, own_unit or unit)(number)
-    return checked(value, identifier)
+    return checked(conversion(identifier, own_unit or unit)(number), identifier)
+
+
+def conversion(identifier: str, unit: str) -> units.Conversion:
+    """From a unit as the console shows it in any language, or as people write it. Raises UnitError."""
+    for language, _name in settings.LANGUAGES:
+        if scale := _shown_scales(identifier, language).get(unit):
+            return scale.stored
+    return units.from_written(identifier, unit)
+
+
+@cache
+def _shown_scales(identifier: str, language: str) -> dict[str, units.Scale]:
+    stored_unit = catalog.entries()[identifier].unit
+    with translation.override(language):
+        scales = [units.display_scale(identifier, stored_unit, choice) for choice in _CHOICES]
+    return {scale.unit: scale for scale in scales}
 
 
 def checked(value: float, identifier: str) -> float:
@@ -55,7 +76,7 @@ def number_of(cell: str, mark: str, is_whole: bool = False) -> tuple[float, str]
     if "." in digits and "," in digits:
         digits = digits.replace(min(".,", key=digits.index), "")
     for separator, grouped in _GROUPED.items():
-        if separator != mark and grouped.fullmatch(digits):
+        if separator not in mark and grouped.fullmatch(digits):
             if not mark and not is_whole:
                 raise Skip(gettext("a number such as 1,234 or 1.234 may have decimals or thousands"))
             digits = digits.replace(separator, "")

@@ -1,77 +1,98 @@
-"""Tables for people to open in a spreadsheet: local dates and times, and the login's units."""
+"""Tables for people to open in a spreadsheet: local dates and times, and the login's language and units."""
 
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable, Iterator
+from copy import copy
 from datetime import time
 from functools import cache, partial
 from itertools import chain
 from typing import Any
 
+from django.utils import translation
 from django.utils.dateformat import format as formatted
 
 from accounts import preferences
 from accounts.models import Person
-from ingest import catalog, display
+from ingest import catalog, display, numbers
 from ingest.catalog import units
+from ingest.files.tables import headers
+from ingest.files.tables.headers import with_unit
 from ingest.instants import to_datetime
 from productapi.formats.tables import Rows, as_csv
 from productapi.queries import journal, metrics, pressure, rings, samples, sleep, types, workouts
 from productapi.queries.ranges import Days
+from productapi.text import doses, moods
 from pulshealth import wording
 
-Sheet = tuple[list[str], Iterable[Rows]]
+Sheet = tuple[list[Any], Iterable[Rows]]
 
 
 class Spreadsheet:
-    """Reads the login's preferences at once, since the rows are written after the view has returned."""
+    """Keeps the login's preferences, since the rows are written after the view has returned."""
 
     def __init__(self, person: Person, days: Days, identifiers: list[str]) -> None:
         self.person, self.days, self.span = person, days, days.span(person.zone)
         self.types = types.stored(person, identifiers)
-        self.choice = display.chosen_units()
+        self.preferences = copy(preferences.current())
+        self.preferences.language = translation.get_language()
+        self.decimal_comma = numbers.decimal_mark() == ","
+        if self.decimal_comma:
+            # This language's Excel, and our importer, would misread a date with the month first.
+            usual = preferences.for_language(self.preferences.language)
+            self.preferences.date_order, self.preferences.clock = usual.date_order, usual.clock
+        with preferences.activated(self.preferences):
+            of_a_day = preferences.pattern("{numeric}")
+            of_a_minute = preferences.pattern("{seconds}").replace("s", "{}")
         # Formatting is slow, so each day and each minute is formatted once. The seconds are filled in.
-        self._date = cache(partial(formatted, format_string=preferences.pattern("{numeric}")))
-        of_a_minute = preferences.pattern("{seconds}").replace("s", "{}")
-        self._minute = cache(lambda hour, minute: formatted(time(hour, minute), of_a_minute))
+        self._date = cache(partial(formatted, format_string=of_a_day))
+        self._minute = cache(partial(_clock, of_a_minute))
 
     def chunks(self, dataset: str) -> Iterator[bytes] | None:
         """The dataset as a CSV file in pieces, or None if it has no rows."""
         read: Callable[[], Sheet] = getattr(self, f"_{dataset}")
         columns, slices = read()
-        rest = filter(None, slices)
+        rest = self._with_preferences(filter(None, slices))
         first = next(rest, None)
+        if first is None:
+            return None
+        lines = as_csv(list(map(str, columns)), chain([first], rest), self.decimal_comma)
         # Without the byte order mark, Excel garbles "°C".
-        return chain([BOM_UTF8], as_csv(columns, chain([first], rest))) if first else None
+        return chain([BOM_UTF8], lines)
+
+    def _with_preferences(self, slices: Iterator[Rows]) -> Iterator[Rows]:
+        """They are active only while a slice is made, so that a broken download leaves no language behind."""
+        while True:
+            with preferences.activated(self.preferences):
+                rows = next(slices, None)
+            if rows is None:
+                return
+            yield rows
 
     def _moment(self, milliseconds: int) -> tuple[str, str]:
         local = to_datetime(milliseconds * 1000, self.person.zone)
         return self._date(local.date()), self._minute(local.hour, local.minute).format(f"{local.second:02}")
 
-    def _scale(self, identifier: str, unit: str | None) -> units.Scale:
-        return units.display_scale(identifier, unit, self.choice)
-
     def _daily_metrics(self) -> Sheet:
         def rows(metric: metrics.DailyMetric) -> Rows:
-            name, scale = catalog.display_name(metric.identifier), self._scale(metric.identifier, metric.unit)
+            name, scale = display.type_name(metric.identifier), _scale(metric.identifier, metric.unit)
             return [
                 (self._date(day.date), name, _number(day.value, scale), scale.unit) for day in metric.days
             ]
 
         found = metrics.daily(self.person, [info.identifier for info in self.types], self.days)
-        return ["Date", "Type", "Value", "Unit"], map(rows, found)
+        return [headers.DATE, headers.TYPE, headers.VALUE, headers.UNIT], map(rows, found)
 
     def _samples(self) -> Sheet:
         def slices() -> Iterator[Rows]:
             for info in self.types:
-                name, scale = catalog.display_name(info.identifier), self._scale(info.identifier, info.unit)
+                name, scale = display.type_name(info.identifier), _scale(info.identifier, info.unit)
+                label = cache(partial(wording.category, info.identifier))
                 for found in samples.slices(self.person, info, self.span):
                     yield [
                         (
                             *self._moment(one.start),
                             name,
-                            wording.category(info.identifier, one.label)
-                            if one.label
-                            else _number(one.value, scale),
+                            label(one.label) if one.label else _number(one.value, scale),
                             scale.unit,
                             _minutes((one.end - one.start) / 60_000) or None,
                             one.source,
@@ -79,21 +100,30 @@ class Spreadsheet:
                         for one in found
                     ]
 
-        return ["Date", "Time", "Type", "Value", "Unit", "Length (min)", "Source"], slices()
+        columns = [headers.DATE, headers.TIME, headers.TYPE, headers.VALUE, headers.UNIT]
+        return [*columns, with_unit(headers.LENGTH, "min"), headers.SOURCE], slices()
 
     def _blood_pressure(self) -> Sheet:
-        return ["Date", "Time", "Systolic (mmHg)", "Diastolic (mmHg)", "Source"], (
+        halves = with_unit(headers.SYSTOLIC, "mmHg"), with_unit(headers.DIASTOLIC, "mmHg")
+        return [headers.DATE, headers.TIME, *halves, headers.SOURCE], (
             [(*self._moment(one.time), one.systolic, one.diastolic, one.source) for one in found]
             for found in pressure.slices(self.person, self.span)
         )
 
     def _medications(self) -> Sheet:
-        return ["Date", "Time", "Medication", "Status", "Amount", "Unit"], (
+        return [
+            headers.DATE,
+            headers.TIME,
+            headers.MEDICATION,
+            headers.STATUS,
+            headers.AMOUNT,
+            headers.UNIT,
+        ], (
             [
                 (
                     *self._moment(one.start),
                     one.medication,
-                    wording.phrase(one.status),
+                    doses.status(one.status),
                     one.dose_quantity,
                     one.dose_unit,
                 )
@@ -103,19 +133,19 @@ class Spreadsheet:
         )
 
     def _workouts(self) -> Sheet:
-        far, energy = self._scale(f"{catalog.QUANTITY}Distance", "m"), self._scale("", "kcal")
+        far, energy = _scale(f"{catalog.QUANTITY}Distance", "m"), _scale("", "kcal")
         return [
-            "Date",
-            "Time",
-            "Workout",
-            "Duration (min)",
-            f"Distance ({far.unit})",
-            f"Energy ({energy.unit})",
+            headers.DATE,
+            headers.TIME,
+            headers.WORKOUT,
+            with_unit(headers.DURATION, "min"),
+            with_unit(headers.DISTANCE, far.unit),
+            with_unit(headers.ENERGY, energy.unit),
         ], (
             [
                 (
                     *self._moment(one.start),
-                    wording.phrase(one.activity_type),
+                    display.sport(one.activity_type),
                     _minutes(one.duration_s / 60),
                     _number(one.distance_m, far),
                     _number(one.energy_kcal, energy),
@@ -139,13 +169,13 @@ class Spreadsheet:
             times = (self._moment(edge)[1] for edge in (night.start, night.end))
             return self._date(night.date), *times, *map(_minutes, lengths)
 
-        columns = [f"{name} (min)" for name in ("Asleep", "In bed", "Deep", "Core", "REM", "Awake")]
-        return ["Date of waking", "From", "To", *columns], [
-            list(map(row, sleep.nights(self.person, self.days)))
-        ]
+        columns: list[Any] = [headers.DATE_OF_WAKING, headers.FROM, headers.TO]
+        for name in (headers.ASLEEP, headers.IN_BED, headers.DEEP, headers.CORE, headers.REM, headers.AWAKE):
+            columns.append(with_unit(name, "min"))
+        return columns, [list(map(row, sleep.nights(self.person, self.days)))]
 
     def _activity(self) -> Sheet:
-        energy = self._scale("", "kcal")
+        energy = _scale("", "kcal")
         rows = [
             (
                 self._date(day.date),
@@ -155,21 +185,41 @@ class Spreadsheet:
             )
             for day in rings.ring_days(self.person, self.days)
         ]
-        names = [("Move", energy.unit), ("Exercise", "min"), ("Stand", "h"), ("Move time", "min")]
-        return ["Date", *(f"{name}{goal} ({unit})" for name, unit in names for goal in ("", " goal"))], [rows]
+        return [
+            headers.DATE,
+            with_unit(headers.MOVE, energy.unit),
+            with_unit(headers.MOVE_GOAL, energy.unit),
+            with_unit(headers.EXERCISE, "min"),
+            with_unit(headers.EXERCISE_GOAL, "min"),
+            with_unit(headers.STAND, "h"),
+            with_unit(headers.STAND_GOAL, "h"),
+            with_unit(headers.MOVE_TIME, "min"),
+            with_unit(headers.MOVE_TIME_GOAL, "min"),
+        ], [rows]
 
     def _state_of_mind(self) -> Sheet:
         rows = [
             (
                 *self._moment(one.timestamp),
-                wording.phrase(one.kind),
+                moods.kind(one.kind),
                 wording.feeling(one.valence_classification, one.valence),
-                one.labels,
-                one.associations,
+                list(map(moods.word, one.labels)),
+                list(map(moods.word, one.associations)),
             )
             for one in journal.states_of_mind(self.person, self.days)
         ]
-        return ["Date", "Time", "Kind", "Feeling", "Described as", "About"], [rows]
+        columns = [headers.KIND, headers.FEELING, headers.DESCRIBED_AS, headers.ABOUT]
+        return [headers.DATE, headers.TIME, *columns], [rows]
+
+
+def _clock(pattern: str, hour: int, minute: int) -> str:
+    # Neither Excel nor our importer reads a translated AM or PM.
+    with translation.override(None):
+        return formatted(time(hour, minute), pattern)
+
+
+def _scale(identifier: str, unit: str | None) -> units.Scale:
+    return units.display_scale(identifier, unit, display.chosen_units())
 
 
 def _number(value: float | None, scale: units.Scale) -> float | None:

@@ -7,7 +7,7 @@ from django.utils.translation import gettext, gettext_lazy
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextInputWidget
 
 from accounts.zones import zone_names
-from ingest import catalog
+from ingest import catalog, display
 from ingest.files.tables import layouts
 from ingest.files.tables.columns import DATE, SKIP, TIME, Choices, Plan
 from ingest.files.tables.file import Tables
@@ -95,6 +95,6 @@ def _meanings() -> list[tuple[str, str]]:
     types = [(_PRESSURE, gettext("Blood Pressure, such as 120/80"))]
     for identifier, entry in catalog.entries().items():
         if entry.kind == "quantity":
-            types.append((identifier, entry.name))
+            types.append((identifier, display.type_name(identifier)))
     roles = [(SKIP, gettext("Do not import")), (DATE, gettext("The date")), (TIME, gettext("The time"))]
     return roles + sorted(types, key=lambda option: option[1])

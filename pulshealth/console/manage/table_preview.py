@@ -10,7 +10,7 @@ from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
-from django.utils.translation import gettext
+from django.utils.translation import gettext, pgettext
 
 from accounts.admin.history import record
 from accounts.models import Person
@@ -115,28 +115,29 @@ def _import(request: HttpRequest, person: Person, tables: Tables, name: str) -> 
 
 def _worded(preview: Preview, zone: str) -> dict[str, Any]:
     """Dates have their month in words, so that a wrong order shows."""
+    in_words = pgettext("date format", "j M Y")
     readings, totals = [], []
     for sample in preview.first_readings:
         value = display.scale(sample.traits.type).text(sample.value)
         if sample.metadata_values:
             value = gettext("%(value)s (the monitor's limit)") % {"value": value}
-        when = display.moment(sample.start, zone, "j M Y, {time}")
-        readings.append((when, catalog.display_name(sample.traits.type), value))
+        when = display.moment(sample.start, zone, f"{in_words}, {{time}}")
+        readings.append((when, display.type_name(sample.traits.type), value))
     for identifier, summary in preview.by_type.items():
         scale = display.scale(identifier)
         totals.append(
             {
-                "name": catalog.display_name(identifier),
+                "name": display.type_name(identifier),
                 "count": summary.count,
-                "first": display.moment(summary.first, zone, "j M Y"),
-                "last": display.moment(summary.last, zone, "j M Y"),
+                "first": display.moment(summary.first, zone, in_words),
+                "last": display.moment(summary.last, zone, in_words),
                 "lowest": scale.text(summary.lowest),
                 "highest": scale.text(summary.highest),
             }
         )
     skipped = []
     for (subject, reason), count in list(preview.skipped.items())[:100]:
-        name = catalog.display_name(subject) if subject in catalog.entries() else subject
+        name = display.type_name(subject) if subject in catalog.entries() else subject
         skipped.append((name, count, reason))
     return {"readings": readings, "totals": totals, "skipped": skipped}
 

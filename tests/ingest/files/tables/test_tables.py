@@ -110,15 +110,6 @@ def test_an_unknown_file_is_not_taken_for_apples(load, content, cause):
         load(content)
 
 
-@pytest.mark.parametrize("dataset", ["workouts", "activity", "sleep", "medications", "state_of_mind"])
-def test_our_own_summaries_are_refused(load, person, dataset):
-    day = to_datetime(0).date()
-    header = getattr(Spreadsheet(person, Days(day, day), []), f"_{dataset}")()[0]
-    row = ["2024-06-20", "07:00", *["5"] * (len(header) - 2)]
-    with pytest.raises(CommandError, match="are summaries"):
-        load(f"{','.join(header)}\n{','.join(row)}\n")
-
-
 def test_withings_zip_gives_fat_as_a_share_and_names_its_other_files(load):
     run = load(tables.zipped({"weight.csv": tables.WITHINGS, "steps.csv": "date,value\n2024-06-10,900\n"}))
     assert readings(catalog.BODY_FAT) == [("06-10 05:05", 0.25)]

@@ -174,8 +174,14 @@ def types_in_any_language(name: str) -> tuple[str, ...]:
 
 @cache
 def _by_shown_name(language: str) -> dict[str, str]:
+    identifiers = {}
     with translation.override(language):
-        return {plain(display.type_name(identifier)): identifier for identifier in catalog.entries()}
+        for identifier in catalog.entries():
+            name = display.type_name(identifier)
+            identifiers[plain(name)] = identifier
+            # Excel's plain CSV has a question mark for the 2 of VO₂.
+            identifiers[plain(name.replace("₂", "?"))] = identifier
+    return identifiers
 
 
 def _quantities(identifiers: list[str]) -> tuple[str, ...]:

@@ -64,7 +64,7 @@ def order_to_choose(language, choices):
 def saved_again(content):
     """As Excel saves it on Windows, with short dates and times."""
     text = content.decode("utf-8-sig").replace("2025", "25").replace(":05:40", ":05")
-    return text.encode("cp1252")
+    return text.encode("cp1252", errors="replace")
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
@@ -73,7 +73,7 @@ def test_every_quantity_reads_back_in_every_unit(person, phone, read, language):
     values = {one: 0.255 if catalog.entries()[one].unit == "%" else 1.234 for one in QUANTITIES}
     phone.send(
         *(
-            factories.quantity(value, AT, type=one, end=AT + 90_000, sourceName="Büro; 1,5")
+            factories.quantity(value, AT, 90_000, type=one, sourceName="Büro; 1,5")
             for one, value in values.items()
         )
     )
@@ -110,7 +110,8 @@ def test_a_blood_pressure_reads_back_whatever_the_importers_language(person, pho
 def test_categories_are_written_with_their_labels_and_never_read_as_numbers(person, phone, read, language):
     categories = [one for one in catalog.enumerations() if one.startswith(catalog.CATEGORY)]
     assert len(categories) > 50
-    phone.send(*(factories.category(one, max(catalog.labels(one)), AT, AT) for one in categories))
+    highest = {one.removeprefix(catalog.CATEGORY): max(catalog.labels(one)) for one in categories}
+    phone.send(*(factories.category(name, value, AT) for name, value in highest.items()))
     content = spreadsheet(person, language, "samples", categories)
     with translation.override(language):
         fatigue = f"{display.type_name(catalog.FATIGUE)}[,;]{display.label('Severe')}"
@@ -145,10 +146,9 @@ def test_summaries_and_daily_values_are_refused(person, phone, tmp_path, languag
 
 
 def test_a_german_download_is_german_to_its_last_row(console, person, phone):
-    water = f"{catalog.QUANTITY}WaterTemperature"
-    phone.send(factories.quantity(-1234.5, AT, type=water, sourceName="=1;2"))
+    phone.send(factories.quantity(-1234.5, AT, type=catalog.TEMPERATURE, sourceName="=1;2"))
     phone.send(factories.quantity(60, AT, type=catalog.HEART_RATE, sourceName="Uhr"))
-    query = {"what": f"samples:{water}", "since": APRIL.first, "until": APRIL.last}
+    query = {"what": f"samples:{catalog.TEMPERATURE}", "since": APRIL.first, "until": APRIL.last}
 
     def lines(format):
         path = f"/admin/people/{person.pk}/download/"
@@ -157,12 +157,12 @@ def test_a_german_download_is_german_to_its_last_row(console, person, phone):
 
     assert lines("spreadsheet") == [
         "\ufeff" + GERMAN_HEADER.strip(),
-        '03.04.2025;17:05:40;Wassertemperatur;-1234,5;°C;;"\'=1;2"',
+        '03.04.2025;17:05:40;Körpertemperatur;-1234,5;°C;;"\'=1;2"',
     ]
     assert lines("csv")[1].endswith(",-1234.5,,'=1;2")
     # The second type is read only after the language has ended.
-    content = spreadsheet(person, "de", "samples", [water, catalog.HEART_RATE]).decode()
-    assert ";Wassertemperatur;" in content and ";Herzfrequenz;60;S/min;" in content
+    content = spreadsheet(person, "de", "samples", [catalog.TEMPERATURE, catalog.HEART_RATE]).decode()
+    assert ";Körpertemperatur;" in content and ";Herzfrequenz;60;S/min;" in content
     assert translation.get_language() == "en"
 
 

@@ -5,13 +5,15 @@ from typing import NamedTuple
 
 _DIGITS = r"-?(?:\d[\d.,]{0,30}(?<=\d)|[.,]\d{1,15})"
 _LIMIT = re.compile(rf"(<=|>=|<|>)? ?({_DIGITS})(?![\d.,]) ?(.*)", re.ASCII)
-_BETWEEN = re.compile(rf"({_DIGITS}) ?(\D*?) ?(?:-|to|bis|\.\.\.?) ?\+?({_DIGITS})(?![\d.,]) ?(.*)", re.ASCII)
+_BETWEEN = re.compile(
+    rf"({_DIGITS}) ?(\D*?) ?(?:-|to|bis|\ba\b|\.\.\.?) ?\+?({_DIGITS})(?![\d.,]) ?(.*)", re.ASCII
+)
 _SIGNS = {"≥": ">=", "≤": "<=", "−": "-", "–": "-", "—": "-", "‐": "-"}
 _COMPARATORS = {
-    r"< ?(?:or ?|/ ?)?=|=<|up to|bis": "<=",
-    r"> ?(?:or ?|/ ?)?=|=>": ">=",
-    r"less than|below|under": "<",
-    r"greater than|above|over": ">",
+    r"< ?(?:or ?|/ ?)?=|=<|up to|bis(?: zu)?|hasta": "<=",
+    r"> ?(?:or ?|/ ?)?=|=>|ab\b|desde": ">=",
+    r"less than|below|under|unter|(?:menor|menos|inferior) (?:de|que|a)": "<",
+    r"greater than|above|over|über|(?:mayor|más|superior) (?:de|que|a)": ">",
 }
 _UNIT = re.compile(
     r"%|‰|[munpf]?g|fl|m?l|s|sec|mm ?hg|kpa"
@@ -66,6 +68,8 @@ def number(text: str) -> float | None:
         return float(text.replace(",", "."))
     if re.fullmatch(r"-?\d{1,3}(,\d{3})+(\.\d+)?", text, re.ASCII):
         return float(text.replace(",", ""))
+    if re.fullmatch(r"-?\d{1,3}(\.\d{3})+,\d+", text, re.ASCII):
+        return float(text.replace(".", "").replace(",", "."))
     return None
 
 

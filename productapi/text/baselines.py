@@ -2,6 +2,7 @@
 
 from django.utils.translation import gettext
 
+from ingest import numbers
 from ingest.catalog.units import Scale
 from productapi.queries.baselines import Baseline
 
@@ -9,7 +10,7 @@ from productapi.queries.baselines import Baseline
 def difference(amount: float, scale: Scale) -> str:
     """With its sign. A difference of temperatures has the scale's factor, but not its offset."""
     shown = round(amount * scale.factor, 2)
-    return f"{shown:+g} {scale.unit}" if shown else f"0 {scale.unit}"
+    return f"{numbers.written(shown, '+g')} {scale.unit}" if shown else f"0 {scale.unit}"
 
 
 def sentences(baseline: Baseline, scale: Scale) -> list[str]:

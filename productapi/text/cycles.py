@@ -4,30 +4,29 @@ from datetime import date
 
 from django.utils.translation import gettext, ngettext
 
-from ingest import display
+from ingest import display, numbers
 from productapi.queries import cycles
 from productapi.queries.cycles import Cycles
 from productapi.queries.ranges import Days
 
 OTHER_BLEEDING_LISTED = 6
+_FLOWS = {cycles.LIGHT: "Light", cycles.MEDIUM: "Medium", cycles.HEAVY: "Heavy"}
 
 
 def length(days: float) -> str:
-    return ngettext("%(count)s day", "%(count)s days", round(days)) % {"count": f"{days:g}"}
+    return ngettext("%(count)s day", "%(count)s days", round(days)) % {"count": numbers.written(days, "g")}
 
 
 def dates(days: Days) -> str:
     if days.first == days.last:
         return display.day(days.first)
-    return gettext("%(first)s to %(last)s") % {
-        "first": display.day(days.first),
-        "last": display.day(days.last),
-    }
+    return display.span(display.day(days.first), display.day(days.last))
 
 
 def flow(value: int) -> str:
-    names = {cycles.LIGHT: gettext("Light"), cycles.MEDIUM: gettext("Medium"), cycles.HEAVY: gettext("Heavy")}
-    return names.get(value, gettext("Not said"))
+    if value in _FLOWS:
+        return display.label(_FLOWS[value])
+    return gettext("Not said")
 
 
 def last_period(days: Days) -> str:

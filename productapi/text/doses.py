@@ -8,6 +8,7 @@ from productapi.analysis.schedule import MONTH
 from productapi.queries import medicines
 from productapi.queries.medicine_changes import MedicineChange, MedicineSchedule
 
+_UNNAMED = "Unnamed medicine"
 # Of one entry, by the protocol's code.
 _ENTRY_STATUSES = {
     "taken": pgettext_lazy("dose status", "Taken"),
@@ -19,11 +20,11 @@ _ENTRY_STATUSES = {
 }
 # Of the doses on a chart or a calendar.
 _STATUSES = {
-    medicines.TAKEN: gettext_lazy("taken"),
-    medicines.SKIPPED: gettext_lazy("skipped"),
-    medicines.NOT_LOGGED: gettext_lazy("not logged"),
-    medicines.AS_NEEDED: gettext_lazy("as needed"),
-    medicines.NO_ENTRY: gettext_lazy("no entry"),
+    medicines.TAKEN: pgettext_lazy("dose status", "taken"),
+    medicines.SKIPPED: pgettext_lazy("dose status", "skipped"),
+    medicines.NOT_LOGGED: pgettext_lazy("dose status", "not logged"),
+    medicines.AS_NEEDED: pgettext_lazy("dose status", "as needed"),
+    medicines.NO_ENTRY: pgettext_lazy("dose status", "no entry"),
 }
 _GAPS = {1: gettext_lazy("daily"), 7: gettext_lazy("weekly"), MONTH: gettext_lazy("about once a month")}
 # Beside the medicine's name.
@@ -55,6 +56,14 @@ def status(code: str | None) -> str:
 
 def status_text(code: str) -> str:
     return str(_STATUSES[code])
+
+
+def medicine_name(name: str) -> str:
+    """Queries call a medicine without a name "Unnamed medicine", with the start of its id."""
+    if name.startswith(_UNNAMED):
+        short_id = name.removeprefix(_UNNAMED).strip()
+        return (gettext("Unnamed medicine %(id)s") % {"id": short_id}).strip()
+    return name
 
 
 def schedule_text(schedule: MedicineSchedule) -> str:

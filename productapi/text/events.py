@@ -1,12 +1,12 @@
 """The names of events. None holds text from a phone."""
 
-from django.utils.translation import gettext, gettext_lazy
+from django.utils.translation import gettext, gettext_lazy, pgettext_lazy
 
 from ingest import catalog
 from productapi.queries.events import Event
 
 _NAMES = {
-    catalog.FALLS: gettext_lazy("Fall"),
+    catalog.FALLS: pgettext_lazy("event", "Fall"),
     catalog.IRREGULAR_RHYTHM: gettext_lazy("Irregular rhythm notice"),
     catalog.HIGH_HEART_RATE: gettext_lazy("High heart rate notice"),
     catalog.LOW_HEART_RATE: gettext_lazy("Low heart rate notice"),

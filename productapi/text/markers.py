@@ -22,6 +22,6 @@ def within(person: Person, days: Days, with_notes: bool) -> list[Marker]:
     for course in medicines.around(person, days):
         for change in medicine_changes.within(course, days):
             if change.change in dose_words.MARKERS:
-                text = dose_words.marker_text(change, str(course))
+                text = dose_words.marker_text(change, dose_words.medicine_name(str(course)))
                 markers.append(Marker(Days(change.date, change.date), text))
     return sorted(markers)

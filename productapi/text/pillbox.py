@@ -1,12 +1,12 @@
 """Words for the medicine list."""
 
-from datetime import time
 from math import ceil
 
-from django.utils.formats import number_format, time_format
 from django.utils.translation import gettext, ngettext
 
+from ingest import display, numbers
 from ingest.batch import Plan
+from ingest.instants import MINUTE
 from ingest.models import MedicinePlan
 from productapi.queries.medicine_changes import MedicineSchedule
 from productapi.text.doses import schedule_text
@@ -28,7 +28,7 @@ def amount_text(amount: float, form: str) -> str:
         Form.PATCH: ngettext("%(amount)s patch", "%(amount)s patches", count),
         Form.DOSE: ngettext("%(amount)s dose", "%(amount)s doses", count),
     }
-    return wordings[form] % {"amount": number_format(f"{amount:g}")}
+    return wordings[form] % {"amount": numbers.written(amount, "g")}
 
 
 def plan_text(plan: Plan) -> str:
@@ -36,6 +36,6 @@ def plan_text(plan: Plan) -> str:
     amount = amount_text(plan.amount, plan.form)
     if not plan.times:
         return gettext("%(amount)s as needed.") % {"amount": amount}
-    times = ", ".join(time_format(time(*divmod(minute, 60))) for minute in plan.times)
+    times = ", ".join(display.time(minute * MINUTE, "UTC") for minute in plan.times)
     days = schedule_text(MedicineSchedule(plan.every_days, list(plan.weekdays) or None))
     return gettext("%(amount)s at %(times)s, %(days)s.") % {"amount": amount, "times": times, "days": days}

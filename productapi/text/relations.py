@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from django.utils.translation import gettext, gettext_lazy
 
-from ingest import catalog
+from ingest import catalog, numbers
 from ingest.catalog import units
 from productapi.queries.relations import DayDifference, Relation
 from productapi.text import trends
@@ -101,7 +101,7 @@ def _amount(relation: Relation, difference: float, choice: units.Choice, mark: C
     number, unit = scale.shown(difference), scale.unit
     if unit and relation.identifier not in catalog.entries():
         unit = mark(unit)
-    digits = f"{float(f'{number:.2g}'):,f}".rstrip("0").rstrip(".")
+    digits = numbers.written(float(f"{number:.2g}"), ",f").rstrip("0").rstrip(numbers.decimal_mark())
     if unit == "%":
         return gettext("%(number)s percentage points") % {"number": digits}
     return f"{digits} {unit}".strip()

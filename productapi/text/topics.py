@@ -2,31 +2,35 @@
 
 from collections.abc import Callable
 
-from django.utils.translation import gettext, gettext_lazy, ngettext
+from django.utils.translation import gettext, ngettext, pgettext_lazy
 
 from productapi.findings import Level, Topic, TopicFindings
 from productapi.text.findings import words
 
 _NAMES = {
-    "falls": gettext_lazy("Falls"),
-    "heartRhythm": gettext_lazy("Heart rhythm"),
-    "heartRate": gettext_lazy("Heart rate"),
-    "bloodPressure": gettext_lazy("Blood pressure"),
-    "breathing": gettext_lazy("Breathing"),
-    "weight": gettext_lazy("Weight"),
-    "glucose": gettext_lazy("Glucose"),
-    "temperature": gettext_lazy("Temperature"),
-    "walking": gettext_lazy("Walking"),
-    "activity": gettext_lazy("Activity"),
-    "sleep": gettext_lazy("Sleep"),
-    "symptoms": gettext_lazy("Symptoms"),
-    "medicines": gettext_lazy("Medicines"),
-    "labs": gettext_lazy("Lab results"),
-    "notes": gettext_lazy("Notes"),
-    "syncing": gettext_lazy("Syncing"),
-    "other": gettext_lazy("Other"),
+    "falls": pgettext_lazy("topic", "Falls"),
+    "heartRhythm": pgettext_lazy("topic", "Heart rhythm"),
+    "heartRate": pgettext_lazy("topic", "Heart rate"),
+    "bloodPressure": pgettext_lazy("topic", "Blood pressure"),
+    "breathing": pgettext_lazy("topic", "Breathing"),
+    "weight": pgettext_lazy("topic", "Weight"),
+    "glucose": pgettext_lazy("topic", "Glucose"),
+    "temperature": pgettext_lazy("topic", "Temperature"),
+    "walking": pgettext_lazy("topic", "Walking"),
+    "activity": pgettext_lazy("topic", "Activity"),
+    "sleep": pgettext_lazy("topic", "Sleep"),
+    "symptoms": pgettext_lazy("topic", "Symptoms"),
+    "medicines": pgettext_lazy("topic", "Medicines"),
+    "labs": pgettext_lazy("topic", "Lab results"),
+    "notes": pgettext_lazy("topic", "Notes"),
+    "syncing": pgettext_lazy("topic", "Syncing"),
+    "other": pgettext_lazy("topic", "Other"),
 }
-_LEVELS = {"urgent": gettext_lazy("Urgent"), "watch": gettext_lazy("To watch"), "note": gettext_lazy("Note")}
+_LEVELS = {
+    "urgent": pgettext_lazy("level", "Urgent"),
+    "watch": pgettext_lazy("level", "To watch"),
+    "note": pgettext_lazy("level", "Note"),
+}
 
 
 def name(topic: Topic) -> str:

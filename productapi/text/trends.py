@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from django.utils.translation import gettext, gettext_lazy, ngettext
 
-from ingest import catalog
+from ingest import catalog, display, numbers
 from ingest.catalog import units
 from productapi.queries.trends import Trend
 
@@ -17,7 +17,7 @@ _NAMES = {
 
 
 def name(identifier: str) -> str:
-    return str(_NAMES.get(identifier) or catalog.display_name(identifier))
+    return str(_NAMES.get(identifier) or display.type_name(identifier))
 
 
 def marked_name(identifier: str, mark: Callable[[str], str]) -> str:
@@ -38,6 +38,7 @@ def heading_of(identifier: str, direction: str, is_frequency: bool, mark: Callab
     elif is_frequency:
         words = gettext("%(name)s less often")
     elif direction == "up":
+        # Translators: a heading. The name of any type stands here, so the words must fit any gender.
         words = gettext("%(name)s up")
     else:
         words = gettext("%(name)s down")
@@ -54,8 +55,11 @@ def level(identifier: str, unit: str | None, value: float, choice: units.Choice)
 def levels(trend: Trend, choice: units.Choice = units.METRIC) -> str:
     entry, ends = catalog.entry_of(trend.identifier), (trend.before, trend.after)
     if trend.identifier == catalog.MOODS:
-        said = gettext("from %(before).2f to %(after).2f, where -1 is very unpleasant and 1 very pleasant")
-        return said % {"before": trend.before, "after": trend.after}
+        said = gettext("from %(before)s to %(after)s, where -1 is very unpleasant and 1 very pleasant")
+        return said % {
+            "before": numbers.written(trend.before, ".2f"),
+            "after": numbers.written(trend.after, ".2f"),
+        }
     if trend.frequency:
         ends = (float(f"{7 * trend.before:.2g}"), float(f"{7 * trend.after:.2g}"))
 

@@ -3,13 +3,12 @@
 from datetime import timedelta
 from typing import assert_never
 
-from django.contrib.humanize.templatetags.humanize import naturaltime
 from django.utils import timezone
 from django.utils.timesince import timesince
 from django.utils.translation import gettext, ngettext
 
-from ingest import catalog, display
-from ingest.instants import to_datetime
+from ingest import display, numbers
+from productapi.text import dates
 from productapi.text.alerts import facts
 from productapi.text.alerts.forms import Words
 
@@ -47,6 +46,7 @@ def _silent(about: facts.SilentPhone) -> Words:
     else:
         now = timezone.now()
         values["length"] = timesince(now - timedelta(seconds=about.silent_seconds), now, depth=1)
+        # Translators: `length` is such as "3 days", and cannot be declined.
         state = gettext("%(phone)s has been silent for %(length)s.")
     remedy = gettext("Open the app on it, on a network that reaches this server.")
     return Words(gettext("%(phone)s is silent") % values, f"{state % values} {remedy}")
@@ -71,7 +71,7 @@ def _refused(about: facts.RefusedBatches) -> Words:
             "%(count)d batches were refused, last %(ago)s.",
             about.count,
         )
-    values = {"count": about.count, "phone": about.label, "ago": naturaltime(to_datetime(about.last_us))}
+    values = {"count": about.count, "phone": about.label, "ago": dates.ago(about.last_us)}
     return Words(gettext("Batches keep being refused"), text % values)
 
 
@@ -82,7 +82,7 @@ def _deleted(about: facts.LargeDeletion) -> Words:
         about.samples,
     )
     text %= {
-        "count": f"{about.samples:,}",
+        "count": numbers.written(about.samples),
         "date": display.day(about.day),
         "until": display.day(about.restorable_until),
     }
@@ -94,7 +94,7 @@ def _deleted(about: facts.LargeDeletion) -> Words:
 
 
 def _no_reading(about: facts.NoReading) -> Words:
-    values = {"name": catalog.display_name(about.identifier), "days": about.days}
+    values = {"name": display.type_name(about.identifier), "days": about.days}
     text = ngettext(
         "There has been no reading of %(name)s for %(days)d day.",
         "There has been no reading of %(name)s for %(days)d days.",
@@ -111,7 +111,7 @@ def _failed(about: facts.BackupFailed) -> Words:
 def _overdue(about: facts.BackupOverdue) -> Words:
     if about.made_us is not None:
         text = gettext("The last backup was made %(ago)s, which is old.")
-        text %= {"ago": naturaltime(to_datetime(about.made_us))}
+        text %= {"ago": dates.ago(about.made_us)}
     elif about.files_are_gone:
         text = gettext("The files of earlier backups are gone.")
     else:
@@ -126,5 +126,8 @@ def _disk(about: facts.DiskNearlyFull) -> Words:
     else:
         title = gettext("The backup disk is nearly full")
         text = gettext("The backup disk has only %(free)s GB free of %(total)s GB.")
-    sizes = {"free": f"{about.free_bytes / 1e9:.1f}", "total": f"{about.total_bytes / 1e9:,.0f}"}
+    sizes = {
+        "free": numbers.written(about.free_bytes / 1e9, ".1f"),
+        "total": numbers.written(about.total_bytes / 1e9, ",.0f"),
+    }
     return Words(title, text % sizes)

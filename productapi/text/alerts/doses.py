@@ -5,6 +5,7 @@ from django.utils.translation import gettext
 from ingest import display
 from productapi.text.alerts import facts
 from productapi.text.alerts.forms import Words
+from productapi.text.doses import medicine_name
 
 
 def words(about: facts.Dose, zone: str) -> Words:
@@ -26,4 +27,4 @@ def words(about: facts.Dose, zone: str) -> Words:
             "after": about.doses_per_day,
             "before": about.doses_per_day_before,
         }
-    return Words(title, text, about.medicine)
+    return Words(title, text, medicine_name(about.medicine))

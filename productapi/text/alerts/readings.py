@@ -2,9 +2,9 @@
 
 from django.utils.translation import gettext, gettext_lazy, ngettext
 
-from ingest import catalog, display
+from ingest import display
 from ingest.catalog import units
-from productapi.text import events, trends
+from productapi.text import doses, events, trends
 from productapi.text.alerts.facts import Reading
 from productapi.text.alerts.forms import Words
 from productapi.text.findings.events import SEVERITY_NAMES
@@ -40,7 +40,7 @@ def words(reading: Reading, zone: str, choice: units.Choice) -> Words:
 
 
 def _title(reading: Reading) -> str:
-    name = catalog.display_name(reading.identifier)
+    name = display.type_name(reading.identifier)
     if reading.reason == "event":
         return events.name(reading.identifier, reading.classification)
     if reading.reason == "symptom":
@@ -68,7 +68,7 @@ def _detail(reading: Reading, choice: units.Choice) -> str:
     if reading.severity:
         return str(SEVERITY_NAMES.get(reading.severity, reading.severity))
     if reading.value is None:
-        return reading.medicine or reading.written_value
+        return doses.medicine_name(reading.medicine) or reading.written_value
 
     scale = units.display_scale(reading.identifier, reading.unit, choice)
     value = scale.text(reading.value)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import assert_never
 
 from productapi.findings import Finding, shapes
+from productapi.text.doses import medicine_name
 from productapi.text.findings import changes, events, medicines, readings, records
 from productapi.text.findings.forms import Words
 
@@ -29,11 +30,11 @@ def words(finding: Finding, zone: str, mark: Callable[[str], str] = str, times: 
         case shapes.TrendFigures():
             return changes.trend(figures.trend, zone, mark)
         case shapes.StoppedFigures():
-            return medicines.stopped(finding, mark(figures.medication), zone)
+            return medicines.stopped(finding, mark(medicine_name(figures.medication)), zone)
         case shapes.DoseFigures():
-            return medicines.not_taken(finding, figures, mark(figures.medication), zone)
+            return medicines.not_taken(finding, figures, mark(medicine_name(figures.medication)), zone)
         case shapes.ChangeFigures():
-            return medicines.changed(figures.change, mark(figures.medication), zone)
+            return medicines.changed(figures.change, mark(medicine_name(figures.medication)), zone)
         case shapes.AmountFigures():
             return medicines.new_amount(finding, figures, zone, mark)
         case shapes.LabFigures():

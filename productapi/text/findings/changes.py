@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from django.utils.translation import gettext, ngettext
 
-from ingest import catalog, display
+from ingest import catalog, display, numbers
 from productapi.findings.shapes import Finding, GainFigures
 from productapi.queries.trends import Trend
 from productapi.text import dates, trends
@@ -14,8 +14,9 @@ from productapi.text.findings.forms import Words
 def gain(finding: Finding, figures: GainFigures, zone: str) -> Words:
     scale = display.scale(catalog.WEIGHT)
     gain_scale = scale.for_differences()
+    gained = round(gain_scale.shown(figures.after - figures.before), 1)
     values = {
-        "gain": f"{round(gain_scale.shown(figures.after - figures.before), 1):g} {gain_scale.unit}",
+        "gain": f"{numbers.written(gained, 'g')} {gain_scale.unit}",
         "days": figures.days,
         "before": scale.text(figures.before),
         "after": scale.text(figures.after),
@@ -39,6 +40,7 @@ def trend(trend: Trend, zone: str, mark: Callable[[str], str]) -> Words:
         "levels": trends.levels(trend, display.chosen_units()),
         "since": trends.when(trend, display.day(trend.since)),
     }
+    # Translators: such as "Steps down", "from 8,000 to 5,000 a day" and "since about 3 May 2025".
     sentence = gettext("%(change)s %(levels)s, %(since)s.") % values
     return Words(
         gettext("%(change)s %(levels)s") % values,

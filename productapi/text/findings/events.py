@@ -1,17 +1,17 @@
 """Falls, notices, ECGs, symptoms and a lack of data."""
 
-from django.utils.translation import gettext, gettext_lazy, ngettext
+from django.utils.translation import gettext, ngettext, pgettext_lazy
 
-from ingest import catalog
+from ingest import display
 from productapi.findings.shapes import EventFigures, Finding, FindingTime, SilenceFigures, SymptomFigures
 from productapi.text import dates
 from productapi.text import events as event_names
 from productapi.text.findings.forms import Words
 
 SEVERITY_NAMES = {
-    "mild": gettext_lazy("mild"),
-    "moderate": gettext_lazy("moderate"),
-    "severe": gettext_lazy("severe"),
+    "mild": pgettext_lazy("severity", "mild"),
+    "moderate": pgettext_lazy("severity", "moderate"),
+    "severe": pgettext_lazy("severity", "severe"),
 }
 
 
@@ -26,7 +26,7 @@ def event(finding: Finding, figures: EventFigures, zone: str, listed: int) -> Wo
 
 
 def symptom(finding: Finding, figures: SymptomFigures, zone: str, listed: int) -> Words:
-    name = catalog.display_name(finding.identifiers[0])
+    name = display.type_name(finding.identifiers[0])
     if figures.days > 1:
         counted = ngettext("%(name)s on %(days)d day", "%(name)s on %(days)d days", figures.days)
         counted %= {"name": name, "days": figures.days}

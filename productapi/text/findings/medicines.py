@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from django.utils.translation import gettext, gettext_lazy, ngettext
 
-from ingest import display
+from ingest import display, numbers
 from productapi.findings.shapes import AmountFigures, DoseFigures, Finding
 from productapi.queries.medicine_changes import MedicineChange
 from productapi.text import dates, doses
@@ -50,6 +50,7 @@ def not_taken(finding: Finding, figures: DoseFigures, name: str, zone: str) -> W
         "taken": figures.taken,
         "date": display.day(finding.end),
     }
+    # Translators: `counts` is such as "2 doses not logged, 1 dose skipped".
     sentence = gettext("%(name)s: %(counts)s, beside %(taken)d taken on schedule.") % values
     discreet = gettext("A medicine had %(counts)s, beside %(taken)d taken on schedule.") % values
     if figures.last_taken:
@@ -84,9 +85,9 @@ def new_amount(finding: Finding, figures: AmountFigures, zone: str, mark: Callab
     if figures.unit and figures.unit != "count":
         unit = f" {mark(figures.unit[:30])}"
     values = {
-        "name": mark(figures.medication),
-        "before": f"{figures.before:g}{unit}",
-        "after": f"{figures.after:g}{unit}",
+        "name": mark(doses.medicine_name(figures.medication)),
+        "before": numbers.written(figures.before, "g") + unit,
+        "after": numbers.written(figures.after, "g") + unit,
         "date": display.day(finding.start),
     }
     return Words(

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from django.utils.translation import gettext, gettext_lazy, ngettext
 
-from ingest import catalog, display
+from ingest import catalog, display, numbers
 from ingest.catalog import units
 from productapi.findings.shapes import Finding, FindingReading, MeanPressureFigures, ReadingFigures
 from productapi.queries import pressure, targets
@@ -12,6 +12,7 @@ from productapi.text import dates, trends
 from productapi.text.findings.forms import Words
 
 TITLES = {
+    # Translators: the name of any type stands here, so the words must fit any gender.
     ("alerting", "above"): gettext_lazy("%(name)s very high"),
     ("alerting", "below"): gettext_lazy("%(name)s very low"),
     ("markedReading", "above"): gettext_lazy("%(name)s high"),
@@ -44,12 +45,13 @@ def beyond_limit(finding: Finding, figures: ReadingFigures, zone: str, mark: Cal
     values = {"title": title, "value": value_text(lead, figures.unit), "time": dates.moment(lead.at, zone)}
     headline = gettext("%(title)s: %(value)s") % values
     when = dates.short_day(lead.at.day(zone), zone)
+    # Translators: `title` is such as "Blood Pressure very high", and `time` is a date with its time.
     sentences = [gettext("%(title)s: %(value)s on %(time)s.") % values]
     if figures.includes_marked:
         # The worst reading is told by the other finding.
         headline = ngettext(
             "%(title)s in %(count)s reading", "%(title)s in %(count)s readings", figures.count
-        ) % {"title": title, "count": f"{figures.count:,}"}
+        ) % {"title": title, "count": numbers.written(figures.count)}
         when = dates.short_days(finding.start, finding.end, zone)
         sentences = [_discreet(title, figures, zone)]
     elif figures.count > 1:
@@ -120,7 +122,7 @@ def _among_others(figures: ReadingFigures, lead: FindingReading, zone: str) -> s
             "The lowest of %(count)s such readings was %(value)s on %(time)s.",
             count,
         )
-    return sentence % {"count": f"{count:,}", **_said(figures.worst, figures, zone)}
+    return sentence % {"count": numbers.written(count), **_said(figures.worst, figures, zone)}
 
 
 def _said(reading: FindingReading, figures: ReadingFigures, zone: str) -> dict[str, str]:
@@ -128,7 +130,11 @@ def _said(reading: FindingReading, figures: ReadingFigures, zone: str) -> dict[s
 
 
 def _discreet(title: str, figures: ReadingFigures, zone: str) -> str:
-    values = {"title": title, "count": f"{figures.count:,}", "time": dates.moment(figures.latest.at, zone)}
+    values = {
+        "title": title,
+        "count": numbers.written(figures.count),
+        "time": dates.moment(figures.latest.at, zone),
+    }
     if figures.count == 1:
         return gettext("%(title)s on %(time)s.") % values
     sentence = ngettext(
@@ -142,7 +148,7 @@ def _discreet(title: str, figures: ReadingFigures, zone: str) -> str:
 def _percent(share: float) -> str:
     """A share is never rounded to 0% or 100% unless it is that."""
     if 0 < share < 0.01:
-        return gettext("under %(share)s") % {"share": "1%"}
+        return gettext("under %(share)s") % {"share": numbers.percent(0.01)}
     if 0.99 < share < 1:
-        return gettext("over %(share)s") % {"share": "99%"}
-    return f"{share:.0%}"
+        return gettext("over %(share)s") % {"share": numbers.percent(0.99)}
+    return numbers.percent(share)

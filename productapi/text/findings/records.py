@@ -1,11 +1,13 @@
 """Lab results and notes."""
 
+import re
 from collections.abc import Callable
 
 from django.utils.text import Truncator
 from django.utils.translation import gettext, gettext_lazy
 
-from ingest import display
+from ingest import display, numbers
+from ingest.fhir.written import range_of
 from productapi.findings.shapes import Finding
 from productapi.queries.records import LabResult, Note
 from productapi.text import dates
@@ -24,15 +26,16 @@ _FLAGGED = {
 def lab(finding: Finding, result: LabResult, zone: str, mark: Callable[[str], str]) -> Words:
     written = result.text or ""
     if result.value is not None:
-        written = f"{result.comparator or ''}{result.value:.12g}"
+        written = (result.comparator or "") + numbers.written(result.value, ".12g")
     written = f"{written} {result.unit or ''}".strip()
-    named = {"name": mark(_short(result.name)), "result": mark(_short(written))}
+    named = {"name": mark(_short(display.lab_name(result.name))), "result": mark(_short(written))}
     headline = _FLAGGED[result.flag or "abnormal"] % named
 
     values = {"result": headline, "date": display.day(finding.start)}
     sentences = [gettext("%(result)s on %(date)s.") % values]
     if result.range:
-        sentences.append(gettext("The lab's range is %(range)s.") % {"range": mark(_short(result.range))})
+        expected = mark(_short(_with_decimal_mark(result.range)))
+        sentences.append(gettext("The lab's range is %(range)s.") % {"range": expected})
     if finding.code == "criticalLab":
         discreet = gettext("A lab result of %(date)s is flagged as critical.")
     else:
@@ -50,6 +53,13 @@ def note(note: Note, zone: str, mark: Callable[[str], str]) -> Words:
         discreet = gettext("There is a note for %(first)s to %(last)s.")
     when = dates.short_days(note.date, note.end_date, zone)
     return Words(mark(_short(note.text)), when, sentence % values, discreet % values)
+
+
+def _with_decimal_mark(lab_range: str) -> str:
+    """Only in a range that we can read, and that has no comma. In any other, a point may mean thousands."""
+    if "," in lab_range or not range_of(lab_range):
+        return lab_range
+    return re.sub(r"(?<=\d)\.(?=\d)", numbers.decimal_mark(), lab_range)
 
 
 def _short(text: str) -> str:

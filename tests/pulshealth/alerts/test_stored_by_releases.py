@@ -83,7 +83,7 @@ WRITTEN = [
     (
         "refused:1:2:0",
         "Batches keep being refused",
-        "3 batches were refused from Blue, last an hour ago.",
+        "3 batches were refused from Blue, last 2 hours ago.",
         "",
         {},
     ),
@@ -127,6 +127,11 @@ def test_each_kind_of_alert_gets_a_code_and_reads_as_before(written):
     code, words = recode(*written)
     assert code != "verbatim"
     assert (words.title, words.detail) == (written[1], written[3]) and words.text.startswith(written[2])
+
+
+def test_an_hour_ago_is_read_as_one_hour():
+    _, words = recode("refused:1:2:0", "Title", "3 batches were refused, last an hour ago.", "", {})
+    assert words.text == "3 batches were refused, last 1 hour ago."
 
 
 def test_what_cannot_be_read_is_kept():

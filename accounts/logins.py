@@ -4,6 +4,7 @@ from django.contrib.auth import SESSION_KEY
 from django.contrib.auth.models import User
 from django.contrib.sessions.models import Session
 from django.db.models import QuerySet
+from django.utils.translation import gettext
 
 
 def active_logins() -> QuerySet[User]:
@@ -15,11 +16,13 @@ def role_of(login: User) -> str:
     person = getattr(login, "person", None)
     viewed = ", ".join(str(grant.person) for grant in login.grants.all())
     if login.is_superuser:
-        return f"Admin: {person}" if person else "Admin"
-    return (
-        "; ".join(filter(None, [person and f"Member: {person}", viewed and f"Views {viewed}"]))
-        or "Sees nothing"
-    )
+        return gettext("Admin: %(person)s") % {"person": person} if person else gettext("Admin")
+    roles = []
+    if person:
+        roles.append(gettext("Member: %(person)s") % {"person": person})
+    if viewed:
+        roles.append(gettext("Views %(people)s") % {"people": viewed})
+    return "; ".join(roles) or gettext("Sees nothing")
 
 
 def end_sessions(login: User) -> None:

@@ -5,12 +5,13 @@ from django.conf import settings
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
+from django.utils.translation import gettext, gettext_lazy, pgettext_lazy
 
 from accounts.zones import validate_zone
 
 # Sharing and an assistant's consent offer the same choice. The catalog says which types are intimate.
-INTIMATE_LABEL = "Include intimate data"
-INTIMATE_HELP = (
+INTIMATE_LABEL = gettext_lazy("Include intimate data")
+INTIMATE_HELP = gettext_lazy(
     "Periods, fertility, pregnancy, wrist or skin temperature, sexual health, abdominal cramps, "
     "pelvic or breast pain, hot flashes, bladder leaks, moods, alcohol, "
     "and any type that this server does not know."
@@ -25,21 +26,21 @@ class Person(models.Model):
     """A user of the sync protocol. Every health row belongs to one."""
 
     id = models.AutoField(primary_key=True)
-    uuid = models.UUIDField("user ID", unique=True, default=uuid4)
+    uuid = models.UUIDField(gettext_lazy("user ID"), unique=True, default=uuid4)
     # The name given in the console. It is separate from `name`, which the phone overwrites at each sync.
-    label = models.CharField("name", max_length=100, blank=True)
+    label = models.CharField(gettext_lazy("name"), max_length=100, blank=True)
     time_zone = models.CharField(max_length=100, blank=True, validators=[validate_zone])
     login = models.OneToOneField(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True)
-    created_at = models.DateTimeField("added", auto_now_add=True)
+    created_at = models.DateTimeField(pgettext_lazy("time of", "added"), auto_now_add=True)
     being_deleted = models.BooleanField(default=False)
 
-    name = models.TextField("name on the phone", null=True, blank=True)
+    name = models.TextField(gettext_lazy("name on the phone"), null=True, blank=True)
     email = models.TextField(null=True, blank=True)
     birth_us = models.BigIntegerField(null=True, blank=True)
     biological_sex = models.TextField(null=True, blank=True)
     # Set in the console. The first wins over the phone's, which each sync may clear.
-    born = models.DateField("date of birth", null=True, blank=True)
-    max_heart_rate = models.SmallIntegerField("maximum heart rate", null=True, blank=True)
+    born = models.DateField(gettext_lazy("date of birth"), null=True, blank=True)
+    max_heart_rate = models.SmallIntegerField(gettext_lazy("maximum heart rate"), null=True, blank=True)
     # Profile field -> the import that filled it, for undoing that import.
     imported_fields = models.JSONField(default=dict, blank=True)
 
@@ -63,7 +64,7 @@ class Person(models.Model):
     hides_intimate = False
 
     class Meta:
-        verbose_name_plural = "people"
+        verbose_name_plural = gettext_lazy("people")
         ordering = ["id"]
 
     def __str__(self) -> str:
@@ -81,10 +82,10 @@ class TokenQuerySet(models.QuerySet["Token"]):
 
 class Token(models.Model):
     class Kind(models.TextChoices):
-        DEVICE = "device"
-        READ = "read"
+        DEVICE = "device", pgettext_lazy("kind of token", "Device")
+        READ = "read", pgettext_lazy("kind of token", "Read")
         # A connection by OAuth. See `accounts.assistants`.
-        ASSISTANT = "assistant"
+        ASSISTANT = "assistant", pgettext_lazy("kind of token", "Assistant")
 
     kind = models.CharField(max_length=10, choices=Kind)
     # A revoked token outlives its person, so that restoring an old backup cannot revive it.
@@ -93,16 +94,16 @@ class Token(models.Model):
     label = models.CharField(max_length=100, blank=True)
     prefix = models.CharField(max_length=16)
     digest = models.CharField(max_length=64, unique=True)
-    created_at = models.DateTimeField("created", auto_now_add=True)
+    created_at = models.DateTimeField(pgettext_lazy("time of", "created"), auto_now_add=True)
     last_seen = models.DateTimeField(null=True, blank=True)
     revoked_at = models.DateTimeField("revoked", null=True, blank=True)
     # A user name or a command. Empty if that is not known.
     revoked_by = models.CharField(max_length=200, blank=True, db_default="")
     expires_at = models.DateTimeField("expires", null=True, blank=True)
     # Whether a read token sees lab results, clinical records and notes.
-    records = models.BooleanField("reads records and notes", default=False, db_default=False)
+    records = models.BooleanField(gettext_lazy("reads records and notes"), default=False, db_default=False)
     # Only an assistant's consent can switch this off.
-    intimate = models.BooleanField("reads intimate data", default=True, db_default=True)
+    intimate = models.BooleanField(gettext_lazy("reads intimate data"), default=True, db_default=True)
 
     # Of an assistant: who connected it, and whom they chose.
     login = models.ForeignKey(
@@ -125,13 +126,18 @@ class Token(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f"{self.label or self.get_kind_display() + ' token'} ({self.prefix}…)"
+        unlabelled = {
+            "device": gettext("Device token"),
+            "read": gettext("Read token"),
+            "assistant": gettext("Assistant token"),
+        }
+        return f"{self.label or unlabelled[self.kind]} ({self.prefix}…)"
 
     @property
     def owner(self) -> str:
         if self.kind == self.Kind.ASSISTANT:
-            return ", ".join(map(str, self.people.all())) or "Nobody here"
-        return "Whole household" if self.household else str(self.person or "Nobody here")
+            return ", ".join(map(str, self.people.all())) or gettext("Nobody here")
+        return gettext("Whole household") if self.household else str(self.person or gettext("Nobody here"))
 
     @property
     def state(self) -> str:
@@ -169,12 +175,12 @@ class Extent(models.Model):
 
     @property
     def extent(self) -> str:
-        parts = ["with routes" if self.routes else "without routes"]
+        parts = [gettext("with routes") if self.routes else gettext("without routes")]
         if self.records:
-            parts.append("with records and notes")
-        parts.append("with intimate data" if self.intimate else "without intimate data")
+            parts.append(gettext("with records and notes"))
+        parts.append(gettext("with intimate data") if self.intimate else gettext("without intimate data"))
         if self.carer:
-            parts.append("as a carer")
+            parts.append(gettext("as a carer"))
         return ", ".join(parts)
 
 
@@ -199,7 +205,7 @@ class HistoryEntry(models.Model):
     what = models.TextField()
 
     class Meta:
-        verbose_name_plural = "history entries"
+        verbose_name_plural = gettext_lazy("history entries")
         ordering = ["-id"]
 
     def __str__(self) -> str:
@@ -213,23 +219,34 @@ class Preferences(models.Model):
     # Empty for the browser's. It has no `choices`, so that a new language needs no migration.
     language = models.CharField(max_length=15, blank=True, default="")
     system = models.CharField(
-        "units",
+        gettext_lazy("units"),
         max_length=10,
         default="metric",
-        choices=[("metric", "Metric: km, kg, °C"), ("us", "US: mi, lb, °F")],
+        choices=[("metric", gettext_lazy("Metric: km, kg, °C")), ("us", gettext_lazy("US: mi, lb, °F"))],
     )
     weight = models.CharField(
         max_length=10,
         blank=True,
-        choices=[("", "As above"), ("kg", "Kilograms"), ("lb", "Pounds"), ("st", "Stone and pounds")],
+        choices=[
+            ("", gettext_lazy("As above")),
+            ("kg", gettext_lazy("Kilograms")),
+            ("lb", gettext_lazy("Pounds")),
+            ("st", gettext_lazy("Stone and pounds")),
+        ],
     )
     glucose = models.CharField(max_length=10, default="mg/dL", choices=[(u, u) for u in ("mg/dL", "mmol/L")])
     energy = models.CharField(max_length=10, default="kcal", choices=[(u, u) for u in ("kcal", "kJ")])
-    clock = models.SmallIntegerField(default=24, choices=[(24, "24-hour: 17:30"), (12, "12-hour: 5:30 PM")])
+    clock = models.SmallIntegerField(
+        default=24, choices=[(24, gettext_lazy("24-hour: 17:30")), (12, gettext_lazy("12-hour: 5:30 PM"))]
+    )
     date_order = models.CharField(
         max_length=3,
         default="dmy",
-        choices=[("dmy", "31 Jan 2025"), ("mdy", "Jan 31, 2025"), ("ymd", "2025-01-31")],
+        choices=[
+            ("dmy", gettext_lazy("31 Jan 2025")),
+            ("mdy", gettext_lazy("Jan 31, 2025")),
+            ("ymd", "2025-01-31"),
+        ],
     )
     # The person whose Today opens in place of Home.
     starts_on = models.ForeignKey(Person, models.SET_NULL, null=True, blank=True, related_name="+")
@@ -302,11 +319,12 @@ class Invitation(Extent):
     made_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="+")
 
     def __str__(self) -> str:
+        names = {"person": self.person, "recipient": self.recipient, "login": self.login}
         return {
-            "admin": "The first admin's login",
-            "member": f"A login for {self.person}",
-            "viewer": f"A view of {self.person}, for {self.recipient}",
-            "reset": f"A new password for {self.login}",
+            "admin": gettext("The first admin's login"),
+            "member": gettext("A login for %(person)s") % names,
+            "viewer": gettext("A view of %(person)s, for %(recipient)s") % names,
+            "reset": gettext("A new password for %(login)s") % names,
         }[self.kind]
 
 

@@ -4,11 +4,17 @@ import io
 import re
 import socket
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+from typing import TYPE_CHECKING
 from urllib.parse import quote, urlencode, urlsplit
 from uuid import UUID
 
 import segno
 from django.conf import settings
+from django.utils.text import format_lazy
+from django.utils.translation import gettext, gettext_lazy
+
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
 
 # The app refuses plain http anywhere else.
 _HTTP_NETWORKS = [
@@ -23,23 +29,42 @@ _HTTP_NETWORKS = [
     )
 ]
 _OWN_PATHS = {"admin", "v1", "static", "docs", "healthz", "mcp", "openapi.json"}
-LAN_ADVICE = (
+LAN_ADVICE = gettext_lazy(
     "To let phones on your network reach the server, start it with PULS_BIND=0.0.0.0:8080 "
     "(for example `PULS_BIND=0.0.0.0:8080 make run`), or set PULS_PUBLIC_URL to its https address."
 )
 
 
+class BadAddress(ValueError):
+    """Its text follows a setting's name, when no translation has been loaded. `sentence` is for a form."""
+
+    def __init__(self, text: str, sentence: "StrOrPromise") -> None:
+        super().__init__(text)
+        self.sentence = sentence
+
+
 def clean_base_url(text: str) -> str:
     pattern = r"https?://([\w.-]+|\[[0-9a-f:.]+\])(:\d{1,5})?(/[\w.~-]+)*/?"
-    if not (match := re.fullmatch(pattern, text, re.ASCII | re.IGNORECASE)):
-        raise ValueError(
-            "must be an address such as https://health.example.net or http://nas.local:8080/puls"
+    match = re.fullmatch(pattern, text, re.ASCII | re.IGNORECASE)
+    if not match or (match[1].startswith("[") and not isinstance(as_ip(match[1]), IPv6Address)):
+        raise BadAddress(
+            "must be an address such as https://health.example.net or http://nas.local:8080/puls",
+            gettext_lazy(
+                "This must be an address such as https://health.example.net or http://nas.local:8080/puls."
+            ),
         )
     if match[2] and not 1 <= int(match[2][1:]) <= 65535:
-        raise ValueError("must have a port from 1 to 65535")
+        raise BadAddress(
+            "must have a port from 1 to 65535", gettext_lazy("This must have a port from 1 to 65535.")
+        )
     url = urlsplit(text.rstrip("/"))
     if url.path.lstrip("/").partition("/")[0] in _OWN_PATHS:
-        raise ValueError(f"must be the server's base address, without {url.path}")
+        raise BadAddress(
+            f"must be the server's base address, without {url.path}",
+            format_lazy(
+                gettext_lazy("This must be the server's base address, without {path}."), path=url.path
+            ),
+        )
     host = url.netloc.lower().removesuffix(":443" if url.scheme == "https" else ":80")
     return f"{url.scheme}://{host}{url.path}"
 
@@ -49,7 +74,9 @@ def pairing_link(base_url: str, secret: str, user: UUID) -> str:
 
 
 def qr_svg(link: str) -> str:
-    return segno.make_qr(link, error="m").svg_inline(omitsize=True, light="#fff", title="Pairing code")
+    return segno.make_qr(link, error="m").svg_inline(
+        omitsize=True, light="#fff", title=gettext("Pairing code")
+    )
 
 
 def qr_text(link: str) -> str:
@@ -80,14 +107,15 @@ def address_problem(base_url: str) -> str | None:
     url = urlsplit(base_url)
     host = url.hostname or ""
     if is_this_machine(host):
-        return f"A phone cannot use {base_url}: on the phone, that address is the phone itself. {LAN_ADVICE}"
+        problem = gettext("A phone cannot use %(address)s: on the phone, that address is the phone itself.")
+        return f"{problem % {'address': base_url}} {LAN_ADVICE}"
     ip = as_ip(host)
     if url.scheme == "https" or host.endswith(".local") or (ip and any(ip in net for net in _HTTP_NETWORKS)):
         return None
-    return (
-        f"The app refuses plain http to {host}. Use a private address such as 192.168.1.20 or a name "
+    return gettext(
+        "The app refuses plain http to %(host)s. Use a private address such as 192.168.1.20 or a name "
         "ending in .local, or serve https (Tailscale Serve, Caddy) and set PULS_PUBLIC_URL to that address."
-    )
+    ) % {"host": host}
 
 
 def default_base_url(bind: str) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from uuid import UUID, uuid4
 
 from django.conf import settings
+from django.utils.translation import gettext
 
 from accounts.models import Person
 from accounts.zones import zone_names
@@ -52,7 +53,7 @@ def default_person_problem() -> str:
     people = Person.objects.filter(being_deleted=False)
     if people.filter(uuid=settings.PULS_USER_ID).exists() or not people.exists():
         return ""
-    return (
+    return gettext(
         "The default person does not exist or was deleted, so a request that names nobody gets no data. "
         "Add user=ID, with an ID from /v1/users, or set PULS_USER_ID to that ID and restart the server."
     )

@@ -6,16 +6,17 @@ from typing import Any
 from urllib.parse import quote, urlencode
 
 from django.db.models import TextChoices
+from django.utils.translation import gettext, gettext_lazy, gettext_noop
 
 from accounts import pairing
 from accounts.models import Person
 
 
 class App(TextChoices):
-    PULSHEALTH = "pulshealth", "PulsHealth, on an iPhone"
-    AUTO_EXPORT = "auto_export", "Health Auto Export, on an iPhone"
-    HEALTH_CONNECT = "health_connect", "HC Webhook or Life Dashboard, on Android"
-    READINGS = "readings", "A Shortcut, a scale or a script"
+    PULSHEALTH = "pulshealth", gettext_lazy("PulsHealth, on an iPhone")
+    AUTO_EXPORT = "auto_export", gettext_lazy("Health Auto Export, on an iPhone")
+    HEALTH_CONNECT = "health_connect", gettext_lazy("HC Webhook or Life Dashboard, on Android")
+    READINGS = "readings", gettext_lazy("A Shortcut, a scale or a script")
 
 
 ROUTES = {
@@ -25,11 +26,12 @@ ROUTES = {
     App.READINGS: "/v1/readings",
 }
 # Name, data type, period, and how often. One automation sends one data type.
+# The app gets the English name, since it sends that in a header.
 _AUTOMATIONS = (
-    ("Measurements", "healthmetrics", "none", "hours"),
-    ("Workouts", "workouts", "none", "hours"),
-    ("Last week's measurements", "healthmetrics", "previous7Days", "days"),
-    ("Last week's workouts", "workouts", "previous7Days", "days"),
+    (gettext_noop("Measurements"), "healthmetrics", "none", "hours"),
+    (gettext_noop("Workouts"), "workouts", "none", "hours"),
+    (gettext_noop("Last week's measurements"), "healthmetrics", "previous7Days", "days"),
+    (gettext_noop("Last week's workouts"), "workouts", "previous7Days", "days"),
 )
 
 
@@ -42,7 +44,7 @@ def set_up(app: App, address: str, secret: str, person: Person) -> dict[str, Any
     shown: dict[str, Any] = {"url": url, "bearer": bearer}
     if app == App.AUTO_EXPORT:
         links = {name: _automation_link(url, bearer, name, *settings) for name, *settings in _AUTOMATIONS}
-        shown["automations"] = [(name, link, pairing.qr_svg(link)) for name, link in links.items()]
+        shown["automations"] = [(gettext(name), link, pairing.qr_svg(link)) for name, link in links.items()]
     if app == App.HEALTH_CONNECT:
         # A browser sends the fragment to no server, and leaves it out of a referrer.
         shown["qr"] = pairing.qr_svg(f"{url}/settings#{secret}")

@@ -1,6 +1,11 @@
-"""HTTP error responses. Raise a Refusal anywhere below a view, and the view returns it as JSON."""
+"""HTTP error responses. Raise a Refusal anywhere below a view, and the view returns it as JSON.
+
+A message is English. One that the console can show is marked with `gettext_noop`, and its error page
+translates it.
+"""
 
 from django.http import JsonResponse
+from django.utils.translation import gettext_noop
 
 from accounts.models import Token
 from database.deadline import TookTooLong
@@ -45,9 +50,14 @@ def refusal_for(error: Exception, *, can_narrow: bool = True) -> Refusal:
     return too_slow() if can_narrow and isinstance(error, TookTooLong) else unavailable(error)
 
 
+# What `unavailable` can say, for the catalogs.
+gettext_noop("the database is busy or unavailable; try again")
+gettext_noop("the server's disk is full or failing; try again")
+
+
 def unavailable(error: Exception) -> Refusal:
     return Refusal(503, f"{explain(error)}; try again", retry_after=5)
 
 
 def too_slow() -> Refusal:
-    return Refusal(504, "query took too long; narrow the range")
+    return Refusal(504, gettext_noop("query took too long; narrow the range"))

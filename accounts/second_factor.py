@@ -9,6 +9,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.http import HttpRequest
 from django.utils import timezone
+from django.utils.translation import gettext
 from django_otp.plugins.otp_static.models import StaticDevice, StaticToken
 from django_otp.plugins.otp_totp.models import TOTPDevice
 
@@ -73,8 +74,9 @@ def check(app: TOTPDevice, typed: str) -> None:
             return
     if blocked:
         wait = math.ceil((blocked["locked_until"] - timezone.now()).total_seconds())
-        raise WrongCode(f"After a wrong code there is a wait. Try again in {max(wait, 1)} s.")
-    raise WrongCode("That code is wrong, or was used already.")
+        text = gettext("After a wrong code there is a wait. Try again in %(seconds)s s.")
+        raise WrongCode(text % {"seconds": max(wait, 1)})
+    raise WrongCode(gettext("That code is wrong, or was used already."))
 
 
 @transaction.atomic

@@ -7,12 +7,15 @@ from datetime import timedelta
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext_noop
 
 from accounts import history
 from accounts.models import Person, Token
 from database.transactions import best_effort
 
 PREFIX_LENGTH = 8
+# Who acts if no login or command does. It is stored in English.
+SERVER = gettext_noop("The server")
 MAX_DAYS = 3650
 LAST_SEEN_STEP = timedelta(minutes=1)
 
@@ -36,7 +39,7 @@ def issue(
     records: bool = False,
     expires_days: int | None = None,
     secret: str = "",
-    by: str = "The server",
+    by: str = SERVER,
 ) -> tuple[Token, str]:
     """Return the new token and its secret. The secret cannot be recovered later."""
     secret = secret or new_secret()
@@ -60,7 +63,7 @@ def find(secret: str) -> Token | None:
 
 
 @transaction.atomic
-def revoke(tokens: QuerySet[Token], by: str = "The server", why: str = "") -> int:
+def revoke(tokens: QuerySet[Token], by: str = SERVER, why: str = "") -> int:
     found = list(tokens.filter(revoked_at=None).select_related("person"))
     for token in found:
         history.add(by, token, f"Revoked, since {why}." if why else "Revoked.")

@@ -5,48 +5,63 @@ from urllib.parse import urlsplit
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils import translation
+from django.utils.text import capfirst
+from django.utils.translation import gettext, gettext_noop
 
+from accounts.admin.scope import use_own_language
 from accounts.refusals import EXPECTED_ERRORS, Refusal, refusal_for
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
-    return _answer(request, Refusal(400, "the request is malformed or too large"))
+    return _answer(request, Refusal(400, gettext_noop("the request is malformed or too large")))
 
 
 def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
-    return _answer(request, Refusal(403, "you are not allowed to do that"))
+    return _answer(request, Refusal(403, gettext_noop("you are not allowed to do that")))
 
 
 def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
     """A form's CSRF token was refused. Each login changes it, so the usual cause is an older tab."""
-    message = (
+    use_own_language(request)
+    message = gettext(
         "This form was opened before the last login, or the browser did not send its cookie. "
         "Open the page again, and send the form once more."
     )
     source = urlsplit(request.headers.get("Referer", ""))
     is_ours = source.netloc == request.get_host() and not source.path.startswith("//")
     again = source._replace(scheme="", netloc="").geturl() if is_ours else request.get_full_path()
-    return _page(403, "Nothing was done", message, again)
+    return _page(403, gettext("Nothing was done"), message, again)
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
-    if _in_console(request) or _is_lost_browser(request):
-        causes = "The address may be mistyped, or what it showed was deleted or is no longer shared with you."
-        return _page(404, "Page not found", causes)
+    if _in_console(request):
+        return _not_found_page()
+    if _is_lost_browser(request):
+        with translation.override(translation.get_language_from_request(request)):
+            return _not_found_page()
     return Refusal(404, "not found").response()
+
+
+def _not_found_page() -> HttpResponse:
+    causes = gettext(
+        "The address may be mistyped, or what it showed was deleted or is no longer shared with you."
+    )
+    return _page(404, gettext("Page not found"), causes)
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
     error = sys.exception()
     if isinstance(error, EXPECTED_ERRORS):
         return _answer(request, refusal_for(error))
-    return _answer(request, Refusal(500, "internal error"))
+    return _answer(request, Refusal(500, gettext_noop("internal error")))
 
 
 def _answer(request: HttpRequest, refusal: Refusal) -> HttpResponse:
     if not _in_console(request):
         return refusal.response()
-    return _page(refusal.status, f"Error {refusal.status}", f"{refusal.message.capitalize()}.")
+    title = gettext("Error %(status)s") % {"status": refusal.status}
+    return _page(refusal.status, title, capfirst(gettext(refusal.message)) + ".")
 
 
 def _in_console(request: HttpRequest) -> bool:

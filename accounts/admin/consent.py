@@ -6,6 +6,7 @@ from urllib.parse import urlencode, urlsplit
 from django import forms
 from django.contrib.auth.models import User
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect, QueryDict
+from django.utils.translation import gettext, gettext_lazy
 from django_mcpz.oauth import views as library
 from django_mcpz.oauth.conf import LOCAL_HOSTS
 from django_mcpz.oauth.models import SCOPE_MAX_LENGTH, AuthorizationCode
@@ -19,7 +20,9 @@ from accounts.models import INTIMATE_HELP, INTIMATE_LABEL
 
 class ConsentForm(forms.Form):
     people: Any = forms.ModelMultipleChoiceField(
-        None, widget=forms.CheckboxSelectMultiple, error_messages={"required": "Choose at least one person."}
+        None,
+        widget=forms.CheckboxSelectMultiple,
+        error_messages={"required": gettext_lazy("Choose at least one person.")},
     )
     records = forms.BooleanField(required=False)
     intimate = forms.BooleanField(required=False, label=INTIMATE_LABEL, help_text=INTIMATE_HELP)
@@ -35,7 +38,9 @@ def authorize(request: HttpRequest) -> HttpResponse:
     if not oauth.base_url(request):
         raise Http404
     if not allowed_people(request.user).exists():
-        return _refused(request, 403, "Only an admin, or the person themselves, can connect an assistant.")
+        return _refused(
+            request, 403, gettext("Only an admin, or the person themselves, can connect an assistant.")
+        )
     asked = request.GET
     try:
         if any("\0" in value for value in asked.dict().values()):
@@ -44,7 +49,8 @@ def authorize(request: HttpRequest) -> HttpResponse:
         back = library.resolve_redirect_uri(client, asked.get("redirect_uri"))
     except AuthorizeError as error:
         # Not sent back, since the address is not known to be the client's.
-        return _refused(request, 400, f"The assistant's request is not valid. {error.description}")
+        text = gettext("The assistant's request is not valid. %(reason)s")
+        return _refused(request, 400, text % {"reason": error.description})
     if problem := _problem(asked, oauth.resource(request)):
         return _send_back(request, back, error=problem[0], error_description=problem[1])
     if request.method == "POST" and request.POST.get("decision") != "allow":
@@ -53,7 +59,7 @@ def authorize(request: HttpRequest) -> HttpResponse:
     if not form.is_valid():
         is_local = urlsplit(back).hostname in LOCAL_HOSTS
         shown = {"client": client, "back": back, "host": urlsplit(back).hostname, "is_local": is_local}
-        response: Any = page(request, "consent", "Connect an assistant", form=form, **shown)
+        response: Any = page(request, "consent", gettext("Connect an assistant"), form=form, **shown)
         response.leads_elsewhere = True
         return response
     assert isinstance(request.user, User)
@@ -88,6 +94,6 @@ def _send_back(request: HttpRequest, address: str, **fields: str) -> HttpRespons
 
 
 def _refused(request: HttpRequest, status: int, problem: str) -> HttpResponse:
-    response = page(request, "consent", "Connect an assistant", problem=problem)
+    response = page(request, "consent", gettext("Connect an assistant"), problem=problem)
     response.status_code = status
     return response

@@ -13,6 +13,7 @@ from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
+from django.utils.translation import gettext, gettext_lazy
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextInputWidget, UnfoldBooleanWidget
 
 from accounts import oauth, pairing, phone_apps, tokens
@@ -28,21 +29,21 @@ NEW_PERSON = "new"
 HOUSEHOLD = "household"
 REPEAT_WITHIN = timedelta(minutes=1)
 _LIFETIMES = [
-    ("", "Never"),
-    (1, "After a day"),
-    (7, "After a week"),
-    (30, "After 30 days"),
-    (90, "After 90 days"),
-    (365, "After a year"),
+    ("", gettext_lazy("Never")),
+    (1, gettext_lazy("After a day")),
+    (7, gettext_lazy("After a week")),
+    (30, gettext_lazy("After 30 days")),
+    (90, gettext_lazy("After 90 days")),
+    (365, gettext_lazy("After a year")),
 ]
 
 
 class TokenForm(forms.Form):
-    admin_choice = (HOUSEHOLD, "The whole household")
+    admin_choice = (HOUSEHOLD, gettext_lazy("The whole household"))
 
-    person = forms.ChoiceField(label="Whose data may it read?", widget=UnfoldAdminSelectWidget)
+    person = forms.ChoiceField(label=gettext_lazy("Whose data may it read?"), widget=UnfoldAdminSelectWidget)
     label = forms.CharField(
-        label="What is it for?",
+        label=gettext_lazy("What is it for?"),
         max_length=100,
         widget=UnfoldAdminTextInputWidget({"placeholder": "Home Assistant"}),
     )
@@ -57,7 +58,7 @@ class TokenForm(forms.Form):
         self.people = {str(person.pk): person for person in allowed_people(request.user)}
         choices = [(pk, str(person)) for pk, person in self.people.items()]
         if self.must_choose():
-            choices.insert(0, ("", "Choose…"))
+            choices.insert(0, ("", gettext("Choose…")))
         if request.user.is_superuser:
             choices.append(self.admin_choice)
         self.fields["person"].choices = choices  # type: ignore[attr-defined]
@@ -98,38 +99,45 @@ class TokenForm(forms.Form):
 
 class ReadTokenForm(TokenForm):
     expires = forms.TypedChoiceField(
-        label="When does it expire?",
+        label=gettext_lazy("When does it expire?"),
         choices=_LIFETIMES,
         coerce=int,
         required=False,
         widget=UnfoldAdminSelectWidget,
     )
     records = forms.BooleanField(
-        label="Include lab results, clinical records and notes", required=False, widget=UnfoldBooleanWidget
+        label=gettext_lazy("Include lab results, clinical records and notes"),
+        required=False,
+        widget=UnfoldBooleanWidget,
     )
 
 
 class PairingForm(TokenForm):
-    admin_choice = (NEW_PERSON, "Somebody new…")
+    admin_choice = (NEW_PERSON, gettext_lazy("Somebody new…"))
     field_order = ["person", "name", "app", "label", "address"]
 
     app = forms.ChoiceField(
-        label="Which app will send the data?", choices=App, required=False, widget=UnfoldAdminSelectWidget
+        label=gettext_lazy("Which app will send the data?"),
+        choices=App,
+        required=False,
+        widget=UnfoldAdminSelectWidget,
     )
     # The browser's. Unlike the PulsHealth app, the others do not name the phone's zone.
     zone = forms.CharField(required=False, widget=forms.HiddenInput({"data-guess-zone": ""}))
     taken_name = forms.CharField(required=False, widget=forms.HiddenInput)
-    person = forms.ChoiceField(label="Whose phone is it?", widget=UnfoldAdminSelectWidget)
+    person = forms.ChoiceField(label=gettext_lazy("Whose phone is it?"), widget=UnfoldAdminSelectWidget)
     name = forms.CharField(
-        label="Their name", max_length=100, required=False, widget=UnfoldAdminTextInputWidget
+        label=gettext_lazy("Their name"), max_length=100, required=False, widget=UnfoldAdminTextInputWidget
     )
     label = forms.CharField(
-        label="Name the phone",
+        label=gettext_lazy("Name the phone"),
         max_length=100,
-        widget=UnfoldAdminTextInputWidget({"placeholder": "Blue iPhone"}),
+        widget=UnfoldAdminTextInputWidget({"placeholder": gettext_lazy("Blue iPhone")}),
     )
     address = forms.CharField(
-        label="The address that the phone will use", max_length=300, widget=UnfoldAdminTextInputWidget
+        label=gettext_lazy("The address that the phone will use"),
+        max_length=300,
+        widget=UnfoldAdminTextInputWidget,
     )
 
     def must_choose(self) -> bool:
@@ -145,7 +153,7 @@ class PairingForm(TokenForm):
         name = self.cleaned_data["name"]
         if self.cleaned_data.get("person") == NEW_PERSON and not self.just_issued():
             if not name:
-                raise forms.ValidationError("Give the new person a name.")
+                raise forms.ValidationError(gettext("Give the new person a name."))
             warn_if_taken(self, name)
         return name
 
@@ -153,17 +161,23 @@ class PairingForm(TokenForm):
         typed = self.cleaned_data["address"]
         try:
             return pairing.clean_base_url(typed if "://" in typed else f"http://{typed}")
-        except ValueError as error:
-            raise forms.ValidationError(f"This {error}.") from None
+        except pairing.BadAddress as error:
+            raise forms.ValidationError(error.sentence) from None
 
 
 def issue_read_token(request: HttpRequest) -> HttpResponse:
     form = ReadTokenForm(request)
     if not form.is_valid():
-        return page(request, "read_token", "New read token", form=form, login_url=oauth.resource(request))
+        return page(
+            request, "read_token", gettext("New read token"), form=form, login_url=oauth.resource(request)
+        )
     token, secret = form.issue(request, Token.Kind.READ)
     return page(
-        request, "read_token", "New read token", token=token, **_ways_to_use(token, secret, _here(request))
+        request,
+        "read_token",
+        gettext("New read token"),
+        token=token,
+        **_ways_to_use(token, secret, _here(request)),
     )
 
 
@@ -205,14 +219,14 @@ def pair(request: HttpRequest) -> HttpResponse:
     problem = _problem(request, address, app)
     # If no phone can use the address, show the warning first. Submitting the form again shows the code.
     if not valid or (problem and request.POST.get("warned_of") != address):
-        return page(request, "pair", "Pair a phone", form=form, address=address, problem=problem)
+        return page(request, "pair", gettext("Pair a phone"), form=form, address=address, problem=problem)
     token, secret = form.issue(request, Token.Kind.DEVICE)
     assert token.person
     if app != App.PULSHEALTH:
         adopt_zone(token.person, chosen["zone"])
     shown = {"token": token, "secret": secret, "address": address, "steps": f"console/apps/{app}.html"}
     shown |= phone_apps.set_up(app, address, secret, token.person)
-    return page(request, "paired", "Pair a phone", problem=problem, **shown)
+    return page(request, "paired", gettext("Pair a phone"), problem=problem, **shown)
 
 
 def _has_phone(person: Person) -> bool:
@@ -244,7 +258,6 @@ def _problem(request: HttpRequest, address: str, app: App) -> str | None:
     if is_checked and (problem := pairing.address_problem(address)):
         return problem
     if unreachable and address != _here(request):
-        return (
-            f"The server listens on this machine only, so no phone can reach {address}. {pairing.LAN_ADVICE}"
-        )
+        problem = gettext("The server listens on this machine only, so no phone can reach %(address)s.")
+        return f"{problem % {'address': address}} {pairing.LAN_ADVICE}"
     return None

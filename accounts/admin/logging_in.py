@@ -13,17 +13,19 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.translation import gettext, gettext_lazy, ngettext
 from django.views.decorators.cache import never_cache
 from django_otp.plugins.otp_totp.models import TOTPDevice
 from unfold.widgets import UnfoldAdminTextInputWidget
 
 from accounts import pairing, second_factor, throttle
 from accounts.admin.history import record
-from accounts.admin.scope import page
+from accounts.admin.scope import page, use_own_language
 
 
 class CodeForm(forms.Form):
     code = forms.CharField(
+        label=gettext_lazy("Code"),
         max_length=30,
         widget=UnfoldAdminTextInputWidget(
             {"autocomplete": "one-time-code", "autocapitalize": "none", "autofocus": True}
@@ -52,10 +54,12 @@ def limiting_failures(view: Callable[..., HttpResponse]) -> Callable[..., HttpRe
         # Logins have their own count, so that a revoked phone does not lock its owner out.
         client = f"login {throttle.client_address(request)}"
         if wait := throttle.spend(client):
-            shown = {
-                "title": "Please wait",
-                "message": f"Too many failed logins. Try again in {wait} seconds.",
-            }
+            text = ngettext(
+                "Too many failed logins. Try again in %(seconds)s second.",
+                "Too many failed logins. Try again in %(seconds)s seconds.",
+                wait,
+            )
+            shown = {"title": gettext("Please wait"), "message": text % {"seconds": wait}}
             response = render(request, "console/error.html", shown, status=429)
             response["Retry-After"] = str(wait)
             return response
@@ -72,6 +76,7 @@ def second_step(request: HttpRequest) -> HttpResponse:
     """Where a session that has given only its password is sent, however it logged in."""
     if not request.user.is_staff:
         return redirect_to_login(_next_page(request), reverse("admin:login"))
+    use_own_language(request)
     if "log_out" in request.POST:
         logout(request)
         return redirect("admin:login")
@@ -91,12 +96,15 @@ def own_settings(request: HttpRequest) -> HttpResponse:
 def _ask_for_code(request: HttpRequest, app: TOTPDevice) -> HttpResponse:
     form, before = CodeForm(request, app), second_factor.recovery_codes_left(app.user_id)
     if not form.is_valid():
-        return page(request, "second_step", "Enter your code", form=form)
+        return page(request, "second_step", gettext("Enter your code"), form=form)
     second_factor.mark_passed(request, app)
     if (left := second_factor.recovery_codes_left(app.user_id)) < before:
         record(request, [request.user], "Used a recovery code.")
-        advice = "To use another app or get new codes, choose Second factor in your account's menu."
-        messages.warning(request, f"Recovery codes left: {left}. {advice}")
+        text = gettext(
+            "Recovery codes left: %(left)s. "
+            "To use another app or get new codes, choose Second factor in your account's menu."
+        )
+        messages.warning(request, text % {"left": left})
     return redirect(_next_page(request))
 
 
@@ -107,7 +115,13 @@ def _enrol(request: HttpRequest, template: str) -> HttpResponse:
     if not form.is_valid():
         qr, key = pairing.qr_svg(app.config_url), second_factor.typed_key(app)
         return page(
-            request, template, "Set up a second factor", form=form, qr=qr, key=key, link=app.config_url
+            request,
+            template,
+            gettext("Set up a second factor"),
+            form=form,
+            qr=qr,
+            key=key,
+            link=app.config_url,
         )
     codes = second_factor.confirm(app)
     second_factor.mark_passed(request, app)
@@ -117,7 +131,9 @@ def _enrol(request: HttpRequest, template: str) -> HttpResponse:
 
 def _show_codes(request: HttpRequest, codes: list[str]) -> HttpResponse:
     """Show the recovery codes, with a link to the page that the login was on its way to."""
-    return page(request, "second_factor", "Second factor", codes="\n".join(codes), onward=_next_page(request))
+    return page(
+        request, "second_factor", gettext("Second factor"), codes="\n".join(codes), onward=_next_page(request)
+    )
 
 
 @limiting_failures
@@ -128,7 +144,7 @@ def _change(request: HttpRequest, app: TOTPDevice) -> HttpResponse:
         return page(
             request,
             "second_factor",
-            "Second factor",
+            gettext("Second factor"),
             form=form,
             left=left,
             required=settings.PULS_REQUIRE_2FA,
@@ -142,7 +158,7 @@ def _change(request: HttpRequest, app: TOTPDevice) -> HttpResponse:
         return _show_codes(request, second_factor.new_recovery_codes(app.user_id))
     second_factor.clear(app.user)
     record(request, [request.user], "Removed the second factor.")
-    messages.success(request, "The second factor is removed.")
+    messages.success(request, gettext("The second factor is removed."))
     return redirect("admin:second_factor")
 
 

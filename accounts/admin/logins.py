@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.utils.translation import gettext, gettext_lazy, pgettext_lazy
 from django import forms
 from django.contrib import admin, messages
 from django.contrib.auth.admin import UserAdmin
@@ -25,9 +26,6 @@ from accounts.models import Person, Token
 
 # django-otp's pages would show everyone's keys, and assistants are listed under Tokens.
 admin.site.unregister([User, Group, StaticDevice, TOTPDevice, AccessToken, Client, RefreshToken])
-# The admin's pages name a model by these. Migrations read the original names, so none is needed.
-User._meta.verbose_name, User._meta.verbose_name_plural = "login", "logins"
-User._meta.app_config.verbose_name = "Console"
 
 
 def _is_only_admin(user: Model) -> bool:
@@ -37,18 +35,20 @@ def _is_only_admin(user: Model) -> bool:
 
 class RoleForm(forms.ModelForm):
     is_superuser = forms.BooleanField(
-        label="Admin",
+        label=gettext_lazy("Admin"),
         required=False,
         widget=UnfoldBooleanSwitchWidget,
-        help_text="An admin sees everyone's data, and manages people, logins and backups.",
+        help_text=gettext_lazy("An admin sees everyone's data, and manages people, logins and backups."),
     )
     person = forms.ModelChoiceField(
         Person.objects.none(),
-        label="Own person",
+        label=gettext_lazy("Own person"),
         required=False,
-        empty_label="Nobody",
+        empty_label=gettext_lazy("Nobody"),
         widget=UnfoldAdminSelectWidget,
-        help_text="This login manages that person's data. To let it only look, use the person's Sharing tab.",
+        help_text=gettext_lazy(
+            "This login manages that person's data. To let it only look, use the person's Sharing tab."
+        ),
     )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -64,17 +64,17 @@ class NewLoginForm(RoleForm, UserCreationForm):
 
 class ChangeLoginForm(RoleForm):
     is_active = forms.BooleanField(
-        label="Active",
+        label=pgettext_lazy("login", "Active"),
         required=False,
         widget=UnfoldBooleanSwitchWidget,
-        help_text="Switch this off to end the login at once, without deleting it.",
+        help_text=gettext_lazy("Switch this off to end the login at once, without deleting it."),
     )
 
     def clean_username(self) -> str:
         name = self.cleaned_data["username"]
         alike = User.objects.filter(username__iexact=name).exclude(pk=self.instance.pk)
         if "username" in self.changed_data and alike.exists():
-            raise forms.ValidationError("Another login has that user name.")
+            raise forms.ValidationError(gettext("Another login has that user name."))
         return name
 
     def clean(self) -> dict[str, Any]:
@@ -82,7 +82,7 @@ class ChangeLoginForm(RoleForm):
         list(User.objects.select_for_update().filter(is_superuser=True).order_by("pk"))
         values = super().clean() or {}
         if _is_only_admin(self.instance) and not (values["is_superuser"] and values["is_active"]):
-            raise forms.ValidationError("This is the only admin. Make another login an admin first.")
+            raise forms.ValidationError(gettext("This is the only admin. Make another login an admin first."))
         return values
 
 
@@ -119,12 +119,21 @@ class LoginAdmin(UserAdmin, AdminsOnly):  # type: ignore[misc]
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         """What goes with a login is only its own settings, which need no listing and no permission."""
-        return [f"The login {user}. No health data is deleted." for user in objs], {}, set(), []
+        text = gettext("The login %(login)s. No health data is deleted.")
+        return [text % {"login": user} for user in objs], {}, set(), []
 
+    def render_change_form(
+        self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
+    ) -> Any:
+        # The theme's button puts its two words in English order. login_actions.html has our own.
+        context["show_delete"] = False
+        return super().render_change_form(request, context, *args, **kwargs)
+
+    @display(description=gettext_lazy("Role"))
     def role(self, user: User) -> str:
         return role_of(user)
 
-    @display(description="Second factor", boolean=True)
+    @display(description=gettext_lazy("Second factor"), boolean=True)
     def has_second_factor(self, user: User) -> bool:
         return second_factor.app_of(user.pk) is not None
 
@@ -169,15 +178,16 @@ class LoginAdmin(UserAdmin, AdminsOnly):  # type: ignore[misc]
         if obj != request.user or (obj.is_superuser and obj.is_active):
             return super().response_change(request, obj)
         # They may no longer open the Logins pages.
-        messages.success(
-            request, f"Saved. Your login is no longer {'an admin' if obj.is_active else 'active'}."
-        )
-        return redirect("admin:index" if obj.is_active else "admin:login")
+        if obj.is_active:
+            messages.success(request, gettext("Saved. Your login is no longer an admin."))
+            return redirect("admin:index")
+        messages.success(request, gettext("Saved. Your login is no longer active."))
+        return redirect("admin:login")
 
     def response_delete(self, request: HttpRequest, obj_display: str, obj_id: Any) -> HttpResponse:
         if str(obj_id) != str(request.user.pk):
             return super().response_delete(request, obj_display, obj_id)
-        messages.success(request, "Your login is deleted.")
+        messages.success(request, gettext("Your login is deleted."))
         return redirect("admin:login")
 
     def delete_model(self, request: HttpRequest, obj: User) -> None:
@@ -203,8 +213,12 @@ class LoginAdmin(UserAdmin, AdminsOnly):  # type: ignore[misc]
 
 def _warn_of_tokens(request: HttpRequest, former_admin: User) -> None:
     if Token.objects.live().exists():
-        text = 'Any token that {} issued still works. <a class="ph-link" href="{}">Review the tokens</a>.'
-        messages.warning(request, format_html(text, former_admin, reverse("admin:accounts_token_changelist")))
+        text = gettext(
+            "Any token that {login} issued still works. "
+            '<a class="ph-link" href="{url}">Review the tokens</a>.'
+        )
+        url = reverse("admin:accounts_token_changelist")
+        messages.warning(request, format_html(text, login=former_admin, url=url))
 
 
 def _offering_to_revoke(person: Person | None, response: HttpResponse) -> HttpResponse:

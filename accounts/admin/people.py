@@ -9,6 +9,7 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.html import format_html
+from django.utils.translation import gettext, gettext_lazy, pgettext_lazy
 from unfold.widgets import UnfoldAdminIntegerFieldWidget, UnfoldAdminSelectWidget, UnfoldAdminTextInputWidget
 
 from accounts.access import allowed_people, manages_anyone
@@ -20,7 +21,7 @@ from accounts.zones import zone_names
 
 
 def zone_choices() -> list[tuple[str, str]]:
-    default = settings.PULS_TIME_ZONE or "From the phone, at its next sync"
+    default = settings.PULS_TIME_ZONE or gettext("From the phone, at its next sync")
     return [("", default), *((name, name.replace("_", " ")) for name in sorted(zone_names()))]
 
 
@@ -28,44 +29,54 @@ def warn_if_taken(form: forms.BaseForm, name: str) -> None:
     """Refuses a name that somebody has, but only once. The form needs a hidden field `taken_name`."""
     if name_is_taken(name) and form.data.get("taken_name") != name:
         form.data = {**dict(form.data.items()), "taken_name": name}
-        raise forms.ValidationError(
-            f"There is already a person called {name}. To add another of that name, send this form again."
+        text = gettext(
+            "There is already a person called %(name)s. To add another of that name, send this form again."
         )
+        raise forms.ValidationError(text % {"name": name})
 
 
 class PersonForm(forms.ModelForm):
-    label = forms.CharField(label="Name", max_length=100, required=False, widget=UnfoldAdminTextInputWidget)
+    label = forms.CharField(
+        label=gettext_lazy("Name"), max_length=100, required=False, widget=UnfoldAdminTextInputWidget
+    )
     time_zone = forms.ChoiceField(
+        label=gettext_lazy("Time zone"),
         choices=zone_choices,
         required=False,
         widget=UnfoldAdminSelectWidget,
-        help_text="Days begin at midnight here. Changing it recalculates this person's daily values.",
+        help_text=gettext_lazy(
+            "Days begin at midnight here. Changing it recalculates this person's daily values."
+        ),
     )
     born = DayField(
-        label="Date of birth", required=False, help_text="If empty, the one from the phone is used."
+        label=gettext_lazy("Date of birth"),
+        required=False,
+        help_text=gettext_lazy("If empty, the one from the phone is used."),
     )
     max_heart_rate = forms.IntegerField(
-        label="Maximum heart rate",
+        label=gettext_lazy("Maximum heart rate"),
         required=False,
         min_value=100,
         max_value=250,
         widget=UnfoldAdminIntegerFieldWidget,
-        help_text="For the zones of workouts. If empty, it is estimated from the age.",
+        help_text=gettext_lazy("For the zones of workouts. If empty, it is estimated from the age."),
     )
 
     def clean_born(self) -> Any:
         if (born := self.cleaned_data["born"]) and born > timezone.now().date():
-            raise forms.ValidationError("That is in the future.")
+            raise forms.ValidationError(gettext("That is in the future."))
         return born
 
 
 class NewPersonForm(PersonForm):
-    label = forms.CharField(label="Name", max_length=100, widget=UnfoldAdminTextInputWidget)
+    label = forms.CharField(label=gettext_lazy("Name"), max_length=100, widget=UnfoldAdminTextInputWidget)
     uuid = forms.UUIDField(
-        label="User ID",
+        label=gettext_lazy("User ID"),
         required=False,
         widget=UnfoldAdminTextInputWidget,
-        help_text="Leave this empty, unless the phone already syncs under an ID that you want to keep.",
+        help_text=gettext_lazy(
+            "Leave this empty, unless the phone already syncs under an ID that you want to keep."
+        ),
     )
 
     taken_name = forms.CharField(required=False, widget=forms.HiddenInput)
@@ -122,13 +133,18 @@ class PersonAdmin(ScopedAdmin):
     def response_add(self, request: HttpRequest, obj: Person, *args: Any) -> HttpResponse:
         if "_addanother" in request.POST or "_continue" in request.POST:
             return super().response_add(request, obj, *args)
-        self.message_user(request, f"{obj} was added. Now pair their phone.")
+        self.message_user(request, gettext("%(person)s was added. Now pair their phone.") % {"person": obj})
         return redirect(f"{reverse('admin:pair')}?person={obj.pk}")
 
+    @admin.display(description=gettext_lazy("Person"))
     def person(self, person: Person) -> str:
         return str(person)
 
+    @admin.display(description=pgettext_lazy("time zone", "Zone"))
+    def zone(self, person: Person) -> str:
+        return person.zone
+
+    @admin.display(description=gettext_lazy("Charts"))
     def charts(self, person: Person) -> str:
-        return format_html(
-            '<a class="ph-link" href="{}">Charts</a>', reverse("admin:person", args=[person.pk])
-        )
+        url = reverse("admin:person", args=[person.pk])
+        return format_html('<a class="ph-link" href="{}">{}</a>', url, gettext("Charts"))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
@@ -12,11 +12,15 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import register_converter
 from django.urls.converters import IntConverter
+from django.utils import translation
 from django.utils.html import format_html
 from unfold.admin import ModelAdmin
 
-from accounts import history
+from accounts import history, preferences
 from accounts.access import allowed_people, manages_anyone
+
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
 
 
 class Key(IntConverter):
@@ -52,7 +56,8 @@ class ScopedAdmin(ModelAdmin):
         changes = (
             f"{form[name].label} is now {form.cleaned_data[name] or 'not set'}." for name in form.changed_data
         )
-        return "Added." if add else " ".join(changes)
+        with history.in_english():
+            return "Added." if add else " ".join(changes)
 
     def log_addition(self, request: HttpRequest, obj: Model, message: Any) -> None:
         self.log_change(request, obj, message)
@@ -112,7 +117,12 @@ def require_manager(request: HttpRequest) -> None:
         raise PermissionDenied
 
 
-def page(request: HttpRequest, template: str, title: str, **context: Any) -> TemplateResponse:
+def use_own_language(request: HttpRequest) -> None:
+    """For a page outside the site's `admin_view`. The login's language holds until the request ends."""
+    translation.activate(preferences.of_request(request).language)
+
+
+def page(request: HttpRequest, template: str, title: "StrOrPromise", **context: Any) -> TemplateResponse:
     """Render templates/console/<template>.html with the admin's sidebar and header."""
     frame = admin.site.each_context(request)
     return TemplateResponse(request, f"console/{template}.html", {**frame, "title": title, **context})

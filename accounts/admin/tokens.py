@@ -9,6 +9,7 @@ from django.urls import path, reverse
 from django.utils.formats import localize
 from django.utils.html import format_html
 from django.utils.timezone import localtime
+from django.utils.translation import gettext, gettext_lazy, ngettext, pgettext_lazy
 from unfold.decorators import display
 
 from accounts import tokens
@@ -18,9 +19,18 @@ from accounts.admin.scope import ScopedAdmin, page, wrapped
 from accounts.models import Token
 from accounts.people import default_person_problem
 
+_STATES = {
+    "live": pgettext_lazy("token", "live"),
+    "expired": pgettext_lazy("token", "expired"),
+    "ended": pgettext_lazy("token", "ended"),
+    "revoked": pgettext_lazy("token", "revoked"),
+}
+_COLOURS = {"live": "success", "expired": "warning", "ended": "warning", "revoked": "danger"}
+
 
 class PersonFilter(admin.SimpleListFilter):
-    title = parameter_name = "person"
+    title = gettext_lazy("person")
+    parameter_name = "person"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> Iterable[tuple[str, str]]:
         return [(str(person.pk), str(person)) for person in allowed_people(request.user)]
@@ -41,7 +51,7 @@ class TokenAdmin(ScopedAdmin):
     list_display = [
         "name",
         "revoke_link",
-        "state",
+        "coloured_state",
         "kind",
         "owner",
         "prefix",
@@ -118,43 +128,52 @@ class TokenAdmin(ScopedAdmin):
         readers = Token.objects.live().filter(person=person, kind=Token.Kind.READ)
         if "confirmed" in request.POST:
             return self.revoke(request, readers)
-        return page(request, "revoke", "Revoke their read tokens too?", tokens=readers, offered=person)
+        return page(
+            request, "revoke", gettext("Revoke their read tokens too?"), tokens=readers, offered=person
+        )
 
-    @admin.action(description="Revoke selected tokens")
+    @admin.action(description=gettext_lazy("Revoke selected tokens"))
     def revoke(self, request: HttpRequest, queryset: QuerySet[Token]) -> HttpResponse:
         if "confirmed" not in request.POST:
             unrevoked = queryset.filter(revoked_at=None).select_related("person")
-            return page(request, "revoke", "Revoke tokens", tokens=unrevoked)
+            return page(request, "revoke", gettext("Revoke tokens"), tokens=unrevoked)
         count = tokens.revoke(queryset, request.user.get_username())
-        self.message_user(request, f"{count} token{'' if count == 1 else 's'} revoked.")
+        text = ngettext("%(count)s token revoked.", "%(count)s tokens revoked.", count)
+        self.message_user(request, text % {"count": count})
         return redirect("admin:accounts_token_changelist")
 
-    @display(description="Label")
+    @display(description=pgettext_lazy("token", "Label"))
     def name(self, token: Token) -> str:
-        return wrapped(token.label or "No label")
+        return wrapped(token.label or gettext("No label"))
 
-    @display(description="Person")
+    @display(description=gettext_lazy("Person"))
     def owner(self, token: Token) -> str:
         return wrapped(token.owner)
 
-    @display(label={"live": "success", "expired": "warning", "ended": "warning", "revoked": "danger"})
+    @display(description=pgettext_lazy("token", "State"))
     def state(self, token: Token) -> str:
-        return token.state
+        return str(_STATES[token.state])
 
-    @display(description="Reads intimate data")
+    @display(description=pgettext_lazy("token", "State"), label=_COLOURS)
+    def coloured_state(self, token: Token) -> tuple[str, str]:
+        """Only a list draws a label, whose colour it finds by the first of the two."""
+        return token.state, self.state(token)
+
+    @display(description=gettext_lazy("Reads intimate data"))
     def reads_intimate(self, token: Token) -> str:
         if token.intimate:
-            return "Yes"
-        return "No. To allow it, connect the assistant again."
+            return gettext("Yes")
+        return gettext("No. To allow it, connect the assistant again.")
 
+    @display(description=pgettext_lazy("token", "Expires"))
     def expires(self, token: Token) -> str:
-        return localize(localtime(token.expires_at)) if token.expires_at else "Never"
+        return localize(localtime(token.expires_at)) if token.expires_at else gettext("Never")
 
-    @display(description="Revocation")
+    @display(description=gettext_lazy("Revocation"))
     def revoke_link(self, token: Token) -> str:
         if token.revoked_at:
             when = localize(localtime(token.revoked_at))
-            return wrapped(f"{token.revoked_by}, {when}" if token.revoked_by else when)
-        return format_html(
-            '<a class="ph-link" href="{}">Revoke</a>', reverse("admin:revoke", args=[token.pk])
-        )
+            who = gettext(tokens.SERVER) if token.revoked_by == tokens.SERVER else token.revoked_by
+            return wrapped(f"{who}, {when}" if who else when)
+        url = reverse("admin:revoke", args=[token.pk])
+        return format_html('<a class="ph-link" href="{}">{}</a>', url, gettext("Revoke"))

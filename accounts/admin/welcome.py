@@ -10,12 +10,13 @@ from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
+from django.utils.translation import gettext
 from django.views.decorators.cache import never_cache
 from unfold.widgets import UnfoldAdminPasswordWidget, UnfoldAdminTextInputWidget
 
 from accounts import invitations, second_factor
 from accounts.admin.logging_in import limiting_failures
-from accounts.admin.scope import page
+from accounts.admin.scope import page, use_own_language
 from accounts.models import Invitation
 
 
@@ -28,7 +29,7 @@ class WelcomeForm(UserCreationForm):
         for name in ("password1", "password2"):
             self.fields[name].widget = UnfoldAdminPasswordWidget({"autocomplete": "new-password"})
         self.fields["username"].help_text = self.fields["password2"].help_text = ""
-        self.fields["password1"].help_text = "At least 8 characters, and not a common one."
+        self.fields["password1"].help_text = gettext("At least 8 characters, and not a common one.")
 
     def clean_username(self) -> str:
         # A member who sets a new password may keep their name.
@@ -51,14 +52,17 @@ def welcome(request: HttpRequest) -> HttpResponse:
 
 def _while_logged_in(request: HttpRequest, invitation: Invitation) -> HttpResponse:
     assert isinstance(request.user, User)
+    use_own_language(request)
     can_add = invitations.can_add_to(invitation, request.user)
     if can_add and not second_factor.is_passed(request):
         return redirect_to_login(request.get_full_path(), reverse("admin:second_step"))
     if not (can_add and "add" in request.POST):
-        return page(request, "welcome", "You are logged in already", invitation=invitation, can_add=can_add)
+        return page(
+            request, "welcome", gettext("You are logged in already"), invitation=invitation, can_add=can_add
+        )
     if not invitations.accept(invitation, request.user):
         return _ended(request)
-    messages.success(request, f"You can now see {invitation.person}.")
+    messages.success(request, gettext("You can now see %(person)s.") % {"person": invitation.person})
     return redirect("admin:index")
 
 
@@ -67,7 +71,7 @@ def _choose_login(request: HttpRequest, invitation: Invitation) -> HttpResponse:
     """Limited, since the form tells whether a user name is taken."""
     form = WelcomeForm(request.POST or None, instance=invitation.login)
     if not form.is_valid():
-        shown = page(request, "welcome", "Welcome", form=form, invitation=invitation)
+        shown = page(request, "welcome", gettext("Welcome"), form=form, invitation=invitation)
         return shown if invitations.working(pk=invitation.pk) else _ended(request)
     user = form.save(commit=False)
     if not invitations.accept(invitation, user):
@@ -82,8 +86,9 @@ def _ended(request: HttpRequest) -> HttpResponse:
     if made and made == request.user:
         return redirect("admin:index")
     if made and made.username == request.POST.get("username", "").strip():
-        messages.success(request, f"The login {made.username} is ready. Log in with its password.")
+        text = gettext("The login %(login)s is ready. Log in with its password.")
+        messages.success(request, text % {"login": made.username})
         return redirect("admin:login")
-    response = page(request, "welcome", "This link no longer works")
+    response = page(request, "welcome", gettext("This link no longer works"))
     response.status_code = 404
     return response

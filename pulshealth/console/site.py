@@ -11,6 +11,7 @@ from django.template.response import TemplateResponse
 from django.urls import reverse
 from django.utils import translation
 from django.utils.functional import Promise
+from django.utils.translation import gettext_lazy
 from django.views.i18n import JavaScriptCatalog
 from unfold.forms import AuthenticationForm
 from unfold.sites import UnfoldAdminSite
@@ -32,7 +33,9 @@ class _Catalog(JavaScriptCatalog):
 class LoginForm(AuthenticationForm):
     error_messages = {
         **AuthenticationForm.error_messages,
-        "invalid_login": "The user name or the password is wrong. Capital letters matter in both.",
+        "invalid_login": gettext_lazy(
+            "The user name or the password is wrong. Capital letters matter in both."
+        ),
     }
 
 

@@ -4,11 +4,12 @@ from django.contrib import messages
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils.translation import gettext
 
 from accounts.admin.history import record
 from accounts.admin.scope import page, require_admin
 from accounts.models import Person
-from ingest import catalog
+from ingest import catalog, numbers
 from ingest.models import Route, Workout
 from ingest.sources import plain_name
 from ingest.store import erase
@@ -25,26 +26,29 @@ def delete(request: HttpRequest, person: Person) -> HttpResponse:
         with transaction.atomic():
             record(request, [person], "Deleted, with all their data.")
             erase.begin(person, request.user.get_username())
-        messages.success(request, f"The tokens of {person} are revoked, and their data is being deleted.")
+        text = gettext("The tokens of %(person)s are revoked, and their data is being deleted.")
+        messages.success(request, text % {"person": person})
         return redirect("admin:index")
     types = types_with_rows(person)
     counts = {
-        "Samples": sum(
+        gettext("Samples"): sum(
             sample_type.shown_rows for sample_type in types if sample_type.identifier != catalog.RINGS
         ),
-        "Workouts among them": Workout.objects.filter(person=person, sample__verdict__lte=LAST_SHOWN).count(),
-        "Routes": Route.objects.filter(person=person, deletion=None).count(),
-        "Ring days": sum(
+        gettext("Workouts among them"): Workout.objects.filter(
+            person=person, sample__verdict__lte=LAST_SHOWN
+        ).count(),
+        gettext("Routes"): Route.objects.filter(person=person, deletion=None).count(),
+        gettext("Ring days"): sum(
             sample_type.shown_rows for sample_type in types if sample_type.identifier == catalog.RINGS
         ),
-        "Aggregates": sum(sample_type.aggregate_rows for sample_type in types),
-        "Live tokens": person.tokens.live().count(),
+        gettext("Aggregates"): sum(sample_type.aggregate_rows for sample_type in types),
+        gettext("Live tokens"): person.tokens.live().count(),
     }
     return page(
         request,
         "delete",
-        f"Delete {person}",
+        gettext("Delete %(person)s") % {"person": person},
         person=person,
-        counts=counts.items(),
+        counts=[(name, numbers.written(count)) for name, count in counts.items()],
         mistyped=typed is not None,
     )

@@ -1,11 +1,13 @@
-"""The page on which a login chooses its units, clock, date order and first page."""
+"""The page on which a login chooses its language, units, clock, date order and first page."""
 
 from django import forms
+from django.conf import settings
 from django.contrib import messages
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.utils.translation import gettext
+from django.utils import translation
+from django.utils.translation import gettext, gettext_lazy
 from unfold.widgets import UnfoldAdminSelectWidget
 
 from accounts import preferences
@@ -13,14 +15,25 @@ from accounts.access import Access, allowed_people
 from accounts.admin.scope import page
 from accounts.models import Preferences
 
-FIELDS = ["system", "weight", "glucose", "energy", "clock", "date_order", "starts_on"]
+FIELDS = ["language", "system", "weight", "glucose", "energy", "clock", "date_order", "starts_on"]
 
 
 class PreferencesForm(forms.ModelForm):
+    # A page that was opened before an upgrade sends none.
+    language = forms.ChoiceField(
+        label=gettext_lazy("Language"),
+        choices=lambda: settings.LANGUAGES,
+        required=False,
+        widget=UnfoldAdminSelectWidget,
+    )
+
     class Meta:
         model = Preferences
         fields = FIELDS
         widgets = dict.fromkeys(FIELDS, UnfoldAdminSelectWidget)
+
+    def clean_language(self) -> str:
+        return self.cleaned_data["language"] or self.instance.language
 
 
 def edit(request: HttpRequest) -> HttpResponse:
@@ -34,8 +47,9 @@ def edit(request: HttpRequest) -> HttpResponse:
         widget=UnfoldAdminSelectWidget,
     )
     if not form.is_valid():
-        return page(request, "preferences", "Units and start page", form=form)
+        return page(request, "preferences", gettext("Language and units"), form=form)
     with transaction.atomic():
         Preferences.objects.update_or_create(login_id=request.user.pk, defaults=form.cleaned_data)
-    messages.success(request, "Saved.")
+    with translation.override(form.cleaned_data["language"]):
+        messages.success(request, gettext("Saved."))
     return redirect("admin:preferences")

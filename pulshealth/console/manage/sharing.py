@@ -1,6 +1,7 @@
 """A person's Sharing tab: who can see them, and giving or taking back a view."""
 
 from functools import partial
+from typing import TYPE_CHECKING
 
 from django import forms
 from django.contrib import messages
@@ -9,29 +10,39 @@ from django.db import transaction
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
+from django.utils.translation import gettext, gettext_lazy
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextInputWidget, UnfoldBooleanWidget
 
-from accounts import invitations
+from accounts import history, invitations
 from accounts.access import widen_view
 from accounts.admin.history import record
 from accounts.logins import active_logins
-from accounts.models import INTIMATE_HELP, INTIMATE_LABEL, Grant, Person, Token
+from accounts.models import INTIMATE_HELP, INTIMATE_LABEL, Grant, Invitation, Person, Token
 from pulshealth.console.access import of_person, person_page
 from pulshealth.console.manage import login_links
 from pulshealth.models import Subscription
 
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
 
-def _box(label: str, help_text: str = "") -> forms.BooleanField:
+
+def _box(label: "StrOrPromise", help_text: "StrOrPromise") -> forms.BooleanField:
     return forms.BooleanField(label=label, help_text=help_text, required=False, widget=UnfoldBooleanWidget)
 
 
 class ViewForm(forms.Form):
-    routes = _box("Include the routes of workouts", "They show where someone lives.")
+    routes = _box(
+        gettext_lazy("Include the routes of workouts"), gettext_lazy("They show where someone lives.")
+    )
     records = _box(
-        "Include lab results, clinical records and notes", "These may tell of intimate things too."
+        gettext_lazy("Include lab results, clinical records and notes"),
+        gettext_lazy("These may tell of intimate things too."),
     )
     intimate = _box(INTIMATE_LABEL, INTIMATE_HELP)
-    carer = _box("As a carer", "They may add readings and notes, and change the alert rules.")
+    carer = _box(
+        gettext_lazy("As a carer"),
+        gettext_lazy("They may add readings and notes, and change the alert rules."),
+    )
 
 
 class ChangeForm(ViewForm):
@@ -51,10 +62,12 @@ class GrantForm(ViewForm):
     field_order = ["login"]
     login = forms.ModelChoiceField(
         User.objects.none(),
-        label="Login",
-        empty_label="Choose…",
+        label=gettext_lazy("Login"),
+        empty_label=gettext_lazy("Choose…"),
         widget=UnfoldAdminSelectWidget,
-        error_messages={"invalid_choice": "Nothing was changed. Choose a login that has no view yet."},
+        error_messages={
+            "invalid_choice": gettext_lazy("Nothing was changed. Choose a login that has no view yet.")
+        },
     )
 
     def __init__(self, request: HttpRequest, person: Person) -> None:
@@ -69,7 +82,9 @@ class GrantForm(ViewForm):
 
 class InviteForm(ViewForm):
     field_order = ["recipient"]
-    recipient = forms.CharField(label="Their name", max_length=100, widget=UnfoldAdminTextInputWidget)
+    recipient = forms.CharField(
+        label=gettext_lazy("Their name"), max_length=100, widget=UnfoldAdminTextInputWidget
+    )
 
 
 @of_person
@@ -108,16 +123,16 @@ def sharing(request: HttpRequest, person: Person) -> HttpResponse:
 
 def _invite(request: HttpRequest, person: Person, recipient: str, **options: bool) -> HttpResponse:
     make = partial(invitations.invite_viewer, person, recipient, request.user.pk, **options)
-    return login_links.link_page(
-        request, f"A view of {person}, for {recipient}", recipient, make, person=person
-    )
+    purpose = Invitation(kind=Invitation.Kind.VIEWER, person=person, recipient=recipient)
+    return login_links.link_page(request, purpose, recipient, make, person=person)
 
 
 @transaction.atomic
 def _grant(request: HttpRequest, person: Person, login: User, **options: bool) -> None:
     grant = widen_view(login, person, options)
-    record(request, [person], f"Gave {login} a view, {grant.extent}.")
-    messages.success(request, f"{login} can now view {person}, {grant.extent}.")
+    with history.in_english():
+        record(request, [person], f"Gave {login} a view, {grant.extent}.")
+    messages.success(request, gettext("%(login)s can now view %(person)s, %(extent)s.") % _facts(grant))
 
 
 @transaction.atomic
@@ -126,14 +141,15 @@ def _change(request: HttpRequest, grants: list[Grant]) -> None:
         return
     grant = next((grant for grant in grants if request.POST["change"] == str(grant.pk)), None)
     if grant is None:
-        messages.error(request, "Nothing was changed, since that view has been taken back.")
+        messages.error(request, gettext("Nothing was changed, since that view has been taken back."))
         return
     form = ChangeForm(grant, request.POST)
     if form.is_valid() and form.changes:
         Grant.objects.filter(pk=grant.pk).update(**form.changes)
         grant.refresh_from_db()
-        record(request, [grant.person], f"Changed the view of {grant.login}: {grant.extent}.")
-    messages.success(request, f"{grant.login} can view {grant.person}, {grant.extent}.")
+        with history.in_english():
+            record(request, [grant.person], f"Changed the view of {grant.login}: {grant.extent}.")
+    messages.success(request, gettext("%(login)s can view %(person)s, %(extent)s.") % _facts(grant))
 
 
 @transaction.atomic
@@ -143,4 +159,8 @@ def _take_back(request: HttpRequest, grants: list[Grant]) -> None:
             grant.delete()
             Subscription.objects.filter(login=grant.login, person=grant.person).delete()
             record(request, [grant.person], f"Took back the view of {grant.login}.")
-            messages.success(request, f"{grant.login} can no longer view {grant.person}.")
+            messages.success(request, gettext("%(login)s can no longer view %(person)s.") % _facts(grant))
+
+
+def _facts(grant: Grant) -> dict[str, object]:
+    return {"login": grant.login, "person": grant.person, "extent": grant.extent}

@@ -1,14 +1,18 @@
 // Small behaviours of the console's own pages.
 
+// What the page's language calls things that have no element yet.
+const scriptWords = document.currentScript.dataset;
+
 // Reloading a page that shows a secret would post its form again, and issue another token.
 if (document.querySelector("[data-shown-once]")) history.replaceState(null, "", location.href);
 
 for (const button of document.querySelectorAll("[data-copy]")) {
+  const label = button.textContent;
   button.addEventListener("click", () => {
     // navigator.clipboard does not exist over plain http, which is how a home network is usually reached.
     getSelection().selectAllChildren(document.getElementById(button.dataset.copy));
-    button.textContent = document.execCommand("copy") ? "Copied" : "Selected";
-    setTimeout(() => (button.textContent = "Copy"), 2000);
+    button.textContent = document.execCommand("copy") ? button.dataset.copied : button.dataset.selected;
+    setTimeout(() => (button.textContent = label), 2000);
   });
 }
 
@@ -36,7 +40,7 @@ if (pairingForm) {
 
 document.getElementById("upload-form")?.addEventListener("submit", ({ target }) => {
   target.dataset.busy = "";
-  Object.assign(target.querySelector("button"), { disabled: true, textContent: "Uploading…" });
+  Object.assign(target.querySelector("button"), { disabled: true, textContent: scriptWords.uploading });
 });
 
 const zoneMenu = document.querySelector("[data-guess-zone]");
@@ -59,10 +63,20 @@ let hasInput = false;
 document.addEventListener("input", () => (hasInput = true));
 const mayReload = () => !hasInput && !document.querySelector("[data-busy]");
 
+// Moves a job's bar, and the words beside it.
+function showProgress(bar, percent) {
+  bar.value = percent;
+  const write = (name, text) => {
+    for (const span of document.querySelectorAll(`[data-job-${name}="${bar.dataset.job}"]`)) span.textContent = text;
+  };
+  write("percent", percent);
+  if (percent > 0) write("state", scriptWords.running);
+}
+
 const jobBars = [...document.querySelectorAll("progress[data-job]")];
 if (jobBars.length) {
   poll(jobBars[0].dataset.url, (percents) => {
-    for (const bar of jobBars) bar.value = percents[bar.dataset.job] ?? 100;
+    for (const bar of jobBars) showProgress(bar, percents[bar.dataset.job] ?? 100);
     const ended = jobBars.filter((bar) => !(bar.dataset.job in percents));
     if (ended.length && mayReload()) {
       // Not replace(), which only scrolls if the address has a fragment.
@@ -85,18 +99,18 @@ if (pairingStatus) {
     if (pairingStatus.textContent !== text) pairingStatus.textContent = text;
     pairingStatus.className = `ph-note ph-${tone}`;
   };
-  const text = "Your session has ended, or this person is gone. Log in again to see whether the phone has connected.";
   // It goes on after the first data, since a later batch may be refused.
-  poll(pairingStatus.dataset.url, show, () => show({ text, tone: "warn" }));
+  poll(pairingStatus.dataset.url, show, () => show({ text: pairingStatus.dataset.ended, tone: "warn" }));
 }
 
-// A type is found by the words of its name and of its group's name, in any order.
+// A type is found by the words of its name and of its group's name, in any order, with or without accents.
+const withoutAccents = (text) => text.toLowerCase().normalize("NFD").replace(/\p{Mark}/gu, "");
 document.getElementById("type-search")?.addEventListener("input", ({ target }) => {
-  const words = target.value.toLowerCase().split(/\s+/);
+  const words = withoutAccents(target.value).split(/\s+/);
   const groups = [...document.querySelectorAll(".ph-catalog section")];
   for (const group of groups) {
     for (const entry of group.querySelectorAll("li")) {
-      const names = `${group.querySelector("h3").textContent} ${entry.querySelector("a").textContent}`.toLowerCase();
+      const names = withoutAccents(`${group.querySelector("h3").textContent} ${entry.querySelector("a").textContent}`);
       entry.hidden = !words.every((word) => names.includes(word));
     }
     group.hidden = !group.querySelector("li:not([hidden])");

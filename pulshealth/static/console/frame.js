@@ -1,4 +1,4 @@
-// What surrounds every page: the menus, the skip link and the banners of jobs. It runs before the body exists.
+// What surrounds every page: the menus and the skip link. It runs before the body exists.
 
 // Error pages do without Alpine, which applies the chosen theme everywhere else.
 if ("ownTheme" in document.documentElement.dataset) {
@@ -80,16 +80,5 @@ document.addEventListener("DOMContentLoaded", () => {
       page.filterOpen = false;
       filters.focus();
     });
-  }
-
-  // console.js moves the bars. The words beside them follow.
-  for (const bar of document.querySelectorAll("progress[data-job]")) {
-    const write = (name, text) => {
-      for (const span of document.querySelectorAll(`[data-job-${name}="${bar.dataset.job}"]`)) span.textContent = text;
-    };
-    new MutationObserver(() => {
-      write("percent", bar.value);
-      if (bar.value > 0) write("state", "running");
-    }).observe(bar, { attributeFilter: ["value"] });
   }
 });

@@ -19,7 +19,7 @@ def test_a_members_sidebar_leads_with_their_own_pages(client, person):
     client.force_login(login)
     first, settings, stored = sidebar(client)
     assert first == ["Home", "My charts", "Messages to me"]
-    assert settings == ["Pair a phone", "Alerts", "Units and start page", "Tokens"]
+    assert settings == ["Pair a phone", "Alerts", "Language and units", "Tokens"]
     assert "Batches" in stored
     assert "/admin/ingest/ecg/" in client.get("/admin/ingest/").text
     assert f'<li><a href="/admin/people/{person.pk}/">' in client.get("/admin/").text

@@ -1,6 +1,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+from django.utils.translation import gettext, gettext_lazy, ngettext, pgettext_lazy
 from django.contrib import admin, messages
 from django.db.models import Model, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -9,7 +10,6 @@ from django.urls import path, reverse
 from django.utils.formats import localize
 from django.utils.html import format_html
 from django.utils.timezone import localtime
-from django.utils.translation import gettext, gettext_lazy, ngettext, pgettext_lazy
 from unfold.decorators import display
 
 from accounts import tokens
@@ -51,7 +51,7 @@ class TokenAdmin(ScopedAdmin):
     list_display = [
         "name",
         "revoke_link",
-        "coloured_state",
+        "state",
         "kind",
         "owner",
         "prefix",
@@ -69,7 +69,7 @@ class TokenAdmin(ScopedAdmin):
         "created_at",
         "last_seen",
         "expires",
-        "state",
+        "plain_state",
         "revoke_link",
     ]
     actions = ["revoke"]
@@ -151,13 +151,13 @@ class TokenAdmin(ScopedAdmin):
         return wrapped(token.owner)
 
     @display(description=pgettext_lazy("token", "State"))
-    def state(self, token: Token) -> str:
+    def plain_state(self, token: Token) -> str:
         return str(_STATES[token.state])
 
     @display(description=pgettext_lazy("token", "State"), label=_COLOURS)
-    def coloured_state(self, token: Token) -> tuple[str, str]:
+    def state(self, token: Token) -> tuple[str, str]:
         """Only a list draws a label, whose colour it finds by the first of the two."""
-        return token.state, self.state(token)
+        return token.state, self.plain_state(token)
 
     @display(description=gettext_lazy("Reads intimate data"))
     def reads_intimate(self, token: Token) -> str:

@@ -310,7 +310,7 @@ def test_the_openid_document_has_the_fields_that_openid_requires(client):
 
 def test_the_box_for_intimate_data_starts_unticked(console, person):
     page = console.get(Assistant().address())
-    assert INTIMATE_HELP in words(page)
+    assert str(INTIMATE_HELP) in words(page)
     assert "checked" not in re.search(r'<input type="checkbox" name="intimate"[^>]*>', page.text)[0]
 
 

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.utils.translation import gettext, gettext_lazy, pgettext_lazy
 from django import forms
 from django.contrib import admin, messages
 from django.contrib.auth.admin import UserAdmin
@@ -12,6 +11,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.html import format_html
+from django.utils.translation import gettext, gettext_lazy, pgettext_lazy
 from django_mcpz.oauth.models import AccessToken, Client, RefreshToken
 from django_otp.plugins.otp_static.models import StaticDevice
 from django_otp.plugins.otp_totp.models import TOTPDevice

@@ -19,7 +19,6 @@ HistoryEntry._meta.verbose_name = gettext_lazy("history entry")
 _FIELD_NAMES = [
     (Person, "login", gettext_lazy("login")),
     (Person, "email", gettext_lazy("email")),
-    (Person, "biological_sex", gettext_lazy("biological sex")),
     (Person, "last_sync", gettext_lazy("last sync")),
     (Token, "kind", pgettext_lazy("token", "kind")),
     (Token, "label", pgettext_lazy("token", "label")),

@@ -19,6 +19,12 @@ from accounts.models import Person
 from accounts.people import name_is_taken, next_user_id
 from accounts.zones import zone_names
 
+_SEXES = {
+    "female": pgettext_lazy("sex", "female"),
+    "male": pgettext_lazy("sex", "male"),
+    "other": pgettext_lazy("sex", "other"),
+}
+
 
 def zone_choices() -> list[tuple[str, str]]:
     default = settings.PULS_TIME_ZONE or gettext("From the phone, at its next sync")
@@ -79,7 +85,7 @@ class NewPersonForm(PersonForm):
         ),
     )
 
-    taken_name = forms.CharField(required=False, widget=forms.HiddenInput)
+    taken_name = forms.CharField(label="", required=False, widget=forms.HiddenInput)
 
     def clean_label(self) -> str:
         warn_if_taken(self, self.cleaned_data["label"])
@@ -109,7 +115,7 @@ class PersonAdmin(ScopedAdmin):
         return super().get_form(request, obj, **kwargs | {"form": PersonForm if obj else NewPersonForm})
 
     def get_readonly_fields(self, request: HttpRequest, obj: Person | None = None) -> list[str]:
-        return ["uuid", "name", "email", "biological_sex", "created_at", "last_sync"] if obj else []
+        return ["uuid", "name", "email", "sex", "created_at", "last_sync"] if obj else []
 
     def get_fields(self, request: HttpRequest, obj: Person | None = None) -> list[str]:
         return [
@@ -143,6 +149,10 @@ class PersonAdmin(ScopedAdmin):
     @admin.display(description=pgettext_lazy("time zone", "Zone"))
     def zone(self, person: Person) -> str:
         return person.zone
+
+    @admin.display(description=gettext_lazy("biological sex"))
+    def sex(self, person: Person) -> str:
+        return str(_SEXES.get(person.biological_sex or "", "-"))
 
     @admin.display(description=gettext_lazy("Charts"))
     def charts(self, person: Person) -> str:

@@ -9,7 +9,8 @@ from django.utils.translation import gettext_noop
 THEME = [
     # Translators: on the login page, above the name PulsHealth.
     gettext_noop("Welcome back to"),
-    gettext_noop("Toggle password visibility"),
+    gettext_noop("Choose file to upload"),
+    gettext_noop("Type to search"),
     gettext_noop("Filters"),
     gettext_noop("Reset filters"),
     gettext_noop("No results found"),
@@ -46,6 +47,12 @@ GENDERED = [
 
 # Django's translations of these are missing or faulty, or have other words than the glossary.
 REWORDED = [
+    gettext_noop(
+        "Enter a valid username. This value may contain only letters, numbers, and @/./+/-/_ characters."
+    ),
+    gettext_noop("Required. 150 characters or fewer. Letters, digits and @/./+/-/_ only."),
+    gettext_noop("Enter the same password as before, for verification."),
+    gettext_noop("Remove from sorting"),
     gettext_noop("Save and continue editing"),
     gettext_noop("No, take me back"),
     gettext_noop(

@@ -8,9 +8,11 @@ from itertools import groupby
 from typing import Any
 
 from django.urls import reverse
-from django.utils.text import Truncator
+from django.utils.text import Truncator, capfirst
+from django.utils.translation import gettext, pgettext, pgettext_lazy
 
 from accounts.models import Person
+from ingest import catalog, display
 from ingest.catalog import units
 from ingest.catalog.units import hours_and_minutes
 from ingest.instants import local_date, midnight
@@ -21,20 +23,24 @@ from productapi.queries.ranges import Days
 from productapi.text import markers as marked_days
 from productapi.text.doses import status_text
 from pulshealth import wording
-from pulshealth.console.charts import baselines, cycles, headlines, moods, series
+from pulshealth.console.charts import baselines, captions, cycles, headlines, moods, series
 from pulshealth.console.charts.periods import Period
 from pulshealth.console.charts.series import colour
 
 Chart = dict[str, Any]
 MOVE, EXERCISE, STAND = "#f43f5e", "#65c41a", "#06b6d4"
 STAGES = {
-    "deep": ("Deep", "#4338ca"),
-    "core": ("Core", "#3b82f6"),
-    "rem": ("REM", "#67d4f5"),
-    "unspecified": ("Asleep", "#14b8a6"),
-    "awake": ("Awake", "#fb923c"),
+    "deep": (pgettext_lazy("sleep stage", "Deep"), "#4338ca"),
+    "core": (pgettext_lazy("sleep stage", "Core"), "#3b82f6"),
+    "rem": (pgettext_lazy("sleep stage", "REM"), "#67d4f5"),
+    "unspecified": (pgettext_lazy("sleep stage", "Asleep"), "#14b8a6"),
+    "awake": (pgettext_lazy("sleep stage", "Awake"), "#fb923c"),
 }
-_RINGS = (("Move", MOVE), ("Exercise", EXERCISE), ("Stand", STAND))
+_RINGS = (
+    (pgettext_lazy("ring", "Move"), MOVE),
+    (pgettext_lazy("ring", "Exercise"), EXERCISE),
+    (pgettext_lazy("ring", "Stand"), STAND),
+)
 _DOSE_COLOURS = {
     medicines.TAKEN: "#14b8a6",
     medicines.AS_NEEDED: "#3b82f6",
@@ -51,7 +57,9 @@ def can_draw(sample_type: SampleType) -> bool:
 
 
 def title(sample_type: SampleType) -> str:
-    return "Blood Pressure" if headlines.chart_kind(sample_type) == "pressure" else str(sample_type)
+    if headlines.chart_kind(sample_type) == "pressure":
+        return gettext("Blood Pressure")
+    return display.type_name(sample_type.identifier)
 
 
 def chart(person: Person, sample_type: SampleType, period: Period) -> Chart:
@@ -61,10 +69,10 @@ def chart(person: Person, sample_type: SampleType, period: Period) -> Chart:
     return {
         "labels": list(map(period.label, period.starts)),
         "links": _links(person, sample_type, period),
-        "heading": "Day" if period.bucket == "day" else f"{period.bucket.capitalize()} from",
+        "heading": str(captions.HEADINGS[period.bucket]),
         "headline": headline.text if headline else "",
         "detail": ". ".join(filter(None, [headline and headline.detail, comparison])),
-        "note": "" if period.bucket == "day" else f"Daily average of each {period.bucket}",
+        "note": str(captions.DAILY_AVERAGES.get(period.bucket, "")),
         **drawn,
     }
 
@@ -110,7 +118,10 @@ def overlay(person: Person, sample_type: SampleType, period: Period, name: str, 
 def goals(day: rings.ActivityDay) -> list[tuple[str, str, float | None, float | None, str]]:
     """Each ring's name, colour, value, goal and canonical unit."""
     names = ("min" if day.move_mode == rings.MOVE_TIME else "kcal", "min", "h")
-    return [(*ring, *pair, unit) for ring, pair, unit in zip(_RINGS, rings.goals(day), names, strict=True)]
+    return [
+        (str(name), color, *pair, unit)
+        for (name, color), pair, unit in zip(_RINGS, rings.goals(day), names, strict=True)
+    ]
 
 
 def _links(person: Person, sample_type: SampleType, period: Period) -> list[str]:
@@ -147,7 +158,7 @@ def _means(by_date: Mapping[date, float], period: Period) -> list[float | None]:
 
 
 def _bars(sample_type: SampleType, values: list[float | None], scale: units.Scale) -> Chart:
-    one = series.plain(str(sample_type), colour(sample_type.identifier), values, scale)
+    one = series.plain(title(sample_type), colour(sample_type.identifier), values, scale)
     return {"kind": "bar", "unit": scale.unit, "series": [one]}
 
 
@@ -161,7 +172,7 @@ def _daily(person: Person, sample_type: SampleType, period: Period) -> Chart:
 def _total(person: Person, sample_type: SampleType, period: Period) -> Chart:
     found = _buckets(person, types.info(sample_type), period, period.days)
     drawn = _bars(sample_type, series.values_of(found), headlines.scale_of(sample_type))
-    return drawn | {"note": f"Total of each {period.bucket}"}
+    return drawn | {"note": str(captions.TOTALS[period.bucket])}
 
 
 def _count(person: Person, sample_type: SampleType, period: Period) -> Chart:
@@ -169,47 +180,54 @@ def _count(person: Person, sample_type: SampleType, period: Period) -> Chart:
     edges = [start, *(midnight(day.toordinal(), person.zone) for day in period.starts[1:]), end]
     counts = samples.counts_between(sample_type, edges)
     return _bars(sample_type, [count or None for count in counts], _COUNT) | {
-        "note": f"Entries each {period.bucket}"
+        "note": str(captions.ENTRIES[period.bucket])
     }
 
 
 def _range(person: Person, sample_type: SampleType, period: Period) -> Chart:
     scale, target = headlines.scale_of(sample_type), targets.of(person)[sample_type.identifier]
     found = _buckets(person, types.info(sample_type), period, period.days)
-    one = series.with_band(str(sample_type), colour(sample_type.identifier), found, scale, target)
+    one = series.with_band(title(sample_type), colour(sample_type.identifier), found, scale, target)
     drawn = {"kind": "line", "unit": scale.unit, "series": [one], "note": _band_note(period)}
     if target and sum(
         shares := targets.shares(types.info(sample_type), period.days.span(person.zone), target)
     ):
-        whole = "Time with readings" if targets.is_by_time(sample_type.identifier) else "Readings"
-        drawn["target"] = f"Target {wording.target(target, scale)}. {whole}: {wording.shares(shares)}"
+        if targets.is_by_time(sample_type.identifier):
+            text = gettext("Target %(range)s. Time with readings: %(shares)s")
+        else:
+            text = gettext("Target %(range)s. Readings: %(shares)s")
+        drawn["target"] = text % {"range": wording.target(target, scale), "shares": wording.shares(shares)}
     baselines.add_to(drawn, person, sample_type, period)
     return drawn
 
 
 def _pressure(person: Person, sample_type: SampleType, period: Period) -> Chart:
     ranges, halves, aims = targets.of(person), [], []
-    looks = dict(zip(pressure.HALVES, [("Systolic", "#f43f5e"), ("Diastolic", "#0ea5e9")], strict=True))
+    looks = {
+        catalog.SYSTOLIC: (gettext("Systolic"), "#f43f5e"),
+        catalog.DIASTOLIC: (gettext("Diastolic"), "#0ea5e9"),
+    }
     for info in types.stored(person, pressure.HALVES):
         (name, color), target = looks[info.identifier], ranges[info.identifier]
         halves.append(
             series.with_band(name, color, _buckets(person, info, period, period.days), _COUNT, target)
         )
         if target:
-            aims.append(f"{name.lower()} {wording.target(target, _COUNT)}")
-    aim = f"Target: {', '.join(aims)}" if aims else ""
+            aims.append(headlines.of_half(info.identifier, wording.target(target, _COUNT)))
+    aim = gettext("Target: %(ranges)s") % {"ranges": ", ".join(aims)} if aims else ""
     return {"kind": "line", "unit": "mmHg", "series": halves, "note": _band_note(period), "target": aim}
 
 
 def _band_note(period: Period) -> str:
-    return f"Mean, lowest and highest of each {period.bucket}"
+    return str(captions.BANDS[period.bucket])
 
 
 def _sleep(person: Person, sample_type: SampleType, period: Period) -> Chart:
     asleep = series.values_of(_buckets(person, types.info(sample_type), period, period.days))
     if period.bucket in ("month", "year"):
         # Stages come from the samples, which would be slow for many years.
-        bars = [series.plain(*STAGES["unspecified"], asleep, _HOURS, hours_and_minutes)]
+        name, color = STAGES["unspecified"]
+        bars = [series.plain(str(name), color, asleep, _HOURS, hours_and_minutes)]
         found = [night for days in _without(asleep, period) for night in sleep.nights(person, days)]
     else:
         found = sleep.nights(person, period.days)
@@ -217,12 +235,18 @@ def _sleep(person: Person, sample_type: SampleType, period: Period) -> Chart:
         for stage, (name, color) in STAGES.items():
             minutes = {day: getattr(night.stages, stage) for day, night in nights.items()}
             if any(minutes.values()):
-                bars.append(series.plain(name, color, _means(minutes, period), _HOURS, hours_and_minutes))
+                bars.append(
+                    series.plain(str(name), color, _means(minutes, period), _HOURS, hours_and_minutes)
+                )
     # Show time in bed only where a bar has no sleep. Stacked on top of it, the night would look doubled.
     means = zip(asleep, _means(sleep.only_in_bed(found), period), strict=True)
     alone = [None if slept else minutes for slept, minutes in means]
-    in_bed = series.plain("In bed", "#8b93a1", alone, _HOURS, hours_and_minutes) | {"hollow": True}
-    total = series.plain("Asleep in all", "", asleep, _HOURS, hours_and_minutes) if len(bars) > 1 else None
+    in_bed = series.plain(pgettext("sleep stage", "In bed"), "#8b93a1", alone, _HOURS, hours_and_minutes) | {
+        "hollow": True
+    }
+    total = None
+    if len(bars) > 1:
+        total = series.plain(gettext("Asleep in all"), "", asleep, _HOURS, hours_and_minutes)
     return {"kind": "bar", "stacked": True, "unit": "h", "series": [*bars, in_bed], "total": total}
 
 
@@ -243,10 +267,14 @@ def _rings(person: Person, sample_type: SampleType, period: Period) -> Chart:
             if value is not None and goal and abs(value / goal) < 1e9:
                 by_date[day.date] = value / goal
     lines = [
-        series.plain(*ring, _means(by_date, period), units.PERCENT)
-        for ring, by_date in zip(_RINGS, shares, strict=True)
+        series.plain(str(name), color, _means(by_date, period), units.PERCENT)
+        for (name, color), by_date in zip(_RINGS, shares, strict=True)
     ]
-    return {"kind": "line", "unit": "% of goal", "series": lines}
+    return {
+        "kind": "line",
+        "unit": gettext("%(percent)s of goal") % {"percent": units.PERCENT.unit},
+        "series": lines,
+    }
 
 
 def _doses(person: Person, sample_type: SampleType, period: Period) -> Chart:
@@ -256,7 +284,7 @@ def _doses(person: Person, sample_type: SampleType, period: Period) -> Chart:
     counts = Counter((period.start_of(local_date(dose.time_us, person.zone)), dose.status) for dose in doses)
     bars = [
         series.plain(
-            status_text(status).capitalize(),
+            capfirst(status_text(status)),
             color,
             [counts[start, status] or None for start in period.starts],
             _COUNT,
@@ -264,7 +292,13 @@ def _doses(person: Person, sample_type: SampleType, period: Period) -> Chart:
         | {"hollow": status in (medicines.SKIPPED, medicines.NOT_LOGGED)}
         for status, color in _DOSE_COLOURS.items()
     ]
-    return {"kind": "bar", "stacked": True, "unit": "", "series": bars, "note": f"Doses each {period.bucket}"}
+    return {
+        "kind": "bar",
+        "stacked": True,
+        "unit": "",
+        "series": bars,
+        "note": str(captions.DOSES[period.bucket]),
+    }
 
 
 _KINDS: dict[str, Callable[[Person, SampleType, Period], Chart]] = {

@@ -6,16 +6,16 @@ from collections.abc import Callable
 from datetime import date, timedelta
 from typing import Literal, NamedTuple
 
+from django.utils.text import capfirst
 from django.utils.translation import gettext, ngettext
 
 from accounts.models import Person
-from ingest import catalog, display
+from ingest import catalog, display, numbers
 from ingest.catalog import units
 from ingest.catalog.units import hours_and_minutes
 from ingest.instants import local_date
 from ingest.merge import rules
 from ingest.models import SampleType
-from productapi.formats.markdown import dose_counts
 from productapi.queries import (
     buckets,
     care,
@@ -32,7 +32,6 @@ from productapi.queries import (
 from productapi.queries.ranges import Days, today
 from productapi.text import cycles as cycle_words
 from productapi.text import moods as mood_words
-from pulshealth import wording
 from pulshealth.console.charts.periods import Period
 
 # The period before is compared only if it has this share of as many days with data.
@@ -93,7 +92,12 @@ def compared(person: Person, sample_type: SampleType, period: Period) -> tuple[H
         sentence = gettext("Recorded only since %(date)s, so not compared with the %(length)d days before")
     else:
         sentence = _sentence(_change(person, sample_type, (before, period.days), then, now), length)
-    values = {"days": f"{then.days:,}", "length": length, "value": then.text, "date": display.day(began)}
+    values = {
+        "days": numbers.written(then.days),
+        "length": length,
+        "value": then.text,
+        "date": display.day(began),
+    }
     return now, sentence % values
 
 
@@ -117,12 +121,12 @@ def _change(
 
 
 def _is_beyond_noise(
-    person: Person, info: types.TypeInfo, periods: tuple[Days, Days], numbers: tuple[float, float]
+    person: Person, info: types.TypeInfo, periods: tuple[Days, Days], figures: tuple[float, float]
 ) -> bool | None:
     """Whether two periods differ by more than their days vary. None if that cannot be said."""
     if not history.has_series(info):
         # Counts of entries vary by about their square root.
-        return abs(numbers[1] - numbers[0]) > 2 * math.sqrt(abs(sum(numbers)))
+        return abs(figures[1] - figures[0]) > 2 * math.sqrt(abs(sum(figures)))
     if info.identifier not in pressure.HALVES:
         return markers.differ(person, info, *periods)
     halves = {
@@ -177,17 +181,26 @@ def _overall(person: Person, sample_type: SampleType, days: Days) -> buckets.Met
 def _daily(person: Person, sample_type: SampleType, days: Days) -> Headline | None:
     scale, whole = scale_of(sample_type), _overall(person, sample_type, finished(person, days))
     if whole and whole.days > 1:
-        left_out = ", without today" if days.last >= today(person) else ""
+        if days.last >= today(person):
+            detail = ngettext(
+                "Mean of %(count)s day with data, without today",
+                "Mean of %(count)s days with data, without today",
+                whole.days,
+            )
+        else:
+            detail = ngettext(
+                "Mean of %(count)s day with data", "Mean of %(count)s days with data", whole.days
+            )
         mean = whole.value / whole.days
-        return Headline(
-            f"{scale.text(mean)} a day", mean, f"Mean of {whole.days:,} days with data{left_out}", whole.days
-        )
+        text = gettext("%(amount)s a day") % {"amount": scale.text(mean)}
+        return Headline(text, mean, detail % {"count": numbers.written(whole.days)}, whole.days)
     if whole:
-        return Headline(
-            f"{scale.text(whole.value)} on one day", whole.value, "The only whole day with data", 1
-        )
+        text = gettext("%(amount)s on one day") % {"amount": scale.text(whole.value)}
+        return Headline(text, whole.value, gettext("The only whole day with data"), 1)
     so_far = _overall(person, sample_type, days)
-    return Headline(f"{scale.text(so_far.value)} so far today", None) if so_far else None
+    if not so_far:
+        return None
+    return Headline(gettext("%(amount)s so far today") % {"amount": scale.text(so_far.value)}, None)
 
 
 def _total(person: Person, sample_type: SampleType, days: Days) -> Headline | None:
@@ -195,17 +208,48 @@ def _total(person: Person, sample_type: SampleType, days: Days) -> Headline | No
     if is_reproductive and (result := _latest_result(person, sample_type, days)):
         return result
     whole = _overall(person, sample_type, days)
-    return Headline(f"{scale_of(sample_type).text(whole.value)} in all", whole.value) if whole else None
+    if not whole:
+        return None
+    if sample_type.daily == "events":
+        entries = round(whole.value)
+        text = ngettext("%(count)s entry", "%(count)s entries", entries) % {"count": numbers.written(entries)}
+    else:
+        text = gettext("%(value)s in all") % {"value": scale_of(sample_type).text(whole.value)}
+    return Headline(text, whole.value)
 
 
 def _range(person: Person, sample_type: SampleType, days: Days) -> Headline | None:
+    if sample_type.identifier == catalog.HEIGHT:
+        return _latest_reading(person, sample_type, days)
     scale, whole = scale_of(sample_type), _overall(person, sample_type, days)
     if not whole:
         return None
-    spread = (
-        f"Lowest {scale.text(whole.min)}, highest {scale.text(whole.max)}" if whole.min != whole.max else ""
-    )
-    return Headline(f"{scale.text(whole.value)} on average", whole.value, spread, whole.days)
+    spread = ""
+    if whole.min != whole.max:
+        extremes = {"lowest": scale.text(whole.min), "highest": scale.text(whole.max)}
+        spread = gettext("Lowest %(lowest)s, highest %(highest)s") % extremes
+    text = gettext("%(value)s on average") % {"value": scale.text(whole.value)}
+    return Headline(text, whole.value, spread, whole.days)
+
+
+def _latest_reading(person: Person, sample_type: SampleType, days: Days) -> Headline | None:
+    """For height, since the mean of a growing child's says nothing."""
+    daily = history.series(person, types.info(sample_type), days)
+    if not daily.days:
+        return None
+    day = date.fromordinal(daily.days[-1])
+    readings = samples.points(sample_type.pk, Days(day, day).span(person.zone))
+    # The phone may have sent only the day's mean.
+    latest = readings[-1][1] if readings else daily.values[-1]
+    values = {"result": scale_of(sample_type).text(latest), "date": display.day(day)}
+    return Headline(gettext("%(result)s on %(date)s") % values, None)
+
+
+def of_half(identifier: str, values: str) -> str:
+    """Says which half of blood pressure the values are of, as an item of a list."""
+    if identifier == catalog.SYSTOLIC:
+        return gettext("systolic %(values)s") % {"values": values}
+    return gettext("diastolic %(values)s") % {"values": values}
 
 
 def _pressure(person: Person, sample_type: SampleType, days: Days) -> Headline | None:
@@ -216,38 +260,67 @@ def _pressure(person: Person, sample_type: SampleType, days: Days) -> Headline |
     if not (upper or lower):
         return None
     spreads = [
-        f"{name} {half.min:.0f} to {half.max:.0f}"
-        for name, half in (("systolic", upper), ("diastolic", lower))
+        of_half(identifier, display.span(f"{half.min:.0f}", f"{half.max:.0f}"))
+        for identifier, half in zip(pressure.HALVES, (upper, lower), strict=True)
         if half and half.min is not None and half.min != half.max
     ]
     days_with_data = max(half.days for half in (upper, lower) if half)
     means = [half.value if half else None for half in (upper, lower)]
-    return Headline(
-        f"{units.pair(*means)} mmHg on average", means[0], ", ".join(spreads).capitalize(), days_with_data
-    )
+    text = gettext("%(value)s on average") % {"value": f"{units.pair(*means)} mmHg"}
+    return Headline(text, means[0], capfirst(", ".join(spreads)), days_with_data)
 
 
 def _sleep(person: Person, sample_type: SampleType, days: Days) -> Headline | None:
     if whole := _overall(person, sample_type, days):
         shortest, longest = (hours_and_minutes(minutes or 0) for minutes in (whole.min, whole.max))
-        spread = f"Shortest {shortest}, longest {longest}" if shortest != longest else ""
-        return Headline(f"{hours_and_minutes(whole.value)} asleep a night", whole.value, spread, whole.days)
+        spread = ""
+        if shortest != longest:
+            extremes = {"shortest": shortest, "longest": longest}
+            spread = gettext("Shortest %(shortest)s, longest %(longest)s") % extremes
+        text = gettext("%(length)s asleep a night") % {"length": hours_and_minutes(whole.value)}
+        return Headline(text, whole.value, spread, whole.days)
     in_bed = list(sleep.only_in_bed(sleep.nights(person, days)).values())
-    return Headline(f"{hours_and_minutes(rules.average(in_bed))} in bed a night", None) if in_bed else None
+    if not in_bed:
+        return None
+    text = gettext("%(length)s in bed a night") % {"length": hours_and_minutes(rules.average(in_bed))}
+    return Headline(text, None)
 
 
 def _rings(person: Person, sample_type: SampleType, days: Days) -> Headline | None:
     found = rings.ring_days(person, days)
+    if not found:
+        return None
     closed: Counter[date] = Counter(
         day.date for day in found for value, goal in rings.goals(day) if value and goal and value / goal >= 1
     )
-    text = f"All three closed on {list(closed.values()).count(3)} of {wording.count(len(found), 'day')}"
-    return Headline(text, None) if found else None
+    text = ngettext(
+        "All three closed on %(closed)s of %(count)s day",
+        "All three closed on %(closed)s of %(count)s days",
+        len(found),
+    )
+    all_closed = list(closed.values()).count(3)
+    return Headline(
+        text % {"closed": numbers.written(all_closed), "count": numbers.written(len(found))}, None
+    )
 
 
 def _doses(person: Person, sample_type: SampleType, days: Days) -> Headline | None:
     counts = care.doses(person, days.span(person.zone))
-    return Headline(dose_counts(counts), None) if counts else None
+    if not counts:
+        return None
+    if counts.not_logged:
+        text = gettext("%(taken)s taken, %(skipped)s skipped, %(not_logged)s not logged")
+    else:
+        text = gettext("%(taken)s taken, %(skipped)s skipped")
+    text %= {
+        "taken": numbers.written(counts.taken),
+        "skipped": numbers.written(counts.skipped),
+        "not_logged": numbers.written(counts.not_logged),
+    }
+    if counts.as_needed:
+        values = {"doses": text, "count": numbers.written(counts.as_needed)}
+        text = gettext("%(doses)s (%(count)s of those taken as needed)") % values
+    return Headline(text, None)
 
 
 def _mood(person: Person, sample_type: SampleType, days: Days) -> Headline | None:
@@ -266,12 +339,14 @@ def _cycles(person: Person, sample_type: SampleType, days: Days) -> Headline | N
 
 def _count(person: Person, sample_type: SampleType, days: Days) -> Headline | None:
     (entries,) = samples.counts_between(sample_type, days.span(person.zone))
-    return Headline(f"{entries:,} in all", entries) if entries else None
+    if not entries:
+        return None
+    return Headline(gettext("%(value)s in all") % {"value": numbers.written(entries)}, entries)
 
 
 def _latest_result(person: Person, sample_type: SampleType, days: Days) -> Headline | None:
     """What a test showed matters more than how many were taken. None if entries have no result."""
-    labels = catalog.labels(sample_type.identifier)
+    labels = {value: display.label(label) for value, label in catalog.labels(sample_type.identifier).items()}
     newest_first = samples.newest_first(sample_type.pk, days.span(person.zone))
     results = list(newest_first.filter(value__in=list(labels)).values_list("start_us", "value"))
     if len(labels) < 2 or not results:

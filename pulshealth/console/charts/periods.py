@@ -5,6 +5,7 @@ from datetime import date, timedelta
 from functools import cached_property
 
 from django.http import HttpRequest
+from django.utils.translation import gettext_lazy
 
 from accounts.models import Person
 from ingest import display
@@ -15,7 +16,13 @@ from productapi.queries.ranges import Days, today
 from productapi.queries.types import starts_within
 
 LENGTHS = {"week": 7, "month": 30, "half": 182, "year": 365}
-CHOICES = {"week": "Week", "month": "Month", "half": "6 months", "year": "Year", "all": "All time"}
+CHOICES = {
+    "week": gettext_lazy("Week"),
+    "month": gettext_lazy("Month"),
+    "half": gettext_lazy("6 months"),
+    "year": gettext_lazy("Year"),
+    "all": gettext_lazy("All time"),
+}
 # The longest range, in days, that each size of bucket is used for.
 _BUCKETS: dict[Every, int] = {"day": 100, "week": 800, "month": 15_000}
 _CALENDAR: tuple[Every, ...] = ("month", "year")
@@ -79,7 +86,7 @@ class Period:
         return found
 
     def label(self, start: date) -> str:
-        formats = {"day": "{day}", "week": "{date}", "month": "M Y", "year": "Y"}
+        formats = {"day": "{day}", "week": "{date}", "month": "{month}", "year": "Y"}
         return display.day(self.days_of(start).first, formats[self.bucket])
 
     def days_of(self, start: date) -> Days:

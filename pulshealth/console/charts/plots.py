@@ -4,6 +4,8 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ingest import numbers
+
 LEFT, TOP, BELOW = 34, 6, 16
 Points = Sequence[tuple[float, float]]
 
@@ -17,7 +19,9 @@ class Plot:
         step = _round_step((high - low) / 4 or abs(high) / 10 or 1)
         self.low, self.high = step * math.floor(low / step), step * (math.floor(high / step) + 1)
         levels = (self.low + n * step for n in range(round((self.high - self.low) / step) + 1))
-        self.levels = [Label(LEFT - 4, self.y(level), f"{round(level, 6):,g}") for level in levels]
+        self.levels = [
+            Label(LEFT - 4, self.y(level), numbers.written(round(level, 6), ",g")) for level in levels
+        ]
         self.labels: list[Label] = []
         self.paths: list[tuple[str, str]] = []
 

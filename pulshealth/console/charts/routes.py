@@ -5,6 +5,7 @@ from bisect import bisect_left
 from itertools import groupby, pairwise
 from typing import Any
 
+from ingest import numbers
 from productapi.analysis.series import percentile
 from productapi.analysis.track import EARTH_RADIUS, Route
 from pulshealth import wording
@@ -58,16 +59,16 @@ def route_map(route: Route, activity_type: str) -> dict[str, Any] | None:
         )
     length, unit = wording.split_length()
     whole = int(route.metres[-1] // length)
-    numbers = range(0, whole + 1, math.ceil(max(whole, 1) / MAX_MARKS))[1:]
+    marked = range(0, whole + 1, math.ceil(max(whole, 1) / MAX_MARKS))[1:]
     bar = 10 ** math.floor(math.log10(WIDTH / 3 / zoom * _METRES_IN_A_DEGREE / length))
     return drawn | {
         "lines": lines,
         "marks": [
             (number, *place(min(bisect_left(route.metres, number * length), len(xs) - 1)))
-            for number in numbers
+            for number in marked
             if number * length >= route.metres[0]
         ],
-        "scale": (f"{bar * length / _METRES_IN_A_DEGREE * zoom:.1f}", f"{bar:g} {unit}"),
+        "scale": (f"{bar * length / _METRES_IN_A_DEGREE * zoom:.1f}", f"{numbers.written(bar, 'g')} {unit}"),
         "key": (
             wording.pace(activity_type, 100 * slow, 100),
             COLOURS,

@@ -7,7 +7,9 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ingest import catalog
+from django.utils.translation import gettext
+
+from ingest import catalog, display
 from ingest.catalog.units import Scale
 from productapi.queries.buckets import MetricBucket
 from productapi.queries.targets import Target
@@ -57,12 +59,18 @@ def with_band(
         low, high = (bucket.value, bucket.value) if bucket.min is None else (bucket.min, bucket.max)
         if low != high:
             bands[index] = [_shown(bucket.min, scale), _shown(bucket.max, scale)]
-            series["texts"][index] += f" ({scale.text(bucket.min)} to {scale.text(bucket.max)})"
+            series["texts"][index] += f" ({display.span(scale.text(bucket.min), scale.text(bucket.max))})"
         for reading, side in ((low, "below"), (high, "above")):
             if target.side(reading) == side:
                 outside.append({"index": index, "value": _shown(reading, scale), "side": side})
-                series["texts"][index] += f", {side} range"
+                series["texts"][index] = with_side(series["texts"][index], side)
     return series | {"bands": bands, "outside": outside, "target": shown_target(target, scale)}
+
+
+def with_side(text: str, side: str) -> str:
+    """Adds to a point's text on which side of the target range it lies."""
+    where = gettext("above range") if side == "above" else gettext("below range")
+    return f"{text}, {where}"
 
 
 def values_of(found: Sequence[MetricBucket | None]) -> list[float | None]:

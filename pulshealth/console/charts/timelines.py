@@ -5,8 +5,10 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any
 
+from django.utils.translation import gettext, pgettext, pgettext_lazy
+
 from accounts.models import Person
-from ingest import catalog, display
+from ingest import display
 from ingest.catalog.units import hours_and_minutes
 from ingest.days import nights
 from ingest.instants import HOUR, MINUTE
@@ -48,21 +50,21 @@ def curve(
     if not is_joined:
         shown = _with_gaps(_thinned(points), points)
     line = series.plain(
-        catalog.display_name(identifier), series.colour(identifier), [v for _, v in shown], scale
+        display.type_name(identifier), series.colour(identifier), [v for _, v in shown], scale
     )
     line |= {"target": series.shown_target(target, scale), "outside": []}
     for index, (_, value) in enumerate(shown):
         if side := target.side(value):
             line["outside"].append({"index": index, "value": line["values"][index], "side": side})
-            line["texts"][index] += f", {side} range"
+            line["texts"][index] = series.with_side(line["texts"][index], side)
     start, end = min(span.start, points[0][0]), max(span.end, points[-1][0], span.start + MINUTE)
     step = next((step for step in _TICK_STEPS if (end - start) / step <= 6), (end - start) // 5)
     low, high = (scale.text(choose(value for _, value in points)) for choose in (min, max))
     return {
         "kind": "line",
         "unit": scale.unit,
-        "heading": "Time",
-        "headline": low if low == high else f"{low} to {high}",
+        "heading": pgettext("point in time", "Time"),
+        "headline": low if low == high else display.span(low, high),
         "labels": [label(time) for time, _ in shown],
         # In minutes from the start, as are the ticks.
         "times": [(time - start) / MINUTE for time, _ in shown],
@@ -77,7 +79,9 @@ def hypnogram(person: Person, night: nights.Night) -> dict[str, Any]:
     length, stages = max(night.end - night.start, 1), nights.exclusive(night.intervals)
     looks = [(*by_type.STAGES[name], stages[stage]) for stage, name in _HYPNOGRAM_ROWS.items()]
     if not night.asleep:
-        looks.append(("In bed", "#8b93a1", merged(night.intervals[nights.IN_BED])))
+        looks.append(
+            (pgettext_lazy("sleep stage", "In bed"), "#8b93a1", merged(night.intervals[nights.IN_BED]))
+        )
 
     def place(duration: int) -> str:
         return f"{100 * duration / length:.2f}"
@@ -92,12 +96,12 @@ def hypnogram(person: Person, night: nights.Night) -> dict[str, Any]:
         for name, color, intervals in looks
         if intervals
     ]
-    state = "asleep" if night.asleep else "in bed"
+    headline = gettext("%(length)s asleep") if night.asleep else gettext("%(length)s in bed")
     totals = [
         (by_type.STAGES[name][0], night.stage_lengths[stage]) for stage, name in _HYPNOGRAM_ROWS.items()
     ]
     return {
-        "headline": f"{hours_and_minutes((night.asleep or night.in_bed) / MINUTE)} {state}",
+        "headline": headline % {"length": hours_and_minutes((night.asleep or night.in_bed) / MINUTE)},
         "rows": rows,
         # Shown if there are no rows, as for a night that was sent only as totals.
         "totals": [(name, hours_and_minutes(length / MINUTE)) for name, length in totals if length],

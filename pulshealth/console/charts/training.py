@@ -5,10 +5,10 @@ from datetime import date, timedelta
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from django.utils.translation import gettext
+from django.utils.translation import gettext, gettext_lazy, pgettext
 
 from accounts.models import Person
-from ingest import catalog, display
+from ingest import catalog, display, numbers
 from ingest.catalog import units
 from ingest.merge.rows import grouped
 from productapi.analysis.track import Route
@@ -23,6 +23,7 @@ from pulshealth.console.charts import series
 Chart = dict[str, Any]
 ZONE_COLOURS = ("#94a3b8", "#3b82f6", "#22c55e", "#f59e0b", "#ef4444")
 PERIODS = {"week": 26, "month": 24, "year": 30}
+PERIOD_NAMES = {"week": gettext_lazy("Week"), "month": gettext_lazy("Month"), "year": gettext_lazy("Year")}
 YEARS, ZONE_WEEKS, PROFILE_POINTS = 6, 12, 300
 _COLOURS = ("#f43f5e", "#0ea5e9", "#22c55e", "#a855f7", "#f59e0b", "#8b93a1")
 _HOURS = units.Scale("h", 1 / 3600)
@@ -38,12 +39,17 @@ class Measure(NamedTuple):
 def measures(sport: str | None, figures: dict[int, Figures]) -> dict[str, Measure]:
     distance, energy = wording.distance_scale(sport or ""), display.scale(catalog.ACTIVE_ENERGY)
     return {
-        "count": Measure("Count", units.Scale(""), lambda one: 1, units.Scale("").text),
-        "time": Measure("Time", _HOURS, lambda one: one.duration_s, duration),
-        "distance": Measure("Distance", distance, lambda one: one.distance_m, distance.text),
-        "energy": Measure("Energy", energy, lambda one: one.energy_kcal, energy.text),
+        "count": Measure(
+            pgettext("number of workouts", "Count"), units.Scale(""), lambda one: 1, units.Scale("").text
+        ),
+        "time": Measure(pgettext("duration", "Time"), _HOURS, lambda one: one.duration_s, duration),
+        "distance": Measure(gettext("Distance"), distance, lambda one: one.distance_m, distance.text),
+        "energy": Measure(gettext("Energy"), energy, lambda one: one.energy_kcal, energy.text),
         "climb": Measure(
-            "Climb", wording.height_scale(), lambda one: figures.get(one.id, Figures()).climb, wording.climb
+            gettext("Climb"),
+            wording.height_scale(),
+            lambda one: figures.get(one.id, Figures()).climb,
+            wording.climb,
         ),
     }
 
@@ -60,13 +66,13 @@ def periods_up_to(last: date, every: Every, count: int, oldest: date) -> list[Da
 
 
 def label(period: Days, every: Every) -> str:
-    return display.day(period.first, {"week": "{date}", "month": "M Y", "year": "Y"}[every])
+    return display.day(period.first, {"week": "{date}", "month": "{month}", "year": "Y"}[every])
 
 
 def by_sport(found: list[Session], periods: list[Days], every: Every, measure: Measure) -> Chart:
     sports = sorted(grouped(found, lambda one: one.activity_type).items(), key=lambda pair: -len(pair[1]))
-    named = [(wording.phrase(sport), own) for sport, own in sports[: len(_COLOURS) - 1]]
-    named.append(("Other sports", sorted(one for _, own in sports[len(named) :] for one in own)))
+    named = [(display.sport(sport), own) for sport, own in sports[: len(_COLOURS) - 1]]
+    named.append((gettext("Other sports"), sorted(one for _, own in sports[len(named) :] for one in own)))
     bars = []
     for (name, own), colour in zip(named, _COLOURS, strict=False):
         inside = training.by_period(own, every)
@@ -75,13 +81,19 @@ def by_sport(found: list[Session], periods: list[Days], every: Every, measure: M
     newest = training.added(
         measure.of(one) for one in found if periods[-1].first <= one.day <= periods[-1].last
     )
-    when = "the week from " * (every == "week") + label(periods[-1], every)
+    headlines = {
+        "week": gettext("%(total)s in the week from %(period)s"),
+        # Translators: the period is a month and its year.
+        "month": pgettext("month", "%(total)s in %(period)s"),
+        "year": pgettext("year", "%(total)s in %(period)s"),
+    }
     return {
         "kind": "bar",
         "stacked": True,
         "unit": measure.scale.unit,
-        "heading": every.capitalize(),
-        "headline": f"{measure.text(newest or 0)} in {when}",
+        "heading": str(PERIOD_NAMES[every]),
+        "headline": headlines[every]
+        % {"total": measure.text(newest or 0), "period": label(periods[-1], every)},
         "labels": [label(period, every) for period in periods],
         "series": bars,
     }
@@ -153,16 +165,23 @@ def zones_by_week(
         rows.append([sum(zones[n] for zones in own) or None for n in range(len(ZONE_COLOURS))])
     if not any(map(any, rows)):
         return None
+    total = sum(seconds or 0 for row in rows for seconds in row)
     return {
         "kind": "bar",
         "stacked": True,
         "unit": "h",
-        "heading": "Week from",
-        "headline": f"{duration(sum(seconds or 0 for row in rows for seconds in row))} with a heart rate",
+        "heading": gettext("Week from"),
+        "headline": gettext("%(length)s with a heart rate") % {"length": duration(total)},
         "detail": zones_basis(person, last),
         "labels": [display.day(week.first, "{day}") for week in weeks],
         "series": [
-            series.plain(f"Zone {n + 1}", colour, [row[n] for row in rows], _HOURS, duration)
+            series.plain(
+                gettext("Zone %(number)s") % {"number": n + 1},
+                colour,
+                [row[n] for row in rows],
+                _HOURS,
+                duration,
+            )
             for n, colour in enumerate(ZONE_COLOURS)
         ],
     }
@@ -170,9 +189,20 @@ def zones_by_week(
 
 def zones_basis(person: Person, day: date) -> str:
     if not (maximum := training.max_heart_rate(person, day)):
-        return "For heart rate zones, enter a date of birth or a maximum heart rate in the person's settings."
-    how = "as set in the person's settings" if person.max_heart_rate else "estimated as 220 minus the age"
-    return f"Zones 2 to 5 begin at 60, 70, 80 and 90% of a maximum of {maximum} bpm, {how}."
+        return gettext(
+            "For heart rate zones, enter a date of birth or a maximum heart rate in the person's settings."
+        )
+    if person.max_heart_rate:
+        text = gettext(
+            "Zones 2 to 5 begin at 60, 70, 80 and 90%% of a maximum of %(maximum)d bpm, "
+            "as set in the person's settings."
+        )
+    else:
+        text = gettext(
+            "Zones 2 to 5 begin at 60, 70, 80 and 90%% of a maximum of %(maximum)d bpm, "
+            "estimated as 220 minus the age."
+        )
+    return text % {"maximum": maximum}
 
 
 def elevation(route: Route) -> Chart | None:
@@ -191,15 +221,19 @@ def elevation(route: Route) -> Chart | None:
     return {
         "kind": "line",
         "unit": wording.height_scale().unit,
-        "heading": "After",
-        "headline": f"{wording.climb(min(heights))} to {wording.climb(max(heights))}",
-        "labels": [f"{metres / length:.2f} {unit}" for metres, _ in shown],
+        "heading": pgettext("after a distance", "After"),
+        "headline": display.span(wording.climb(min(heights)), wording.climb(max(heights))),
+        "labels": [f"{numbers.written(metres / length, '.2f')} {unit}" for metres, _ in shown],
         "times": [metres / length for metres, _ in shown],
         "length": total,
         "ticks": [[mark, f"{mark} {unit}"] for mark in range(0, int(total) + 1, int(total // 6) + 1)],
         "series": [
             series.plain(
-                "Elevation", "#0ea5e9", [height for _, height in shown], wording.height_scale(), wording.climb
+                gettext("Elevation"),
+                "#0ea5e9",
+                [height for _, height in shown],
+                wording.height_scale(),
+                wording.climb,
             )
         ],
     }

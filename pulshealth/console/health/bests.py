@@ -6,6 +6,7 @@ from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils.translation import gettext, gettext_noop
 
 from accounts.access import Access, may
 from accounts.admin.history import record
@@ -34,14 +35,14 @@ def choose(request: HttpRequest, person: Person) -> HttpResponse:
     try:
         session = sessions.by_workout(person)[int(request.POST.get("workout", ""))]
     except (KeyError, ValueError):
-        messages.error(request, "That workout is no longer stored. Nothing was changed.")
+        messages.error(request, gettext("That workout is no longer stored. Nothing was changed."))
         return redirect("admin:workouts", person.pk)
     if request.POST.get("bests") == "leave_out":
         bests.leave_out(person.pk, WorkoutTime(session.start_us, session.end_us))
-        done = "Left a workout out of bests."
+        done = gettext_noop("Left a workout out of bests.")
     else:
         bests.count_again(person.pk, sessions.left_out_of_bests(person).get(session.id, []))
-        done = "Counted a workout in bests again."
+        done = gettext_noop("Counted a workout in bests again.")
     record(request, [person], done)
-    messages.success(request, done)
+    messages.success(request, gettext(done))
     return redirect("admin:workout", session.id)

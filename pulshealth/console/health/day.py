@@ -7,7 +7,7 @@ from django.utils.translation import gettext, ngettext
 
 from accounts.access import Access, may
 from accounts.models import Person
-from ingest import catalog, display
+from ingest import catalog, display, numbers
 from ingest.instants import HOUR
 from ingest.merge import rules
 from ingest.models import SampleType
@@ -19,7 +19,7 @@ from productapi.queries.types import types_with_rows
 from pulshealth.console.access import of_viewed_person, person_page
 from pulshealth.console.charts import by_type, headlines, series, timelines
 from pulshealth.console.charts.periods import drawable
-from pulshealth.console.health import day_curves, finding_lines, glance, marks, notes
+from pulshealth.console.health import alphabet, day_curves, finding_lines, glance, marks, notes
 from pulshealth.console.health.lists import Lists, bucket_end, value_text, with_limit
 from pulshealth.console.tables import Row, Table
 
@@ -80,7 +80,9 @@ def _by_hour(person: Person, sample_type: SampleType, days: Days) -> by_type.Cha
         return None
     hours = {bucket.start * 1000: bucket.value for bucket in buckets.buckets(person, info, span, "hour")}
     starts = range(span.start, span.end, HOUR)
-    bars = series.plain(str(sample_type), series.colour(info.identifier), list(map(hours.get, starts)), scale)
+    bars = series.plain(
+        by_type.title(sample_type), series.colour(info.identifier), list(map(hours.get, starts)), scale
+    )
     if abs(sum(hours.values()) - whole.value) < 1:
         detail = ""
     elif hours:
@@ -103,8 +105,12 @@ def _by_hour(person: Person, sample_type: SampleType, days: Days) -> by_type.Cha
 
 def _readings(person: Person, own: list[SampleType], span: Span, ranges: targets.Targets) -> Table:
     rows = []
-    for sample_type in sorted(filter(_is_a_reading, own), key=str):
-        link, name, identifier = glance.link_to(sample_type), str(sample_type), sample_type.identifier
+    for sample_type in alphabet.by_name(filter(_is_a_reading, own)):
+        link, name, identifier = (
+            glance.link_to(sample_type),
+            by_type.title(sample_type),
+            sample_type.identifier,
+        )
         newest_first = samples.newest_first(sample_type.pk, span).prefetch_related("metadata_keys")
         listed = list(newest_first[: LISTED_READINGS + 1])
         if len(listed) > LISTED_READINGS and (all_day := care.vital(types.info(sample_type), span)):
@@ -113,12 +119,9 @@ def _readings(person: Person, own: list[SampleType], span: Span, ranges: targets
             high_mark = marks.of_values(identifier, [all_day.highest], ranges)
             lowest = with_limit(scale.text(all_day.lowest), newest_first.filter(value=all_day.lowest))
             highest = with_limit(scale.text(all_day.highest), newest_first.filter(value=all_day.highest))
-            value = gettext("%(lowest)s to %(highest)s") % {
-                "lowest": f"{lowest} {low_mark}".strip(),
-                "highest": f"{highest} {high_mark}".strip(),
-            }
+            value = display.span(f"{lowest} {low_mark}".strip(), f"{highest} {high_mark}".strip())
             count = ngettext("%(count)s reading", "%(count)s readings", all_day.readings)
-            count %= {"count": f"{all_day.readings:,}"}
+            count %= {"count": numbers.written(all_day.readings)}
             rows.append(Row(link, [name, count, value], bool(low_mark or high_mark)))
             continue
         for sample in listed:
@@ -142,7 +145,7 @@ def _others(person: Person, own: list[SampleType], days: Days) -> Table:
         catalog.RINGS,
     }
     values = metrics.of_day(person, own, days.first)
-    for sample_type in sorted(own, key=str):
+    for sample_type in alphabet.by_name(own):
         if sample_type.identifier in elsewhere or _is_a_reading(sample_type):
             continue
         if sample_type.kind in _KINDS_WITH_TABLES:
@@ -154,10 +157,11 @@ def _others(person: Person, own: list[SampleType], days: Days) -> Table:
             else:
                 text = gettext("%(value)s on average") % value
         elif not sample_type.daily and (entries := samples.counts_between(sample_type, span)[0]):
-            text = ngettext("%(count)s recorded", "%(count)s recorded", entries) % {"count": f"{entries:,}"}
+            text = ngettext("%(count)s recorded", "%(count)s recorded", entries)
+            text %= {"count": numbers.written(entries)}
         else:
             continue
-        rows.append(Row(glance.link_to(sample_type), [str(sample_type), text]))
+        rows.append(Row(glance.link_to(sample_type), [by_type.title(sample_type), text]))
     return Table([gettext("What"), gettext("That day")], rows)
 
 

@@ -16,6 +16,7 @@ from ingest.models import SampleType
 from productapi.queries import medicines, pressure, records, samples, targets, types
 from productapi.queries.ranges import Days, Span
 from pulshealth.console.charts import by_type, series, timelines
+from pulshealth.console.health import alphabet
 from pulshealth.console.health import medicines as medicine_page
 from pulshealth.console.health.lists import bucket_end
 
@@ -30,7 +31,7 @@ _VITAL_GROUPS = ("vitals", "respiratory")
 def curves(person: Person, own: dict[str, SampleType], days: Days, with_notes: bool) -> list[by_type.Chart]:
     """`own` has the person's types by identifier."""
     span, ranges = days.span(person.zone), targets.of(person)
-    vitals = sorted(filter(_is_another_vital, own.values()), key=str)
+    vitals = alphabet.by_name(filter(_is_another_vital, own.values()))
     drawn = [_curve(person, sample_type, span, ranges) for sample_type in vitals]
     drawn.append(_pressure(person, span, ranges))
     drawn += [_curve(person, own[name], span, ranges) for name in ALWAYS if name in own]
@@ -127,8 +128,8 @@ def _symptoms(own: list[SampleType], span: Span) -> Iterator[tuple[int | None, s
         for sample in samples.newest_first(sample_type.pk, span)[:MAX_MARKERS]:
             if sample.value in catalog.absent_values(identifier):
                 continue
-            text = str(sample_type)
+            text = display.type_name(identifier)
             # 0 says only that it was there.
             if sample.value and (label := catalog.labels(identifier).get(int(sample.value))):
-                text = f"{text}, {label.lower()}"
+                text = f"{text} ({display.label(label)})"
             yield None if bucket_end(sample) else sample.start_us, text

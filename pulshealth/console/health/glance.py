@@ -3,10 +3,10 @@
 from typing import Any, NamedTuple
 
 from django.urls import reverse
-from django.utils.translation import gettext, ngettext
+from django.utils.translation import gettext, ngettext, pgettext
 
 from accounts.models import Person, Pin
-from ingest import catalog, display
+from ingest import catalog, display, numbers
 from ingest.catalog import units
 from ingest.instants import HOUR
 from ingest.models import SampleType
@@ -93,7 +93,7 @@ class Glance:
         if kind == "daily":
             return *_last_total(self.person, sample_type, series), ""
         week, _ = headlines.compared(self.person, sample_type, Period("", last_days(self.person, 7)))
-        return week.text if week else gettext("None"), gettext("last 7 days"), ""
+        return week.text if week else pgettext("no entries", "None"), gettext("last 7 days"), ""
 
 
 def leading(types: list[SampleType], login_id: Any, usual: tuple[str, ...]) -> list[SampleType]:
@@ -103,11 +103,12 @@ def leading(types: list[SampleType], login_id: Any, usual: tuple[str, ...]) -> l
     pins = Pin.objects.filter(login=login_id, person=types[0].person_id).values_list("type_id", flat=True)
     ordered = [one for pk in pins for one in types if one.pk == pk]
     ordered += [one for identifier in usual for one in types if one.identifier == identifier]
-    # The two halves of blood pressure have one title, and show once.
-    by_title: dict[str, SampleType] = {}
+    # The two halves of blood pressure show once.
+    shown: dict[str, SampleType] = {}
     for sample_type in ordered:
-        by_title.setdefault(by_type.title(sample_type), sample_type)
-    return list(by_title.values())
+        key = catalog.SYSTOLIC if sample_type.identifier in pressure.HALVES else sample_type.identifier
+        shown.setdefault(key, sample_type)
+    return list(shown.values())
 
 
 def ring_drawings(day: rings.ActivityDay) -> list[dict[str, Any]]:
@@ -115,7 +116,8 @@ def ring_drawings(day: rings.ActivityDay) -> list[dict[str, Any]]:
     for index, (name, colour, value, goal, unit) in enumerate(by_type.goals(day)):
         scale = display.scale("", unit)
         amounts = " / ".join(
-            f"{scale.shown(amount):,.0f}" for amount in ([value or 0, goal] if goal else [value or 0])
+            numbers.written(scale.shown(amount), ",.0f")
+            for amount in ([value or 0, goal] if goal else [value or 0])
         )
         drawings.append(
             {

@@ -4,10 +4,11 @@ from datetime import timedelta
 from itertools import groupby
 from typing import Any
 
+from django.utils.translation import gettext, pgettext, pgettext_lazy
 from msgspec.structs import astuple
 
 from accounts.models import Person
-from ingest import catalog, display
+from ingest import catalog, display, numbers
 from ingest.catalog import units
 from productapi.analysis.glucose import EDGES, SLOT_MINUTES
 from productapi.queries import glucose
@@ -19,13 +20,21 @@ from pulshealth.console.tables import Row, Table, shortened
 MAX_EPISODES = 10
 # The height of a label on the profile's axis.
 LABEL_HEIGHT = 11
-# Each range's title, its limits in mg/dL and in mmol/L, and the consensus's goal.
+# Each range's title, and its limits in mg/dL and in mmol/L.
 _RANGES = {
-    "very_high": ("Very high", "over 250", "over 13.9", "under 5%"),
-    "high": ("High", "181 to 250", "10.1 to 13.9", "under 25%*"),
-    "in_range": ("In range", "70 to 180", "3.9 to 10.0", "over 70%"),
-    "low": ("Low", "54 to 69", "3.0 to 3.8", "under 4%*"),
-    "very_low": ("Very low", "under 54", "under 3.0", "under 1%"),
+    "very_high": (pgettext_lazy("glucose range", "Very high"), (250, None), (13.9, None)),
+    "high": (pgettext_lazy("glucose range", "High"), (181, 250), (10.1, 13.9)),
+    "in_range": (pgettext_lazy("glucose range", "In range"), (70, 180), (3.9, 10.0)),
+    "low": (pgettext_lazy("glucose range", "Low"), (54, 69), (3.0, 3.8)),
+    "very_low": (pgettext_lazy("glucose range", "Very low"), (None, 54), (None, 3.0)),
+}
+# By the names in `glucose.PARTS_OF_THE_DAY`.
+_PARTS_OF_THE_DAY = {
+    "Night": pgettext_lazy("part of the day", "Night"),
+    "Morning": pgettext_lazy("part of the day", "Morning"),
+    "Midday": pgettext_lazy("part of the day", "Midday"),
+    "Afternoon": pgettext_lazy("part of the day", "Afternoon"),
+    "Evening": pgettext_lazy("part of the day", "Evening"),
 }
 
 
@@ -35,13 +44,23 @@ def section(person: Person, asked: Days) -> dict[str, Any] | None:
     if not (found.readings or sticks):
         return None
     scale = display.scale(catalog.GLUCOSE)
-    rows = [
-        Row("", [f"{one.name}, {wording.hours(*one.hours)}", f"{one.readings:,}", *map(scale.text, one[3:])])
-        for one in sticks
-    ]
+    rows = []
+    for part in sticks:
+        when = f"{_PARTS_OF_THE_DAY[part.name]}, {wording.hours(*part.hours)}"
+        values = map(scale.text, (part.mean, part.lowest, part.highest))
+        rows.append(Row("", [when, numbers.written(part.readings), *values]))
     return {
         "only": wording.days(*days) if days != asked else "",
-        "sticks": Table(["Time of day", "Readings", "Mean", "Lowest", "Highest"], rows),
+        "sticks": Table(
+            [
+                gettext("Time of day"),
+                gettext("Readings"),
+                gettext("Mean"),
+                gettext("Lowest"),
+                gettext("Highest"),
+            ],
+            rows,
+        ),
         "monitor": _monitor(person, found, scale) if found.readings else None,
     }
 
@@ -67,15 +86,23 @@ def _monitor(person: Person, found: glucose.Glucose, scale: units.Scale) -> dict
         "above": wording.percent((found.high or 0) + (found.very_high or 0)),
         "below": wording.percent((found.low or 0) + (found.very_low or 0)),
         "figures": [
-            ("Mean over time", scale.text(found.mean)),
-            ("GMI", f"{found.gmi:.1f}%"),
-            ("Variation (CV)", f"{found.cv:.0%}"),
-            ("Coverage", wording.percent(round(found.coverage, 3))),
-            ("Readings", f"{found.readings:,}"),
+            (gettext("Mean over time"), scale.text(found.mean)),
+            (gettext("GMI"), numbers.percent((found.gmi or 0) / 100, 1)),
+            (gettext("Variation (CV)"), numbers.percent(found.cv or 0)),
+            (gettext("Coverage"), wording.percent(round(found.coverage, 3))),
+            (gettext("Readings"), numbers.written(found.readings)),
         ],
         "plot": _profile(found.profile, scale, width=700, height=170, hours=(0, 6, 12, 18, 24)),
         "phone_plot": _profile(found.profile, scale, width=280, height=210, hours=(6, 12, 18)),
-        "episodes": Table(["Began", "For", "Lowest", "Kind"], rows),
+        "episodes": Table(
+            [
+                pgettext("low episode", "Began"),
+                pgettext("low episode", "For"),
+                gettext("Lowest"),
+                pgettext("low episode", "Kind"),
+            ],
+            rows,
+        ),
         "episode_count": len(found.episodes),
         "level_2_count": sum(episode.level == 2 for episode in found.episodes),
         "extended_count": sum(episode.extended for episode in found.episodes),
@@ -87,17 +114,39 @@ def _monitor(person: Person, found: glucose.Glucose, scale: units.Scale) -> dict
 def _ranges(figures: glucose.Glucose, scale: units.Scale) -> list[tuple[str, ...]]:
     """For each range: its name, title, limits, share, goal, and the width of its bar."""
     rows: list[tuple[str, ...]] = []
-    for name, (title, usual, molar, goal) in _RANGES.items():
-        limits = molar if scale.unit == "mmol/L" else usual
+    goals = _goals()
+    for name, (title, usual, molar) in _RANGES.items():
+        limits = _limits(*molar, ".1f") if scale.unit == "mmol/L" else _limits(*usual, "d")
         share = getattr(figures, name)
-        rows.append((name, title, limits, wording.percent(share), goal, f"{100 * share:.2f}"))
+        rows.append((name, str(title), limits, wording.percent(share), goals[name], f"{100 * share:.2f}"))
     return rows
+
+
+def _limits(low: float | None, high: float | None, spec: str) -> str:
+    first, last = numbers.written(low or 0, spec), numbers.written(high or 0, spec)
+    if high is None:
+        return gettext("over %(value)s") % {"value": first}
+    if low is None:
+        return gettext("under %(value)s") % {"value": last}
+    return display.span(first, last)
+
+
+def _goals() -> dict[str, str]:
+    """The consensus's goal for each range. The star leads to a footnote."""
+    under, over = gettext("under %(share)s"), gettext("over %(share)s")
+    return {
+        "very_high": under % {"share": numbers.percent(0.05)},
+        "high": under % {"share": numbers.percent(0.25)} + "*",
+        "in_range": over % {"share": numbers.percent(0.7)},
+        "low": under % {"share": numbers.percent(0.04)} + "*",
+        "very_low": under % {"share": numbers.percent(0.01)},
+    }
 
 
 def _kind(episode: glucose.LowEpisode) -> str:
     if episode.extended:
-        return f"Level {episode.level}, extended"
-    return f"Level {episode.level}"
+        return gettext("Level %(level)d, extended") % {"level": episode.level}
+    return gettext("Level %(level)d") % {"level": episode.level}
 
 
 def _profile(
@@ -125,7 +174,7 @@ def _profile(
 
 def _label_limits(plot: Plot, limits: list[float]) -> None:
     """Puts the limits on the axis, in place of the round numbers that they would touch."""
-    labels = [Label(LEFT - 4, plot.y(limit), f"{round(limit, 1):g}") for limit in limits]
+    labels = [Label(LEFT - 4, plot.y(limit), numbers.written(round(limit, 1), "g")) for limit in limits]
     for label in labels:
         plot.levels = [level for level in plot.levels if abs(level.y - label.y) >= LABEL_HEIGHT]
     plot.levels += labels

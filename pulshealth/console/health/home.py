@@ -9,9 +9,11 @@ from django.utils.translation import gettext
 from accounts.access import Access, allowed_people, may
 from accounts.admin.scope import page
 from accounts.models import Person
+from ingest.instants import from_datetime
 from ingest.models import Job
 from productapi.queries.syncing import last_phone_sync
 from productapi.queries.types import types_with_rows
+from pulshealth import wording
 from pulshealth.alerts import conditions
 from pulshealth.alerts.notices import Notice
 from pulshealth.console.banners import shown_jobs
@@ -22,7 +24,8 @@ from pulshealth.console.notices import is_untold, notices_about, restore_notices
 
 class Card(NamedTuple):
     person: Person
-    last_phone_sync: datetime | None
+    has_synced_phone: bool
+    last_sync: str
     has_data: bool
     standing: Standing
     lines: list[Line]
@@ -73,9 +76,11 @@ def _card(request: HttpRequest, person: Person) -> Card:
     types = types_with_rows(person)
     standing = Standing(request, person, types)
     notices = notices_about(request, person)
+    phone_synced = last_phone_sync(person)
     return Card(
         person=person,
-        last_phone_sync=last_phone_sync(person),
+        has_synced_phone=bool(phone_synced),
+        last_sync=_last_sync(person, phone_synced),
         has_data=bool(types),
         standing=standing,
         lines=standing.home_lines(),
@@ -84,3 +89,12 @@ def _card(request: HttpRequest, person: Person) -> Card:
         untold=next(filter(is_untold, notices), None),
         only_views=not may(request.user, Access.MANAGE, person),
     )
+
+
+def _last_sync(person: Person, phone_synced: datetime | None) -> str:
+    if phone_synced:
+        return gettext("Last sync %(ago)s") % {"ago": wording.ago(from_datetime(phone_synced))}
+    if person.last_sync:
+        ago = wording.ago(from_datetime(person.last_sync))
+        return gettext("No phone has synced yet. Other data last arrived %(ago)s") % {"ago": ago}
+    return gettext("No phone has synced yet")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from django.urls import reverse
-from django.utils.translation import gettext, ngettext
+from django.utils.translation import gettext, ngettext, pgettext
 from msgspec.json import decode
 
 from accounts.models import Person
@@ -13,7 +13,7 @@ from ingest import catalog, display
 from ingest.catalog import units
 from ingest.instants import local_date
 from ingest.metadata import OUT_OF_RANGE
-from ingest.models import Ecg, Kind, Sample, SampleType, StateOfMind
+from ingest.models import Ecg, Kind, Sample, SampleType, Source, StateOfMind
 from ingest.verdicts import Verdict
 from productapi.findings import mark_of_pressure
 from productapi.queries import (
@@ -28,7 +28,9 @@ from productapi.queries import (
     types,
 )
 from productapi.queries.ranges import Page, Span
+from productapi.text import doses as dose_words
 from productapi.text import events as event_words
+from productapi.text import moods as mood_words
 from pulshealth import wording
 from pulshealth.console.charts import headlines
 from pulshealth.console.health import marks
@@ -41,7 +43,7 @@ class Lists:
     span: Span
     page: Page
     # How to write an entry's time. See `accounts.preferences.pattern`.
-    time_format: str = "D {date}, {time}"
+    time_format: str = "{weekday} {date}, {time}"
 
     def of_type(self, sample_type: SampleType) -> Table:
         by_kind: dict[str, Callable[[], Table]] = {
@@ -68,10 +70,10 @@ class Lists:
             cells = [
                 f"{value_text(sample_type, sample)} {mark}".strip(),
                 wording.length(seconds),
-                str(sample.source),
+                source_name(sample.source),
             ]
             rows.append(self._row(sample.start_us, *cells, marked=bool(mark), until=bucket_end(sample)))
-        headings = [gettext("When"), gettext("Value"), gettext("Length"), gettext("Source")]
+        headings = [gettext("When"), gettext("Value"), pgettext("duration", "Length"), gettext("Source")]
         return Table(headings, rows).without_empty_columns()
 
     def pressures(self) -> Table:
@@ -106,7 +108,7 @@ class Lists:
     def workouts(self) -> Table:
         def row(workout: sessions.Session) -> Row:
             cells = [
-                wording.phrase(workout.activity_type),
+                display.sport(workout.activity_type),
                 self._time(workout.start_us),
                 units.clock(workout.duration_s),
                 wording.distance_scale(workout.activity_type).text(workout.distance_m),
@@ -152,7 +154,7 @@ class Lists:
                     medicines.key_of(dose.medication_id, dose.medication),
                     dose.medication or gettext("Unnamed medication"),
                 )[:100],
-                wording.phrase(dose.status),
+                dose_words.status(dose.status),
                 _dose_amount(dose.dose_quantity, dose.dose_unit),
                 marked=dose.status == "skipped",
             )
@@ -165,12 +167,20 @@ class Lists:
             self._row(
                 mood.start_us,
                 wording.feeling(mood.valence_classification, mood.valence),
-                _phrases(decode(mood.labels)),
-                _phrases(decode(mood.associations)),
+                _mood_words(decode(mood.labels)),
+                _mood_words(decode(mood.associations)),
             )
             for mood in details.newest_first(StateOfMind, self.person, self.span)[self.page.slice]
         ]
-        return Table([gettext("When"), gettext("Feeling"), gettext("Described as"), gettext("About")], rows)
+        return Table(
+            [
+                gettext("When"),
+                gettext("Feeling"),
+                gettext("Described as"),
+                pgettext("a mood is about", "About"),
+            ],
+            rows,
+        )
 
     def events(self) -> Table:
         found = events.between(self.person, self.span)
@@ -193,6 +203,10 @@ class Lists:
     def _row(self, instant: int, *cells: str, marked: bool = False, until: int = 0) -> Row:
         day = reverse("admin:day", args=[self.person.pk, local_date(instant, self.person.zone)])
         return Row(day, [self._time(instant, until), *cells], marked)
+
+
+def source_name(source: Source) -> str:
+    return (source.name or source.bundle_id or gettext("Unnamed source"))[:100]
 
 
 def value_text(sample_type: SampleType, sample: Sample) -> str:
@@ -250,5 +264,5 @@ def pressure_text(reading: pressure.BloodPressure) -> str:
     return text
 
 
-def _phrases(names: Iterable[str]) -> str:
-    return ", ".join(map(wording.phrase, names))[:200] or "–"
+def _mood_words(names: Iterable[str]) -> str:
+    return ", ".join(map(mood_words.word, names))[:200] or "–"

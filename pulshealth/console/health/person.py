@@ -9,12 +9,13 @@ from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
-from django.utils.translation import gettext
+from django.utils import translation
+from django.utils.translation import gettext, pgettext_lazy
 
 from accounts.access import Access, may
 from accounts.admin.history import record
 from accounts.models import Person, Pin
-from ingest import catalog
+from ingest import catalog, display
 from ingest.instants import local_date
 from ingest.models import SampleType
 from ingest.sync.caller import json_response
@@ -27,7 +28,7 @@ from pulshealth.alerts import recipients
 from pulshealth.console.access import of_viewed_person, person_page, with_person
 from pulshealth.console.charts import by_type, headlines, relations, sketches
 from pulshealth.console.charts.periods import CHOICES, Period, chosen_period
-from pulshealth.console.health import glance, glucose, type_facts
+from pulshealth.console.health import alphabet, glance, glucose, type_facts
 from pulshealth.console.health.finding_lines import Standing
 from pulshealth.console.health.lists import Lists
 from pulshealth.console.health.target_form import TargetForm
@@ -47,6 +48,20 @@ MAIN = (
     catalog.HRV,
 )
 LISTED = 25
+# By the groups of fixtures/catalog.toml.
+GROUP_NAMES = {
+    "activity": pgettext_lazy("group of types", "Activity"),
+    "workouts": pgettext_lazy("group of types", "Workouts"),
+    "heart": pgettext_lazy("group of types", "Heart"),
+    "sleep": pgettext_lazy("group of types", "Sleep"),
+    "body": pgettext_lazy("group of types", "Body"),
+    "vitals": pgettext_lazy("group of types", "Vitals"),
+    "respiratory": pgettext_lazy("group of types", "Respiratory"),
+    "symptoms": pgettext_lazy("group of types", "Symptoms"),
+    "reproductive": pgettext_lazy("group of types", "Reproductive"),
+    "nutrition": pgettext_lazy("group of types", "Nutrition"),
+    "other": pgettext_lazy("group of types", "Other"),
+}
 
 
 @of_viewed_person
@@ -94,7 +109,9 @@ def type_page(request: HttpRequest, person: Person, type_pk: int) -> HttpRespons
         with transaction.atomic():
             if form and form.is_bound:
                 form.save()
-                record(request, [person], f"Set the target range of {by_type.title(sample_type)}.")
+                # The history is in English.
+                with translation.override(None):
+                    record(request, [person], f"Set the target range of {by_type.title(sample_type)}.")
             elif request.POST["pin"] == "yes":
                 Pin.objects.get_or_create(login_id=request.user.pk, person=person, type_id=sample_type.pk)
             else:
@@ -111,6 +128,7 @@ def type_page(request: HttpRequest, person: Person, type_pk: int) -> HttpRespons
         "since": period.days.first,
         "until": period.days.last,
     }
+    others = [one for one in types if _can_overlay(one) and one.rows and one not in drawn]
     relation = None
     if overlaid := _overlaid(request, drawn, types):
         relation = relations.described(person, drawn, overlaid, period.days)
@@ -122,9 +140,7 @@ def type_page(request: HttpRequest, person: Person, type_pk: int) -> HttpRespons
         sample_type=sample_type,
         name=by_type.title(sample_type),
         drawable=by_type.can_draw(sample_type),
-        overlays=sorted(
-            (one for one in types if _can_overlay(one) and one.rows and one not in drawn), key=str
-        ),
+        overlays=[(str(one.pk), display.type_name(one.identifier)) for one in alphabet.by_name(others)],
         glucose=sample_type.identifier == catalog.GLUCOSE and glucose.section(person, period.days),
         facts=type_facts.of(person, sample_type, period.days),
         is_pressure=sample_type.identifier in pressure.HALVES,
@@ -167,14 +183,15 @@ def _overlays(
     """The year before, or another type on an axis of its own."""
     drawn, points = _drawn_in([own], types), len(period.starts)
     if overlaid := _overlaid(request, drawn, types):
-        return [by_type.overlay(person, overlaid, period, str(overlaid), points) | {"right": True}]
+        name = display.type_name(overlaid.identifier)
+        return [by_type.overlay(person, overlaid, period, name, points) | {"right": True}]
     if request.GET.get("over") != "year":
         return []
     overlays = []
     for sample_type in drawn:
         name = gettext("A year before")
         if len(drawn) > 1:
-            name = gettext("%(name)s, a year before") % {"name": sample_type}
+            name = gettext("%(name)s, a year before") % {"name": display.type_name(sample_type.identifier)}
         if _can_overlay(sample_type):
             overlays.append(by_type.overlay(person, sample_type, period.a_year_before, name, points))
     return overlays
@@ -228,10 +245,18 @@ def _period_context(period: Period) -> dict[str, Any]:
 
 
 def _grouped(person: Person, types: list[SampleType]) -> list[tuple[str, list[dict[str, Any]]]]:
-    entries = catalog.entries()
-    groups: dict[str, list[dict[str, Any]]] = {entry.group: [] for entry in entries.values()}
-    for sample_type in sorted(types, key=lambda sample_type: str(sample_type).lower()):
-        entry, span = entries.get(sample_type.identifier), sample_type.span
-        latest = local_date(span[1], person.zone) if span else None
-        groups[entry.group if entry else "other"].append({"sample_type": sample_type, "latest": latest})
-    return [(name, listed) for name, listed in groups.items() if listed]
+    groups: dict[str, list[dict[str, Any]]] = {group: [] for group in GROUP_NAMES}
+    for sample_type in alphabet.by_name(types):
+        entry, span = catalog.entry_of(sample_type.identifier), sample_type.span
+        name = display.type_name(sample_type.identifier)
+        # The search also finds a type by its English name, and without its accents.
+        spellings = dict.fromkeys([entry.name.lower(), alphabet.plain_letters(name)])
+        groups[entry.group].append(
+            {
+                "pk": sample_type.pk,
+                "name": name,
+                "other_names": [spelling for spelling in spellings if spelling != name.lower()],
+                "latest": local_date(span[1], person.zone) if span else None,
+            }
+        )
+    return [(str(GROUP_NAMES[group]), listed) for group, listed in groups.items() if listed]

@@ -7,10 +7,11 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext, pgettext, pgettext_lazy
 
 from accounts.access import Access, allowed_people, may
 from accounts.admin.scope import page
-from ingest import catalog, display
+from ingest import catalog, display, numbers
 from ingest.catalog import units
 from ingest.instants import local_date
 from ingest.models import Ecg, Workout
@@ -23,9 +24,20 @@ from pulshealth import wording
 from pulshealth.console.charts import drawings, routes, timelines
 from pulshealth.console.charts import training as charts
 from pulshealth.console.health import bests
+from pulshealth.console.health.lists import source_name
 from pulshealth.console.tables import Row, Table
 
 MAX_EVENTS = 500
+_EVENT_NAMES = {
+    "lap": pgettext_lazy("workout event", "Lap"),
+    "segment": pgettext_lazy("workout event", "Segment"),
+    "marker": pgettext_lazy("workout event", "Marker"),
+    "pause": pgettext_lazy("workout event", "Pause"),
+    "resume": pgettext_lazy("workout event", "Resume"),
+    "motionPaused": pgettext_lazy("workout event", "Motion paused"),
+    "motionResumed": pgettext_lazy("workout event", "Motion resumed"),
+    "pauseOrResumeRequest": pgettext_lazy("workout event", "Pause or resume request"),
+}
 
 
 def workout_page(request: HttpRequest, pk: int) -> HttpResponse:
@@ -34,25 +46,29 @@ def workout_page(request: HttpRequest, pk: int) -> HttpResponse:
     profile = charts.elevation(effort.route)
     covers_distance = efforts.covers_distance(row.activity_type)
     totals = {
-        "Duration": units.clock(workout.duration_s),
-        "Distance": workout.distance_m
+        gettext("Duration"): units.clock(workout.duration_s),
+        gettext("Distance"): workout.distance_m
         and wording.distance_scale(workout.activity_type).text(workout.distance_m),
-        "Pace" if workout.activity_type in efforts.ON_FOOT else "Speed": covers_distance
+        _pace_title(workout.activity_type): covers_distance
         and workout.distance_m
         and wording.pace(workout.activity_type, workout.distance_m, workout.duration_s),
-        "Climb": effort.climb is not None and wording.climb(effort.climb),
-        "Energy": workout.energy_kcal and display.scale(catalog.ACTIVE_ENERGY).text(workout.energy_kcal),
+        gettext("Climb"): effort.climb is not None and wording.climb(effort.climb),
+        gettext("Energy"): workout.energy_kcal
+        and display.scale(catalog.ACTIVE_ENERGY).text(workout.energy_kcal),
     }
     return page(
         request,
         "workout",
-        wording.phrase(workout.activity_type),
+        display.sport(workout.activity_type),
         **_heading(row),
         session=bests.standing(request, row),
         totals=[(name, text) for name, text in totals.items() if text],
         statistics=[_statistic(*pair) for pair in workout.statistics_detail.items()],
         laps=list(_parts(workout)),
-        charts=[*_curves(row), *([{"name": "Elevation", "data": json_text(profile)}] if profile else ())],
+        charts=[
+            *_curves(row),
+            *([{"name": gettext("Elevation"), "data": json_text(profile)}] if profile else ()),
+        ],
         splits=_splits(effort),
         expects_splits=covers_distance and bool(workout.distance_m),
         zones=_zones(row, efforts.Figures(heart=effort.seconds_by_rate())),
@@ -69,15 +85,22 @@ def ecg_page(request: HttpRequest, pk: int) -> HttpResponse:
     row = _visible(request, Ecg, pk)
     ecg = heart.ecg_detail(row)
     totals = {
-        "Classification": event_words.verdict(ecg.classification),
-        "Average heart rate": units.beats_a_minute().text(ecg.average_heart_rate_bpm),
-        "Symptoms": wording.symptoms(ecg.symptoms_status),
-        "Sampling": units.Scale("Hz").text(ecg.sampling_frequency_hz),
+        gettext("Classification"): event_words.verdict(ecg.classification),
+        gettext("Average heart rate"): units.beats_a_minute().text(ecg.average_heart_rate_bpm),
+        gettext("Symptoms"): wording.symptoms(ecg.symptoms_status),
+        gettext("Sampling"): units.Scale("Hz").text(ecg.sampling_frequency_hz),
     }
     strips = drawings.ecg_strips(ecg.voltages_uv, ecg.sampling_frequency_hz)
     top, height = drawings.ecg_frame(ecg.voltages_uv)
     return page(
-        request, "ecg", "ECG", **_heading(row), totals=totals.items(), strips=strips, top=top, height=height
+        request,
+        "ecg",
+        gettext("ECG"),
+        **_heading(row),
+        totals=totals.items(),
+        strips=strips,
+        top=top,
+        height=height,
     )
 
 
@@ -93,14 +116,25 @@ def _visible(
 
 
 def _heading(row: Workout | Ecg) -> dict[str, Any]:
-    return {"row": row, "person": row.person, "when": display.moment(row.start_us, row.person.zone)}
+    return {
+        "row": row,
+        "person": row.person,
+        "source": source_name(row.sample.source),
+        "when": display.moment(row.start_us, row.person.zone),
+    }
+
+
+def _pace_title(sport: str) -> str:
+    return gettext("Pace") if sport in efforts.ON_FOOT else gettext("Speed")
 
 
 def _splits(effort: efforts.Effort) -> Table:
     (length, unit), sport = wording.split_length(), effort.workout.activity_type
     rows = [
         [
-            str(number) if split.distance_m > length - 1 else f"{number - 1 + split.distance_m / length:.2f}",
+            str(number)
+            if split.distance_m > length - 1
+            else numbers.written(number - 1 + split.distance_m / length, ".2f"),
             units.clock(split.duration_s),
             wording.pace(sport, split.distance_m, split.duration_s),
             wording.climb(split.climb_m),
@@ -108,7 +142,14 @@ def _splits(effort: efforts.Effort) -> Table:
         ]
         for number, split in enumerate(effort.splits(length)[:MAX_EVENTS], 1)
     ]
-    headings = [f"To {unit}", "Time", "Pace" if sport in efforts.ON_FOOT else "Speed", "Climb", "Heart rate"]
+    headings = [
+        # Translators: above the distances at which a workout's splits end. The unit is km or mi.
+        gettext("To %(unit)s") % {"unit": unit},
+        pgettext("duration", "Time"),
+        _pace_title(sport),
+        gettext("Climb"),
+        gettext("Heart rate"),
+    ]
     return Table(headings, [Row("", cells) for cells in rows]).without_empty_columns()
 
 
@@ -120,9 +161,9 @@ def _zones(row: Workout, figures: efforts.Figures) -> dict[str, Any] | None:
     if maximum := training.max_heart_rate(row.person, day):
         seconds, starts = training.zone_seconds(figures, maximum), training.zone_starts(maximum)
         limits = [
-            f"under {starts[0]}",
-            *(f"{a} to {b - 1}" for a, b in pairwise(starts)),
-            f"{starts[-1]} or more",
+            gettext("under %(value)s") % {"value": starts[0]},
+            *(display.span(str(start), str(following - 1)) for start, following in pairwise(starts)),
+            gettext("%(value)s or more") % {"value": starts[-1]},
         ]
         shares = (f"{100 * time / sum(seconds):.1f}" for time in seconds)
         rows = list(zip(limits, map(units.clock, seconds), shares, charts.ZONE_COLOURS, strict=True))
@@ -132,18 +173,20 @@ def _zones(row: Workout, figures: efforts.Figures) -> dict[str, Any] | None:
 def _statistic(identifier: str, figures: dict[str, float]) -> list[str]:
     scale = display.scale(identifier)
     return [
-        catalog.display_name(identifier),
+        display.type_name(identifier),
         *(scale.text(figures.get(n)) for n in ("sum", "min", "avg", "max")),
     ]
 
 
 def _parts(workout: workouts.WorkoutDetail) -> Iterator[list[str]]:
-    numbers: Counter[str] = Counter()
+    counts: Counter[str] = Counter()
     for part in (workout.activities + workout.events)[:MAX_EVENTS]:
         length = units.clock((part["end"] - part["start"]) / 1000) if part.get("end") else "–"
-        name = wording.phrase(part.get("type") or part.get("activityType"))
-        numbers[name] += 1
-        yield [f"{name} {numbers[name]}", units.clock((part["start"] - workout.start) / 1000), length]
+        # A part of a multisport workout is named by its sport. An unknown event is made readable likewise.
+        code = part.get("type") or part.get("activityType")
+        name = str(_EVENT_NAMES.get(code or "") or display.sport(code))
+        counts[name] += 1
+        yield [f"{name} {counts[name]}", units.clock((part["start"] - workout.start) / 1000), length]
 
 
 def _curves(row: Workout) -> Iterator[dict[str, Any]]:
@@ -153,4 +196,4 @@ def _curves(row: Workout) -> Iterator[dict[str, Any]]:
         data = timelines.curve(
             stream.type, stream.unit, points, span, lambda t: units.clock((t - span.start) / 1e6)
         )
-        yield {"name": catalog.display_name(stream.type), "data": json_text(data)}
+        yield {"name": display.type_name(stream.type), "data": json_text(data)}

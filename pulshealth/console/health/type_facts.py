@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from django.utils.translation import gettext, ngettext
+from django.utils.translation import gettext, ngettext, pgettext
 
 from accounts.models import Person
 from ingest import catalog, display
@@ -47,7 +47,12 @@ def _cycles(person: Person, days: Days) -> Facts | None:
             cycle_words.length(period.cycle_length) if period.cycle_length else "–",
         ]
         rows.append(Row("", cells))
-    headings = [gettext("Period"), gettext("Logged for"), gettext("Heaviest flow"), gettext("Cycle")]
+    headings = [
+        pgettext("menstruation", "Period"),
+        gettext("Logged for"),
+        gettext("Heaviest flow"),
+        gettext("Cycle"),
+    ]
     basis = gettext(
         "From what was logged, %(dates)s. A cycle runs from one period's first day to the next one's."
     )

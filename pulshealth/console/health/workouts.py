@@ -2,34 +2,61 @@
 
 from collections.abc import Callable
 from datetime import date
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
+from django.utils.translation import gettext, gettext_lazy, pgettext, pgettext_lazy
 
 from accounts.models import Person
 from ingest import catalog, display
 from ingest.catalog import units
 from ingest.models.fields import json_text
-from productapi.queries import efforts, sessions, training
+from productapi.queries import sessions, training
 from productapi.queries.efforts import Figures
 from productapi.queries.ranges import Days, Span, today
 from productapi.queries.sessions import Session
 from productapi.queries.training import Every
 from pulshealth import wording
 from pulshealth.console.access import of_viewed_person, person_page
+from pulshealth.console.charts import captions
 from pulshealth.console.charts import training as charts
-from pulshealth.console.health import bests
+from pulshealth.console.health import alphabet, bests
 from pulshealth.console.tables import Row, Table
 
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
+
 LISTED = 25
-_ORDERS: dict[str, tuple[str, Callable[[Session], float]]] = {
-    "newest": ("Newest", lambda one: -one.start_us),
-    "oldest": ("Oldest", lambda one: one.start_us),
-    "distance": ("Furthest", lambda one: -(one.distance_m or 0)),
-    "time": ("Longest", lambda one: -one.duration_s),
-    "pace": ("Fastest", lambda one: -(one.distance_m or 0) / max(one.duration_s, 1)),
+_ORDERS: dict[str, tuple["StrOrPromise", Callable[[Session], float]]] = {
+    "newest": (pgettext_lazy("order of workouts", "Newest"), lambda one: -one.start_us),
+    "oldest": (pgettext_lazy("order of workouts", "Oldest"), lambda one: one.start_us),
+    "distance": (pgettext_lazy("order of workouts", "Furthest"), lambda one: -(one.distance_m or 0)),
+    "time": (pgettext_lazy("order of workouts", "Longest"), lambda one: -one.duration_s),
+    "pace": (
+        pgettext_lazy("order of workouts", "Fastest"),
+        lambda one: -(one.distance_m or 0) / max(one.duration_s, 1),
+    ),
+}
+_CHART_TITLES = {
+    "week": gettext_lazy("%(measure)s by week"),
+    "month": gettext_lazy("%(measure)s by month"),
+    "year": gettext_lazy("%(measure)s by year"),
+}
+_TOTALS_TITLES = {
+    "week": gettext_lazy("Count, time, distance, energy and climb by week"),
+    "month": gettext_lazy("Count, time, distance, energy and climb by month"),
+    "year": gettext_lazy("Count, time, distance, energy and climb by year"),
+}
+# By the lengths in `efforts.BEST_DISTANCES`.
+FASTEST = {
+    1000: gettext_lazy("Fastest 1 km"),
+    1609.344: gettext_lazy("Fastest 1 mile"),
+    5000: gettext_lazy("Fastest 5 km"),
+    10_000: gettext_lazy("Fastest 10 km"),
+    21_097.5: gettext_lazy("Fastest half marathon"),
+    42_195: gettext_lazy("Fastest marathon"),
 }
 
 
@@ -40,10 +67,8 @@ def workouts_page(request: HttpRequest, person: Person) -> HttpResponse:
     everything = sessions.within(person, Span())
     if not everything:
         return person_page(request, person, "workouts")
-    sports, years = (
-        sorted({one.activity_type for one in everything}),
-        sorted({one.day.year for one in everything}),
-    )
+    sports = sorted({one.activity_type for one in everything}, key=_sport_order)
+    years = sorted({one.day.year for one in everything})
     sport, year = _chosen(request, "sport", sports), int(_chosen(request, "year", list(map(str, years))) or 0)
     every = cast(Every, _chosen(request, "every", list(charts.PERIODS)) or "week")
     figures, of_sport = training.figures_of(person), sessions.within(person, Span(), sport)
@@ -58,12 +83,13 @@ def workouts_page(request: HttpRequest, person: Person) -> HttpResponse:
     periods = charts.periods_up_to(
         last, every, 53 if year else charts.PERIODS[every], found[0].day if found else last
     )
+    measure = {"measure": measures[shown].title}
     drawn = {
-        f"{measures[shown].title} by {every}": charts.by_sport(found, periods, every, measures[shown]),
-        f"{measures[shown].title} through each year": charts.over_the_years(
+        _CHART_TITLES[every] % measure: charts.by_sport(found, periods, every, measures[shown]),
+        gettext("%(measure)s through each year") % measure: charts.over_the_years(
             person, of_sport, measures[shown], year
         ),
-        "Time in zones by week": found and charts.zones_by_week(person, found, figures, last),
+        gettext("Time in zones by week"): found and charts.zones_by_week(person, found, figures, last),
     }
     listed = Paginator(sorted(found, key=_ORDERS[order][1]), LISTED).get_page(request.GET.get("page"))
     return person_page(
@@ -71,24 +97,46 @@ def workouts_page(request: HttpRequest, person: Person) -> HttpResponse:
         person,
         "workouts",
         menus=[
-            ("Sport", "sport", sport, [("", "All"), *((one, wording.phrase(one)) for one in sports)]),
-            ("Year", "year", str(year), [("", "All time"), *((str(one), str(one)) for one in years[::-1])]),
-            ("By", "every", every, [(one, one.capitalize()) for one in charts.PERIODS]),
-            ("Chart", "show", shown, [(name, one.title) for name, one in measures.items()]),
-            ("List first", "order", order, [(name, title) for name, (title, _) in _ORDERS.items()]),
+            (
+                gettext("Sport"),
+                "sport",
+                sport,
+                [("", pgettext("sports", "All")), *((one, display.sport(one)) for one in sports)],
+            ),
+            (
+                gettext("Year"),
+                "year",
+                str(year),
+                [("", gettext("All time")), *((str(one), str(one)) for one in years[::-1])],
+            ),
+            (pgettext("by week, month or year", "By"), "every", every, charts.PERIOD_NAMES.items()),
+            (gettext("Chart"), "show", shown, [(name, one.title) for name, one in measures.items()]),
+            (gettext("List first"), "order", order, [(name, title) for name, (title, _) in _ORDERS.items()]),
         ],
         charts=[{"name": name, "data": json_text(chart)} for name, chart in drawn.items() if chart],
         no_zones="" if training.max_heart_rate(person, last) else charts.zones_basis(person, last),
         totals=_totals(found, periods, every, measures),
-        every=every,
+        totals_title=_TOTALS_TITLES[every],
         year=str(year or ""),
         bests=_bests(person, span, sport),
         table=Table(
-            ["Workout", "When", "Time", "Distance", "Pace or speed", "Climb", "Energy"],
+            [
+                gettext("Workout"),
+                gettext("When"),
+                pgettext("duration", "Time"),
+                gettext("Distance"),
+                gettext("Pace or speed"),
+                gettext("Climb"),
+                gettext("Energy"),
+            ],
             [_row(person, one, figures.get(one.id, Figures())) for one in listed],
         ).without_empty_columns(),
         listed=listed,
     )
+
+
+def _sport_order(activity_type: str) -> str:
+    return alphabet.plain_letters(display.sport(activity_type))
 
 
 def _chosen(request: HttpRequest, name: str, choices: list[str]) -> Any:
@@ -104,41 +152,35 @@ def _totals(
         sums = ((one, training.added(map(one.of, inside[period]))) for one in measures.values())
         cells = ["–" if value is None else one.text(value) for one, value in sums]
         rows.append(Row("", [charts.label(period, every), *cells]))
-    headings = [
-        "Week from" if every == "week" else every.capitalize(),
-        *(one.title for one in measures.values()),
-    ]
+    first_heading = captions.HEADINGS[every] if every == "week" else charts.PERIOD_NAMES[every]
+    headings = [str(first_heading), *(one.title for one in measures.values())]
     return Table(headings, rows).without_empty_columns()
 
 
 def _bests(person: Person, span: Span, sport: str | None) -> Table:
     rows = []
     for best, session in training.bests(person, span):
-        if sport in (None, best.activity_type):
-            is_fastest = best.kind == "fastest"
-            name = (
-                f"Fastest {efforts.BEST_DISTANCES[best.distance_m or 0].lower()}"
-                if is_fastest
-                else f"Longest {wording.phrase(best.activity_type).lower()}"
-            )
-            distance = (
-                ""
-                if is_fastest or not best.distance_m
-                else f"{wording.distance_scale(best.activity_type).text(best.distance_m)} in "
-            )
-            pace = wording.pace(best.activity_type, best.distance_m, best.duration_s)
-            rows.append(
-                Row(
-                    _link(session),
-                    [name, distance + units.clock(best.duration_s), pace, display.day(session.day)],
-                )
-            )
-    return Table(["Best", "Result", "Pace or speed", "When"], rows).without_empty_columns()
+        if sport not in (None, best.activity_type):
+            continue
+        result = units.clock(best.duration_s)
+        if best.kind == "fastest":
+            name = str(FASTEST[best.distance_m or 0])
+        else:
+            name = gettext("Longest: %(sport)s") % {"sport": display.sport(best.activity_type)}
+            if best.distance_m:
+                distance = wording.distance_scale(best.activity_type).text(best.distance_m)
+                result = gettext("%(distance)s in %(duration)s") % {"distance": distance, "duration": result}
+        pace = wording.pace(best.activity_type, best.distance_m, best.duration_s)
+        rows.append(Row(_link(session), [name, result, pace, display.day(session.day)]))
+    return Table(
+        [pgettext("personal best", "Best"), gettext("Result"), gettext("Pace or speed"), gettext("When")],
+        rows,
+    ).without_empty_columns()
 
 
 def _row(person: Person, one: Session, figures: Figures) -> Row:
     cells = [
-        wording.phrase(one.activity_type),
+        display.sport(one.activity_type),
         display.moment(one.start_us, person.zone),
         units.clock(one.duration_s),
         wording.distance_scale(one.activity_type).text(one.distance_m),

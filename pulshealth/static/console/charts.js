@@ -131,7 +131,7 @@ function fillTable(table, { heading, labels, links, total, series: drawn }) {
 function draw(card, data) {
   const { kind, unit, labels, links, series, headline, detail, target, note } = data;
   const say = (selector, text) => card.querySelector(selector).replaceChildren(text ?? "");
-  say(".ph-headline", headline || "No data in this period");
+  say(".ph-headline", headline || card.dataset.emptyText);
   say(".ph-detail", detail);
   card.dataset.drawn = "";
   if (!series.length) {
@@ -151,7 +151,7 @@ function draw(card, data) {
       maintainAspectRatio: false,
       // Sharp enough to print.
       devicePixelRatio: Math.max(devicePixelRatio, 2),
-      locale: "en",
+      locale: document.documentElement.lang,
       interaction: { mode: "index", intersect: false },
       scales: scales(data),
       onClick: (_, [hit]) => links && hit && location.assign(links[hit.index]),
@@ -186,5 +186,5 @@ for (const card of document.querySelectorAll(".ph-chart")) {
     fetch(card.dataset.url)
       .then((response) => response.json())
       .then((data) => draw(card, data))
-      .catch(() => card.querySelector(".ph-headline").replaceChildren("Could not be loaded"));
+      .catch(() => card.querySelector(".ph-headline").replaceChildren(card.dataset.failedText));
 }

@@ -101,4 +101,4 @@ def test_the_pages_say_where_the_zones_come_from_and_show_no_place_to_a_viewer(c
     listed = viewer.get(
         f"/admin/people/{person.pk}/workouts/?every=year&year=2024", headers={"Accept-Language": "en-US"}
     )
-    in_order(words(listed), "2024 1 30 min 3.36 mi 591 ft", "Fastest 5 km 27:47 8:56 /mi", "Longest running")
+    in_order(words(listed), "2024 1 30 min 3.36 mi 591 ft", "Fastest 5 km 27:47 8:56 /mi", "Longest: Running")

@@ -29,7 +29,7 @@ _RANGES = {
     "very_low": (pgettext_lazy("glucose range", "Very low"), (None, 54), (None, 3.0)),
 }
 # By the names in `glucose.PARTS_OF_THE_DAY`.
-_PARTS_OF_THE_DAY = {
+PART_NAMES = {
     "Night": pgettext_lazy("part of the day", "Night"),
     "Morning": pgettext_lazy("part of the day", "Morning"),
     "Midday": pgettext_lazy("part of the day", "Midday"),
@@ -46,7 +46,7 @@ def section(person: Person, asked: Days) -> dict[str, Any] | None:
     scale = display.scale(catalog.GLUCOSE)
     rows = []
     for part in sticks:
-        when = f"{_PARTS_OF_THE_DAY[part.name]}, {wording.hours(*part.hours)}"
+        when = f"{PART_NAMES[part.name]}, {wording.hours(*part.hours)}"
         values = map(scale.text, (part.mean, part.lowest, part.highest))
         rows.append(Row("", [when, numbers.written(part.readings), *values]))
     return {

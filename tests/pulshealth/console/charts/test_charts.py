@@ -34,7 +34,7 @@ def last(drawn, key="values"):
             "180 min in all",
         ),
         # 1 is "Not Present" and 3 is "Moderate".
-        ([f.category("Headache", value, T0 + value * HOUR) for value in (1, 3)], 1, "1 in all"),
+        ([f.category("Headache", value, T0 + value * HOUR) for value in (1, 3)], 1, "1 entry"),
         ([f.quantity(1, type=catalog.FALLS)], 1, "1 in all"),
         ([f.quantity(50_000, type=f"{f.Q}DistanceCycling")], 50, "50 km in all"),
     ],
@@ -44,6 +44,12 @@ def test_a_bar_shows_what_a_person_means(console, person, phone, lines, bar, hea
     for period in ("week", "year"):
         drawn = chart(console, person, lines[0]["type"], period=period, until="2024-06-10")
         assert (last(drawn), drawn["headline"]) == ([bar], headline)
+
+
+def test_the_headline_of_height_is_the_latest_reading(console, person, phone):
+    heights = {T0 - 3 * DAY: 1.2, T0 - DAY: 1.3, T0 - DAY + HOUR: 1.25}
+    phone.send(*(f.quantity(metres, time, type=catalog.HEIGHT) for time, metres in heights.items()))
+    assert chart(console, person, catalog.HEIGHT, **WEEK)["headline"] == "125 cm on 9 Jun 2024"
 
 
 def test_today_is_drawn_but_left_out_of_the_mean(console, person, phone):

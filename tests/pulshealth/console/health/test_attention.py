@@ -20,7 +20,7 @@ from tests.support.days import at, daily, day_ago
 
 
 def attention(client):
-    page = client.get("/admin/", headers={"Accept-Language": "de"}).text
+    page = client.get("/admin/", headers={"Accept-Language": "en"}).text
     section = re.search(r'aria-label="What needs attention">(.*?)class="ph-grid ph-wide ph-top"', page, re.S)[
         1
     ]
@@ -152,10 +152,10 @@ def test_a_buckets_start_is_not_given_as_the_time(
     )
     assert not re.search(r"\d\d:\d\d", attention(console))
     in_order(attention(console), "Fall", f"{day.day}", "Blood Glucose very low", f"{day.day}")
-    page = console.get(f"/admin/people/{phone.person.pk}/days/{day}/", headers={"Accept-Language": "de"})
+    page = console.get(f"/admin/people/{phone.person.pk}/days/{day}/", headers={"Accept-Language": "en"})
     in_order(
         words(page), f"{day.year}{in_a_sentence}).", f"{on_its_day} Fall", f"Blood Glucose {on_its_day} 100"
     )
-    listed = console.get(type_path(phone.person, catalog.GLUCOSE), headers={"Accept-Language": "de"})
+    listed = console.get(type_path(phone.person, catalog.GLUCOSE), headers={"Accept-Language": "en"})
     in_order(words(listed), f"{day.year}{in_a_sentence} 100 mg/dL on average", "▼ very low")
     assert "Fall (some time before 20" in str(mcp.call(reader, "get_vitals_and_events"))

@@ -140,7 +140,7 @@ def test_a_fever_is_one_line_with_its_dose_and_symptom(console, person, phone):
     assert len(charts) == 2
     assert charts["Body Temperature"]["series"][0]["values"] == [39.4, 37.6]
     assert charts["Body Temperature"]["markers"] == [
-        {"points": [420, 420], "text": "07:00: Headache, severe"},
+        {"points": [420, 420], "text": "07:00: Headache (Severe)"},
         {"points": [510, 510], "text": "08:30: Paracetamol"},
     ]
 

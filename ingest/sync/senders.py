@@ -20,6 +20,7 @@ from ingest.senders.records import Records
 from ingest.store.batches import Arrival
 from ingest.store.deliveries import Parcel, Receipt, store_in_slices, store_whole
 from ingest.sync.receiving import Upload, upload_route, upload_slot
+from ingest.upgrades import translated
 from ingest.wire.body import MIB
 
 log = logging.getLogger("pulshealth.batch")
@@ -39,7 +40,11 @@ def health_auto_export(upload: Upload) -> dict[str, Any]:
         parcel.records = auto_export.translate(body, records, aggregation)
         parcel.digest = (parcel.digest or b"") + aggregation.encode()
 
-    return _receive(upload, feeds.AUTO_EXPORT, translate, store_in_slices)
+    def store(person_id: int, parcel: Parcel, arrival: Arrival) -> None:
+        parcel.records = translated.with_stored_uuids(person_id, parcel.records)
+        store_in_slices(person_id, parcel, arrival)
+
+    return _receive(upload, feeds.AUTO_EXPORT, translate, store)
 
 
 @upload_route

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ingest.upgrades import before_1_2, clinical
+from ingest.upgrades import before_1_2, clinical, translated
 
 
 class Step(NamedTuple):
@@ -25,4 +25,6 @@ STEPS = [
     Step(6, (1, 2), before_1_2.remove_recoveries),
     Step(7, (1, 2), before_1_2.add_android_distances),
     Step(8, (1, 3), clinical.read_records_again),
+    Step(9, (1, 3), translated.move_entries),
+    Step(10, (1, 3), translated.read_statuses_again),
 ]

@@ -1,16 +1,16 @@
 """The arrays whose entries are one sample each: ECGs, states of mind, doses, heart notices and symptoms."""
 
 import re
-from functools import partial
 from itertools import islice
 
 from ingest import catalog
 from ingest.batch import Record
-from ingest.catalog import names, units
+from ingest.catalog import units
 from ingest.errors import Skip
 from ingest.models import Kind
 from ingest.models.fields import json_text
 from ingest.senders import fields
+from ingest.senders.auto_export import words
 from ingest.senders.fields import Item
 from ingest.senders.records import MAX_POINTS, Records
 from ingest.wire import ecg_words, lines
@@ -61,7 +61,7 @@ def _microvolts(point: Item) -> float:
 
 
 def state_of_mind(records: Records, item: Item) -> Record:
-    def words(name: str) -> str:
+    def as_json(name: str) -> str:
         listed = islice(fields.array(item, name), _MAX_LABELS)
         return json_text([_camel_case(storable(word)) for word in listed if type(word) is str])
 
@@ -72,8 +72,8 @@ def state_of_mind(records: Records, item: Item) -> Record:
         "kind": kind,
         "valence": fields.optional_number(item, "valence"),
         "valence_classification": _camel_case(fields.text(item, "valenceClassification")) or None,
-        "labels": words("labels"),
-        "associations": words("associations"),
+        "labels": as_json("labels"),
+        "associations": as_json("associations"),
     }
     key = fields.text(item, "id") or (span[0], kind)
     return [records.sample(catalog.MOODS, span, None, key, source=source_of(item), detail=detail)]
@@ -84,10 +84,9 @@ def dose(records: Records, item: Item) -> Record:
     span, status = records.span(item), fields.text(item, "status")
     name = fields.text(item, "displayText") or fields.text(item, "nickname")
     scheduled = records.time(item, "scheduledDate") if item.get("scheduledDate") else None
-    known = (own for own, words in fields.table("auto-export")["statuses"].items() if status.lower() in words)
     detail = {
         "medication": name or None,
-        "status": next(known, _camel_case(status)) or None,
+        "status": words.dose_status(status) or _camel_case(status) or None,
         "scheduled_us": scheduled,
         "dose_quantity": fields.optional_number(item, "dosage"),
         "dose_unit": fields.text(item, "units") or None,
@@ -131,25 +130,26 @@ def _named_category(records: Records, item: Item, word: str) -> Record:
     span, name = records.span(item), fields.text(item, "name")[:200]
     if not name:
         raise Skip("name is missing")
-    translations = fields.table("auto-export")["severities"]
-    label = next((own for own, words in translations.items() if fields.plain(word) in words), word).lower()
-    sample = partial(records.sample, span=span, key=span, source=source_of(item), kind=Kind.CATEGORY)
-    for identifier in filter(catalog.labels, names.matching(name)):
-        values = {known.lower(): value for value, known in catalog.labels(identifier).items()}
-        if label in values or len(values) == 1:
-            return [sample(identifier, value=values.get(label, min(values.values())))]
-        if (fallback := values.get("unspecified", values.get("present"))) is not None:
-            return [sample(identifier, value=fallback, metadata={"Value": word} if word else None)]
-    if name in catalog.entries() or catalog.labels(name):
-        raise Skip("its value is not known")
-    # Numbered like the severity of any symptom.
-    severity = next(
-        (value for value, known in catalog.labels(catalog.FATIGUE).items() if known.lower() == label), 0
+    meaning = words.meaning(name, word)
+    if meaning is None:
+        if name in catalog.entries() or catalog.labels(name):
+            raise Skip("its value is not known")
+        # Numbered like the severity of any symptom.
+        severity = words.value_of(catalog.FATIGUE, word) or 0
+        meaning = words.Meaning(name, severity, keeps_word=bool(word))
+    sample = records.sample(
+        meaning.identifier,
+        span,
+        meaning.value,
+        span,
+        source=source_of(item),
+        kind=Kind.CATEGORY,
+        metadata={words.SENT_WORD: word} if meaning.keeps_word else None,
     )
-    return [sample(name, value=severity, metadata={"Value": word} if word else None)]
+    return [sample]
 
 
-def _camel_case(words: str) -> str:
+def _camel_case(text: str) -> str:
     """Both "daily_mood" and "Daily Mood" give the protocol's "dailyMood"."""
-    joined = re.sub(r"[\s_-]+(\w)", lambda match: match[1].upper(), words.strip()[:100])
+    joined = re.sub(r"[\s_-]+(\w)", lambda match: match[1].upper(), text.strip()[:100])
     return joined[:1].lower() + joined[1:]

@@ -92,13 +92,13 @@ def test_a_body_of_unusable_items_is_refused(phone):
 
 
 def test_unknown_names_are_kept_as_types_of_their_own(phone, reader):
-    symptoms = [{"name": name, "severity": "Leve", "start": at("09:00")} for name in ("Fatiga", "Headache")]
+    symptoms = [{"name": name, "severity": "Leve", "start": at("09:00")} for name in ("Hipo", "Headache")]
     assert export(phone, b.metric("made_up", "mg", {"09:01": 3}), symptoms=symptoms) == {"accepted": 3}
     listed = {
         one["identifier"]: (one["kind"], one["unit"]) for one in reader.json("/v1/catalog/types")["types"]
     }
-    assert listed.items() >= {"Fatiga": ("category", None), "made_up": ("quantity", "mg")}.items()
-    assert b.values(reader, "Fatiga") == b.values(reader, f"{catalog.CATEGORY}Headache") == [2]
+    assert listed.items() >= {"Hipo": ("category", None), "made_up": ("quantity", "mg")}.items()
+    assert b.values(reader, "Hipo") == b.values(reader, f"{catalog.CATEGORY}Headache") == [2]
 
 
 def test_numbered_sports_and_nameless_medicines_now_and_from_before(phone, reader, person):

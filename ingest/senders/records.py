@@ -1,9 +1,14 @@
-"""What the translators share: making samples, and counting the records that make none."""
+"""What the translators share: making samples, and counting the records that make none.
+
+A reason for skipping is answered and stored in English. The console translates those that are marked.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Set
 from functools import lru_cache
 from typing import Any, TypeVar
+
+from django.utils.translation import gettext_noop
 
 from ingest import catalog
 from ingest.batch import SentSample, Skipped, Traits
@@ -57,7 +62,7 @@ class Records:
         for item in items:
             try:
                 if type(item) is not dict:
-                    raise Skip("a record is not an object")
+                    raise Skip(gettext_noop("a record is not an object"))
                 translated = translate(item)
                 if known and not item.keys() <= known:
                     self.skip_fields(what or name, item, known)
@@ -114,7 +119,7 @@ class Records:
     ) -> SentSample:
         """`key` names it within its type and sender. `unit` and `kind` are for unknown types."""
         if form not in forms.WITH_TRUE_TIMES and span[1] - span[0] > 2 * DAY:
-            raise Skip("a total of more than two days cannot be divided among its days")
+            raise Skip(gettext_noop("a total of more than two days cannot be divided among its days"))
         keys, by_hand = tuple(metadata or ()), bool(metadata and entered_by_hand(metadata))
         return SentSample(
             uuid_for(self.sender, form, (identifier, key)),

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import chain
 
+from django.utils.translation import gettext_noop
+
 from ingest.batch import Record
 from ingest.senders import fields
 from ingest.senders.auto_export import entries, metrics, workouts
@@ -33,7 +35,7 @@ def translate(body: Item, records: Records, aggregation: str) -> Iterator[Record
     for holder in (body, fields.inner(body, "data")):
         for name in sorted(holder.keys() - {"data", "metrics", *_ARRAYS}):
             if fields.is_array(holder[name]):
-                records.skip_all(name, holder[name], "this kind of data is not known")
+                records.skip_all(name, holder[name], gettext_noop("this kind of data is not known"))
     yield from chain.from_iterable(
         records.each(
             data, "metrics", partial(metrics.metric, records, aggregation), known={"name", "units", "data"}

@@ -3,6 +3,8 @@
 import re
 from itertools import islice
 
+from django.utils.translation import gettext_noop
+
 from ingest import catalog
 from ingest.batch import Record
 from ingest.catalog import units
@@ -67,7 +69,7 @@ def state_of_mind(records: Records, item: Item) -> Record:
 
     span, kind = records.span(item), _camel_case(fields.text(item, "kind"))
     if not kind:
-        raise Skip("kind is missing")
+        raise Skip(gettext_noop("kind is missing"))
     detail = {
         "kind": kind,
         "valence": fields.optional_number(item, "valence"),
@@ -104,7 +106,7 @@ def heart_notice(records: Records, item: Item) -> Record:
     }
     word = fields.plain(fields.text(item, "heartNotification")).partition(" ")[0] or _kind(item, threshold)
     if word not in kinds:
-        raise Skip("heartNotification is missing or not known")
+        raise Skip(gettext_noop("heartNotification is missing or not known"))
     metadata = {"HKHeartRateEventThreshold": f"{threshold:g} count/min"} if threshold else None
     return [records.sample(kinds[word], span, 0, span[0], source=source_of(item), metadata=metadata)]
 
@@ -129,11 +131,11 @@ def _named_category(records: Records, item: Item, word: str) -> Record:
     """The app translates names and values. What is not known is kept in its own words."""
     span, name = records.span(item), fields.text(item, "name")[:200]
     if not name:
-        raise Skip("name is missing")
+        raise Skip(gettext_noop("name is missing"))
     meaning = words.meaning(name, word)
     if meaning is None:
         if name in catalog.entries() or catalog.labels(name):
-            raise Skip("its value is not known")
+            raise Skip(gettext_noop("its value is not known"))
         # Numbered like the severity of any symptom.
         severity = words.value_of(catalog.FATIGUE, word) or 0
         meaning = words.Meaning(name, severity, keeps_word=bool(word))

@@ -4,6 +4,8 @@ from collections.abc import Hashable
 from datetime import datetime
 from typing import NamedTuple
 
+from django.utils.translation import gettext_noop
+
 from ingest.errors import Skip
 from ingest.feeds import Form
 from ingest.instants import DAY, HOUR, MINUTE, SECOND, from_datetime, midnight
@@ -12,7 +14,7 @@ from ingest.senders.document import Array
 
 _LENGTHS = {"second": SECOND, "minute": MINUTE, "hour": HOUR, "day": DAY}
 _TOO_LONG = ("week", "month", "year")
-_REGROUP = "it is grouped by weeks or longer; set Time Grouping to minutes, hours or days"
+_REGROUP = gettext_noop("it is grouped by weeks or longer; set Time Grouping to minutes, hours or days")
 # This many points on the hour, or at midnight, are no coincidence.
 _CONVINCING = 3
 

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
+from django.utils.translation import gettext_noop
+
 from ingest import catalog
 from ingest.batch import Record, SentSample
 from ingest.catalog import names, units
@@ -44,7 +46,7 @@ def identifier_of(name: str) -> str:
             if identifier.startswith(catalog.QUANTITY):
                 return identifier
     if not name:
-        raise Skip("name is missing")
+        raise Skip(gettext_noop("name is missing"))
     # The app never sends it again, so it is kept as a type outside the catalog.
     return name[:200]
 
@@ -57,7 +59,7 @@ def _translator(
         return partial(sleep.point, records, unit)
     entry = catalog.entries().get(identifier)
     if entry and entry.kind not in ("quantity", "category"):
-        raise Skip("this type is more than one value")
+        raise Skip(gettext_noop("this type is more than one value"))
     grouped = grouping.of(
         points,
         aggregation,
@@ -111,13 +113,13 @@ class _Points:
         """Its `qty` is how long it took."""
         seconds = to_seconds(fields.number(point, "qty"))
         if not 0 <= seconds <= 86_400:
-            raise Skip("qty is negative or longer than a day")
+            raise Skip(gettext_noop("qty is negative or longer than a day"))
         if self.grouped.form == Form.POINT:
             start = self.records.time(point, "date")
             span, source = (start, start + round(seconds * SECOND)), source_of(point)
             return [self.records.sample(self.identifier, span, 0, (start, source), source=source)]
         if self.identifier != MINDFUL and self.grouped.form == Form.INTERVAL and self.grouped.length > MINUTE:
-            raise Skip("its total time does not say how often; set Time Grouping to minutes")
+            raise Skip(gettext_noop("its total time does not say how often; set Time Grouping to minutes"))
         amount = seconds / 60 if self.identifier == MINDFUL else 1.0
         return [self._sample(self.identifier, point, 0, {forms.AMOUNT: amount})]
 

@@ -1,5 +1,7 @@
 """The points of `sleep_analysis`: one stage each, or a night's totals in any of three generations."""
 
+from django.utils.translation import gettext_noop
+
 from ingest import catalog, feeds
 from ingest.batch import Record
 from ingest.catalog import IN_BED, units
@@ -29,7 +31,7 @@ def _stage(records: Records, item: Item) -> Record:
     stage = category_value(catalog.SLEEP, labels[0])
     span = records.time(item, "startDate"), records.time(item, "endDate")
     if not 0 <= span[1] - span[0] <= DAY:
-        raise Skip("endDate is before startDate, or over a day after it")
+        raise Skip(gettext_noop("endDate is before startDate, or over a day after it"))
     key = span, source, stage
     return [records.sample(catalog.SLEEP, span, stage, key, form=feeds.Form.SESSION, source=source)]
 
@@ -41,7 +43,7 @@ def _totals(records: Records, unit: str, item: Item) -> Record:
         name: to_minutes(fields.optional_number(item, name) or 0.0) for name in (*_TOTALS, "totalSleep")
     }
     if not all(0 <= length <= 24 * 60 for length in minutes.values()):
-        raise Skip("a total is negative or longer than a day")
+        raise Skip(gettext_noop("a total is negative or longer than a day"))
     # Without totalSleep, `asleep` is that total. With it, `asleep` is only the sleep without a stage.
     unstaged = (
         (minutes["totalSleep"] or minutes["asleep"]) - minutes["core"] - minutes["deep"] - minutes["rem"]
@@ -53,10 +55,10 @@ def _totals(records: Records, unit: str, item: Item) -> Record:
         if item.get(start) and item.get(end)
     ]
     if not spans:
-        raise Skip("sleepStart or sleepEnd is missing")
+        raise Skip(gettext_noop("sleepStart or sleepEnd is missing"))
     span = min(start for start, _ in spans), max(end for _, end in spans)
     if not 0 < span[1] - span[0] <= DAY:
-        raise Skip("the night ends before it starts, or over a day later")
+        raise Skip(gettext_noop("the night ends before it starts, or over a day later"))
     # Time in bed can be the sum over two apps.
     minutes["inBed"] = min(minutes["inBed"], (span[1] - span[0]) / MINUTE)
     source = source_of(item) or fields.text(item, "sleepSource")

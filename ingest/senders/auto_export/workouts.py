@@ -3,6 +3,8 @@
 from functools import partial
 from typing import Any
 
+from django.utils.translation import gettext_noop
+
 from ingest import catalog
 from ingest.batch import Record
 from ingest.catalog import units
@@ -104,7 +106,7 @@ def _place(records: Records, point: Item) -> tuple[Any, ...]:
     names = ("lat", "lon") if "lat" in point else ("latitude", "longitude")
     latitude, longitude = (fields.number(point, name) for name in names)
     if abs(latitude) > 90 or abs(longitude) > 180:
-        raise Skip("a point is not on the Earth")
+        raise Skip(gettext_noop("a point is not on the Earth"))
     extras = (fields.optional_number(point, name) for name in _ROUTE_EXTRAS)
     return records.time(point, "timestamp"), latitude, longitude, *extras, None
 

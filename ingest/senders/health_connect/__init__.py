@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from functools import partial
 
+from django.utils.translation import gettext_noop
+
 from ingest import catalog
 from ingest.batch import Record, Removal
 from ingest.errors import Skip
@@ -39,15 +41,15 @@ def translate(body: Item, records: Records) -> Iterator[Record]:
         elif name in _SESSIONS:
             yield from records.each(body, name, partial(_SESSIONS[name], records), known=known)
         elif name in table["ignored"] or (body.get("source") == "screen_time" and fields.is_array(items)):
-            records.skip_all(storable(name), items, "this is no health data", on_purpose=True)
+            records.skip_all(storable(name), items, gettext_noop("this is no health data"), on_purpose=True)
         elif fields.is_array(items) and name != "deleted":
-            records.skip_all(storable(name), items, "this kind of data is not known")
+            records.skip_all(storable(name), items, gettext_noop("this kind of data is not known"))
 
 
 def removals(body: Item, records: Records) -> list[Removal]:
     def removal(item: Item) -> Removal:
         if not (record_id := fields.text(item, "id")):
-            raise Skip("id is missing")
+            raise Skip(gettext_noop("id is missing"))
         types = _types_of(fields.text(item, "type"))
         return Removal(record_id, types, [uuid_by_id(identifier, record_id) for identifier in types])
 
@@ -66,4 +68,4 @@ def _types_of(written: str) -> list[str]:
         return [identifier_of(table["categories"][name])]
     if name in _SESSIONS:
         return [catalog.SLEEP] if name == "sleep" else [catalog.WORKOUT, *sports]
-    raise Skip("type is missing or not known")
+    raise Skip(gettext_noop("type is missing or not known"))

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from django.utils.translation import gettext_noop
+
 from ingest import catalog
 from ingest.batch import Record, SentSample
 from ingest.catalog import IN_BED, UNSPECIFIED
@@ -42,12 +44,12 @@ def sleep(records: Records, item: Item) -> Record:
     def stage(one: Item) -> SentSample:
         label = _look_up(fields.table(TABLE)["stages"], one.get("stage"))
         if not label:
-            raise Skip("stage is missing or not known")
+            raise Skip(gettext_noop("stage is missing or not known"))
         return part(span_of(records, one), category_value(catalog.SLEEP, label))
 
     end, seconds = records.time(item, "session_end_time"), fields.number(item, "duration_seconds")
     if not 0 < seconds <= DAY / SECOND:
-        raise Skip("duration_seconds is not between 0 and a day")
+        raise Skip(gettext_noop("duration_seconds is not between 0 and a day"))
     stages = list(records.each(item, "stages", stage, "sleep stages", MAX_POINTS))
     return [part((end - round(seconds * SECOND), end), IN_BED if stages else UNSPECIFIED), *stages]
 

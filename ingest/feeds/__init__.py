@@ -4,6 +4,8 @@ from functools import cache
 from importlib import import_module
 from pkgutil import iter_modules
 
+from django.utils.translation import gettext
+
 from ingest.feeds import apple_export, auto_export, by_hand, health_connect, phone, readings
 from ingest.feeds.forms import Form
 from ingest.feeds.policy import Feed
@@ -31,6 +33,13 @@ def by_number(number: int) -> Feed:
 
 def choices() -> list[tuple[int, str]]:
     return [(number, feed.label) for number, feed in numbered().items()]
+
+
+def shown_name(name: str) -> str:
+    """A feed's label, or a source that is named after its feed, translated. Other names stay as they are."""
+    if any(name == feed.label for feed in numbered().values()):
+        return gettext(name)
+    return name
 
 
 def of_sample(number: int | None, import_id: int | None) -> Feed:

@@ -12,6 +12,7 @@ class Feed:
 
     # It is stored, and written into takeouts, so it never changes.
     number: int
+    # In English, since it is also stored as the name of a source. `feeds.shown_name` translates it.
     label: str
     # Of a reading that several feeds have, the copy with the lowest rank is shown.
     rank: int

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
+from django.utils.translation import gettext
+
 from ingest.errors import Skip
 from ingest.fhir import fields, results
 from ingest.fhir.entries import ALLERGY, CONDITION, IMMUNIZATION, PRESCRIPTION, Entry
@@ -44,11 +46,11 @@ def read(body: str, source: str) -> Resource:
         resource = json.loads(body)
         content = json.dumps([source, resource], sort_keys=True)
     except (ValueError, RecursionError):
-        raise Skip("the file is not JSON") from None
+        raise Skip(gettext("the file is not JSON")) from None
     if not (
         kind := fields.text(fields.first(resource, "resourceType")) if isinstance(resource, dict) else ""
     ):
-        raise Skip("the file has no resourceType")
+        raise Skip(gettext("the file has no resourceType"))
     # Two hospitals may use the same id.
     name = json.dumps([source, kind, resource["id"]]) if resource.get("id") else content
     digest, key = (blake2b(text.encode(), digest_size=16).digest() for text in (content, name))

@@ -41,7 +41,7 @@ def open_file(path: Path) -> Iterator[ImportFile]:
             given = look_inside(path, stack)
             opened = _kind_of(given)(given)
         except FileNotFoundError:
-            raise BadExport("There is no such file.") from None
+            raise BadExport(gettext("There is no such file.")) from None
         except READ_ERRORS as error:
             raise unreadable(error) from None
         yield opened

@@ -8,6 +8,8 @@ from lzma import LZMAError
 from pathlib import PurePosixPath
 from typing import IO, NamedTuple
 
+from django.utils.translation import gettext
+
 from ingest.files.errors import BadExport
 
 # The main XML's root element must start within this many bytes.
@@ -42,5 +44,8 @@ def route_key(reference: str) -> str:
 
 def unreadable(error: Exception) -> BadExport:
     if isinstance(error, RuntimeError) and "password" in str(error):
-        return BadExport("The zip is protected by a password. Unpack it, or export again and use that zip.")
-    return BadExport(f"The file is damaged or cannot be read ({getattr(error, 'strerror', None) or error}).")
+        return BadExport(
+            gettext("The zip is protected by a password. Unpack it, or export again and use that zip.")
+        )
+    fault = getattr(error, "strerror", None) or error
+    return BadExport(gettext("The file is damaged or cannot be read (%(fault)s).") % {"fault": fault})

@@ -1,16 +1,23 @@
-"""An import's report: how many rows of each type were added, already present or skipped."""
+"""An import's report: how many rows of each type were added, already present or skipped.
+
+It is stored with its subjects in English, and its reasons in the language that the import ran in.
+"""
 
 from collections import Counter, defaultdict
 from datetime import date
 from typing import Any
 
+from django.utils.translation import gettext, gettext_noop
+
 from accounts.models import Person
-from ingest import catalog, display
+from ingest import catalog, display, numbers
 from ingest.files.errors import BadExport
 from ingest.instants import LAST_DAY, birth_day, utc_day
 from ingest.models import Import
 
-ROUTES, SERIES, CLINICAL = "Routes", "Workout Series", "Clinical Records"
+ROUTES = gettext_noop("Routes")
+SERIES = gettext_noop("Workout Series")
+CLINICAL = gettext_noop("Clinical Records")
 ADDED, PRESENT = "added", "present"
 MAX_LINES = 5_000
 Line = dict[str, Any]
@@ -33,7 +40,8 @@ class Report:
 
     def check_size(self) -> None:
         if len(self.counts) > MAX_LINES:
-            raise BadExport(f"The file has over {MAX_LINES:,} different types and errors. It may be damaged.")
+            message = gettext("The file has over %(limit)s different types and errors. It may be damaged.")
+            raise BadExport(message % {"limit": numbers.written(MAX_LINES)})
 
     def lines(self) -> list[Line]:
         by_subject: dict[str, dict[str, int]] = defaultdict(dict)
@@ -53,9 +61,24 @@ class Report:
         return sorted(found, key=lambda line: line["name"].lower())
 
 
+def translated(lines: list[Line]) -> list[Line]:
+    """Stored lines for their reader. English reasons are translated too, unless they name a figure."""
+    shown = []
+    for line in lines:
+        if line["type"] in catalog.entries():
+            name = display.type_name(line["type"])
+        else:
+            name = gettext(line["name"])
+        reasons = [(gettext(reason), rows) for reason, rows in line["reasons"]]
+        shown.append({**line, "name": name, "reasons": reasons})
+    return sorted(shown, key=lambda line: line["name"].lower())
+
+
 def totals(lines: list[Line]) -> str:
-    added, present, skipped = (sum(line[column] for line in lines) for column in (ADDED, PRESENT, "skipped"))
-    return f"{added:,} added, {present:,} already present, {skipped:,} skipped"
+    sums = {}
+    for column in (ADDED, PRESENT, "skipped"):
+        sums[column] = numbers.written(sum(line[column] for line in lines))
+    return gettext("%(added)s added, %(present)s already present, %(skipped)s skipped") % sums
 
 
 def birth_warning(run: Import, person: Person) -> str:
@@ -70,10 +93,10 @@ def birth_warning(run: Import, person: Person) -> str:
     if theirs == own:
         return ""
     file_date, own_date = (display.day(date.fromordinal(min(max(day, 1), LAST_DAY))) for day in (theirs, own))
-    return (
-        f"The birth date in this export is {file_date}, but that of {person} is {own_date}. "
+    return gettext(
+        "The birth date in this export is %(file_date)s, but that of %(person)s is %(own_date)s. "
         "If it is someone else's export, undo the import."
-    )
+    ) % {"file_date": file_date, "person": person, "own_date": own_date}
 
 
 def as_text(lines: list[Line]) -> str:

@@ -8,6 +8,8 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import TypeVar
 
+from django.utils.translation import gettext
+
 from ingest.files.errors import BadExport
 
 T = TypeVar("T")
@@ -16,7 +18,7 @@ T = TypeVar("T")
 def read_ahead(items: Iterator[T]) -> Generator[T, None, None]:
     """Yield the items, which a second process produces at most one item ahead.
 
-    They must not use the database.
+    They must not use the database. The process is forked, so it has the active language.
     """
     # Both processes make millions of short-lived objects without cycles.
     gc.set_threshold(50_000)
@@ -30,7 +32,8 @@ def read_ahead(items: Iterator[T]) -> Generator[T, None, None]:
                 raise item
             yield item
     except EOFError:
-        raise BadExport("The process that read the file was ended, perhaps for lack of memory.") from None
+        message = gettext("The process that read the file was ended, perhaps for lack of memory.")
+        raise BadExport(message) from None
     finally:
         receiving.close()
         producer.kill()

@@ -6,6 +6,7 @@ from typing import IO
 
 from django.conf import settings
 from django.db import Error, transaction
+from django.utils.translation import gettext_noop
 
 from ingest import catalog
 from ingest.care.records import put_imported
@@ -22,7 +23,10 @@ from ingest.store.imports import profiles
 
 # For a smaller file, a second process would cost more than it saves.
 PARALLEL_BYTES = 5_000_000
-_NOTHING_STORED = "Nothing was stored, because everything in the file was skipped. The report says why."
+_NOTHING_STORED = gettext_noop(
+    "Nothing was stored, because everything in the file was skipped. The report says why."
+)
+INTERRUPTED = gettext_noop("It was interrupted.")
 
 
 def import_export(run: Import, export: ImportFile, progress: Progress = ignore_progress) -> None:
@@ -31,7 +35,7 @@ def import_export(run: Import, export: ImportFile, progress: Progress = ignore_p
     The caller must hold `jobs.person_lock`.
     """
     report = Report()
-    run.error, run.file_kind = "It was interrupted.", export.kind
+    run.error, run.file_kind = INTERRUPTED, export.kind
     try:
         with transaction.atomic():
             Import.objects.filter(pk=run.pk).update(file_kind=run.file_kind)

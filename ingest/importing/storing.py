@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import IO
 
+from django.utils.translation import gettext_noop
+
 from ingest import catalog
 from ingest.batch import NewRoute, NewSample, NewSeries
 from ingest.files.errors import ImportUndone
@@ -21,11 +23,11 @@ from ingest.verdicts import Verdict
 
 # How many rows of a type had an outcome.
 Outcomes = Counter[tuple[str, str]]
-DELETED = "deleted on the phone"
+DELETED = gettext_noop("deleted on the phone")
 # A hidden row is stored too, and counts once its original is gone.
 _OUTCOMES: dict[int | None, str] = {
     Verdict.COPY: PRESENT,
-    Verdict.LEFT_OUT: "their source is left out",
+    Verdict.LEFT_OUT: gettext_noop("their source is left out"),
     Verdict.DELETED_COPY: DELETED,
     Verdict.DELETED: DELETED,
 }

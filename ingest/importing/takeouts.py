@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 from typing import Any
 
+from django.utils.translation import gettext_noop
+
 from accounts.people import adopt_zone
 from ingest import catalog
 from ingest.batch import Contents, NewSample, TakeoutBatch
@@ -18,10 +20,13 @@ from ingest.store.imports.takeout_holds import Table
 from ingest.store.write import Write
 from ingest.upgrades import repairs
 
-TOTALS = "Totals from the Phone"
-NOTES, MEDICINES, CHOICES = "Notes", "Names of Medicines", "Choices about Sources"
-LEFT_OUT = "Workouts Left Out of Bests"
-PLANS, DOSE_AUTHORS = "Medicine List", "Who Logged Doses"
+TOTALS = gettext_noop("Totals from the Phone")
+NOTES = gettext_noop("Notes")
+MEDICINES = gettext_noop("Names of Medicines")
+CHOICES = gettext_noop("Choices about Sources")
+LEFT_OUT = gettext_noop("Workouts Left Out of Bests")
+PLANS = gettext_noop("Medicine List")
+DOSE_AUTHORS = gettext_noop("Who Logged Doses")
 # In front, so that no shortening or editing of the name removes it.
 UNVERIFIED = "unverified author "
 

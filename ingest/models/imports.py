@@ -1,4 +1,5 @@
 from django.db import models
+from django.utils.translation import gettext, gettext_noop
 
 from accounts.models import Person
 from ingest import feeds
@@ -23,6 +24,8 @@ class Import(models.Model):
     NOT_UNDONE = (State.UNFINISHED, State.FINISHED)
     # The `file_kind` of a takeout. `ingest.files.kinds` has all kinds.
     TAKEOUT = "takeout"
+    # The `file_name` of the import that is `from_takeout`.
+    POSTED_ROWS = gettext_noop("Imported rows of a takeout")
 
     id = models.AutoField(primary_key=True)
     person = link(Person, db_index=True)
@@ -37,6 +40,8 @@ class Import(models.Model):
     state = models.CharField(max_length=10, choices=State, default=State.UNFINISHED)
     exported_us = InstantField("exported", default=0)
     created_at = models.DateTimeField("started", auto_now_add=True)
+    # The uploader's, in which the report's reasons and the error are worded. Empty means English.
+    language = models.CharField(max_length=10, blank=True, default="")
     report = models.JSONField(default=list)
     error = models.TextField(blank=True)
     # The file's values for fields of Person, which apply if an earlier import that filled them is undone.
@@ -50,6 +55,13 @@ class Import(models.Model):
     stayed = models.BigIntegerField(null=True)
 
     def __str__(self) -> str:
+        return self.file_name
+
+    @property
+    def shown_name(self) -> str:
+        """An import without a file has an English name of ours, which is translated."""
+        if self.sender or self.from_takeout:
+            return gettext(self.file_name)
         return self.file_name
 
     @property

@@ -1,4 +1,5 @@
 from django.db import models
+from django.utils.translation import pgettext_lazy
 
 from accounts.models import Person
 from ingest.models.fields import link
@@ -9,12 +10,12 @@ class Job(models.Model):
     """Background work, committed in slices. Every kind is safe to restart from its beginning."""
 
     class Kind(models.TextChoices):
-        RECALCULATE = "recut", "Recalculate days"
-        ERASE = "erase", "Delete a person"
-        IMPORT = "import", "Import"
-        UNDO = "undo", "Undo an import"
-        UNDELETE = "undelete", "Restore deleted samples"
-        UPGRADE = "upgrade", "Update data after an upgrade"
+        RECALCULATE = "recut", pgettext_lazy("job", "Recalculate days")
+        ERASE = "erase", pgettext_lazy("job", "Delete a person")
+        IMPORT = "import", pgettext_lazy("job", "Import")
+        UNDO = "undo", pgettext_lazy("job", "Undo an import")
+        UNDELETE = "undelete", pgettext_lazy("job", "Restore deleted samples")
+        UPGRADE = "upgrade", pgettext_lazy("job", "Update data after an upgrade")
 
     class State(models.TextChoices):
         WAITING = "waiting"

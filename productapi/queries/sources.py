@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from django.db.models import Count, Max, Min, Sum
 
 from accounts.models import Person
-from ingest import catalog, feeds, sources
+from ingest import feeds, sources
 from ingest.feeds import Feed
 from ingest.instants import AFTER_ALL, BEFORE_ALL, DAY
 from ingest.models import DayCount, Sample, Source
@@ -23,6 +23,7 @@ class Sent:
     # The starts of the first and the last sample.
     first_us: int = AFTER_ALL
     last_us: int = BEFORE_ALL
+    # Their identifiers.
     types: set[str] = field(default_factory=set)
     feeds: set[Feed] = field(default_factory=set)
     # By name, how many samples each device recorded on the days that were read.
@@ -53,7 +54,7 @@ def overview(person: Person) -> tuple[list[Sent], list[Sent]]:
             sent.hidden += hidden
             sent.first_us = min(sent.first_us, first_day + DAY - 1)
             sent.last_us = max(sent.last_us, last_day)
-            sent.types.add(catalog.display_name(identifiers[type_id]))
+            sent.types.add(identifiers[type_id])
             sent.feeds.add(feed)
 
     # Day counts know only UTC days, so the samples of each first and last day are read for their times.

@@ -9,7 +9,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
 
+from django.conf import settings
 from django.db import connection, transaction
+from django.utils import translation
+from django.utils.translation import gettext, gettext_noop
 
 from accounts import assistants, throttle
 from database.faults import TRANSIENT, explain
@@ -35,18 +38,22 @@ log = logging.getLogger("pulshealth.jobs")
 POLL_SECONDS = 1
 RETRY_SECONDS = 3
 LONGEST_REST_SECONDS = 600
+_UNEXPECTED = gettext_noop("An unexpected error occurred. See the server's log.")
 
 
 def import_upload(job: Job, progress: Progress) -> None:
     run = job.subject
-    try:
-        if run and run.state == Import.State.UNFINISHED:
+    if not run or run.state != Import.State.UNFINISHED:
+        return
+    with translation.override(run.language or settings.LANGUAGE_CODE):
+        try:
             with open_file(uploads.path_of(run.pk)) as export:
                 import_export(run, export, progress)
-            if run.error:
-                raise jobs.JobFailed(run.error)
-    except BadExport as error:
-        raise jobs.JobFailed(f"{error} The import's report says what was stored.") from None
+        except BadExport as error:
+            message = gettext("%(error)s The import's report says what was stored.")
+            raise jobs.JobFailed(message % {"error": error}) from None
+    if run.error:
+        raise jobs.JobFailed(run.error)
 
 
 WORK: dict[str, Callable[[Job, Progress], object]] = {
@@ -117,7 +124,7 @@ def _run(job: Job) -> None:
     except Exception:
         _back_off(job)
         log.exception("job %d (%s) failed", job.pk, job.kind)
-        _update(job, state=Job.State.FAILED, error="An unexpected error occurred. See the server's log.")
+        _update(job, state=Job.State.FAILED, error=_UNEXPECTED)
     else:
         _update(job, state=Job.State.DONE, percent=100)
         log.info("job %d (%s) done", job.pk, job.kind)

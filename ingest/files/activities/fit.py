@@ -6,7 +6,7 @@ from operator import attrgetter, itemgetter
 from typing import IO, Any
 
 import fitdecode
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext
 
 from ingest.errors import Skip
 from ingest.files.activities import recording
@@ -106,7 +106,9 @@ class _Messages:
         if fields.get("type") in ("course", "workout", "segment"):
             raise recording.planned()
         if fields.get("type") != "activity":
-            raise Skip(_("it is a FIT file of no workout, but of settings, all-day readings or the like"))
+            raise Skip(
+                gettext("it is a FIT file of no workout, but of settings, all-day readings or the like")
+            )
         maker = fields.get("manufacturer")
         if isinstance(maker, str) and maker != "development":
             self.maker = maker.replace("_", " ").title()
@@ -147,7 +149,7 @@ class _Messages:
 
     def _add_session(self, fields: Fields) -> None:
         if len(self.sessions) >= _MAX_SESSIONS:
-            raise Skip(_("it has more than the limit of %(limit)s workouts") % {"limit": _MAX_SESSIONS})
+            raise Skip(gettext("it has more than the limit of %(limit)s workouts") % {"limit": _MAX_SESSIONS})
         if start := _time(fields.get("start_time")):
             self.sessions.append((start, {name: fields.get(name) for name in _SESSION_FIELDS}))
 

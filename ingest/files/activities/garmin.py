@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, ClassVar
 
 import ijson
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext, gettext_noop
 
 from ingest import catalog
 from ingest.batch import NewSample
@@ -23,7 +23,7 @@ _SUMMARIES = re.compile(r".*_summarizedActivities\.json")
 _DAYS = re.compile(r"UDSFile_.*\.json")
 _NIGHTS = re.compile(r".*_sleepData\.json")
 _UPLOADS = re.compile(r"UploadedFiles_.*")
-_DAILY_TOTALS = "Daily Totals"
+_DAILY_TOTALS = gettext_noop("Daily Totals")
 # What Garmin calls calories in a summary are kilojoules, by its own factor.
 _KILOJOULES_IN_A_KILOCALORIE = 4.19
 # An entry has about a hundred.
@@ -75,7 +75,9 @@ class _GarminParser(WorkoutParser):
         # The type and start of each day and night so far. Neighbouring files can both have one.
         self.seen_days: set[tuple[str, int]] = set()
         if export.other_files:
-            self.part.skipped[FILES, _("it holds no workouts, daily totals or nights")] = export.other_files
+            self.part.skipped[FILES, gettext("it holds no workouts, daily totals or nights")] = (
+                export.other_files
+            )
 
     def steps(self) -> Iterator[None]:
         yield from super().steps()
@@ -106,7 +108,7 @@ class _GarminParser(WorkoutParser):
                 continue
             for sample in samples:
                 if (sample.traits.type, sample.start) in self.seen_days:
-                    self.skip(sample.traits.type, _("the export lists it twice"))
+                    self.skip(sample.traits.type, gettext("the export lists it twice"))
                 else:
                     self.seen_days.add((sample.traits.type, sample.start))
                     self.part.samples.append(sample)
@@ -123,7 +125,7 @@ class _GarminParser(WorkoutParser):
             return
         start = plausible(amount("beginTimestamp", 1000))
         if start is None:
-            self.skip(catalog.WORKOUT, _("its date is missing or cannot be read"))
+            self.skip(catalog.WORKOUT, gettext("its date is missing or cannot be read"))
             return
         seconds = amount("duration", 1000)
         self.waiting[int(start)] = Recording(

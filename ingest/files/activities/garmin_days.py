@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import date
 from typing import Any
 
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext
 
 from ingest import catalog
 from ingest.batch import NewSample, Traits
@@ -49,7 +49,7 @@ class Days:
         """The totals of a date. They cover that date in the person's zone, wherever the day was spent."""
         written = entry.get("calendarDate")
         if iso_time(written) is None:
-            raise Skip(_("its date is missing or cannot be read"))
+            raise Skip(gettext("its date is missing or cannot be read"))
         day = date.fromisoformat(str(written)[:10]).toordinal()
         start, end = midnight(day, self.zone), midnight(day + 1, self.zone) - SECOND
         values = {}
@@ -58,7 +58,7 @@ class Days:
                 values[identifier] = value
         # Garmin estimates the resting energy even of a day on which the watch lay in a drawer.
         if not values.keys() & {catalog.STEPS, catalog.ACTIVE_ENERGY, catalog.RESTING_HEART_RATE}:
-            raise Skip(_("the watch measured nothing on that day"))
+            raise Skip(gettext("the watch measured nothing on that day"))
         samples = []
         for identifier, value in values.items():
             samples.append(NewSample(next(self.uuids), start, end, value, self.traits[identifier]))
@@ -68,11 +68,11 @@ class Days:
         """One sample for the night, with each stage's total. The export does not tell their order."""
         awake, *asleep = ((positive(entry.get(stage)) or 0.0) / 60 for stage in _STAGES)
         if not any(asleep):
-            raise Skip(_("the watch measured no sleep in that night"))
+            raise Skip(gettext("the watch measured no sleep in that night"))
         start = iso_time(entry.get("sleepStartTimestampGMT"))
         end = iso_time(entry.get("sleepEndTimestampGMT"))
         if start is None or end is None or not 0 < end - start <= 86_400:
-            raise Skip(_("its start or end is missing or cannot be right"))
+            raise Skip(gettext("its start or end is missing or cannot be right"))
         # In the order of forms.SLEEP_MINUTES.
         minutes = json_text([(end - start) / 60, 0.0, awake, *asleep])
         span = instant(start), instant(end)

@@ -6,7 +6,7 @@ from itertools import pairwise
 from operator import attrgetter
 from typing import IO
 
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext
 
 from ingest.errors import Skip
 from ingest.files.activities import recording
@@ -73,7 +73,9 @@ def read(stream: IO[bytes]) -> FileContents:
     if elements.is_cut_short:
         raise recording.cut_short()
     if count:
-        raise Skip(_("most of its points have no time, so it is a planned route and not a recorded workout"))
+        raise Skip(
+            gettext("most of its points have no time, so it is a planned route and not a recorded workout")
+        )
     raise recording.without_times()
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Generator, Iterator, Sequence
 
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext, gettext_noop
 
 from ingest import catalog
 from ingest.errors import Skip
@@ -19,7 +19,7 @@ from ingest.files.slices import Slice
 from ingest.files.uuids import new_uuids
 
 # The report's line for whole files.
-FILES = "Files"
+FILES = gettext_noop("Files")
 
 
 def all_members(given: Given) -> list[Member]:
@@ -68,16 +68,16 @@ class WorkoutParser:
 
     def _skip_file(self, reason: str) -> None:
         if self.given.container is None:
-            raise BadExport(_("The file cannot be imported: %(reason)s.") % {"reason": reason})
+            raise BadExport(gettext("The file cannot be imported: %(reason)s.") % {"reason": reason})
         self.skip(FILES, reason)
 
     def read(self, file: Unpacked) -> Iterator[None]:
         reader = reader_for(file.head)
         if reader is None:
-            raise Skip(_("it is not a FIT, TCX or GPX file"))
+            raise Skip(gettext("it is not a FIT, TCX or GPX file"))
         contents = reader(file.stream)
         if contents.is_cut_short:
-            self.skip(FILES, _("its end is damaged or missing, and only what came before was imported"))
+            self.skip(FILES, gettext("its end is damaged or missing, and only what came before was imported"))
         self.describe(file, contents.recordings)
         for recorded in contents.recordings:
             self.add(recorded)
@@ -98,11 +98,11 @@ class WorkoutParser:
         rows = len(sample.route) + sum(map(len, sample.series.values()))
         key = sample.start, sample.end, recorded.sport, rows
         if key in self.seen:
-            self.skip(catalog.WORKOUT, _("the same workout is in this import twice"))
+            self.skip(catalog.WORKOUT, gettext("the same workout is in this import twice"))
             return
         self.seen.add(key)
         if has_values_without_a_type(recorded):
-            self.skip(SERIES, _("power and cadence are kept only for rides, runs, walks and hikes"))
+            self.skip(SERIES, gettext("power and cadence are kept only for rides, runs, walks and hikes"))
         self.part.samples.append(sample)
         self.part.extra_rows += rows
 

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext
 from msgspec import Struct
 
+from ingest import numbers
 from ingest.errors import Skip
 
 # Of points, laps and pauses in one file. With one each second, that is 55 hours.
@@ -106,16 +107,18 @@ def plausible(time: float | None) -> float | None:
 
 def check_count(points: int) -> None:
     if points > MAX_POINTS:
-        raise Skip(_("it has more than the limit of %(limit)s points") % {"limit": f"{MAX_POINTS:,}"})
+        raise Skip(
+            gettext("it has more than the limit of %(limit)s points") % {"limit": numbers.written(MAX_POINTS)}
+        )
 
 
 def planned() -> Skip:
-    return Skip(_("it is a planned route or workout, and not a recording of one"))
+    return Skip(gettext("it is a planned route or workout, and not a recording of one"))
 
 
 def without_times() -> Skip:
-    return Skip(_("it has no workout with a date and time"))
+    return Skip(gettext("it has no workout with a date and time"))
 
 
 def cut_short() -> Skip:
-    return Skip(_("it is damaged or cut short before its first workout"))
+    return Skip(gettext("it is damaged or cut short before its first workout"))

@@ -3,7 +3,7 @@
 from statistics import fmean
 from typing import Any
 
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext
 
 from ingest import catalog
 from ingest.batch import Traits
@@ -27,9 +27,9 @@ LONGEST_DAYS = 31
 def workout_sample(recorded: Recording, uuid: bytes, feed: Feed, source: str) -> WorkoutSample:
     """Raises Skip if it cannot have taken place."""
     if recorded.end <= recorded.start:
-        raise Skip(_("it lasts no time"))
+        raise Skip(gettext("it lasts no time"))
     if recorded.end - recorded.start > LONGEST_DAYS * 86_400:
-        raise Skip(_("it lasts more than %(limit)s days") % {"limit": LONGEST_DAYS})
+        raise Skip(gettext("it lasts more than %(limit)s days") % {"limit": LONGEST_DAYS})
     pauses = _within(recorded, recorded.pauses)
     elapsed = recorded.end - recorded.start
     seconds = recorded.seconds or max(elapsed - sum(end - start for start, end in pauses), 0)

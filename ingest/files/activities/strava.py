@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from pathlib import PurePosixPath
 from typing import ClassVar, NamedTuple
 
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext
 
 from ingest import catalog
 from ingest.feeds import strava_export
@@ -58,7 +58,7 @@ class StravaExport:
         assert listing is not None
         if listing.size > _MAX_LIST_BYTES:
             raise BadExport(
-                _("Strava's list of activities is larger than the limit of %(limit)s MB.")
+                gettext("Strava's list of activities is larger than the limit of %(limit)s MB.")
                 % {"limit": _MAX_LIST_BYTES // 10**6}
             )
         self.given, self.listing = given, listing
@@ -109,7 +109,9 @@ class _StravaParser(WorkoutParser):
 
     def _add_from_list(self, activity: _Activity) -> None:
         if activity.start is None:
-            self.skip(catalog.WORKOUT, _("it has no readable file, and its date in the list cannot be read"))
+            self.skip(
+                catalog.WORKOUT, gettext("it has no readable file, and its date in the list cannot be read")
+            )
             return
         recorded = Recording(
             activity.sport,

@@ -4,6 +4,8 @@ import re
 from pathlib import Path, PurePosixPath
 from typing import ClassVar
 
+from django.utils.translation import gettext
+
 from ingest.files.apple.parser import ExportParser
 from ingest.files.errors import BadExport
 from ingest.files.given import Given, members_in
@@ -13,10 +15,6 @@ MAX_XML_BYTES = 64 * 10**9
 MAX_XML_FILES = 100
 _FOLDERS = {"workout-routes": ".gpx", "electrocardiograms": ".csv", "clinical-records": ".json"}
 _CLINICAL_ROOT = re.compile(rb"<ClinicalDocument[\s/>]")
-_CLINICAL = (
-    "export_cda.xml is a partial copy for clinics, and cannot be imported. "
-    "Choose the whole export.zip, or the export.xml beside that file."
-)
 
 
 class Export:
@@ -46,7 +44,8 @@ class Export:
     def __init__(self, given: Given) -> None:
         main, others = _find(given)
         if main.size > MAX_XML_BYTES:
-            raise BadExport(f"{main.path.name} is larger than the limit of {MAX_XML_BYTES // 10**9} GB.")
+            message = gettext("%(name)s is larger than the limit of %(limit)s GB.")
+            raise BadExport(message % {"name": main.path.name, "limit": MAX_XML_BYTES // 10**9})
         attached = [
             member
             for member in sorted(others, key=lambda member: member.path)
@@ -81,7 +80,7 @@ def _xml_files(members: list[Member]) -> list[Member]:
 def _find(given: Given) -> tuple[Member, list[Member]]:
     """The main XML, and the files that may belong to it."""
     if given.container:
-        main = _main(given.members, given.container)
+        main = _main(given.members)
     else:
         main = given.members[0]
         _check_bare(_head(main))
@@ -97,28 +96,36 @@ def _check_bare(head: bytes) -> None:
     if ROOT.search(head):
         return
     if ROOT.search(head.replace(b"\0", b"")):
-        raise BadExport("The XML has been saved as UTF-16. Use the original, or save it as UTF-8.")
-    raise BadExport(_CLINICAL)
+        raise BadExport(gettext("The XML has been saved as UTF-16. Use the original, or save it as UTF-8."))
+    raise BadExport(_about_clinical_copy())
 
 
-def _main(members: list[Member], container: str) -> Member:
+def _main(members: list[Member]) -> Member:
     """Find the main XML by its root element, since its file name is translated."""
     xml = _xml_files(members)
     if len(xml) > MAX_XML_FILES:
-        raise BadExport(
-            f"The {container} has over {MAX_XML_FILES} XML files, so it is no Apple Health export."
-        )
+        message = gettext("It has over %(limit)s XML files, so it is no Apple Health export.")
+        raise BadExport(message % {"limit": MAX_XML_FILES})
     found = [member for member in xml if ROOT.search(_head(member))]
     if not found:
         if any(_CLINICAL_ROOT.search(_head(member)) for member in xml):
-            raise BadExport(f"The {container} holds no Apple Health export. {_CLINICAL}")
+            message = gettext("It holds no Apple Health export.")
+            raise BadExport(f"{message} {_about_clinical_copy()}")
         raise BadExport(
-            f"The {container} holds no Apple Health export: no UTF-8 XML file in it has a HealthData root."
+            gettext("It holds no Apple Health export: no UTF-8 XML file in it has a HealthData root.")
         )
     if len(found) > 1:
         names = ", ".join(sorted(str(member.path) for member in found))
-        raise BadExport(f"The {container} holds several exports ({names}). Import one at a time.")
+        message = gettext("It holds several exports (%(names)s). Import one at a time.")
+        raise BadExport(message % {"names": names})
     return found[0]
+
+
+def _about_clinical_copy() -> str:
+    return gettext(
+        "export_cda.xml is a partial copy for clinics, and cannot be imported. "
+        "Choose the whole export.zip, or the export.xml beside that file."
+    )
 
 
 def _head(member: Member) -> bytes:

@@ -3,6 +3,8 @@
 import re
 from contextlib import suppress
 
+from django.utils.translation import gettext
+
 from ingest import catalog, feeds
 from ingest.batch import NewSample, Traits
 from ingest.errors import Skip
@@ -28,9 +30,9 @@ def ecg(member: Member, uuid: bytes) -> NewSample:
     start, rest = _from_recorded_date(header)
     rate = _RATE.fullmatch(rest[4]) if len(rest) > 4 else None
     if not rate or not 1 <= (hertz := _number(rate[1])) <= 100_000:
-        raise Skip("the file has no sample rate")
+        raise Skip(gettext("the file has no sample rate"))
     if not (factor := _MICROVOLTS.get(header[-1].lower())):
-        raise Skip("the voltages are not in a known unit")
+        raise Skip(gettext("the voltages are not in a known unit"))
     verdict, symptoms, software, device = rest[:4]
     detail = lines.Ecg(
         classification=ecg_words.classification(verdict),
@@ -53,12 +55,12 @@ def ecg(member: Member, uuid: bytes) -> NewSample:
 
 def _text(member: Member) -> str:
     if member.size > MAX_BYTES:
-        raise Skip(f"the file is larger than {MAX_BYTES // 2**20} MiB")
+        raise Skip(gettext("the file is larger than %(limit)s MiB") % {"limit": MAX_BYTES // 2**20})
     try:
         with member.open() as stream:
             return storable(stream.read(MAX_BYTES).decode("utf-8-sig"))
     except READ_ERRORS:
-        raise Skip("the file is damaged, or not UTF-8") from None
+        raise Skip(gettext("the file is damaged, or not UTF-8")) from None
 
 
 def _split(text: str) -> tuple[list[str], list[float]]:
@@ -70,10 +72,10 @@ def _split(text: str) -> tuple[list[str], list[float]]:
             voltages.append(_number(voltage[1]))
         elif line.strip(",;"):
             if voltages:
-                raise Skip("a voltage is not a number")
+                raise Skip(gettext("a voltage is not a number"))
             header.append(re.sub(r"^[^,;]*[,;]?", "", line, count=1).strip('" '))
     if not voltages:
-        raise Skip("the file has no voltages")
+        raise Skip(gettext("the file has no voltages"))
     return header, voltages
 
 
@@ -82,7 +84,7 @@ def _from_recorded_date(header: list[str]) -> tuple[int, list[str]]:
     for index, value in enumerate(header):
         with suppress(Skip):
             return instant(value), header[index + 1 :]
-    raise Skip("the file has no recorded date")
+    raise Skip(gettext("the file has no recorded date"))
 
 
 def _number(text: str) -> float:

@@ -9,6 +9,9 @@ from typing import IO, Any
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
+from django.utils.translation import gettext
+
+from ingest import numbers
 from ingest.files.apple import repairs
 from ingest.files.errors import BadExport
 from ingest.files.members import HEAD_BYTES, READ_ERRORS, ROOT, unreadable
@@ -53,7 +56,8 @@ class Elements:
             yield self._whole_elements()
             raise
         if self._open_elements() or not len(self.holder):
-            raise BadExport(f"The XML is cut short: it ends at line {self.lines}, before </HealthData>.")
+            message = gettext("The XML is cut short: it ends at line %(line)s, before </HealthData>.")
+            raise BadExport(message % {"line": self.lines})
 
     def _blocks(self) -> Iterator[bytes]:
         """The file in blocks that end just before a tag, so that a faulty tag is never split."""
@@ -91,7 +95,7 @@ class Elements:
             self.parser.Parse(prologue)
         except (expat.ExpatError, LookupError, ValueError):
             raise BadExport(
-                "The XML declaration is faulty, or names an encoding that cannot be read."
+                gettext("The XML declaration is faulty, or names an encoding that cannot be read.")
             ) from None
         self.fed = len(prologue)
         self.parser.StartElementHandler, self.parser.EndElementHandler = self.builder.start, self.builder.end
@@ -114,14 +118,16 @@ class Elements:
         inside = self._open_elements()
         repair = repairs.repair(block[tag:], error_at - tag, {element.tag for element in inside})
         if not (inside and repair and repair.text != block[tag:]):
-            raise BadExport(
-                f"The XML is damaged near line {self.lines}: {expat.ErrorString(error.code)}."
-            ) from None
+            message = gettext("The XML is damaged near line %(line)s: %(fault)s.")
+            raise BadExport(message % {"line": self.lines, "fault": expat.ErrorString(error.code)}) from None
         if repair.lost:
             self.damaged += 1
             line = self.lines + block.count(b"\n", tag, tag + repair.lost_at)
-            place = f"line {line}" if self.damaged <= DAMAGED_LINES_LISTED else "further lines"
-            self.report.skip(repair.lost, f"the XML is damaged at {place}")
+            if self.damaged <= DAMAGED_LINES_LISTED:
+                reason = gettext("the XML is damaged at line %(line)s") % {"line": line}
+            else:
+                reason = gettext("the XML is damaged at further lines")
+            self.report.skip(repair.lost, reason)
             self.report.check_size()
             self.lines += block.count(b"\n", tag) - repair.text.count(b"\n")
         self._restart(inside)
@@ -143,7 +149,8 @@ class Elements:
     def _whole_elements(self) -> list[Element]:
         inside = self._open_elements()
         if len(inside) > MAX_DEPTH:
-            raise BadExport(f"The XML nests deeper than {MAX_DEPTH} levels, near line {self.lines}.")
+            message = gettext("The XML nests deeper than %(limit)s levels, near line %(line)s.")
+            raise BadExport(message % {"limit": MAX_DEPTH, "line": self.lines})
         if not len(self.holder):
             return []
         root = self.holder[0]
@@ -153,8 +160,9 @@ class Elements:
 
     def _check_size(self, size: int, tags: int) -> None:
         if size > MAX_ELEMENT_BYTES or tags > MAX_ELEMENT_TAGS:
-            limits = f"{MAX_ELEMENT_BYTES // 2**20} MiB or {MAX_ELEMENT_TAGS:,} tags"
-            raise BadExport(f"One element near line {self.lines} has more than {limits}.")
+            message = gettext("One element near line %(line)s has more than %(size)s MiB or %(tags)s tags.")
+            limits = {"size": MAX_ELEMENT_BYTES // 2**20, "tags": numbers.written(MAX_ELEMENT_TAGS)}
+            raise BadExport(message % {"line": self.lines, **limits})
 
 
 def _undamaged(elements: list[Element]) -> list[Element]:

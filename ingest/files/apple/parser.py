@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Generator, Iterator
 from xml.etree.ElementTree import Element
 
+from django.utils.translation import gettext, gettext_noop
+
 from ingest import catalog
 from ingest.batch import NewSample
 from ingest.errors import Skip
@@ -40,7 +42,7 @@ class ExportParser:
             "ActivitySummary": (catalog.RINGS, self._ring_day),
             "ClinicalRecord": (CLINICAL, self._clinical_record),
             "ExportDate": ("ExportDate", self._export_date),
-            "Me": ("Profile", self._me),
+            "Me": (gettext_noop("Profile"), self._me),
         }
 
     def slices(self) -> Generator[Slice, None, None]:
@@ -132,4 +134,4 @@ class ExportParser:
 
 
 def _no_counterpart(element: Element) -> None:
-    raise Skip("the sync protocol has nothing like it")
+    raise Skip(gettext("the sync protocol has nothing like it"))

@@ -5,6 +5,8 @@ from datetime import date
 from typing import Any
 from xml.etree.ElementTree import Element
 
+from django.utils.translation import gettext
+
 from ingest.batch import NewRingDay
 from ingest.catalog.units import converted
 from ingest.errors import Skip
@@ -22,7 +24,7 @@ def ring_day(element: Element, zone: str) -> NewRingDay:
     try:
         day = date.fromisoformat(element.get("dateComponents", ""))
     except ValueError:
-        raise Skip("a date is missing or unreadable") from None
+        raise Skip(gettext("a date is missing or unreadable")) from None
 
     def ring(name: str) -> list[float | None]:
         return [optional_number(element.get(name + part)) for part in ("", "Goal")]
@@ -33,7 +35,7 @@ def ring_day(element: Element, zone: str) -> NewRingDay:
     mode = (_BY_TIME, *move_time) if move_time[1] else (_BY_ENERGY, move_time[0] or None, None)
     values = (*move, *ring("appleExerciseTime"), *ring("appleStandHours"), *mode)
     if day.year <= 1970 and not any(move):
-        raise Skip("an empty placeholder from before any watch")
+        raise Skip(gettext("an empty placeholder from before any watch"))
     return NewRingDay(day, midnight(max(day.toordinal(), 2), zone), values, imported=True)
 
 

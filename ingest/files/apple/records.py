@@ -6,6 +6,8 @@ from functools import cache, partial
 from typing import Any
 from xml.etree.ElementTree import Element
 
+from django.utils.translation import gettext, gettext_noop
+
 from ingest import catalog, feeds
 from ingest.batch import NewSample, Traits
 from ingest.catalog import units
@@ -70,7 +72,9 @@ class RecordParser:
             if child.tag == "MetadataEntry":
                 metadata[child.get("key", "")] = child.get("value", "")
             elif child.tag == "HeartRateVariabilityMetadataList" and len(child):
-                self.report.skip("Beat lists of HRV records", "they hold clock times without a date")
+                self.report.skip(
+                    gettext_noop("Beat lists of HRV records"), gettext("they hold clock times without a date")
+                )
         if not metadata:
             return None, None, False
         return tuple(metadata), json_text([*metadata.values()]), entered_by_hand(metadata)
@@ -78,10 +82,10 @@ class RecordParser:
     def _new_traits_and_reader(self, shared: tuple[Any, ...], element: Element) -> tuple[Traits, ValueParser]:
         identifier, unit, *_, keys, by_hand = shared
         if not identifier:
-            raise Skip("it has no type")
+            raise Skip(gettext("it has no type"))
         entry = catalog.entries().get(identifier)
         if entry and entry.kind not in ("quantity", "category"):
-            raise Skip("this type is not expected in a Record")
+            raise Skip(gettext("this type is not expected in a Record"))
         read: ValueParser
         if identifier.startswith(catalog.CATEGORY):
             kind, canonical, read = Kind.CATEGORY, None, partial(_category, identifier)
@@ -130,7 +134,7 @@ def _category(identifier: str, name: str | None) -> float:
     possible = list(catalog.labels(identifier)) or [0]
     if not name and len(possible) == 1:
         return float(possible[0])
-    raise Skip("its value is missing or not one that this server knows")
+    raise Skip(gettext("its value is missing or not one that this server knows"))
 
 
 @cache

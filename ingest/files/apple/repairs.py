@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple
 
+from django.utils.translation import gettext_noop
+
 # The attribute of an element that stands in for an unreadable one.
 DAMAGED = "damagedElement"
 _CONTROL_REFERENCE = re.compile(
@@ -17,6 +19,7 @@ _TYPE = re.compile(rb"""\stype\s*=\s*["'](\w{1,200})["']""")
 # A "<" inside a value does not start a tag, so a tag's start is known by what comes before it.
 _UP_TO_LAST_TAG = re.compile(rb".*>\s*+(?=<)", re.DOTALL)
 _NEXT_TAG = re.compile(rb"[>\n][ \t\r]*+(?=<)|\Z")
+_STRAY_TEXT = gettext_noop("Text between elements")
 
 
 class Repair(NamedTuple):
@@ -44,14 +47,14 @@ def repair(text: bytes, error_at: int, open_names: Collection[str]) -> Repair | 
     """`text` starts with the last tag before the error. None if the elements' nesting can only be guessed."""
     whole = _WHOLE_TAG.match(text)
     if whole and whole.end() <= error_at:
-        return Repair(text[_end_of_tag(text, error_at) :], "Text between elements", error_at)
+        return Repair(text[_end_of_tag(text, error_at) :], _STRAY_TEXT, error_at)
     end = _end_of_tag(text, 0)
     tag = text[:end]
     if _without_known_mistakes(tag) != tag:
         return Repair(_without_known_mistakes(text))
     name = _NAME.match(tag.lstrip())
     if not name:
-        return Repair(text[end:], "Text between elements")
+        return Repair(text[end:], _STRAY_TEXT)
     if name[1]:
         # An end tag. If it has no start tag it can go, but otherwise some other end tag is missing.
         return None if name[2].decode() in open_names else Repair(text[end:], name[2].decode())

@@ -5,6 +5,9 @@ from typing import Any
 from xml.etree.ElementTree import Element
 from xml.parsers import expat
 
+from django.utils.translation import gettext, gettext_noop
+
+from ingest import numbers
 from ingest.errors import Skip
 from ingest.files.apple.values import instant, number, optional_number
 from ingest.files.members import READ_ERRORS, Member, route_key
@@ -50,7 +53,7 @@ class Routes:
 
     def report_unused(self) -> None:
         for _ in self.unused:
-            self.report.skip(ROUTES, "no imported workout names the file")
+            self.report.skip(ROUTES, gettext("no imported workout names the file"))
 
     def _add(self, points: list[Point], fields: Mapping[str, str], names: tuple[str, ...]) -> None:
         time, latitude, longitude, *rest = map(fields.get, names)
@@ -59,13 +62,13 @@ class Routes:
                 (instant(time), number(latitude), number(longitude), *map(optional_number, rest), None)
             )
         except Skip as reason:
-            self.report.skip("Route points", str(reason))
+            self.report.skip(gettext_noop("Route points"), str(reason))
 
     def _read(self, key: str, points: list[Point]) -> None:
         if key not in self.files:
-            raise Skip("the file is named but not in the export")
+            raise Skip(gettext("the file is named but not in the export"))
         if self.files[key].size > MAX_GPX_BYTES:
-            raise Skip(f"the file is larger than {MAX_GPX_BYTES // 2**20} MiB")
+            raise Skip(gettext("the file is larger than %(limit)s MiB") % {"limit": MAX_GPX_BYTES // 2**20})
         fields: dict[str, str] = {}
         text: list[str] = []
 
@@ -81,7 +84,9 @@ class Routes:
             elif name == "trkpt":
                 self._add(points, fields, _IN_GPX)
                 if len(points) > MAX_POINTS:
-                    raise Skip(f"it has more than {MAX_POINTS:,} points")
+                    raise Skip(
+                        gettext("it has more than %(limit)s points") % {"limit": numbers.written(MAX_POINTS)}
+                    )
 
         parser = expat.ParserCreate()
         parser.buffer_text = True
@@ -91,11 +96,11 @@ class Routes:
             with self.files[key].open() as stream:
                 parser.ParseFile(stream)
         except (expat.ExpatError, LookupError, *READ_ERRORS):
-            raise Skip("the file is damaged") from None
+            raise Skip(gettext("the file is damaged")) from None
 
 
 def _refuse_entity(*declaration: object) -> None:
-    raise Skip("the file declares an entity")
+    raise Skip(gettext("the file declares an entity"))
 
 
 def _with_distinct_times(points: list[Point]) -> Iterator[Point]:

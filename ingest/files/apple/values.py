@@ -6,6 +6,8 @@ from contextlib import suppress
 from datetime import datetime
 from functools import lru_cache
 
+from django.utils.translation import gettext
+
 from ingest.errors import Skip
 from ingest.instants import DAY, HOUR, MAX_MS, MIN_MS, SECOND, from_datetime
 
@@ -44,20 +46,20 @@ def _parsed(text: str) -> int:
             found = from_datetime(datetime.fromisoformat(f"{day}T{hours:02}:{rest}{offset}"))
             if MIN_MS * 1000 <= found <= MAX_MS * 1000 - DAY:
                 return found
-    raise Skip("a date is missing or unreadable")
+    raise Skip(gettext("a date is missing or unreadable"))
 
 
 def number(text: str | None) -> float:
     try:
         return finite(float(text or ""))
     except ValueError:
-        raise Skip("a value is missing or not a number") from None
+        raise Skip(gettext("a value is missing or not a number")) from None
 
 
 def finite(value: float) -> float:
     if math.isfinite(value):
         return value
-    raise Skip("a value is missing or not a number")
+    raise Skip(gettext("a value is missing or not a number"))
 
 
 def optional_number(text: str | None) -> float | None:

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from xml.etree.ElementTree import Element
 
+from django.utils.translation import gettext, gettext_noop
+
 from ingest import catalog
 from ingest.catalog.units import converted
 from ingest.errors import Skip
@@ -17,7 +19,7 @@ from ingest.wire.samples import workout_detail
 from ingest.wire.workouts import with_app_names
 
 _FIGURES = {"min": "minimum", "avg": "average", "max": "maximum", "sum": "sum"}
-_PARTS = "Parts of workouts"
+_PARTS = gettext_noop("Parts of workouts")
 
 
 class Workouts:
@@ -71,7 +73,7 @@ class Workouts:
                 identifier, unit = child.get("type", ""), child.get("unit")
                 entry = catalog.entries().get(identifier)
                 if not entry:
-                    raise Skip("a statistic is of a type that has no canonical unit")
+                    raise Skip(gettext("a statistic is of a type that has no canonical unit"))
                 given = {
                     ours: number(child.get(theirs)) for ours, theirs in _FIGURES.items() if child.get(theirs)
                 }
@@ -105,4 +107,4 @@ class Workouts:
 def _milliseconds(text: str | None) -> int:
     if found := instant(text) // 1000:
         return found
-    raise Skip("a date is missing or unreadable")
+    raise Skip(gettext("a date is missing or unreadable"))

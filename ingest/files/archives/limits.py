@@ -3,8 +3,9 @@
 import io
 from typing import IO
 
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext
 
+from ingest import numbers
 from ingest.files.errors import BadExport
 
 # A gzip file in a zip in a zip is 3 deep.
@@ -25,14 +26,15 @@ _TAIL_BYTES = 66_000
 def check_members(count: int) -> None:
     if count > MAX_MEMBERS:
         raise BadExport(
-            _("The archive holds more than the limit of %(limit)s files.") % {"limit": f"{MAX_MEMBERS:,}"}
+            gettext("The archive holds more than the limit of %(limit)s files.")
+            % {"limit": numbers.written(MAX_MEMBERS)}
         )
 
 
 def check_unpacked(size: int) -> None:
     if size > MAX_UNPACKED_BYTES:
         raise BadExport(
-            _("The archive unpacks to more than the limit of %(limit)s GB.")
+            gettext("The archive unpacks to more than the limit of %(limit)s GB.")
             % {"limit": MAX_UNPACKED_BYTES // 10**9}
         )
 
@@ -40,7 +42,7 @@ def check_unpacked(size: int) -> None:
 def check_depth(depth: int) -> None:
     if depth > MAX_DEPTH:
         raise BadExport(
-            _("Archives lie inside each other more than %(limit)s deep. Unpack the outer ones.")
+            gettext("Archives lie inside each other more than %(limit)s deep. Unpack the outer ones.")
             % {"limit": MAX_DEPTH}
         )
 
@@ -48,7 +50,7 @@ def check_depth(depth: int) -> None:
 def check_inner_zip(size: int) -> None:
     if size > MAX_INNER_ZIP_BYTES:
         raise BadExport(
-            _("A zip inside the archive is larger than the limit of %(limit)s GB. Import it by itself.")
+            gettext("A zip inside the archive is larger than the limit of %(limit)s GB. Import it by itself.")
             % {"limit": MAX_INNER_ZIP_BYTES // 10**9}
         )
 
@@ -68,7 +70,7 @@ def check_directory(zip_file: IO[bytes], members_so_far: int = 0) -> None:
         size = int.from_bytes(tail[end + 40 : end + 48], "little")
     if size > MAX_DIRECTORY_BYTES:
         raise BadExport(
-            _("The zip's list of files is larger than the limit of %(limit)s MB.")
+            gettext("The zip's list of files is larger than the limit of %(limit)s MB.")
             % {"limit": MAX_DIRECTORY_BYTES // 10**6}
         )
     # The entries are counted, since `zipfile` ignores the number that the zip states.

@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from typing import IO, Any, NamedTuple, cast
 
 from django.conf import settings
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext
 
 from ingest.errors import Skip
 from ingest.files.archives import limits
@@ -114,7 +114,9 @@ class _Counted(io.RawIOBase):
         self.walk.unpacked_bytes += len(block)
         limits.check_unpacked(self.walk.unpacked_bytes)
         if self.is_one_file and self.bytes_read > MAX_FILE_BYTES:
-            raise Skip(_("it is larger than the limit of %(limit)s MB") % {"limit": MAX_FILE_BYTES // 10**6})
+            raise Skip(
+                gettext("it is larger than the limit of %(limit)s MB") % {"limit": MAX_FILE_BYTES // 10**6}
+            )
         return len(block)
 
 
@@ -127,4 +129,4 @@ def why_unreadable(error: Exception) -> str:
     """The reason for a report. An error's own text is left out, since it may hold the file's name."""
     if isinstance(error, RuntimeError) and "password" in str(error):
         return str(unreadable(error))
-    return _("it is damaged or cannot be read")
+    return gettext("it is damaged or cannot be read")

@@ -5,6 +5,7 @@ from typing import ClassVar
 
 from django.utils.translation import gettext
 
+from ingest import numbers
 from ingest.files.errors import BadExport
 from ingest.files.fitbit.parser import READ, FitbitParser
 from ingest.files.given import Given, members_in
@@ -35,7 +36,7 @@ class FitbitTakeout:
         self.size = sum(member.size for member in wanted)
         if len(wanted) > MAX_FILES or self.size > MAX_GIGABYTES * 10**9:
             message = gettext("The export has over %(files)s files or %(gigabytes)s GB of Fitbit's readings.")
-            raise BadExport(message % {"files": f"{MAX_FILES:,}", "gigabytes": MAX_GIGABYTES})
+            raise BadExport(message % {"files": numbers.written(MAX_FILES), "gigabytes": MAX_GIGABYTES})
 
     def parser(self, zone: str, stored_units: dict[str, str | None]) -> FitbitParser:
         return FitbitParser(self.files, self.others, self.size, zone)

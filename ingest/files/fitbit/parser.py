@@ -6,7 +6,7 @@ from datetime import UTC
 from itertools import chain
 from typing import TypeVar
 
-from django.utils.translation import gettext
+from django.utils.translation import gettext, gettext_noop
 
 from ingest import catalog
 from ingest.batch import NewSample
@@ -57,7 +57,7 @@ class FitbitParser:
 
     def slices(self) -> Generator[Slice, None, None]:
         self.slicer.skip(
-            gettext("Other files in the export"),
+            gettext_noop("Other files in the export"),
             gettext("only the JSON files of steps, sleep, weight and heart rates are read"),
             sum(member.size > 0 for member in self.others),
         )

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from django.utils.translation import gettext
 
-from ingest import catalog
+from ingest import catalog, numbers
 from ingest.batch import NewSample
 from ingest.errors import Skip
 from ingest.feeds import health_connect, health_connect_export
@@ -228,7 +228,7 @@ def _held(records: Iterator[Record]) -> Iterator[Record]:
     for count, record in enumerate(records):
         if count >= MAX_HELD:
             message = gettext("The database has over %(count)s workouts or nights.")
-            raise BadExport(message % {"count": f"{MAX_HELD:,}"})
+            raise BadExport(message % {"count": numbers.written(MAX_HELD)})
         for name, value in record.columns.items():
             if type(value) is not int:
                 record.columns[name] = values.text(value)

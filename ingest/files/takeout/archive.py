@@ -3,6 +3,8 @@
 import re
 from typing import ClassVar
 
+from django.utils.translation import gettext
+
 from ingest.files.errors import BadExport
 from ingest.files.given import Given
 from ingest.files.members import Member
@@ -36,11 +38,12 @@ class Takeout:
     def __init__(self, given: Given) -> None:
         self.batches = _batches(given.members)
         if len({batch.path.parent for batch in self.batches}) > 1:
-            raise BadExport("It holds several takeouts. Import one at a time.")
+            raise BadExport(gettext("It holds several takeouts. Import one at a time."))
         for number, batch in enumerate(self.batches, 1):
             expected = f"{number:07}.ndjson.gz"
             if batch.path.name != expected:
-                raise BadExport(f"The takeout lacks {expected}. Use the zip as it was downloaded.")
+                message = gettext("The takeout lacks %(name)s. Use the zip as it was downloaded.")
+                raise BadExport(message % {"name": expected})
 
     @property
     def size(self) -> int:

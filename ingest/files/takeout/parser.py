@@ -6,6 +6,7 @@ from itertools import chain
 from typing import IO
 
 import msgspec
+from django.utils.translation import gettext, gettext_noop
 
 from accounts.refusals import Refusal
 from ingest import fhir
@@ -22,6 +23,7 @@ from ingest.wire.reader import read_lines
 MAX_UNPACKED_BYTES = 64 * 10**9
 _VERSION = re.compile(r"takeout ([0-9]{1,4})\.([0-9]{1,4})\.([0-9]{1,4})")
 _READ_BYTES = 64 * 1024
+_DELETIONS = gettext_noop("Deletions")
 
 
 class TakeoutParser:
@@ -38,13 +40,14 @@ class TakeoutParser:
             try:
                 part = self._read(member)
             except (Refusal, msgspec.MsgspecError, RecursionError) as error:
-                raise BadExport(f"{member.path.name} is damaged ({str(error)[:300]}).") from None
+                message = gettext("%(name)s is damaged (%(fault)s).")
+                raise BadExport(message % {"name": member.path.name, "fault": str(error)[:300]}) from None
             except READ_ERRORS as error:
                 raise unreadable(error) from None
             part.done = number / len(self.batches)
             yield part
         if self.unfinished:
-            raise BadExport("The takeout ends in the middle of a clinical record.")
+            raise BadExport(gettext("The takeout ends in the middle of a clinical record."))
 
     def _read(self, member: Member) -> Slice:
         with member.open() as stream:
@@ -71,7 +74,7 @@ class TakeoutParser:
             fields = contents.profile._asdict()
             part.profile = {name: value for name, value in fields.items() if value is not None}
         if contents.deletions:
-            part.skipped["Deletions", "an import deletes nothing"] += len(contents.deletions)
+            part.skipped[_DELETIONS, gettext("an import deletes nothing")] += len(contents.deletions)
         for whole in self._whole_resources(care.resources):
             try:
                 resource = fhir.read(whole.text, whole.source)
@@ -88,7 +91,8 @@ class TakeoutParser:
         for block in body.inflate(iter(lambda: stream.read(_READ_BYTES), b"")):
             self.unpacked_bytes += len(block)
             if self.unpacked_bytes > MAX_UNPACKED_BYTES:
-                raise BadExport(f"The takeout unpacks to over {MAX_UNPACKED_BYTES // 10**9} GB.")
+                message = gettext("The takeout unpacks to over %(limit)s GB.")
+                raise BadExport(message % {"limit": MAX_UNPACKED_BYTES // 10**9})
             yield block
 
     def _whole_resources(self, parts: list[ResourcePart]) -> Iterator[ResourcePart]:
@@ -96,7 +100,7 @@ class TakeoutParser:
         for part in parts:
             start = self.unfinished or part._replace(text="")
             if (part.digest, part.offset) != (start.digest, len(start.text)):
-                raise BadExport("A part of a clinical record is missing from the takeout.")
+                raise BadExport(gettext("A part of a clinical record is missing from the takeout."))
             joined = start._replace(text=start.text + part.text)
             if len(joined.text) < joined.length:
                 self.unfinished = joined

@@ -187,7 +187,7 @@ def _spans(starts: list[int]) -> Iterator[tuple[int, int]]:
 def import_for(write: Write, feed: Feed) -> Import:
     """The import that owns a sender's rows. For a feed of files, the one that owns posted takeouts' rows."""
     if feed.comes_in_files:
-        sender, name = None, "Imported rows of a takeout"
+        sender, name = None, Import.POSTED_ROWS
     else:
         sender, name = feed.number, feed.label
     run, _ = Import.objects.get_or_create(

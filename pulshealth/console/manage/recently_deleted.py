@@ -5,7 +5,7 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.utils.translation import gettext
+from django.utils.translation import gettext, gettext_lazy
 
 from accounts.admin.history import record
 from accounts.models import Person
@@ -13,10 +13,11 @@ from ingest import display
 from ingest.instants import local_date
 from ingest.store.deletions import marking, purging, undeleting
 from productapi.queries import deleted
+from pulshealth import wording
 from pulshealth.console.access import of_person, person_page
 
 LISTED = 50
-_RESTORING = "The samples are being restored. They leave this page when they are back."
+_RESTORING = gettext_lazy("The samples are being restored. They leave this page when they are back.")
 
 
 @of_person
@@ -27,10 +28,12 @@ def recently_deleted(request: HttpRequest, person: Person) -> HttpResponse:
         _act(request, person, waiting)
         return redirect(request.path)
     listed = Paginator(groups, LISTED).get_page(request.GET.get("page"))
-    rows = [
-        (group, display.moment(group.parts[0].deleted_us, person.zone), _dates(group, person))
-        for group in listed
-    ]
+    rows = []
+    for group in listed:
+        name = display.type_name(group.sample_type.identifier)
+        when = display.moment(group.parts[0].deleted_us, person.zone)
+        first, last = (local_date(edge, person.zone) for edge in group.span)
+        rows.append((group, name, when, wording.days(first, last)))
     shown = {"rows": rows, "listed": listed, "days": settings.PULS_DELETED_KEEP_DAYS}
     return person_page(request, person, "deleted", missing=sum(one.missing for one in waiting), **shown)
 
@@ -58,7 +61,8 @@ def _act(request: HttpRequest, person: Person, groups: list[deleted.Group]) -> N
             purging.delete_now(person.pk, chosen.filter(pk__lte=shown[-1].pk))
             count = sum(part.samples for part in shown)
             record(request, [person], f"Deleted {count:,} samples of {group.sample_type} for good.")
-            messages.success(request, f"Those samples of {group.sample_type} can no longer be restored.")
+            message = gettext("Those samples of %(type)s can no longer be restored.")
+            messages.success(request, message % {"type": display.type_name(group.sample_type.identifier)})
             return
     messages.warning(
         request,
@@ -67,7 +71,3 @@ def _act(request: HttpRequest, person: Person, groups: list[deleted.Group]) -> N
             "They are restored, being restored, or deleted for good."
         ),
     )
-
-
-def _dates(group: deleted.Group, person: Person) -> str:
-    return " to ".join(dict.fromkeys(display.day(local_date(edge, person.zone)) for edge in group.span))

@@ -4,13 +4,16 @@ from django.contrib import messages
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils.translation import gettext, gettext_noop, ngettext
 
 from accounts.admin.history import record
 from accounts.models import Person
-from ingest import display, jobs
+from ingest import display, jobs, numbers
+from ingest.feeds import shown_name
 from ingest.instants import local_date
 from ingest.models import Job
 from productapi.queries import sources
+from pulshealth import wording
 from pulshealth.console.access import of_person, person_page
 
 NAMED_TYPES = 4
@@ -44,24 +47,26 @@ def _choose(request: HttpRequest, person: Person, names: list[str]) -> None:
     name, action = request.POST.get("source"), request.POST.get("action")
     counting = [source for source in names if source not in person.sources_left_out]
     if action == "usual order":
-        person.source_order, done = [], "Put the sources in their usual order."
+        person.source_order, done = [], gettext_noop("Put the sources in their usual order.")
     elif action == "up" and name in counting[1:]:
         above = counting[counting.index(name) - 1]
         person.source_order = _swapped(person.source_order, names, name, above)
-        done = "Changed the order of the sources."
+        done = gettext_noop("Changed the order of the sources.")
     elif action == "leave out" and name in counting:
-        person.sources_left_out, done = [*person.sources_left_out, name], "Left a source out."
+        person.sources_left_out, done = [*person.sources_left_out, name], gettext_noop("Left a source out.")
     elif action == "count" and name in person.sources_left_out:
         person.sources_left_out.remove(name)
-        done = "Let a source count again."
+        done = gettext_noop("Let a source count again.")
     else:
-        messages.warning(request, "Nothing was changed, since the sources are no longer as that page showed.")
+        message = gettext("Nothing was changed, since the sources are no longer as that page showed.")
+        messages.warning(request, message)
         return
     person.days_zone = ""
     person.save(update_fields=["source_order", "sources_left_out", "days_zone"])
     jobs.enqueue(Job.Kind.RECALCULATE, person)
     record(request, [person], done)
-    messages.success(request, f"{done} The figures follow when the days have been recalculated.")
+    message = gettext("%(done)s The figures follow when the days have been recalculated.")
+    messages.success(request, message % {"done": gettext(done)})
 
 
 def _swapped(chosen: list[str], listed: list[str], name: str, above: str) -> list[str]:
@@ -74,16 +79,19 @@ def _swapped(chosen: list[str], listed: list[str], name: str, above: str) -> lis
 
 
 def _described(sent: sources.Sent, zone: str) -> dict[str, object]:
-    days = []
+    days = ""
     if sent.samples:
-        days = [display.day(local_date(instant, zone)) for instant in (sent.first_us, sent.last_us)]
-    names = sorted(sent.types)
+        days = wording.days(local_date(sent.first_us, zone), local_date(sent.last_us, zone))
+    names = sorted({display.type_name(identifier) for identifier in sent.types})
     types = ", ".join(names[:NAMED_TYPES])
     if len(names) > NAMED_TYPES:
-        types += f" and {len(names) - NAMED_TYPES:,} more"
+        more = len(names) - NAMED_TYPES
+        message = ngettext("%(types)s and %(count)s more", "%(types)s and %(count)s more", more)
+        types = message % {"types": types, "count": numbers.written(more)}
     return {
         "sent": sent,
-        "days": " to ".join(dict.fromkeys(days)),
+        "name": shown_name(sent.name) or gettext("Unnamed source"),
+        "days": days,
         "types": types,
-        "feeds": ", ".join(sorted(feed.label for feed in sent.feeds)),
+        "feeds": ", ".join(sorted(shown_name(feed.label) for feed in sent.feeds)),
     }

@@ -9,7 +9,8 @@ from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
-from django.utils.text import Truncator
+from django.utils.text import Truncator, capfirst
+from django.utils.translation import gettext, gettext_lazy, ngettext, pgettext
 
 from accounts.access import Access, may
 from accounts.admin.history import record
@@ -27,24 +28,18 @@ from productapi.text import markers as marked_days
 from pulshealth import wording
 from pulshealth.console.access import may_change, of_person_with, person_page
 from pulshealth.console.charts import by_type, series, sketches
-from pulshealth.console.health.lab_form import LabForm, typed_values
+from pulshealth.console.health import lab_text
+from pulshealth.console.health.lab_form import LabForm
 from pulshealth.console.tables import Row, Table
 
 LISTS = {
-    fhir.CONDITION: "Conditions",
-    fhir.ALLERGY: "Allergies",
-    fhir.PRESCRIPTION: "Prescriptions",
-    fhir.IMMUNIZATION: "Immunizations",
-    fhir.VITAL: "Measured or asked at a clinic",
+    fhir.CONDITION: gettext_lazy("Conditions"),
+    fhir.ALLERGY: gettext_lazy("Allergies"),
+    fhir.PRESCRIPTION: gettext_lazy("Prescriptions"),
+    fhir.IMMUNIZATION: gettext_lazy("Immunizations"),
+    fhir.VITAL: gettext_lazy("Measured or asked at a clinic"),
 }
 MAX_ROWS = 500
-FLAG_WORDS = {
-    "low": wording.flagged("", "below"),
-    "high": wording.flagged("", "above"),
-    "criticalLow": "▼▼ critically low",
-    "criticalHigh": "▲▲ critically high",
-    "abnormal": "◆ abnormal",
-}
 
 
 @of_person_with(Access.RECORDS)
@@ -55,7 +50,7 @@ def labs(request: HttpRequest, person: Person) -> HttpResponse:
     form = LabForm(person, request.POST or None, initial={"date": today(person)})
     if form.is_valid():
         put_typed(person.pk, form.resource(), request.user.get_username(), request.user.pk)
-        return _done(request, person, "Added")
+        return _done(request, person, "Added a lab result.", gettext("Added the result."))
     lists = [(title, records.listed(person, kind)) for kind, title in LISTS.items()]
     return person_page(
         request,
@@ -85,23 +80,24 @@ def one_test(request: HttpRequest, person: Person) -> HttpResponse:
         request,
         person,
         "lab",
-        name=results[0].entry.name,
+        name=lab_text.name(results[0].entry),
         chart=_chart(person, results),
-        rows=[
-            (
-                one,
-                wording.written_date(one.date),
-                FLAG_WORDS.get(one.entry.flag, ""),
-                one.is_typed and authors[one.record_id] in allowed,
-            )
-            for one in results
-        ],
+        rows=[_row(listed, listed.is_typed and authors[listed.record_id] in allowed) for listed in results],
     )
 
 
-def flagged(result: Listed) -> str:
-    """The result, followed by its flag in words."""
-    return f"{result.result} {FLAG_WORDS.get(result.entry.flag, '')}".strip()
+def _row(listed: Listed, is_changeable: bool) -> dict[str, Any]:
+    return {
+        "record_id": listed.record_id,
+        "name": lab_text.name(listed.entry),
+        "date": wording.written_date(listed.date),
+        "result": lab_text.result(listed),
+        "flag": lab_text.flag(listed.entry),
+        "range": lab_text.shown(listed.entry.range),
+        "range_note": lab_text.range_note(listed),
+        "source": lab_text.source(listed),
+        "is_changeable": is_changeable,
+    }
 
 
 def _changeable(request: HttpRequest, person: Person, key: str) -> ClinicalRecord:
@@ -115,28 +111,29 @@ def _changeable(request: HttpRequest, person: Person, key: str) -> ClinicalRecor
 
 
 def _edit(request: HttpRequest, person: Person, row: ClinicalRecord) -> HttpResponse:
-    form = LabForm(person, request.POST or None, initial=typed_values(row), replaces=row)
+    form = LabForm(person, request.POST or None, replaces=row)
     if form.is_valid():
         if not replace_typed(row, form.resource()):
             raise Http404
-        return _done(request, person, "Changed")
+        return _done(request, person, "Changed a lab result.", gettext("Changed the result."))
     return person_page(request, person, "lab_edit", form=form)
 
 
 def _delete(request: HttpRequest, person: Person, row: ClinicalRecord) -> HttpResponse:
     if request.POST.get("confirmed") == "yes":
         delete_typed(row)
-        return _done(request, person, "Deleted")
+        return _done(request, person, "Deleted a lab result.", gettext("Deleted the result."))
     results = []
     for entry in fhir.read(row.body, row.source).entries:
         result = Listed(entry, entry.time[:10], row.source, row.pk, True)
-        results.append(f"{entry.name}: {result.result}, {wording.written_date(result.date)}")
+        date_text = wording.written_date(result.date)
+        results.append(f"{lab_text.name(entry)}: {lab_text.result(result)}, {date_text}")
     return person_page(request, person, "lab_delete", results=results, record_id=row.pk)
 
 
-def _done(request: HttpRequest, person: Person, verb: str) -> HttpResponse:
-    record(request, [person], f"{verb} a lab result.")
-    messages.success(request, f"{verb} the result.")
+def _done(request: HttpRequest, person: Person, history_entry: str, message: str) -> HttpResponse:
+    record(request, [person], history_entry)
+    messages.success(request, message)
     return redirect("admin:labs", person.pk)
 
 
@@ -155,12 +152,12 @@ def _tile(person: Person, results: list[Listed]) -> dict[str, Any]:
     newest, points = results[0], _points(results)
     drawn = Series([day for day, _, _ in points], [value for _, value, _ in points])
     return {
-        "name": newest.entry.name,
+        "name": lab_text.name(newest.entry),
         "link": reverse("admin:lab", args=[person.pk], query={"test": records.test_of(newest.entry)}),
-        "value": Truncator(newest.result).chars(60),
+        "value": Truncator(lab_text.result(newest)).chars(60),
         "age": wording.written_date(newest.date),
-        "flag": FLAG_WORDS.get(newest.entry.flag, ""),
-        "trend": newest.range_note.capitalize(),
+        "flag": lab_text.flag(newest.entry),
+        "trend": capfirst(lab_text.range_note(newest)),
         "shares": _range_line(newest),
         "sparkline": sketches.sparkline(drawn, drawn.days[0], drawn.days[-1], gap=1) if points else None,
     }
@@ -168,9 +165,10 @@ def _tile(person: Person, results: list[Listed]) -> dict[str, Any]:
 
 def _range_line(result: Listed) -> str:
     if result.entry.range:
-        return f"Lab's range: {Truncator(result.entry.range).chars(100)}"
+        shortened = Truncator(lab_text.shown(result.entry.range)).chars(100)
+        return gettext("Lab's range: %(range)s") % {"range": shortened}
     if result.in_range is None:
-        return "No range given"
+        return gettext("No range given")
     return ""
 
 
@@ -179,18 +177,27 @@ def _chart(person: Person, results: list[Listed]) -> str:
     if len(points) < 2:
         return ""
     first, last = points[0][0], points[-1][0]
-    line = series.plain(newest.name, "#0ea5e9", [value for _, value, _ in points], units.Scale(newest.unit))
-    line |= {"texts": [one.result for _, _, one in points]}
+    values = [value for _, value, _ in points]
+    line = series.plain(lab_text.name(newest), "#0ea5e9", values, units.Scale(newest.unit))
+    line |= {"texts": [lab_text.result(one) for _, _, one in points]}
     if newest.low is not None or newest.high is not None:
         line["target"] = [newest.low, newest.high]
-    left_out = len(results) - len(points)
+    detail = target = ""
+    if left_out := len(results) - len(points):
+        detail = ngettext(
+            "Not drawn: %(count)d in words, limits or other units.",
+            "Not drawn: %(count)d in words, limits or other units.",
+            left_out,
+        ) % {"count": left_out}
+    if newest.range:
+        target = gettext("The newest result's range: %(range)s") % {"range": lab_text.shown(newest.range)}
     drawn = {
         "kind": "line",
         "unit": newest.unit,
-        "heading": "Date",
-        "headline": results[0].result,
-        "detail": f"Not drawn: {left_out} in words, limits or other units." if left_out else "",
-        "target": newest.range and f"The newest result's range: {newest.range}",
+        "heading": gettext("Date"),
+        "headline": lab_text.result(results[0]),
+        "detail": detail,
+        "target": target,
         "labels": [wording.written_date(one.date) for _, _, one in points],
         "times": [day - first for day, _, _ in points],
         "length": max(last - first, 1),
@@ -210,20 +217,15 @@ def _chart(person: Person, results: list[Listed]) -> str:
 
 
 def _table(found: list[Listed]) -> Table:
-    rows = [
-        Row(
-            "",
-            [
-                text or "–"
-                for text in (
-                    one.entry.name,
-                    wording.written_date(one.date),
-                    one.result,
-                    one.entry.status.capitalize(),
-                    one.source,
-                )
-            ],
-        )
-        for one in found
-    ]
-    return Table(["What", "Date", "Details", "Status", "From"], rows).without_empty_columns()
+    rows = []
+    for listed in found:
+        cells = [
+            lab_text.name(listed.entry),
+            wording.written_date(listed.date),
+            lab_text.result(listed),
+            capfirst(lab_text.status(listed.entry)),
+            lab_text.source(listed),
+        ]
+        rows.append(Row("", [text or "–" for text in cells]))
+    headings = [gettext("What"), gettext("Date"), gettext("Details"), gettext("Status")]
+    return Table([*headings, pgettext("source", "From")], rows).without_empty_columns()

@@ -5,15 +5,15 @@ from typing import Any
 
 from django import forms
 from django.utils.dates import WEEKDAYS_ABBR
-from django.utils.translation import gettext, gettext_lazy
+from django.utils.translation import gettext, gettext_lazy, pgettext, pgettext_lazy
 from unfold.widgets import (
-    UnfoldAdminDecimalFieldWidget,
     UnfoldAdminIntegerFieldWidget,
     UnfoldAdminSelectWidget,
     UnfoldAdminTextInputWidget,
 )
 
-from accounts.admin.fields import DayField
+from accounts.admin.fields import DayField, NumberField
+from ingest import numbers
 from ingest.batch import Plan
 from ingest.models import MedicinePlan
 
@@ -29,17 +29,16 @@ class MedicineForm(forms.Form):
         required=False,
         widget=UnfoldAdminTextInputWidget({"placeholder": "5 mg"}),
     )
-    amount = forms.FloatField(
+    amount = NumberField(
         label=gettext_lazy("Amount each time"),
         min_value=0.01,
         max_value=MedicinePlan.MAX_AMOUNT,
-        widget=UnfoldAdminDecimalFieldWidget({"step": "any"}),
     )
     form = forms.ChoiceField(
         label=gettext_lazy("Counted in"), choices=MedicinePlan.Form.choices, widget=UnfoldAdminSelectWidget
     )
     rhythm = forms.ChoiceField(
-        label=gettext_lazy("Taken"),
+        label=pgettext_lazy("how often", "Taken"),
         choices=[
             (DAILY, gettext_lazy("Every day")),
             (WEEKDAYS, gettext_lazy("On some weekdays")),
@@ -49,7 +48,7 @@ class MedicineForm(forms.Form):
         widget=UnfoldAdminSelectWidget,
     )
     times = forms.CharField(
-        label=gettext_lazy("Times of day"),
+        label=pgettext_lazy("of a medicine", "Times of day"),
         max_length=200,
         required=False,
         widget=UnfoldAdminTextInputWidget({"placeholder": "08:00, 20:00"}),
@@ -76,8 +75,7 @@ class MedicineForm(forms.Form):
     based_on = forms.UUIDField(required=False, widget=forms.HiddenInput)
 
     def clean_times(self) -> tuple[int, ...]:
-        text = re.sub(r"\s+(?=[ap]m)", "", self.cleaned_data["times"].lower())
-        minutes = {_minute(word) for word in re.findall(r"[^\s,;]+", text)}
+        minutes = {_minute(word) for word in _split_times(self.cleaned_data["times"])}
         if len(minutes) > MedicinePlan.MAX_TIMES:
             message = gettext("A day can have up to %(count)d times.")
             raise forms.ValidationError(message % {"count": MedicinePlan.MAX_TIMES})
@@ -126,7 +124,7 @@ class MedicineForm(forms.Form):
 
 def initial_of(plan: Plan) -> dict[str, Any]:
     """Returns what the form shows for this version."""
-    initial = plan._asdict() | {"based_on": plan.uuid, "amount": f"{plan.amount:g}", "rhythm": DAILY}
+    initial = plan._asdict() | {"based_on": plan.uuid, "rhythm": DAILY}
     initial["times"] = ", ".join(f"{minute // 60:02}:{minute % 60:02}" for minute in plan.times)
     if not plan.times:
         initial["rhythm"] = AS_NEEDED
@@ -137,6 +135,20 @@ def initial_of(plan: Plan) -> dict[str, Any]:
     return initial
 
 
+def _split_times(typed: str) -> list[str]:
+    """Returns one word for each time, without words such as "o'clock"."""
+    text = re.sub(r"\s*([ap])\.? ?m\b\.?", r"\1m", typed.lower())
+    # Translators: the words that may follow a time of day, as in "8 o'clock". Put spaces between them.
+    for word in pgettext("after a time", "o'clock").lower().split():
+        # "8 Uhr 15" is one time and not two, so its word stays and it is refused.
+        text = re.sub(rf"(?<=\d)\s*{re.escape(word)}\b\.?(?!\s*\d\d?(?![\d:.]))", " ", text)
+    if numbers.decimal_mark() == ",":
+        # So is 8,15 where decimals take a comma.
+        if unclear := re.search(r"(?<![\d:.])\d\d?,[0-5]\d(?![\d:.])", text):
+            raise _not_a_time(unclear[0])
+    return re.findall(r"[^\s,;]+", text)
+
+
 def _minute(word: str) -> int:
     """Reads "8", "20:30" or "8:30pm"."""
     if match := _TIME.fullmatch(word):
@@ -145,5 +157,9 @@ def _minute(word: str) -> int:
             return 60 * hour + minute
         if half and 1 <= hour <= 12:
             return 60 * (hour % 12 + (12 if half == "pm" else 0)) + minute
+    raise _not_a_time(word)
+
+
+def _not_a_time(text: str) -> forms.ValidationError:
     message = gettext("“%(text)s” is not a time. Write times such as 08:00, 20:00.")
-    raise forms.ValidationError(message % {"text": word})
+    return forms.ValidationError(message % {"text": text})

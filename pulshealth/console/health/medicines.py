@@ -9,12 +9,12 @@ from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.utils.translation import gettext
+from django.utils.translation import gettext, ngettext, npgettext, pgettext
 
 from accounts.access import Access, may
 from accounts.admin.history import record
 from accounts.models import Person
-from ingest import display
+from ingest import display, numbers
 from ingest.care.medicines import (
     end_course,
     join_medicines,
@@ -36,7 +36,6 @@ WEEKS = 5
 # A day has the colour of the first of these that it has.
 SIGNS = {NOT_LOGGED: "?", SKIPPED: "✕", TAKEN: "✓", AS_NEEDED: "+", NO_ENTRY: "–"}
 CHANGES_LISTED = 3
-_GONE = "Nothing was changed: that medicine has been joined or deleted meanwhile."
 
 
 @of_viewed_person
@@ -64,7 +63,9 @@ def medicines_page(request: HttpRequest, person: Person) -> HttpResponse:
         request,
         person,
         "medicines",
-        groups=[("Current", current), ("Past", past)],
+        groups=[(pgettext("medicines", "Current"), current), (pgettext("medicines", "Past"), past)],
+        # Translators: a letter for each day from Monday, above a calendar. Put spaces between them.
+        weekday_letters=gettext("M T W T F S S").split(),
         courses=courses,
         listed=medicine_list.rows(person),
         signs=[(status_text(status), sign) for status, sign in SIGNS.items()],
@@ -78,13 +79,20 @@ def medicines_page(request: HttpRequest, person: Person) -> HttpResponse:
 def counts_text(course: Course, days: Days, days_without_entry: int) -> str:
     """Says how many of the doses in these days have each status."""
     counts = medicines.counted(course.within(days.span(course.zone)))
+    phrases = {
+        TAKEN: npgettext("doses", "%(count)s taken", "%(count)s taken", counts[TAKEN]),
+        SKIPPED: npgettext("doses", "%(count)s skipped", "%(count)s skipped", counts[SKIPPED]),
+        NOT_LOGGED: npgettext("doses", "%(count)s not logged", "%(count)s not logged", counts[NOT_LOGGED]),
+        AS_NEEDED: npgettext("doses", "%(count)s as needed", "%(count)s as needed", counts[AS_NEEDED]),
+    }
     parts = []
-    for status in (TAKEN, SKIPPED, NOT_LOGGED, AS_NEEDED):
+    for status, phrase in phrases.items():
         if counts[status]:
-            parts.append(f"{counts[status]:,} {status_text(status)}")
+            parts.append(phrase % {"count": numbers.written(counts[status])})
     if days_without_entry:
-        parts.append(f"no entry on {wording.count(days_without_entry, 'day')}")
-    return ", ".join(parts) or "no doses"
+        phrase = ngettext("no entry on %(count)s day", "no entry on %(count)s days", days_without_entry)
+        parts.append(phrase % {"count": numbers.written(days_without_entry)})
+    return ", ".join(parts) or gettext("no doses")
 
 
 def amount(dose: medicines.Dose) -> str:
@@ -94,7 +102,7 @@ def amount(dose: medicines.Dose) -> str:
     scale = display.scale("", dose.unit)
     if scale.unit:
         return scale.text(dose.quantity)
-    return f"{scale.text(dose.quantity)} per dose"
+    return gettext("%(number)s per dose") % {"number": scale.text(dose.quantity)}
 
 
 def _change(request: HttpRequest, person: Person, courses: dict[str, Course]) -> None:
@@ -104,7 +112,9 @@ def _change(request: HttpRequest, person: Person, courses: dict[str, Course]) ->
     course = courses.get(request.POST.get("key", ""))
     same_as = request.POST.get("same_as", "")
     if not course or (same_as and same_as not in courses):
-        messages.error(request, _GONE)
+        messages.error(
+            request, gettext("Nothing was changed: that medicine has been joined or deleted meanwhile.")
+        )
     elif course.versions:
         messages.error(request, gettext("Nothing was changed: change this medicine in the medicine list."))
     elif "end" in request.POST:
@@ -119,29 +129,33 @@ def _end(request: HttpRequest, person: Person, course: Course) -> None:
     try:
         last_day = date.fromisoformat(request.POST.get("last_day", ""))
     except ValueError:
-        messages.error(request, "Nothing was changed: give the course's last day as a date.")
+        messages.error(request, gettext("Nothing was changed: give the course's last day as a date."))
         return
     earliest = _earliest_end(course)
     if course.ended_on:
         ended_on = display.day(date.fromordinal(course.ended_on))
-        messages.error(request, f"Nothing was changed: {course} is already marked as ended on {ended_on}.")
+        message = gettext("Nothing was changed: %(name)s is already marked as ended on %(day)s.")
+        messages.error(request, message % {"name": course, "day": ended_on})
     elif last_day > today(person):
-        messages.error(request, "Nothing was changed: the last day is in the future.")
+        messages.error(request, gettext("Nothing was changed: the last day is in the future."))
     elif last_day < earliest:
-        messages.error(request, f"Nothing was changed: {course} has a dose on {display.day(earliest)}.")
+        message = gettext("Nothing was changed: %(name)s has a dose on %(day)s.")
+        messages.error(request, message % {"name": course, "day": display.day(earliest)})
     else:
         end_course(person.pk, course.key, last_day)
         record(request, [person], "Marked a medicine's course as ended.")
-        messages.success(request, f"Saved: {course} ended on {display.day(last_day)}.")
+        message = gettext("Saved: %(name)s ended on %(day)s.")
+        messages.success(request, message % {"name": course, "day": display.day(last_day)})
 
 
 def _take_back_end(request: HttpRequest, person: Person, course: Course) -> None:
     if not course.ended_on:
-        messages.error(request, f"Nothing was changed: {course} is not marked as ended.")
+        message = gettext("Nothing was changed: %(name)s is not marked as ended.")
+        messages.error(request, message % {"name": course})
         return
     remove_course_end(person.pk, course.key, date.fromordinal(course.ended_on))
     record(request, [person], "Took back the end of a medicine's course.")
-    messages.success(request, "Saved.")
+    messages.success(request, gettext("Saved."))
 
 
 def _name_or_join(request: HttpRequest, person: Person, course: Course, same_as: str) -> None:
@@ -152,7 +166,7 @@ def _name_or_join(request: HttpRequest, person: Person, course: Course, same_as:
         if same_as:
             join_medicines(person.pk, course.key, same_as)
     record(request, [person], "Named, joined or separated a medicine.")
-    messages.success(request, "Saved.")
+    messages.success(request, gettext("Saved."))
 
 
 def _earliest_end(course: Course) -> date:

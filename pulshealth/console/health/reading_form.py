@@ -21,10 +21,12 @@ from ingest.catalog import units
 from ingest.instants import MINUTE, from_datetime, to_datetime
 from ingest.models import Note
 from ingest.senders.records import Records
+from ingest.spelling import plain_letters
 from productapi.queries import moods, sent, types
 from productapi.queries.pressure import HALVES
 from productapi.queries.sent import HandReading
 from productapi.text import moods as mood_words
+from productapi.text.reader import metric_english
 
 # What is noted like a symptom, but is none.
 DIARY = (catalog.FLOW, catalog.MOODS)
@@ -36,14 +38,25 @@ def choices(person: Person) -> dict[str, str]:
     for identifier, entry in catalog.entries().items():
         can_be_typed = entry.kind == "quantity" or entry.group == "symptoms" or identifier in DIARY
         if can_be_typed and types.may_see(person, identifier):
-            named[identifier] = entry.name
+            named[identifier] = name_of(identifier)
     for sample_type in types.types_of(person):
         if sample_type.kind == "quantity":
-            named[sample_type.identifier] = str(sample_type)
+            named[sample_type.identifier] = name_of(sample_type.identifier)
     del named[catalog.DIASTOLIC]
-    return dict(
-        sorted((named | {catalog.SYSTOLIC: "Blood Pressure"}).items(), key=lambda item: item[1].lower())
-    )
+    named[catalog.SYSTOLIC] = name_of(catalog.SYSTOLIC)
+    return dict(sorted(named.items(), key=lambda item: plain_letters(item[1])))
+
+
+def name_of(identifier: str) -> str:
+    if identifier in HALVES:
+        return gettext("Blood Pressure")
+    return display.type_name(identifier)
+
+
+def english_name(identifier: str) -> str:
+    """For the history, which is stored in English."""
+    with metric_english():
+        return name_of(identifier)
 
 
 class _WallClock(forms.DateTimeField):
@@ -53,9 +66,9 @@ class _WallClock(forms.DateTimeField):
         try:
             found = datetime.fromisoformat(str(value)).replace(tzinfo=None) if value else None
         except ValueError:
-            raise forms.ValidationError("Enter a date and a time.") from None
+            raise forms.ValidationError(gettext("Enter a date and a time.")) from None
         if found and not FIRST_YEAR <= found.year <= LAST_YEAR:
-            raise forms.ValidationError("Check the year.")
+            raise forms.ValidationError(gettext("Check the year."))
         return found
 
 
@@ -71,19 +84,20 @@ class ReadingForm(forms.Form):
         )
         self.doubts: list[str] = []
         unit = f" ({self.scale.unit})" if self.scale.unit else ""
-        names = (
-            ("Systolic, the upper number", "Diastolic, the lower number")
-            if identifier in HALVES
-            else ["Value"]
-        )
+        names = [gettext("Value")]
+        if identifier in HALVES:
+            names = [gettext("Systolic, the upper number"), gettext("Diastolic, the lower number")]
         for name, label in zip(self.identifiers, names, strict=True):
             # A change of temperature may be negative, and so may a type that we do not know.
             is_signed = catalog.entry_of(identifier).unit in (None, "K")
             self.fields[name] = NumberField(label=label + unit, min_value=-LARGEST if is_signed else 0)
         if labels := catalog.labels(identifier):
-            present = [pair for pair in labels.items() if pair[0] not in catalog.absent_values(identifier)]
+            absent = catalog.absent_values(identifier)
+            present = [
+                (value, display.label(label)) for value, label in labels.items() if value not in absent
+            ]
             self.fields["value"] = forms.TypedChoiceField(
-                label="How it was", choices=present, coerce=int, widget=UnfoldAdminSelectWidget
+                label=gettext("How it was"), choices=present, coerce=int, widget=UnfoldAdminSelectWidget
             )
         if identifier == catalog.MOODS:
             feelings = [("", ""), *enumerate(mood_words.feelings())]
@@ -91,24 +105,24 @@ class ReadingForm(forms.Form):
                 label=gettext("How it felt"), choices=feelings, coerce=int, widget=UnfoldAdminSelectWidget
             )
         if self.scale.unit == "st":
-            self.fields["value"].label, self.fields["pounds"] = (
-                "Stone",
-                NumberField(label="Pounds", required=False),
-            )
+            self.fields["value"].label = gettext("Stone")
+            self.fields["pounds"] = NumberField(label=gettext("Pounds"), required=False)
         self.fields["time"] = _WallClock(
-            label="When",
+            label=gettext("When"),
             required=False,
-            help_text="If empty, the present time is used.",
+            help_text=gettext("If empty, the present time is used."),
             widget=forms.TextInput(LOOK | {"type": "datetime-local"}),
         )
         if person.time_zone or settings.PULS_TIME_ZONE:
-            self.fields["time"].label = f"When, in {person.zone}"
+            self.fields["time"].label = gettext("When, in %(zone)s") % {"zone": person.zone}
         else:
             menu = UnfoldAdminSelectWidget({"data-guess-zone": ""})
-            self.fields["time_zone"] = forms.ChoiceField(choices=zone_choices, required=False, widget=menu)
+            self.fields["time_zone"] = forms.ChoiceField(
+                label=gettext("Time zone"), choices=zone_choices, required=False, widget=menu
+            )
         if not earlier:
             self.fields["note"] = forms.CharField(
-                label="A note for that day",
+                label=gettext("A note for that day"),
                 required=False,
                 max_length=Note.MAX_LENGTH,
                 widget=forms.TextInput(LOOK),
@@ -129,13 +143,15 @@ class ReadingForm(forms.Form):
         for identifier, value in self._values().items():
             entry = catalog.entry_of(identifier)
             low, high = entry.plausible or (-inf, 1 if entry.unit == "%" else inf)
-            if not low <= value <= high:
-                side = "low" if value < low else "high"
-                self.doubts.append(f"{self._scale_of(identifier).text(value)} is unusually {side}.")
+            shown = {"value": self._scale_of(identifier).text(value)}
+            if value < low:
+                self.doubts.append(gettext("%(value)s is unusually low.") % shown)
+            elif value > high:
+                self.doubts.append(gettext("%(value)s is unusually high.") % shown)
         if self.cleaned_data.get("diastolic", -inf) >= self.cleaned_data["value"]:
-            self.doubts.append("The lower number is not below the upper one.")
+            self.doubts.append(gettext("The lower number is not below the upper one."))
         if self._time() > from_datetime(timezone.now()) + 10 * MINUTE:
-            self.doubts.append("That time is in the future.")
+            self.doubts.append(gettext("That time is in the future."))
         return bool(self.doubts) and self.data.get("warned_of") != " ".join(self.doubts)
 
     def record(self) -> Record:
@@ -184,12 +200,14 @@ class ReadingForm(forms.Form):
         self.initial["time"] = f"{to_datetime(earlier.start_us, self.person.zone):%Y-%m-%dT%H:%M}"
         for name, identifier in self.identifiers.items():
             if sample := earlier.samples.get(identifier):
-                self.initial[name] = f"{self.scale.shown(sample.value or 0):.6g}"
+                number = float(f"{self.scale.shown(sample.value or 0):.6g}")
+                # A menu of labels has whole numbers as its keys.
+                self.initial[name] = int(number) if catalog.labels(identifier) else number
         if mood := earlier.samples.get(catalog.MOODS):
             self.initial["value"] = moods.band_of(sent.valence_of(mood))
         if "pounds" in self.fields:
-            stone, pounds = divmod(round(float(self.initial["value"]) * 14, 2), 14)
-            self.initial.update(value=f"{stone:g}", pounds=f"{round(pounds, 2):g}")
+            stone, pounds = divmod(round(self.initial["value"] * 14, 2), 14)
+            self.initial.update(value=stone, pounds=round(pounds, 2))
 
     def _values(self) -> dict[str, float]:
         """The typed values in canonical units, by type identifier."""
@@ -219,5 +237,6 @@ def value_text(reading: HandReading) -> str:
     if identifier == catalog.MOODS:
         return mood_words.feeling(sent.valence_of(reading.samples[identifier]))
     if labels := catalog.labels(identifier):
-        return labels.get(int(values[identifier] or 0), "Recorded")
+        label = labels.get(int(values[identifier] or 0))
+        return display.label(label) if label else gettext("Recorded")
     return display.scale(identifier, reading.samples[identifier].type.unit).text(values[identifier])

@@ -4,14 +4,23 @@ from typing import Any
 
 from django import forms
 from django.db import transaction
+from django.utils.translation import gettext, pgettext_lazy
 
+from accounts.admin.fields import LARGEST, NumberField
 from accounts.models import Person, TargetRange
 from ingest import display
 from ingest.models import SampleType
 from productapi.queries import pressure, targets
 from pulshealth.console.charts import headlines
 
-_LIMIT = 1e9
+_LABELS = {
+    "low": pgettext_lazy("end of a target range", "Lowest"),
+    "high": pgettext_lazy("end of a target range", "Highest"),
+    "systolic_low": pgettext_lazy("end of a target range", "Lowest systolic"),
+    "systolic_high": pgettext_lazy("end of a target range", "Highest systolic"),
+    "diastolic_low": pgettext_lazy("end of a target range", "Lowest diastolic"),
+    "diastolic_high": pgettext_lazy("end of a target range", "Highest diastolic"),
+}
 
 
 class TargetForm(forms.Form):
@@ -26,22 +35,19 @@ class TargetForm(forms.Form):
             self.identifiers = dict(zip(("systolic_", "diastolic_"), pressure.HALVES, strict=True))
         unit = f" ({self.scale.unit})" if self.scale.unit else ""
         for prefix, identifier in self.identifiers.items():
-            for end, word, edge in zip(
-                ("low", "high"), ("lowest", "highest"), self.stored[identifier].ends, strict=True
-            ):
-                self.fields[prefix + end] = forms.FloatField(
-                    label=f"{word} {prefix.rstrip('_')}".strip().capitalize() + unit,
+            for end, edge in zip(("low", "high"), self.stored[identifier].ends, strict=True):
+                self.fields[prefix + end] = NumberField(
+                    label=f"{_LABELS[prefix + end]}{unit}",
                     initial=None if edge is None else float(f"{self.scale.shown(edge):.4g}"),
                     required=False,
-                    min_value=-_LIMIT,
-                    max_value=_LIMIT,
+                    min_value=-LARGEST,
                 )
 
     def clean(self) -> dict[str, Any]:
         for prefix in self.identifiers:
             low, high = (self.cleaned_data.get(prefix + end) for end in ("low", "high"))
             if low is not None and high is not None and low > high:
-                self.add_error(f"{prefix}high", "This is below the lowest.")
+                self.add_error(f"{prefix}high", gettext("This is below the lowest."))
         return self.cleaned_data
 
     @transaction.atomic

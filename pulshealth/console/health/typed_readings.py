@@ -7,7 +7,7 @@ from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
-from django.utils.translation import gettext
+from django.utils.translation import gettext, gettext_noop
 
 from accounts.access import Access, may
 from accounts.admin.history import record
@@ -26,6 +26,10 @@ from pulshealth.console.health.reading_form import ReadingForm
 from pulshealth.console.tables import Row, Table
 
 LISTED = 25
+# The history keeps these in English.
+_ADDED = gettext_noop("Added a reading of %(name)s.")
+_CORRECTED = gettext_noop("Corrected a reading of %(name)s.")
+_DELETED = gettext_noop("Deleted a reading of %(name)s.")
 
 
 @of_cared_for_person
@@ -33,20 +37,20 @@ def add(request: HttpRequest, person: Person) -> HttpResponse:
     choices, identifier = reading_form.choices(person), request.GET.get("type", "")
     form = ReadingForm(person, identifier, request.POST or None) if identifier in choices else None
     if form and form.is_valid() and not form.needs_confirming():
-        return _save(request, person, form, "Added", identifier)
+        return _save(request, person, form, _ADDED, identifier)
     listed = Paginator(sent.by_hand(person), LISTED).get_page(request.GET.get("page"))
     rows = [
         Row(
             reverse("admin:reading", args=[person.pk, one.key]) if _is_theirs(request, person, one) else "",
             [
                 display.moment(one.start_us, person.zone),
-                _name(_identifier(one)),
+                reading_form.name_of(_identifier(one)),
                 reading_form.value_text(one),
             ],
         )
         for one in listed
     ]
-    table = Table(["When", "What", "Value"], rows)
+    table = Table([gettext("When"), gettext("What"), gettext("Value")], rows)
     entries = {name: catalog.entry_of(name) for name in choices}
     shown = {
         "common": [pair for pair in choices.items() if entries[pair[0]].plausible],
@@ -74,11 +78,11 @@ def edit(request: HttpRequest, person: Person, reading_pk: int) -> HttpResponse:
     identifier = _identifier(earlier)
     if "delete" in request.POST:
         store_by_hand(person.pk, [], _uuids(earlier))
-        return _done(request, person, "Deleted", identifier)
+        return _done(request, person, _DELETED, identifier)
     form = ReadingForm(person, identifier, request.POST or None, earlier)
     if form.is_valid() and not form.needs_confirming():
-        return _save(request, person, form, "Corrected", identifier)
-    return person_page(request, person, "reading", form=form, name=_name(identifier))
+        return _save(request, person, form, _CORRECTED, identifier)
+    return person_page(request, person, "reading", form=form, name=reading_form.name_of(identifier))
 
 
 def _groups(choices: dict[str, str]) -> list[tuple[str, list[tuple[str, str]]]]:
@@ -100,7 +104,7 @@ def _groups(choices: dict[str, str]) -> list[tuple[str, list[tuple[str, str]]]]:
 
 
 def _save(
-    request: HttpRequest, person: Person, form: ReadingForm, verb: str, identifier: str
+    request: HttpRequest, person: Person, form: ReadingForm, sentence: str, identifier: str
 ) -> HttpResponse:
     adopt_zone(person, form.cleaned_data.get("time_zone"))
     samples, replaced = form.record(), _uuids(form.earlier) if form.earlier else ()
@@ -111,29 +115,26 @@ def _save(
         note.last = note.first
         save_note(note)
     if receipt.duplicates:
-        messages.info(request, "The same reading was there already for that time, so it counts once.")
-    return _done(request, person, verb, identifier, form.is_left_out)
+        messages.info(
+            request, gettext("The same reading was there already for that time, so it counts once.")
+        )
+    return _done(request, person, sentence, identifier, form.is_left_out)
 
 
 def _done(
-    request: HttpRequest, person: Person, verb: str, identifier: str, is_left_out: bool = False
+    request: HttpRequest, person: Person, sentence: str, identifier: str, is_left_out: bool = False
 ) -> HttpResponse:
-    done = f"{verb} a reading of {_name(identifier)}"
-    record(request, [person], f"{done}.")
+    record(request, [person], sentence % {"name": reading_form.english_name(identifier)})
     if is_left_out:
-        messages.warning(request, f"{done}, but it does not count while “Added by hand” is left out.")
+        messages.warning(request, gettext("Saved, but it does not count while “Added by hand” is left out."))
     else:
-        messages.success(request, f"{done}.")
+        messages.success(request, gettext(sentence) % {"name": reading_form.name_of(identifier)})
     return redirect("admin:readings", person.pk)
 
 
 def _identifier(reading: sent.HandReading) -> str:
     identifier = next(iter(reading.samples))
     return catalog.SYSTOLIC if identifier in HALVES else identifier
-
-
-def _name(identifier: str) -> str:
-    return "Blood Pressure" if identifier in HALVES else catalog.display_name(identifier)
 
 
 def _is_theirs(request: HttpRequest, person: Person, reading: sent.HandReading) -> bool:

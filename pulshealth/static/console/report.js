@@ -37,6 +37,8 @@ async function refresh(withChoices) {
   if (number !== requests) return;
   const fresh = page.getElementById("report");
   report.replaceChildren(...(fresh ? fresh.childNodes : [report.dataset.failure]));
+  report.lang = fresh?.lang || document.documentElement.lang;
+  if (fresh) document.title = page.title;
   if (fresh && withChoices) document.getElementById("report-choices").replaceWith(page.getElementById("report-choices"));
   showQuestions();
 }
@@ -47,7 +49,7 @@ let hasNewDates = false;
 form.addEventListener("input", ({ target }) => {
   if (target.name === "questions") return showQuestions();
   hasNewDates ||= target.type === "date";
-  if (target.type === "date") report.replaceChildren();
+  if (target.type === "date" || target.name === "language") report.replaceChildren();
   hideUnticked();
   const own = (refreshing = refresh(hasNewDates).then(() => own === refreshing && (hasNewDates = false)));
 });
@@ -60,5 +62,6 @@ form.querySelector("[data-print]").addEventListener("click", async () => {
 // A browser may restore a form's fields on going back, without an event.
 addEventListener("pageshow", () => {
   const isChanged = (field) => (field.type === "checkbox" ? field.checked !== field.defaultChecked : field.value !== field.defaultValue);
-  if ([...form.querySelectorAll("input:not([type=hidden]), textarea")].some(isChanged)) refreshing = refresh(true);
+  const hasNewLanguage = form.querySelector("[name=language] :checked:not([selected])");
+  if (hasNewLanguage || [...form.querySelectorAll("input:not([type=hidden]), textarea")].some(isChanged)) refreshing = refresh(true);
 });

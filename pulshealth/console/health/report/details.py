@@ -123,7 +123,7 @@ def outside(choice: Choice, has_monitor: bool) -> Iterator[dict[str, Any]]:
         else:
             title = gettext("%(name)s past a common threshold: %(readings)s")
         values = {
-            "name": sample_type,
+            "name": display.type_name(identifier),
             "range": wording.target(target, scale),
             "readings": readings_text(len(readings)),
         }
@@ -230,7 +230,7 @@ def _grid(
         for reading in of_day:
             time = display.period(reading.time * 1000, app_means.until(reading) * 1000, zone, "{time}")
             cells.append((time, _starred(reading), _sign(reading, ranges)))
-        yield display.day(day, "D {day}"), cells
+        yield display.day(day, "{weekday} {day}"), cells
 
 
 def _pressure_plot(choice: Choice, found: list[BloodPressure]) -> Plot | None:
@@ -267,7 +267,7 @@ def _strips(row: Ecg, zone: str) -> dict[str, Any]:
     ]
     return {
         "caption": f"{display.moment(row.start_us, zone)}: {', '.join(text for text in said if text)}",
-        "symptoms": wording.symptoms(ecg.symptoms_status).lower(),
+        "symptoms": wording.symptoms(ecg.symptoms_status),
         "strips": drawings.ecg_strips(ecg.voltages_uv, ecg.sampling_frequency_hz, STRIP_SECONDS)[:MAX_STRIPS],
         "fine": drawings.ecg_paper(25 * STRIP_SECONDS, top, height, 1),
         "coarse": drawings.ecg_paper(25 * STRIP_SECONDS, top, height, 5),

@@ -1,16 +1,18 @@
-"""Which days and which sections a report has."""
+"""Which days, which language and which sections a report has."""
 
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from django import forms
+from django.conf import settings
 from django.http import HttpRequest
-from django.utils.translation import gettext, gettext_lazy
+from django.utils.translation import get_language, gettext, gettext_lazy, pgettext
 
 from accounts.access import Access, may
 from accounts.models import Person, Pin
-from ingest import catalog
+from ingest import catalog, display
 from ingest.models import SampleType
+from ingest.spelling import plain_letters
 from productapi import findings
 from productapi.formats.fhir import MAX_DAYS
 from productapi.queries import cycles, events, pressure, profiles, records, types
@@ -69,16 +71,20 @@ def section_of_finding(finding: findings.Finding) -> str:
 class ReportForm(forms.Form):
     # Its dates are added below, since `from` cannot be the name of an attribute.
     questions = forms.CharField(required=False, widget=forms.Textarea({"rows": 4, "cols": None}))
+    language = forms.ChoiceField(
+        label=gettext_lazy("Language of the report"), choices=lambda: settings.LANGUAGES
+    )
 
     def __init__(self, request: HttpRequest, person: Person) -> None:
         data = (request.POST or request.GET).copy()
         defaults = {"from": today(person) - timedelta(DEFAULT_DAYS - 1), "to": today(person)}
         for name, day in defaults.items():
             data[name] = data.get(name) or str(day)
+        data["language"] = data.get("language") or get_language()
         # Django refuses this character, and no question may cost the whole report.
         data["questions"] = data.get("questions", "").replace("\0", "")
         super().__init__(data)
-        for name, label in (("from", gettext("From")), ("to", gettext("To"))):
+        for name, label in (("from", pgettext("date", "From")), ("to", pgettext("date", "To"))):
             self.fields[name] = forms.DateField(
                 label=label, input_formats=["%Y-%m-%d"], widget=forms.DateInput({"type": "date"})
             )
@@ -103,8 +109,8 @@ class Choice:
     def __init__(self, request: HttpRequest, person: Person, days: Days) -> None:
         self.person, self.days = person, days
         own = types.types_with_rows(person)
-        sees_records = may(request.user, Access.RECORDS, person)
-        all_findings = findings.of(person, days, sees_records)
+        self.sees_records = may(request.user, Access.RECORDS, person)
+        all_findings = findings.of(person, days, self.sees_records)
         with_findings = {identifier for finding in all_findings for identifier in finding.identifiers}
         with_data = types.with_rows_in(person, own, days)
         # These matter even if the days have none: a late period, or a child who was measured last spring.
@@ -117,10 +123,10 @@ class Choice:
             for one in own
             if one in with_data or one.identifier in with_findings or one.identifier in undated
         ]
-        self.titles = _titles(present)
-        if sees_records:
+        self._present, self._private = present, []
+        if self.sees_records:
             has = {RECORDS: records.has_any(person), NOTES: records.note_rows(person, days).exists()}
-            self.titles |= {name: str(title) for name, title in _PRIVATE.items() if has[name]}
+            self._private = [name for name in _PRIVATE if has[name]]
         pinned = set(
             Pin.objects.filter(login=request.user.pk, person=person).values_list("type_id", flat=True)
         )
@@ -148,15 +154,19 @@ class Choice:
         return section_of(identifier) in self.sections
 
     @property
+    def titles(self) -> dict[str, str]:
+        """By section. They are made anew each time, since the form and the sheet may differ in language."""
+        return _titles(self._present) | {name: str(_PRIVATE[name]) for name in self._private}
+
+    @property
     def left_out(self) -> list[str]:
         return [title for name, title in self.titles.items() if name not in self.sections]
 
 
 def _titles(present: list[SampleType]) -> dict[str, str]:
-    names = {
-        section_of(one.identifier): str(one)[:100]
-        for one in sorted(present, key=lambda one: str(one).lower())
-    }
+    names = {}
+    for sample_type in sorted(present, key=lambda one: plain_letters(display.type_name(one.identifier))):
+        names[section_of(sample_type.identifier)] = display.type_name(sample_type.identifier)[:100]
     groups = {name: str(group.title) for name, group in GROUPS.items()} | {"symptoms": gettext("Symptoms")}
     # Not one of GROUPS, because those are ticked from the start.
     groups[catalog.FLOW] = gettext("Periods and cycles")

@@ -4,12 +4,14 @@ from datetime import date
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from django.utils.text import capfirst
 from django.utils.translation import gettext, ngettext
 
-from ingest import catalog, display, fhir
+from ingest import catalog, display, fhir, numbers
 from ingest.batch import Plan
 from ingest.catalog import units
 from ingest.models import SampleType
+from ingest.spelling import plain_letters
 from productapi.queries import (
     buckets,
     care,
@@ -31,7 +33,7 @@ from productapi.text.pillbox import plan_text
 from pulshealth import wording
 from pulshealth.console.charts import by_type, headlines, sketches
 from pulshealth.console.charts.periods import Period
-from pulshealth.console.health import glance, labs
+from pulshealth.console.health import glance, lab_text
 from pulshealth.console.health import medicines as medicine_page
 from pulshealth.console.health.report.form import RECORDS, Choice, section_of
 
@@ -81,9 +83,8 @@ def _labs(choice: Choice) -> Block:
 def measurements(choice: Choice) -> list[dict[str, Any]]:
     """A row for each included type that has no block of its own, the main vitals first."""
     places = {identifier: n for n, identifier in enumerate(glance.TILES)}
-    ordered = sorted(
-        choice.types.values(), key=lambda one: (places.get(one.identifier, len(places)), str(one))
-    )
+    ordered = sorted(choice.types.values(), key=lambda one: plain_letters(display.type_name(one.identifier)))
+    ordered.sort(key=lambda one: places.get(one.identifier, len(places)))
     has_systolic = catalog.SYSTOLIC in choice.types
     return [
         row
@@ -109,7 +110,7 @@ def _medicines(choice: Choice) -> list[Line]:
         if ended_on := pillbox.ended_on(person, plan, days.last):
             sentences.append(gettext("Course ended %(day)s.") % {"day": display.day(ended_on)})
         lines.append(Line("doses", _plan_title(plan), " ".join(sentences)))
-    return sorted(lines, key=lambda line: line.title.casefold())
+    return sorted(lines, key=lambda line: plain_letters(line.title))
 
 
 def _plan_title(plan: Plan) -> str:
@@ -130,7 +131,7 @@ def _course_title(course: medicines.Course, days: Days) -> str:
 
 
 def _course_text(course: medicines.Course, days: Days) -> str:
-    sentences = [medicine_page.counts_text(course, days, course.days_without_entry_in(days)).capitalize()]
+    sentences = [capfirst(medicine_page.counts_text(course, days, course.days_without_entry_in(days)))]
     for change in medicine_changes.within(course, days):
         # The amounts below say it.
         if change.change != "fewerDoses":
@@ -158,21 +159,20 @@ def _amounts(doses: list[medicines.Dose]) -> str:
 def _lab(result: records.Listed) -> Line:
     details = []
     if result.entry.range:
-        details.append(gettext("range %(range)s") % {"range": result.entry.range})
-    details += [result.range_note, wording.written_date(result.date), result.entry.status]
-    title = f"{result.entry.name}: {labs.flagged(result)}"
+        details.append(gettext("range %(range)s") % {"range": lab_text.shown(result.entry.range)})
+    details += [lab_text.range_note(result), wording.written_date(result.date), lab_text.status(result.entry)]
+    title = f"{lab_text.name(result.entry)}: {lab_text.result(result)} {lab_text.flag(result.entry)}".strip()
     return Line(RECORDS, title, ", ".join(filter(None, details)), bool(result.flag))
 
 
 def _listed(choice: Choice, kind: str) -> list[Line]:
     """Those that are over come last."""
     found = sorted(records.listed(choice.person, kind), key=lambda one: one.entry.status.startswith(_PAST))
-    return [
-        Line(
-            RECORDS, one.entry.name, ", ".join(filter(None, [one.entry.text, one.entry.status, one.date[:4]]))
-        )
-        for one in found
-    ]
+    lines = []
+    for listed in found:
+        details = [listed.entry.text, lab_text.status(listed.entry), listed.date[:4]]
+        lines.append(Line(RECORDS, lab_text.name(listed.entry), ", ".join(filter(None, details))))
+    return lines
 
 
 def _measurement(choice: Choice, sample_type: SampleType) -> dict[str, Any] | None:
@@ -212,7 +212,7 @@ def _mood(choice: Choice) -> list[str]:
     if not mood:
         return []
     valences = mood.mean_valence, mood.min_valence, mood.max_valence, mood.latest_valence
-    counted = ngettext("%(count)s day", "%(count)s days", mood.days) % {"count": f"{mood.days:,}"}
+    counted = ngettext("%(count)s day", "%(count)s days", mood.days) % {"count": numbers.written(mood.days)}
     return [*map(mood_words.feeling, valences), counted]
 
 
@@ -226,7 +226,7 @@ def _earlier_height(choice: Choice, info: types.TypeInfo) -> list[str]:
 
 
 def readings_text(count: int) -> str:
-    return ngettext("%(count)s reading", "%(count)s readings", count) % {"count": f"{count:,}"}
+    return ngettext("%(count)s reading", "%(count)s readings", count) % {"count": numbers.written(count)}
 
 
 def _figures(choice: Choice, sample_type: SampleType) -> list[str]:
@@ -262,7 +262,13 @@ def _figures(choice: Choice, sample_type: SampleType) -> list[str]:
         counted = ngettext("%(count)s night", "%(count)s nights", whole.days)
     else:
         counted = ngettext("%(count)s day", "%(count)s days", whole.days)
-    return [mean, text(whole.min), text(whole.max), text(latest), counted % {"count": f"{whole.days:,}"}]
+    return [
+        mean,
+        text(whole.min),
+        text(whole.max),
+        text(latest),
+        counted % {"count": numbers.written(whole.days)},
+    ]
 
 
 def _single_figure(choice: Choice, sample_type: SampleType) -> list[str]:
@@ -273,5 +279,5 @@ def _single_figure(choice: Choice, sample_type: SampleType) -> list[str]:
     (entries,) = samples.counts_between(sample_type, choice.days.span(choice.person.zone))
     if not entries:
         return []
-    counted = ngettext("%(count)s entry", "%(count)s entries", entries) % {"count": f"{entries:,}"}
+    counted = ngettext("%(count)s entry", "%(count)s entries", entries) % {"count": numbers.written(entries)}
     return ["", "", "", "", counted]

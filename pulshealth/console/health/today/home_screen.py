@@ -7,7 +7,7 @@ from django.shortcuts import render
 from django.template.loader import render_to_string
 from django.templatetags.static import static
 from django.urls import reverse
-from django.utils.translation import gettext
+from django.utils.translation import get_language, gettext
 
 from accounts import preferences
 from accounts.access import Access, allowed_people
@@ -32,6 +32,7 @@ def manifest(request: HttpRequest, person: Person) -> HttpResponse:
         "id": address,
         "name": gettext("Today: %(person)s") % {"person": person},
         "short_name": gettext("Today"),
+        "lang": get_language(),
         "start_url": f"{address}?installed",
         # With the login page, which would otherwise open in a browser of its own.
         "scope": reverse("admin:index"),

@@ -54,7 +54,7 @@ def _readings(request: HttpRequest, person: Person) -> dict[str, Any]:
             raise Http404
         form = readings.QuickForm(person, chosen, request.POST)
         if form.is_valid() and not form.needs_confirming():
-            saved = readings.save(request, person, form, names[chosen])
+            saved = readings.save(request, person, form, chosen)
         else:
             refused = form
     searched = request.GET.get("search", "").strip()

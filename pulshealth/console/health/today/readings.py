@@ -13,13 +13,14 @@ from accounts.admin.fields import NumberField
 from accounts.admin.history import record
 from accounts.models import Person
 from accounts.people import adopt_zone
-from ingest import catalog, display
+from ingest import catalog, display, numbers
 from ingest.instants import MINUTE, from_datetime
 from ingest.models import TypedSample
+from ingest.spelling import plain_letters
 from ingest.store.deliveries import store_by_hand
 from productapi.queries import sent, types
 from productapi.queries.pressure import HALVES
-from pulshealth.console.health.reading_form import ReadingForm, value_text
+from pulshealth.console.health.reading_form import ReadingForm, english_name, value_text
 
 USUAL = (catalog.SYSTOLIC, catalog.WEIGHT, catalog.TEMPERATURE, catalog.GLUCOSE, catalog.MOODS)
 # How many other types that were typed before are offered without a search.
@@ -103,26 +104,26 @@ def offers(person: Person, names: dict[str, str], chosen: str, refused: QuickFor
 
 def search(names: dict[str, str], text: str) -> list[tuple[str, str]]:
     """The identifiers and names of the types whose name has every word of the text."""
-    words = text.casefold().split()
+    words = plain_letters(text).split()
     matches = []
     for identifier, name in names.items():
         title = _title(identifier, names)
-        if words and all(word in f"{name} {title}".casefold() for word in words):
+        if words and all(word in plain_letters(f"{name} {title}") for word in words):
             matches.append((identifier, title))
     return matches
 
 
-def save(request: HttpRequest, person: Person, form: QuickForm, name: str) -> str:
+def save(request: HttpRequest, person: Person, form: QuickForm, identifier: str) -> str:
     """Store a valid form, unless it was stored before. Returns the sentence that says so."""
     adopt_zone(person, form.cleaned_data.get("time_zone"))
     samples = form.record()
     if not TypedSample.objects.filter(person=person, uuid=samples[0].uuid).exists():
         store_by_hand(person.pk, samples, login_id=request.user.pk)
-        record(request, [person], f"Added a reading of {name}.")
+        record(request, [person], f"Added a reading of {english_name(identifier)}.")
     if form.is_left_out:
         return gettext("Saved, but it does not count while “Added by hand” is left out.")
     if pulse := form.cleaned_data.get("pulse"):
-        return gettext("Saved, with a pulse of %(pulse)g.") % {"pulse": pulse}
+        return gettext("Saved, with a pulse of %(pulse)s.") % {"pulse": numbers.written(pulse, "g")}
     return gettext("Saved.")
 
 

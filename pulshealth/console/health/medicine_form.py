@@ -142,10 +142,10 @@ def _split_times(typed: str) -> list[str]:
     for word in pgettext("after a time", "o'clock").lower().split():
         # "8 Uhr 15" is one time and not two, so its word stays and it is refused.
         text = re.sub(rf"(?<=\d)\s*{re.escape(word)}\b\.?(?!\s*\d\d?(?![\d:.]))", " ", text)
-    if numbers.decimal_mark() == ",":
-        # So is 8,15 where decimals take a comma.
-        if unclear := re.search(r"(?<![\d:.])\d\d?,[0-5]\d(?![\d:.])", text):
-            raise _not_a_time(unclear[0])
+    # Where decimals take a comma, 8,15 may be one time or two.
+    unclear = re.search(r"(?<![\d:.])\d\d?,[0-5]\d(?![\d:.])", text)
+    if unclear and numbers.decimal_mark() == ",":
+        raise _not_a_time(unclear[0])
     return re.findall(r"[^\s,;]+", text)
 
 

@@ -57,7 +57,7 @@ def test_a_typed_result_is_stored_and_its_edit_form_gives_it_back(console, labs,
     [
         ({"date": "2150-01-01"}, "in the future"),
         ({"range": "145-135"}, "reversed"),
-        ({"range": "1,200-1,400"}, "thousands or decimals"),
+        ({"range": "1,200-1,400"}, "read in two ways"),
         ({"result": "128 mg/dL", "unit": "meq/L"}, "but the unit says meq/L"),
         ({"test": "other", "name": "Volume", "result": "2 L"}, "low or litres"),
         ({"name": "Chloride"}, "or leave this empty"),

@@ -36,9 +36,11 @@ def speaking(language):
     return logged_in(login)
 
 
-def as_shown(form):
+def as_shown(page, name="form"):
     """What a browser sends if nothing is changed."""
-    return {field.name: field.value() for field in form if field.value() is not None}
+    sent = {field.name: field.value() for field in page.context[name] if field.value() is not None}
+    # The page's language has ended by now, so numbers are taken from its text.
+    return sent | dict(re.findall(r'<input type="text" name="(\w+)" value="([^"]*)"', page.text))
 
 
 def stored_labs():
@@ -51,7 +53,7 @@ def test_a_reading_takes_either_mark_and_is_saved_again_unchanged(base, language
     assert client.post(path, {"value": "72,125"}).context["form"].errors
     client.post(path, {"value": "72,1250", "time": "2024-06-10T08:00"})
     edit = client.get(path).context["table"].rows[0][0]
-    sent = as_shown(client.get(edit).context["form"])
+    sent = as_shown(client.get(edit))
     assert sent["value"] == shown
     assert client.post(edit, sent).status_code == 302
     client.post(path, {"value": "73.5", "time": "2024-06-11T08:00"})
@@ -70,7 +72,7 @@ def test_a_target_takes_either_mark_and_is_saved_again_unchanged(person, phone, 
     phone.send(factories.quantity(3, type=catalog.WEIGHT))
     client, path = speaking(language), type_path(person, catalog.WEIGHT)
     client.post(path, {"target": "", "low": "3,1250", "high": "4.5"})
-    sent = as_shown(client.get(path).context["target_form"])
+    sent = as_shown(client.get(path), "target_form")
     assert client.post(path, sent | {"target": ""}).status_code == 302
     assert list(TargetRange.objects.values_list("low", "high")) == [(3.125, 4.5)]
 
@@ -80,7 +82,7 @@ def test_an_amount_takes_a_comma_and_is_saved_again_unchanged(base, language):
     client = speaking(language)
     client.post(f"{base}medicines/add/", MEDICINE | {"uuid": uuid4(), "amount": "1,1250"})
     edit = f"{base}medicines/{MedicinePlan.objects.get().pk}/"
-    client.post(edit, as_shown(client.get(edit).context["form"]))
+    client.post(edit, as_shown(client.get(edit)))
     assert list(MedicinePlan.objects.values_list("amount", flat=True)) == [1.125, 1.125]
 
 
@@ -127,7 +129,7 @@ def test_a_lab_result_is_saved_again_unchanged(console, base, language, shown):
     console.post(f"{base}labs/", SODIUM | {"result": "1.025", "range": "1.005-1.030"})
     client, edit = speaking(language), f"{base}labs/test/?edit={ClinicalRecord.objects.get().pk}"
     assert shown in words(client.get(f"{base}labs/test/?test=Sodium"))
-    sent = as_shown(client.get(edit).context["form"])
+    sent = as_shown(client.get(edit))
     assert sent["range"] == shown
     assert client.post(edit, sent).status_code == 302
     assert stored_labs() == [(1.025, 1.005, 1.03, "normal")]

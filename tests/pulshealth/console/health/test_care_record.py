@@ -139,4 +139,4 @@ def test_the_labs_page(console, person, base, tmp_path):
 
 def test_an_ambiguous_comma_is_refused(console, base):
     form = {"test": "Ferritin|ng/mL", "result": "1,200", "date": "2024-01-05"}
-    assert "thousands or decimals" in words(console.post(f"{base}/labs/", form))
+    assert "read in two ways" in words(console.post(f"{base}/labs/", form))

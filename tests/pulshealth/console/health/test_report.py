@@ -22,7 +22,7 @@ def path(person):
 
 
 def paper(response):
-    return words(response).partition("Health report:")[2]
+    return words(response).rpartition("Health report:")[2]
 
 
 def test_page_one_and_then_the_forms(console, person, phone, path, tmp_path):

@@ -22,6 +22,7 @@ from ingest.models import MedicinePlan
 from productapi.queries import medicines, pillbox
 from productapi.queries.medicines import Course
 from productapi.queries.ranges import Span, now, today
+from productapi.text.doses import medicine_name
 from productapi.text.pillbox import plan_text
 from pulshealth.console.access import of_cared_for_person, person_page
 from pulshealth.console.health.medicine_form import MedicineForm, initial_of
@@ -64,7 +65,7 @@ def edit(request: HttpRequest, person: Person, plan_pk: int) -> HttpResponse:
         form=form,
         plan=plan,
         has_ended=plans.has_ended(plan, today(person)),
-        unlisted=unlisted,
+        unlisted=[(course.key, medicine_name(str(course))) for course in unlisted],
         is_joined=key in joined_keys(person.pk, listed).values(),
         history=[_version(person, version) for version in reversed(listed[key])],
     )

@@ -26,7 +26,7 @@ from ingest.wire.values import storable
 from productapi.queries import medicine_changes, medicines
 from productapi.queries.medicines import AS_NEEDED, NO_ENTRY, NOT_LOGGED, SKIPPED, TAKEN, Course
 from productapi.queries.ranges import Days, Span, today
-from productapi.text.doses import change_text, schedule_text, status_text
+from productapi.text.doses import change_text, medicine_name, schedule_text, status_text
 from pulshealth import wording
 from pulshealth.console.access import of_viewed_person, person_page
 from pulshealth.console.charts.periods import date_in
@@ -66,7 +66,7 @@ def medicines_page(request: HttpRequest, person: Person) -> HttpResponse:
         groups=[(pgettext("medicines", "Current"), current), (pgettext("medicines", "Past"), past)],
         # Translators: a letter for each day from Monday, above a calendar. Put spaces between them.
         weekday_letters=gettext("M T W T F S S").split(),
-        courses=courses,
+        courses=[(course, medicine_name(str(course))) for course in courses],
         listed=medicine_list.rows(person),
         signs=[(status_text(status), sign) for status, sign in SIGNS.items()],
         earlier=earlier,
@@ -131,27 +131,27 @@ def _end(request: HttpRequest, person: Person, course: Course) -> None:
     except ValueError:
         messages.error(request, gettext("Nothing was changed: give the course's last day as a date."))
         return
-    earliest = _earliest_end(course)
+    name, earliest = medicine_name(str(course)), _earliest_end(course)
     if course.ended_on:
         ended_on = display.day(date.fromordinal(course.ended_on))
         message = gettext("Nothing was changed: %(name)s is already marked as ended on %(day)s.")
-        messages.error(request, message % {"name": course, "day": ended_on})
+        messages.error(request, message % {"name": name, "day": ended_on})
     elif last_day > today(person):
         messages.error(request, gettext("Nothing was changed: the last day is in the future."))
     elif last_day < earliest:
         message = gettext("Nothing was changed: %(name)s has a dose on %(day)s.")
-        messages.error(request, message % {"name": course, "day": display.day(earliest)})
+        messages.error(request, message % {"name": name, "day": display.day(earliest)})
     else:
         end_course(person.pk, course.key, last_day)
         record(request, [person], "Marked a medicine's course as ended.")
         message = gettext("Saved: %(name)s ended on %(day)s.")
-        messages.success(request, message % {"name": course, "day": display.day(last_day)})
+        messages.success(request, message % {"name": name, "day": display.day(last_day)})
 
 
 def _take_back_end(request: HttpRequest, person: Person, course: Course) -> None:
     if not course.ended_on:
         message = gettext("Nothing was changed: %(name)s is not marked as ended.")
-        messages.error(request, message % {"name": course})
+        messages.error(request, message % {"name": medicine_name(str(course))})
         return
     remove_course_end(person.pk, course.key, date.fromordinal(course.ended_on))
     record(request, [person], "Took back the end of a medicine's course.")
@@ -191,6 +191,7 @@ def _card(course: Course, last: int) -> dict[str, Any]:
     days_without_entry = sum(first <= day <= last for day in course.days_without_entry)
     card = {
         "course": course,
+        "name": medicine_name(str(course)),
         "amount": amount(course.doses[-1]),
         "last_entry": date.fromordinal(course.days[-1]),
         "earliest_end": _earliest_end(course),

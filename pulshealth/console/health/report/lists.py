@@ -119,7 +119,7 @@ def _plan_title(plan: Plan) -> str:
 
 def _course_title(course: medicines.Course, days: Days) -> str:
     """Names a medicine with the amount and schedule that its entries show."""
-    title = [str(course)]
+    title = [dose_words.medicine_name(str(course))]
     if amounts := medicine_changes.daily_amounts(course, days.last):
         title.append(_amounts(amounts[-1][1]))
     elif doses := course.within(days.span(course.zone)):

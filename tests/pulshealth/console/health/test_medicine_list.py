@@ -69,8 +69,8 @@ def test_a_stale_change_is_refused_and_an_end_is_kept(console, person):
 def test_it_is_joined_and_separated(console, person, phone):
     phone.send(scheduled("taken", 2))
     add(console, person)
-    (other,) = console.get(page_of(person)).context["unlisted"]
-    page = console.post(page_of(person), {"join": "", "same_as": other.key}, follow=True)
+    ((other, _),) = console.get(page_of(person)).context["unlisted"]
+    page = console.post(page_of(person), {"join": "", "same_as": other}, follow=True)
     assert [course.name for course in page.context["courses"]] == ["<b>Ramipril"]
     page = console.post(page_of(person), {"separate": ""}, follow=True)
     assert [course.name for course in page.context["courses"]] == ["Made-up pill"]

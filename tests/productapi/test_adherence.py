@@ -32,7 +32,7 @@ def test_a_medicine_is_its_id_and_can_be_named_and_joined(phone, reader, console
     phone.send(scheduled("snoozed", 3, name=None, id=OTHER))
     assert {one["medicationID"] for one in adherence(reader)} == {ONE, OTHER}
     path = f"/admin/people/{person.pk}/medicines/"
-    first, second = (course.key for course in console.get(path).context["courses"])
+    first, second = (course.key for course, _ in console.get(path).context["courses"])
     console.post(path, {"key": first, "name": "<b>Blue</b>"})
     console.post(path, {"key": second, "same_as": first})
     assert [(one["medication"], one["taken"], one["notLogged"]) for one in adherence(reader)] == [

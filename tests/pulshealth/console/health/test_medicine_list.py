@@ -71,9 +71,9 @@ def test_it_is_joined_and_separated(console, person, phone):
     add(console, person)
     ((other, _),) = console.get(page_of(person)).context["unlisted"]
     page = console.post(page_of(person), {"join": "", "same_as": other}, follow=True)
-    assert [course.name for course in page.context["courses"]] == ["<b>Ramipril"]
+    assert [course.name for course, _ in page.context["courses"]] == ["<b>Ramipril"]
     page = console.post(page_of(person), {"separate": ""}, follow=True)
-    assert [course.name for course in page.context["courses"]] == ["Made-up pill"]
+    assert [course.name for course, _ in page.context["courses"]] == ["Made-up pill"]
 
 
 def test_pages_have_a_medicine_that_was_never_logged(console, person, monkeypatch):

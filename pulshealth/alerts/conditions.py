@@ -79,10 +79,9 @@ def _untold(person: Person) -> list[Notice]:
     """Only once there is data, so that it does not come before the first steps."""
     if not person.last_sync or recipients.told_of(person):
         return []
-    text = f"Nobody is told if {person} falls or the phone stops syncing."
-    return [
-        Notice(text, reverse("admin:rules", args=[person.pk]), "Set up alerts", key=f"untold:{person.pk}")
-    ]
+    text = gettext("Nobody is told if %(name)s falls or the phone stops syncing.") % {"name": person}
+    link = reverse("admin:rules", args=[person.pk])
+    return [Notice(text, link, gettext("Set up alerts"), key=f"untold:{person.pk}")]
 
 
 def _ignored(person: Person) -> list[Notice]:
@@ -94,13 +93,13 @@ def _ignored(person: Person) -> list[Notice]:
     takeouts = Import.objects.filter(person=person, file_kind=Import.TAKEOUT, state=Import.State.FINISHED)
     if takeouts.filter(created_at__gte=to_datetime(latest), error="").exists():
         return []
-    text = (
+    text = gettext(
         "Part of a takeout was sent with a phone's token. Its samples were stored, but a phone may not add "
         "notes, labs, names of medicines or choices about sources, so those were ignored. "
         "To load them, import the takeout's zip."
     )
     link = reverse("admin:imports", args=[person.pk])
-    return [Notice(text, link, "Import it", key=f"ignored:{person.pk}:{latest // DAY}")]
+    return [Notice(text, link, gettext("Import it"), key=f"ignored:{person.pk}:{latest // DAY}")]
 
 
 def _undelivered(person: Person) -> list[Notice]:
@@ -110,9 +109,9 @@ def _undelivered(person: Person) -> list[Notice]:
     link = reverse("admin:rules", args=[person.pk])
     return [
         Notice(
-            f"An alert about {person} has not been delivered yet.",
+            gettext("An alert about %(name)s has not been delivered yet.") % {"name": person},
             link,
-            "See which",
+            gettext("See which"),
             "bad",
             f"undelivered:{pk}",
         )

@@ -1,4 +1,4 @@
-"""Writes alerts as a message, when it is sent and for the channel that gets it."""
+"""Writes alerts as a message, when it is sent and in the language of the channel that gets it."""
 
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -31,24 +31,25 @@ class Message(NamedTuple):
     subject: str
     lines: list[str]
     link: str
+    caution: str
 
 
 def about(channel: Channel, deliveries: list[Delivery]) -> Message:
-    """Returns one message, in the active language. The deliveries are all about one person."""
+    """Returns one message. The deliveries are all about one person."""
     newest = deliveries[-1].alert
-    name = str(newest.person or gettext("PulsHealth server"))
-    subject = gettext("%(name)s: %(titles)s")
     newest_facts = stored.facts_of(newest)
-    with preferences.activated(preferences_of(channel)):
+    with preferences.activated(_preferences_of(channel)):
         if isinstance(newest_facts, facts.WeeklySummary) and newest.person:
             titles = [alerts.words(newest_facts, newest.person.zone).title]
             lines = weekly.lines(channel, newest.person, newest_facts.monday)
         else:
             titles, lines = _titles_and_lines(channel, deliveries)
-    if len(titles) > MAX_TITLES:
-        subject = gettext("%(name)s: %(titles)s, and more")
-    subject %= {"name": name, "titles": ", ".join(titles[:MAX_TITLES])}
-    return Message(subject, [name, *lines], link(channel, _page(channel, newest)))
+        name = str(newest.person or gettext("PulsHealth server"))
+        subject = gettext("%(name)s: %(titles)s")
+        if len(titles) > MAX_TITLES:
+            subject = gettext("%(name)s: %(titles)s, and more")
+        subject %= {"name": name, "titles": ", ".join(titles[:MAX_TITLES])}
+        return _message(channel, subject, [name, *lines], _page(channel, newest))
 
 
 def reminder(
@@ -56,22 +57,41 @@ def reminder(
 ) -> Message:
     """Returns one message, with a line for each time of day."""
     lines = []
-    with preferences.activated(preferences_of(channel)):
+    with preferences.activated(_preferences_of(channel)):
         for delivery in deliveries:
             due = reminders.facts_of(delivery.alert)
             words = reminder_words(due, person.zone, unlogged.medicines[due.time_us], unlogged.is_late)
             lines.append(f"{words.text} {words.detail}" if channel.with_readings else words.text)
-    subject = gettext("%(name)s: %(titles)s") % {"name": person, "titles": words.title}
-    return Message(subject, [str(person), *lines], link(channel, deliveries[-1].alert.link))
+        subject = gettext("%(name)s: %(titles)s") % {"name": person, "titles": words.title}
+        return _message(channel, subject, [str(person), *lines], deliveries[-1].alert.link)
 
 
-def link(channel: Channel, path: str) -> str:
+def for_test(channel: Channel) -> Message:
+    """Returns a test message. One to a login's own address has the code that confirms it."""
+    with preferences.activated(_preferences_of(channel)):
+        if channel.login_id:
+            text = gettext("To get alerts here, enter this code in the console: %(code)s")
+            text %= {"code": channel.code}
+            path = reverse("admin:own_alerts")
+        else:
+            text = gettext("Alerts will arrive here.")
+            path = reverse("admin:alerts")
+        return _message(channel, gettext("PulsHealth: a test"), [text], path)
+
+
+def _message(channel: Channel, subject: str, lines: list[str], path: str) -> Message:
     url = urlsplit(settings.PULS_CONSOLE_URL or channel.origin or default_base_url(settings.PULS_BIND))
-    return f"{url.scheme}://{url.netloc}{path}"
+    caution = gettext("Phones sync late. This is not an emergency service or a medical device.")
+    return Message(subject, lines, f"{url.scheme}://{url.netloc}{path}", caution)
 
 
-def preferences_of(channel: Channel) -> Preferences:
-    return Preferences.objects.filter(login=channel.login_id).first() or Preferences()
+def _preferences_of(channel: Channel) -> Preferences:
+    """Those of the channel's login. Without any, dates and times are as is usual in its language."""
+    saved = Preferences.objects.filter(login=channel.login_id).first()
+    if saved is None:
+        return preferences.in_language(channel.language)
+    saved.language = saved.language or channel.language
+    return saved
 
 
 def _page(channel: Channel, alert: Alert) -> str:

@@ -1,5 +1,7 @@
 """Says for each channel what it is sent, for the review after a restore."""
 
+from django.utils.translation import gettext, pgettext
+
 from pulshealth.alerts import recipients
 from pulshealth.models import Channel, Subscription
 
@@ -12,22 +14,24 @@ def channels_and_contents() -> list[tuple[Channel, str]]:
             continue
         contents = _contents(channel)
         if not contents:
-            listed.append((channel, "Nothing"))
+            listed.append((channel, pgettext("what a channel gets", "Nothing")))
         elif channel.with_readings:
-            listed.append((channel, f"{contents}, with readings"))
+            listed.append((channel, gettext("%(contents)s, with readings") % {"contents": contents}))
         else:
-            listed.append((channel, f"{contents}, without readings"))
+            listed.append((channel, gettext("%(contents)s, without readings") % {"contents": contents}))
     return listed
 
 
 def _contents(channel: Channel) -> str:
     if channel.household:
-        return "Everyone's alerts"
+        return gettext("Everyone's alerts")
     if not channel.login:
-        return "Only the rules that name it"
+        return gettext("Only the rules that name it")
     people = []
     for subscription in Subscription.objects.filter(login=channel.login).order_by("person"):
         wants_any = subscription.alerts or subscription.weekly or subscription.reminders
         if wants_any and recipients.may_hear(channel, subscription.person):
             people.append(str(subscription.person))
-    return f"Messages about {', '.join(people)}" if people else ""
+    if not people:
+        return ""
+    return gettext("Messages about %(names)s") % {"names": ", ".join(people)}

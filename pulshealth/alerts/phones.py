@@ -7,7 +7,7 @@ from django.conf import settings
 from django.db.models import Exists, OuterRef, QuerySet
 from django.urls import reverse
 from django.utils import timezone
-from django.utils.translation import gettext
+from django.utils.translation import gettext, ngettext
 
 from accounts.models import Person, Token
 from ingest import feeds
@@ -122,7 +122,10 @@ def _silence(person: Person) -> Iterator[Notice]:
     elif not live and (paired or person.last_sync):
         link = f"{reverse('admin:pair')}?person={person.pk}"
         yield Notice(
-            "No phone is paired, so no new data arrives.", link, "Pair one", key=f"unpaired:{person.pk}"
+            gettext("No phone is paired, so no new data arrives."),
+            link,
+            gettext("Pair one"),
+            key=f"unpaired:{person.pk}",
         )
 
 
@@ -156,9 +159,10 @@ def _skipping(person: Person) -> Iterator[Notice]:
     recent = _batches(person).filter(received_us__gt=_recently(), skipped__isnull=False).exclude(skipped="[]")
     if latest := next(filter(sent.faults, recent[:_DELIVERIES_READ]), None):
         yield Notice(
-            f"{latest.get_sender_display()} sent some records that could not be stored.",
+            gettext("%(app)s sent some records that could not be stored.")
+            % {"app": latest.get_sender_display()},
             f"{reverse('admin:imports', args=[person.pk])}#deliveries",
-            "See why",
+            gettext("See why"),
             key=f"skipped:{person.pk}",
         )
 
@@ -167,11 +171,17 @@ def _two_devices(person: Person) -> Iterator[Notice]:
     recent = _batches(person).filter(received_us__gt=_recently(), token__revoked_at=None, sender=None)
     devices = recent.order_by().values_list("device_id", flat=True).distinct()
     if len(devices) > 1:
-        yield Notice(
-            f"{len(devices)} devices are syncing as this person. "
+        text = ngettext(
+            "%(count)d device is syncing as this person. "
             "Unless all are theirs, two people's data is being mixed.",
+            "%(count)d devices are syncing as this person. "
+            "Unless all are theirs, two people's data is being mixed.",
+            len(devices),
+        )
+        yield Notice(
+            text % {"count": len(devices)},
             f"{reverse('admin:ingest_batch_changelist')}?person={person.pk}",
-            "See the batches",
+            gettext("See the batches"),
             key=f"devices:{person.pk}",
         )
 

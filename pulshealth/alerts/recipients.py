@@ -20,7 +20,8 @@ def shared_channels() -> list[Channel]:
     found = [one for one in Channel.objects.filter(login=None) if one.url or settings.PULS_ALERT_URL]
     if settings.PULS_ALERT_URL and all(channel.url for channel in found):
         with transaction.atomic():
-            found.append(Channel.objects.get_or_create(url="", login=None, defaults={"name": "Household"})[0])
+            defaults = {"name": Channel.DEFAULT_NAME}
+            found.append(Channel.objects.get_or_create(url="", login=None, defaults=defaults)[0])
     return found
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 from accounts.models import Person
-from ingest import catalog
 from pulshealth.models import Rule
 
 Kind = Rule.Kind
@@ -32,10 +31,3 @@ def with_defaults(person: Person | None, stored: Iterable[Rule]) -> list[Rule]:
     standard = (*_ON_FOR_PEOPLE, *_OFF_FOR_PEOPLE) if person else _ON_FOR_THE_SERVER
     defaults = [Rule(person=person, kind=kind, enabled=kind not in _OFF_FOR_PEOPLE) for kind in standard]
     return list({rule.key: rule for rule in (*defaults, *stored)}.values())
-
-
-def name_of(rule: Rule) -> str:
-    """A short name, without the rule's limit."""
-    if rule.identifier:
-        return f"{catalog.display_name(rule.identifier)}: {rule.get_kind_display().lower()}"
-    return rule.get_kind_display()

@@ -7,18 +7,22 @@ from urllib.parse import parse_qs, parse_qsl, quote, unquote, urlencode, urlspli
 
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
-from django.utils.translation import gettext
+from django.utils.translation import gettext, gettext_noop
 
 from pulshealth.alerts.messages import Message
 from pulshealth.models import Channel
 
 TIMEOUT_SECONDS = 30
 _CAUSE = "Socket Exception: "
-_REDIRECT = " The service answered with a redirect. Use the address that it leads to."
+# A delivery stores its error, so these are translated only when they are shown.
+_NOT_UNDERSTOOD = gettext_noop("Apprise does not understand this URL. Check its scheme and its parts.")
+_NOT_ASCII = gettext_noop("A mail user name or password can have only ASCII letters, digits and signs.")
+_TOO_SLOW = gettext_noop("The service did not answer in time.")
+_REDIRECT = gettext_noop("The service answered with a redirect. Use the address that it leads to.")
 
 
 class NotSent(Exception):
-    """Its message holds none of the URL's secrets."""
+    """Its message is in English, and holds none of the URL's secrets."""
 
 
 def parse(url: str) -> Any:
@@ -29,7 +33,7 @@ def parse(url: str) -> Any:
     asset = apprise.AppriseAsset(http_redirects=False)
     service = apprise.Apprise.instantiate(url, asset) or apprise.Apprise.instantiate(_as_json(url), asset)
     if not service:
-        raise NotSent("Apprise does not understand this URL. Check its scheme and its parts.")
+        raise NotSent(_NOT_UNDERSTOOD)
     # Apprise's own limits are 4 seconds.
     service.socket_read_timeout = max(service.socket_read_timeout, TIMEOUT_SECONDS)
     service.socket_connect_timeout = max(service.socket_connect_timeout, TIMEOUT_SECONDS)
@@ -45,9 +49,8 @@ def send(channel: Channel, message: Message) -> None:
     url = channel.apprise_url
     service = parse(url)
     subject, *lines = (_as_text(service, line) for line in (message.subject, *message.lines))
-    caution = gettext("Phones sync late. This is not an emergency service or a medical device.")
     result = apprise.Apprise(service).notify(
-        "\n".join([*lines, "", message.link, "", caution]),
+        "\n".join([*lines, "", message.link, "", message.caution]),
         title=subject,
         body_format="text",
         timeout=service.socket_connect_timeout + service.socket_read_timeout,
@@ -60,14 +63,21 @@ def send(channel: Channel, message: Message) -> None:
             for entry in result.logs()
             if entry.level not in ("DEBUG", "INFO") or entry.message.startswith(_CAUSE)
         )
-        advice = _REDIRECT if re.search(r"error=30\d", causes) else ""
-        raise NotSent(_without_secrets(causes, url)[:600] + advice or "The service did not answer in time.")
+        advice = f" {_REDIRECT}" if re.search(r"error=30\d", causes) else ""
+        raise NotSent(_without_secrets(causes, url)[:600] + advice or _TOO_SLOW)
+
+
+def translated(error: str) -> str:
+    """The text of a NotSent in the active language. What the service itself said stays as it is."""
+    for sentence in (_NOT_UNDERSTOOD, _NOT_ASCII, _TOO_SLOW, _REDIRECT):
+        error = error.replace(sentence, gettext(sentence))
+    return error
 
 
 def cause_for(error: str, is_admin: bool) -> str:
     """What to tell a login of a failure. Only an admin can act on the service's own answer."""
     if is_admin:
-        return error
+        return translated(error)
     return gettext("Check your address. If it is right, ask whoever runs this server to look at Alerts.")
 
 
@@ -82,7 +92,7 @@ def _as_json(url: str) -> str:
 
 def _check_mail(service: Any, query: dict[str, list[str]]) -> None:
     if not f"{service.user}{service.password}".isascii():
-        raise NotSent("A mail user name or password can have only ASCII letters, digits and signs.")
+        raise NotSent(_NOT_ASCII)
     # Apprise takes all before an apostrophe for a name, and would write to neil@ in place of o'neil@.
     if _has_apostrophe(to := query.get("to", [""])[0]) and len(service.targets) <= 1:
         service.targets = [(False, to)]

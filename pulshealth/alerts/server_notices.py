@@ -7,7 +7,6 @@ from datetime import timedelta
 from pathlib import Path
 
 from django.conf import settings
-from django.contrib.humanize.templatetags.humanize import naturaltime
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.timesince import timesince
@@ -17,6 +16,8 @@ from accounts.models import Person
 from database.location import store_folder
 from ingest.instants import from_datetime
 from productapi.text.alerts import facts
+from pulshealth import wording
+from pulshealth.alerts import sending
 from pulshealth.alerts.notices import Notice
 from pulshealth.backups import inventory
 from pulshealth.backups.restoring import restore_advice
@@ -50,7 +51,7 @@ def _about_backups() -> Iterator[Notice]:
         yield _overdue(facts.BackupOverdue(files_are_gone=_backups.filter(error="").exists()), is_due)
         return
 
-    age = {"ago": naturaltime(good.created_at)}
+    age = {"ago": wording.ago(from_datetime(good.created_at))}
     is_exposed = good.same_disk and not (tried and tried.is_copied and now - tried.created_at < OLD)
     if now - good.created_at > OLD:
         yield _overdue(facts.BackupOverdue(from_datetime(good.created_at)), is_due=True)
@@ -81,10 +82,13 @@ def restores() -> Iterator[Notice]:
     restore = unreviewed_restores.first()
     if restore and restore.data_from:
         age = timesince(restore.data_from, restore.created_at)
-        text = (
-            f"This store was restored from a backup that was {age} old. {restore_advice(restore.data_from)}"
+        text = gettext("This store was restored from a backup that was %(age)s old.") % {"age": age}
+        yield Notice(
+            f"{text} {restore_advice(restore.data_from)}",
+            reverse("admin:restored"),
+            gettext("Review who has access"),
+            key=f"restore:{restore.pk}",
         )
-        yield Notice(text, reverse("admin:restored"), "Review who has access", key=f"restore:{restore.pk}")
 
 
 def disks() -> Iterator[Notice]:
@@ -111,9 +115,18 @@ def failing_channels() -> Iterator[Notice]:
         if not failed or failed.sent_at:
             continue
         if failed.next_try or not channel.tested_at or channel.tested_at < failed.due_at:
-            outlook = "The server keeps trying." if failed.next_try else "The server gave up."
-            text = f"An alert could not be sent to {channel}. {outlook}"
+            if failed.next_try:
+                text = gettext("An alert could not be sent to %(channel)s. The server keeps trying.")
+            else:
+                text = gettext("An alert could not be sent to %(channel)s. The server gave up.")
             link = (
                 reverse("admin:alerts") if channel.login_id else reverse("admin:channel", args=[channel.pk])
             )
-            yield Notice(text, link, "See the channel", "bad", f"channel:{failed.pk}", detail=failed.error)
+            yield Notice(
+                text % {"channel": channel.label},
+                link,
+                gettext("See the channel"),
+                "bad",
+                f"channel:{failed.pk}",
+                detail=sending.translated(failed.error),
+            )

@@ -3,7 +3,6 @@
 from datetime import date, timedelta
 from zoneinfo import ZoneInfo
 
-from django.contrib.humanize.templatetags.humanize import naturaltime
 from django.db import transaction
 from django.urls import reverse
 from django.utils import timezone
@@ -12,6 +11,7 @@ from django.utils.translation import gettext
 from accounts.access import Access, may
 from accounts.models import Person
 from ingest import display
+from ingest.instants import from_datetime
 from ingest.merge.rows import grouped
 from productapi import findings
 from productapi.findings import silence
@@ -20,6 +20,7 @@ from productapi.queries.ranges import Days, today
 from productapi.text import topics
 from productapi.text.alerts import facts
 from productapi.text.findings import words as finding_words
+from pulshealth import wording
 from pulshealth.alerts import recipients, stored
 from pulshealth.models import Alert, Channel, Delivery
 
@@ -90,7 +91,8 @@ def _syncing(person: Person) -> str:
         return gettext("No phone has synced.")
     if not last_sync:
         sentence = gettext("No phone has synced. Other data last arrived %(ago)s.")
-        return sentence % {"ago": naturaltime(person.last_sync)}
+        return sentence % {"ago": wording.ago(from_datetime(person.last_sync))}
     if silence.now(person):
         return gettext("The phone is not syncing, so recent days are missing.")
-    return gettext("The phone is syncing. It last synced %(ago)s.") % {"ago": naturaltime(last_sync)}
+    sentence = gettext("The phone is syncing. It last synced %(ago)s.")
+    return sentence % {"ago": wording.ago(from_datetime(last_sync))}

@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 
 from django.contrib.auth.models import User
-from django.utils.translation import gettext
 
 from accounts.models import Person
 from database.snapshots import DRAFT
+from ingest import catalog
 from pulshealth.alerts import rules
 from pulshealth.backups.replaced import Replaced, Row
 from pulshealth.models import Channel, Relay, Rule, Subscription
 
-# What was changed, and a sentence that says how.
+# What was changed, and a sentence that says how. The history stores it, so it is in English.
 Change = tuple[str, str]
 _CHANNEL_OPTIONS = {
     "household": "No longer a household channel.",
@@ -125,8 +125,8 @@ def _narrow_subscriptions(store: Replaced) -> Iterator[Change]:
         minutes = now.get("remind_after_minutes", 0)
         if subscription.reminders and now.get("reminders") and minutes > subscription.remind_after_minutes:
             subscriptions.filter(pk=subscription.pk).update(remind_after_minutes=minutes)
-            sentence = gettext("Gets reminders for %(name)s only after %(minutes)d minutes.")
-            yield str(subscription.login), sentence % {"name": subscription.person, "minutes": minutes}
+            sentence = f"Gets reminders for {subscription.person} only after {minutes} minutes."
+            yield str(subscription.login), sentence
 
 
 def _lacks_a_subscription(store: Replaced, login: User) -> bool:
@@ -151,13 +151,20 @@ def _narrow_rules(store: Replaced, person: Person | None, person_id_now: int | N
     subject = str(person or "The server")
     for rule in rules.with_defaults(person, Rule.objects.using(DRAFT).filter(person=person)):
         now = by_identity.get(_identity(rule))
-        name = rules.name_of(rule)
+        name = _name_of(rule)
         if not now:
             rule.delete()
             yield subject, f"Removed the rule “{name}”."
         elif rule.enabled and (outcome := _narrow_rule(rule, now, channels)):
             rule.save(using=DRAFT)
             yield subject, f"The rule “{name}” {outcome}."
+
+
+def _name_of(rule: Rule) -> str:
+    """A short name, without the rule's limit."""
+    if rule.identifier:
+        return f"{catalog.display_name(rule.identifier)}: {rule.get_kind_display().lower()}"
+    return rule.get_kind_display()
 
 
 def _identity(rule: Rule) -> tuple[object, ...]:

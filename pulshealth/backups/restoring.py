@@ -11,6 +11,7 @@ from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 from django.db.models import Max
 from django.utils import timezone
+from django.utils.translation import gettext
 from django_mcpz.oauth.models import AccessToken, AuthorizationCode
 
 from accounts.models import FailureBudget, Invitation, Person, Token, new_epoch
@@ -19,6 +20,8 @@ from database.location import store_file
 from database.locks import holding
 from database.snapshots import DRAFT
 from database.upkeep import give_back_free_pages, prepare_to_replace
+from ingest import display
+from ingest.instants import from_datetime
 from ingest.models import Deletion, Job, Sample
 from ingest.progress import Progress, part
 from ingest.store.identity import rebuild as rebuild_sample_keys
@@ -171,10 +174,11 @@ def _back_up_aside(progress: Progress) -> Path:
 
 
 def restore_advice(data_from: datetime) -> str:
-    return (
-        f"The backup was made at {data_from:%Y-%m-%d %H:%M} UTC. Phones do not resend by themselves "
+    advice = gettext(
+        "The backup was made on %(time)s UTC. Phones do not resend by themselves "
         "what this server has acknowledged, so on each phone, sync again everything from that time on. "
         "Phones paired after it must pair again, and later logins and sharing must be set up again. "
         "Assistants must log in again. "
         "People deleted since are back, and later imports need uploading again."
     )
+    return advice % {"time": display.moment(from_datetime(data_from), "UTC", "{date}, {time}")}

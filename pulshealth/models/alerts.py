@@ -3,6 +3,7 @@ from urllib.parse import quote
 from django.conf import settings
 from django.db import models
 from django.db.models import Q
+from django.utils.translation import gettext, gettext_lazy, gettext_noop
 
 from accounts.models import Person
 
@@ -22,6 +23,7 @@ class Relay(models.Model):
     ADDRESS = "{address}"
 
     def __str__(self) -> str:
+        """In English, since the history stores it."""
         return f"The {self.get_kind_display()} server"
 
 
@@ -33,6 +35,9 @@ class Channel(models.Model):
     url = models.TextField(blank=True)
     household = models.BooleanField("a household channel", default=True)
     with_readings = models.BooleanField("include readings", default=False)
+    # A shared channel's language. A login's own has that of its browser, for when the login has chosen none.
+    # Empty means English. It has no `choices`, so that a new language needs no migration.
+    language = models.CharField(max_length=15, blank=True, default="", db_default="")
     # The console's address when the channel was added, for links if PULS_CONSOLE_URL is not set.
     origin = models.TextField(blank=True)
     # When a test last got through. A login's own channel gets nothing else until then.
@@ -47,6 +52,9 @@ class Channel(models.Model):
     new_address = models.TextField(blank=True, db_default="")
     code = models.CharField(max_length=20, blank=True, db_default="")
 
+    # The first name of the channel that stands for PULS_ALERT_URL.
+    DEFAULT_NAME = gettext_noop("Household")
+
     class Meta:
         ordering = ["id"]
         constraints = [
@@ -57,6 +65,18 @@ class Channel(models.Model):
         ]
 
     def __str__(self) -> str:
+        return self.name
+
+    @property
+    def label(self) -> str:
+        """Its name for a page. A name that the server made up is stored in English, and translated here."""
+        if self.login and self.relay:
+            values = {"login": self.login.get_username()}
+            if self.relay.kind == Relay.Kind.EMAIL:
+                return gettext("%(login)s by e-mail") % values
+            return gettext("%(login)s by ntfy") % values
+        if not self.url and self.name == self.DEFAULT_NAME:
+            return gettext(self.DEFAULT_NAME)
         return self.name
 
     @property
@@ -85,25 +105,25 @@ class Rule(models.Model):
     """What to watch for. A rule that is on by default has a row only once it has been changed."""
 
     class Kind(models.TextChoices):
-        SILENT = "silent", "A phone is silent for 48 hours"
-        REFUSED = "refused", "Batches keep being refused"
-        DELETED = "deleted", "A phone deletes unusually many samples"
-        FALL = "fall", "A fall"
-        RHYTHM = "rhythm", "An irregular rhythm notice"
-        FIBRILLATION = "fibrillation", "An ECG with atrial fibrillation"
-        PRESSURE = "pressure", "A very high blood pressure"
-        GLUCOSE = "glucose", "A very low glucose"
-        SYMPTOM = "symptom", "Fainting, or severe chest pain or breathlessness"
-        OUTSIDE = "outside", "A reading outside its target range"
-        SKIPPED = "skipped", "Doses that are skipped or not logged, or a medicine that stops"
-        TREND = "trend", "A new trend in vitals or walking"
-        ABOVE = "above", "A reading above a value"
-        BELOW = "below", "A reading below a value"
-        UP = "up", "A rise within a number of days"
-        DOWN = "down", "A drop within a number of days"
-        MISSING = "missing", "No reading for a number of days"
-        BACKUP = "backup", "A backup or its copy failed, or is overdue"
-        DISK = "disk", "A disk is nearly full"
+        SILENT = "silent", gettext_lazy("A phone is silent for 48 hours")
+        REFUSED = "refused", gettext_lazy("Batches keep being refused")
+        DELETED = "deleted", gettext_lazy("A phone deletes unusually many samples")
+        FALL = "fall", gettext_lazy("A fall")
+        RHYTHM = "rhythm", gettext_lazy("An irregular rhythm notice")
+        FIBRILLATION = "fibrillation", gettext_lazy("An ECG with atrial fibrillation")
+        PRESSURE = "pressure", gettext_lazy("A very high blood pressure")
+        GLUCOSE = "glucose", gettext_lazy("A very low glucose")
+        SYMPTOM = "symptom", gettext_lazy("Fainting, or severe chest pain or breathlessness")
+        OUTSIDE = "outside", gettext_lazy("A reading outside its target range")
+        SKIPPED = "skipped", gettext_lazy("Doses that are skipped or not logged, or a medicine that stops")
+        TREND = "trend", gettext_lazy("A new trend in vitals or walking")
+        ABOVE = "above", gettext_lazy("A reading above a value")
+        BELOW = "below", gettext_lazy("A reading below a value")
+        UP = "up", gettext_lazy("A rise within a number of days")
+        DOWN = "down", gettext_lazy("A drop within a number of days")
+        MISSING = "missing", gettext_lazy("No reading for a number of days")
+        BACKUP = "backup", gettext_lazy("A backup or its copy failed, or is overdue")
+        DISK = "disk", gettext_lazy("A disk is nearly full")
 
     # Null in a rule about the server.
     person = models.ForeignKey(Person, models.CASCADE, null=True)

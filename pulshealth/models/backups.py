@@ -1,15 +1,17 @@
 from django.db import models
+from django.utils import translation
+from django.utils.translation import gettext_lazy, pgettext_lazy
 
 
 class BackupEvent(models.Model):
     """A backup or a restore. In the database, so that every host of a deployment knows of it."""
 
     class Kind(models.TextChoices):
-        DAILY = "daily"
-        MANUAL = "manual", "By command"
+        DAILY = "daily", pgettext_lazy("kind of backup", "Daily")
+        MANUAL = "manual", gettext_lazy("By command")
         # By Back up now. It has neither a file nor an error while it waits.
-        ASKED = "asked", "From the console"
-        RESTORE = "restore"
+        ASKED = "asked", gettext_lazy("From the console")
+        RESTORE = "restore", pgettext_lazy("kind of backup", "Restore")
 
     kind = models.CharField(max_length=10, choices=Kind)
     created_at = models.DateTimeField("time", auto_now_add=True)
@@ -31,7 +33,9 @@ class BackupEvent(models.Model):
         ordering = ["-id"]
 
     def __str__(self) -> str:
-        return f"{self.get_kind_display()} {self.created_at:%Y-%m-%d}"
+        """In English, since the history stores it."""
+        with translation.override(None):
+            return f"{self.get_kind_display()} {self.created_at:%Y-%m-%d}"
 
     @property
     def is_copied(self) -> bool:

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.utils.translation import gettext
+from django.utils.translation import gettext, pgettext
 
 from accounts.access import allowed_people
 from accounts.admin.history import record
@@ -38,13 +38,13 @@ def alerts(request: HttpRequest) -> HttpResponse:
         with transaction.atomic():
             form.save()
             record(request, ["The server"], "Changed the alert rules.")
-        messages.success(request, "Saved.")
+        messages.success(request, gettext("Saved."))
         return redirect(request.path)
     raised = Alert.objects.all() if request.user.is_superuser else Alert.objects.filter(person__in=people)
     return page(
         request,
         "alerts",
-        "Alerts",
+        gettext("Alerts"),
         channels=channels,
         people=people,
         form=form,
@@ -65,7 +65,7 @@ def person_rules(request: HttpRequest, person: Person) -> HttpResponse:
             sent.save()
             record(request, [person], "Changed the alert rules.")
         readings.check(person.pk)
-        messages.success(request, "Saved.")
+        messages.success(request, gettext("Saved."))
         return redirect(request.path)
     raised = _log(request, _alerts_about(person), person.zone)
     return person_page(
@@ -92,12 +92,18 @@ def _log(request: HttpRequest, raised: QuerySet[Alert], zone: str) -> dict[str, 
     number = page_number(request)
     # Several reminders a day would bury the alerts.
     raised = raised.exclude(rule=Alert.REMINDER)
-    rows = raised.select_related("person").prefetch_related("deliveries__channel")
+    rows = raised.select_related("person").prefetch_related(
+        "deliveries__channel__login", "deliveries__channel__relay"
+    )
     found = list(rows[(number - 1) * LISTED : number * LISTED + 1])
+    headings = [
+        gettext("Raised (%(zone)s)") % {"zone": zone},
+        pgettext("log of alerts", "About"),
+        pgettext("log of alerts", "What"),
+        pgettext("log of alerts", "Delivery"),
+    ]
     return {
-        "table": Table(
-            [f"Raised ({zone})", "About", "What", "Delivery"], [_row(one, zone) for one in found[:LISTED]]
-        ),
+        "table": Table(headings, [_row(one, zone) for one in found[:LISTED]]),
         "newer": number - 1,
         "older": number + 1 if len(found) > LISTED else None,
     }
@@ -143,10 +149,14 @@ def _state(delivery: Delivery, zone: str) -> str:
         state = gettext("no longer needed")
     if time := delivery.sent_at or delivery.next_try:
         state %= {"time": display.time(from_datetime(time), zone)}
-    values = {
-        "recipient": delivery.sent_to or delivery.channel or gettext("a removed channel"),
-        "state": state,
-    }
+    values = {"recipient": _recipient(delivery), "state": state}
     if delivery.ending:
         return gettext("Its end to %(recipient)s: %(state)s.") % values
     return gettext("To %(recipient)s: %(state)s.") % values
+
+
+def _recipient(delivery: Delivery) -> str:
+    """A channel that has been renamed or removed since keeps the name that it had."""
+    if delivery.channel and delivery.sent_to in ("", delivery.channel.name):
+        return delivery.channel.label
+    return delivery.sent_to or gettext("a removed channel")

@@ -9,6 +9,7 @@ from django.core.paginator import Paginator
 from django.db import transaction
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
+from django.utils.translation import gettext
 
 from accounts.admin.history import record
 from accounts.admin.scope import page, require_admin
@@ -50,7 +51,7 @@ def overview(request: HttpRequest) -> HttpResponse:
     return page(
         request,
         "backups",
-        "Backups",
+        gettext("Backups"),
         notices=[notice._replace(link="", key="") for notice in server_notices.backup_notices()],
         rows=list(map(_listed, listed)),
         listed=listed,
@@ -100,7 +101,7 @@ def review(request: HttpRequest) -> HttpResponse:
     return page(
         request,
         "restored",
-        "After the restore",
+        gettext("After the restore"),
         notices=notices,
         restore=BackupEvent.objects.filter(kind=BackupEvent.Kind.RESTORE).first(),
         tokens=tokens,

@@ -1,19 +1,29 @@
 """The forms that make an Apprise URL: for a shared channel, or for a server that logins use."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, urlencode, urlsplit
 
 from django import forms
+from django.conf import settings
 from django.core.validators import RegexValidator
+from django.utils.translation import gettext_lazy, pgettext_lazy
 from unfold import widgets
 
+from accounts import preferences
 from pulshealth.alerts import sending
 from pulshealth.models import Relay
 
-valid_topic = RegexValidator(r"^[A-Za-z0-9_-]{1,64}\Z", "Use up to 64 letters, digits, - and _.")
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
+
+valid_topic = RegexValidator(
+    r"^[A-Za-z0-9_-]{1,64}\Z", gettext_lazy("Use up to 64 letters, digits, - and _.")
+)
 
 
-def _text(label: str, help_text: str = "", secret: bool = False, **options: Any) -> forms.CharField:
+def _text(
+    label: "StrOrPromise", help_text: "StrOrPromise" = "", secret: bool = False, **options: Any
+) -> forms.CharField:
     widget = (
         widgets.UnfoldAdminPasswordWidget(attrs={"autocomplete": "new-password"})
         if secret
@@ -26,25 +36,35 @@ class ChannelForm(forms.Form):
     """Edits a channel. Its URL cannot be changed, since it is never shown again."""
 
     name = forms.CharField(
+        label=gettext_lazy("Name"),
         max_length=100,
-        help_text="Everyone with a login sees this name beside their rules.",
+        help_text=gettext_lazy("Everyone with a login sees this name beside their rules."),
         show_hidden_initial=True,
         widget=widgets.UnfoldAdminTextInputWidget,
     )
     household = forms.BooleanField(
-        label="A household channel",
-        help_text="It gets the alerts of every rule that has no channel of its own.",
+        label=gettext_lazy("A household channel"),
+        help_text=gettext_lazy("It gets the alerts of every rule that has no channel of its own."),
         initial=True,
         show_hidden_initial=True,
         required=False,
         widget=widgets.UnfoldBooleanWidget,
     )
     with_readings = forms.BooleanField(
-        label="Include readings",
-        help_text="Values and the names of medications then pass through this service.",
+        label=gettext_lazy("Include readings"),
+        help_text=gettext_lazy("Values and the names of medications then pass through this service."),
         show_hidden_initial=True,
         required=False,
         widget=widgets.UnfoldBooleanWidget,
+    )
+    language = forms.ChoiceField(
+        label=gettext_lazy("Language"),
+        help_text=gettext_lazy("Its messages are written in this language."),
+        choices=lambda: settings.LANGUAGES,
+        initial=lambda: preferences.current().language,
+        show_hidden_initial=True,
+        required=False,
+        widget=widgets.UnfoldAdminSelectWidget,
     )
 
     def settings(self) -> dict[str, Any]:
@@ -75,15 +95,15 @@ class AddressForm(forms.Form):
                     self.url.replace(Relay.ADDRESS, "a@example.net" if "host" in self.fields else "a")
                 )
             except sending.NotSent as error:
-                self.add_error(None, str(error))
+                self.add_error(None, sending.translated(str(error)))
         return self.cleaned_data
 
 
 class UrlForm(ChannelForm, AddressForm):
-    field_order = ["name", "household", "with_readings"]
+    field_order = ["name", "household", "with_readings", "language"]
     address = _text(
-        "Apprise URL or webhook",
-        "Such as pover://user@token, or https://… It is not shown again.",
+        gettext_lazy("Apprise URL or webhook"),
+        gettext_lazy("Such as pover://user@token, or https://… It is not shown again."),
         secret=True,
     )
 
@@ -92,22 +112,31 @@ class UrlForm(ChannelForm, AddressForm):
 
 
 class MailServerForm(AddressForm):
-    sender = forms.EmailField(label="From", widget=widgets.UnfoldAdminEmailInputWidget)
-    host = _text("SMTP server", validators=[RegexValidator(r"^[\w.-]+\Z", "Give only a host name.")])
+    sender = forms.EmailField(
+        label=pgettext_lazy("e-mail", "From"), widget=widgets.UnfoldAdminEmailInputWidget
+    )
+    host = _text(
+        gettext_lazy("SMTP server"),
+        validators=[RegexValidator(r"^[\w.-]+\Z", gettext_lazy("Give only a host name."))],
+    )
     port = forms.IntegerField(
-        initial=587, min_value=1, max_value=65535, widget=widgets.UnfoldAdminIntegerFieldWidget
+        label=gettext_lazy("Port"),
+        initial=587,
+        min_value=1,
+        max_value=65535,
+        widget=widgets.UnfoldAdminIntegerFieldWidget,
     )
     mode = forms.ChoiceField(
-        label="Encryption",
+        label=gettext_lazy("Encryption"),
         choices=[
-            ("starttls", "STARTTLS, usual on port 587"),
-            ("ssl", "TLS, usual on port 465"),
-            ("insecure", "None"),
+            ("starttls", gettext_lazy("STARTTLS, usual on port 587")),
+            ("ssl", gettext_lazy("TLS, usual on port 465")),
+            ("insecure", pgettext_lazy("encryption", "None")),
         ],
         widget=widgets.UnfoldAdminSelectWidget,
     )
-    user = _text("User name", required=False)
-    password = _text("Password", secret=True, required=False, strip=False)
+    user = _text(gettext_lazy("User name"), required=False)
+    password = _text(gettext_lazy("Password"), secret=True, required=False, strip=False)
 
     def apprise_url(self, **values: Any) -> str:
         names = {"from": "sender", "smtp": "host", "mode": "mode"}
@@ -119,19 +148,21 @@ class MailServerForm(AddressForm):
 
 
 class EmailForm(ChannelForm, MailServerForm):
-    to = forms.EmailField(widget=widgets.UnfoldAdminEmailInputWidget)
-    field_order = ["name", "household", "with_readings", "to"]
+    to = forms.EmailField(label=pgettext_lazy("e-mail", "To"), widget=widgets.UnfoldAdminEmailInputWidget)
+    field_order = ["name", "household", "with_readings", "language", "to"]
 
 
 class NtfyServerForm(AddressForm):
     server = _text(
-        "Server",
+        gettext_lazy("Server"),
         initial="https://ntfy.sh",
         validators=[
-            RegexValidator(r"^https?://[\w.-]+(:\d{1,5})?/?\Z", "Give an address such as https://ntfy.sh.")
+            RegexValidator(
+                r"^https?://[\w.-]+(:\d{1,5})?/?\Z", gettext_lazy("Give an address such as https://ntfy.sh.")
+            )
         ],
     )
-    token = _text("Access token", secret=True, required=False)
+    token = _text(gettext_lazy("Access token"), secret=True, required=False)
 
     def apprise_url(self, **values: Any) -> str:
         server = urlsplit(values["server"])
@@ -142,8 +173,8 @@ class NtfyServerForm(AddressForm):
 
 class NtfyForm(ChannelForm, NtfyServerForm):
     topic = _text(
-        "Topic",
-        "On a public server, whoever guesses it can read the messages. It is not shown again.",
+        pgettext_lazy("ntfy", "Topic"),
+        gettext_lazy("On a public server, whoever guesses it can read the messages. It is not shown again."),
         validators=[valid_topic],
     )
-    field_order = ["name", "household", "with_readings", "server", "topic"]
+    field_order = ["name", "household", "with_readings", "language", "server", "topic"]

@@ -18,7 +18,7 @@ from accounts import preferences
 from accounts.access import Access, allowed_people
 from accounts.admin.history import record
 from accounts.admin.scope import page
-from accounts.models import HistoryEntry, Person
+from accounts.models import HistoryEntry, Person, Preferences
 from pulshealth.alerts import recipients, sending
 from pulshealth.console.manage.channel_forms import valid_topic
 from pulshealth.console.manage.channels import origin_of, send_test
@@ -51,7 +51,7 @@ def own_alerts(request: HttpRequest) -> HttpResponse:
     return page(
         request,
         "own_alerts",
-        "Messages to me",
+        gettext("Messages to me"),
         ways=ways,
         people=[(person, chosen.get(person.pk)) for person in people],
         confirmed=list(confirmed.values()),
@@ -93,14 +93,14 @@ def _change_address(request: HttpRequest, relay: Relay, channel: Channel | None)
         with transaction.atomic():
             record(request, [channel], "Removed the channel.")
             recipients.remove_channel(channel)
-        messages.success(request, "Removed.")
+        messages.success(request, gettext("Removed."))
     elif channel and "cancel" in request.POST:
         with transaction.atomic():
             Channel.objects.filter(pk=channel.pk).update(new_address="", code="")
     elif channel and channel.code and constant_time_compare(code, channel.code):
         _confirm(request, channel)
     else:
-        messages.error(request, "That is not the code of the latest test.")
+        messages.error(request, gettext("That is not the code of the latest test."))
 
 
 @transaction.atomic
@@ -113,9 +113,11 @@ def _confirm(request: HttpRequest, channel: Channel) -> None:
     # What the old address refused need not wait for its next try.
     Delivery.objects.filter(channel=channel, next_try__gt=now, attempts__gt=0).update(next_try=now)
     # The messages are written without a browser, whose language has given the units so far.
-    preferences.current().save()
+    # The channel has the language itself, so that the login's pages go on following the browser.
+    if not Preferences.objects.filter(login=request.user.pk).exists():
+        preferences.for_language(request.headers.get("Accept-Language", ""), request.user.pk).save()
     record(request, [channel], "Confirmed the address.")
-    messages.success(request, "Confirmed. Choose below whom you are told about.")
+    messages.success(request, gettext("Confirmed. Choose below whom you are told about."))
 
 
 def _send_code(request: HttpRequest, relay: Relay) -> None:
@@ -124,10 +126,12 @@ def _send_code(request: HttpRequest, relay: Relay) -> None:
     try:
         (validate_email if relay.kind == Relay.Kind.EMAIL else valid_topic)(address)
     except ValidationError as error:
-        return messages.error(request, f"Nothing was sent. {error.messages[0]}")
+        return messages.error(request, gettext("Nothing was sent. %(cause)s") % {"cause": error.messages[0]})
     asked = HistoryEntry.objects.filter(who=name, what=_ASKED, time__gt=timezone.now() - timedelta(hours=1))
     if asked.count() >= TESTS_AN_HOUR:
-        return messages.error(request, "Nothing was sent. That was too many tests; try again in an hour.")
+        return messages.error(
+            request, gettext("Nothing was sent. That was too many tests; try again in an hour.")
+        )
     channel = Channel(
         name=f"{name[:80]} by {relay.get_kind_display()}",
         login_id=request.user.pk,
@@ -135,14 +139,20 @@ def _send_code(request: HttpRequest, relay: Relay) -> None:
         address=address,
         code=f"{secrets.randbelow(10**8):08}",
         household=False,
+        language=preferences.current().language,
         origin=origin_of(request),
     )
     with transaction.atomic():
         record(request, [channel], _ASKED)
-    if send_test(request, channel, f"To get alerts here, enter this code in the console: {channel.code}"):
+    if send_test(request, channel):
         with transaction.atomic():
-            tested = {"name": channel.name, "origin": channel.origin, "code": channel.code}
-            tested["new_address"] = address
+            tested = {
+                "name": channel.name,
+                "language": channel.language,
+                "origin": channel.origin,
+                "code": channel.code,
+                "new_address": address,
+            }
             Channel.objects.update_or_create(
                 login_id=request.user.pk,
                 relay=relay,
@@ -170,8 +180,9 @@ def _choose(request: HttpRequest, people: list[Person], confirmed: dict[str, Cha
         is_wanted = kind in kinds or "on" in kinds
         if is_wanted != (f"with_readings:{kind}" in shown):
             Channel.objects.filter(pk=channel.pk).update(with_readings=is_wanted)
+    Channel.objects.filter(login=request.user.pk).update(language=preferences.current().language)
     record(request, [request.user], "Changed which messages they get.")
-    messages.success(request, "Saved.")
+    messages.success(request, gettext("Saved."))
 
 
 def _reminder_edits(request: HttpRequest, person: Person, shown: list[str]) -> dict[str, int]:

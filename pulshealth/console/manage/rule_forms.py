@@ -4,13 +4,14 @@ from math import inf
 from typing import Any
 
 from django import forms
+from django.utils.translation import gettext, gettext_lazy, ngettext, pgettext, pgettext_lazy
 
+from accounts.admin.fields import LARGEST, NumberField
 from accounts.models import Person
 from ingest import catalog, display
 from ingest.catalog.units import Scale
 from productapi.queries import types
 from productapi.queries.pressure import HALVES
-from pulshealth import wording
 from pulshealth.alerts import rules
 from pulshealth.models import Channel, Rule
 
@@ -20,8 +21,12 @@ _CHANGES = (Rule.Kind.UP, Rule.Kind.DOWN)
 
 
 def _destinations(channels: list[Channel]) -> list[tuple[str, str]]:
-    names = ", ".join(str(channel) for channel in channels if channel.household) or "no shared channel"
-    return [(HOUSEHOLD, f"The household ({names})"), *((str(one.pk), f"Only {one}") for one in channels)]
+    names = ", ".join(channel.label for channel in channels if channel.household)
+    household = gettext("The household (%(channels)s)") % {"channels": names or gettext("no shared channel")}
+    destinations = [(HOUSEHOLD, household)]
+    for channel in channels:
+        destinations.append((str(channel.pk), gettext("Only %(channel)s") % {"channel": channel.label}))
+    return destinations
 
 
 def _scales(person: Person | None) -> dict[str, Scale]:
@@ -56,14 +61,14 @@ class RulesForm(forms.Form):
         for key, rule in self.rules.items():
             destinations = _destinations(channels)
             if rule.identifier and catalog.is_intimate(rule.identifier):
-                destinations = [(HOUSEHOLD, "Own messages of those who may see intimate data")]
+                destinations = [(HOUSEHOLD, gettext("Own messages of those who may see intimate data"))]
             chosen = str(rule.channel_id) if str(rule.channel_id) in dict(destinations) else HOUSEHOLD
             self.fields[key] = forms.ChoiceField(
                 label=_describe(rule, scales),
                 choices=[
                     *destinations,
-                    (OFF, "Off"),
-                    *([(REMOVE, "Remove this rule")] * bool(rule.identifier)),
+                    (OFF, pgettext("alert rule", "Off")),
+                    *([(REMOVE, gettext("Remove this rule"))] * bool(rule.identifier)),
                 ],
                 initial=chosen if rule.enabled else OFF,
                 required=False,
@@ -92,22 +97,26 @@ class RulesForm(forms.Form):
 
 
 class NewRuleForm(forms.Form):
-    identifier = forms.ChoiceField(label="Type")
+    identifier = forms.ChoiceField(label=pgettext_lazy("alert rule", "Type"))
     kind = forms.ChoiceField(
-        label="Alert if",
+        label=gettext_lazy("Alert if"),
         choices=[
-            (Rule.Kind.ABOVE, "A reading is above"),
-            (Rule.Kind.BELOW, "A reading is below"),
-            (Rule.Kind.UP, "A reading is up by"),
-            (Rule.Kind.DOWN, "A reading is down by"),
-            (Rule.Kind.MISSING, "No reading for this many days"),
+            (Rule.Kind.ABOVE, gettext_lazy("A reading is above")),
+            (Rule.Kind.BELOW, gettext_lazy("A reading is below")),
+            (Rule.Kind.UP, gettext_lazy("A reading is up by")),
+            (Rule.Kind.DOWN, gettext_lazy("A reading is down by")),
+            (Rule.Kind.MISSING, gettext_lazy("No reading for this many days")),
         ],
     )
-    value = forms.FloatField(label="Value, or days", min_value=-1e9, max_value=1e9)
+    value = NumberField(label=gettext_lazy("Value, or days"), min_value=-LARGEST)
     days = forms.IntegerField(
-        label="For up or down: within days", initial=7, min_value=1, max_value=90, required=False
+        label=gettext_lazy("For up or down: within days"),
+        initial=7,
+        min_value=1,
+        max_value=90,
+        required=False,
     )
-    destination = forms.ChoiceField(label="Send to")
+    destination = forms.ChoiceField(label=gettext_lazy("Send to"))
     # The limit that this form has already questioned.
     questioned = forms.CharField(widget=forms.HiddenInput, required=False)
 
@@ -115,7 +124,7 @@ class NewRuleForm(forms.Form):
         super().__init__(data)
         self.person, self.scales = person, _scales(person)
         own = {one.identifier for one in types.types_of(person) if one.shown_rows}
-        groups = {"With data": own, "Without data so far": set(self.scales) - own}
+        groups = {gettext("With data"): own, gettext("Without data so far"): set(self.scales) - own}
         self.fields["identifier"].choices = [  # type: ignore[attr-defined]
             (
                 name,
@@ -129,7 +138,10 @@ class NewRuleForm(forms.Form):
 
     def _label(self, identifier: str) -> str:
         unit = self.scales[identifier].unit if identifier in self.scales else ""
-        return catalog.display_name(identifier) + (f", in {unit}" if unit else "")
+        name = display.type_name(identifier)
+        if not unit:
+            return name
+        return gettext("%(name)s, in %(unit)s") % {"name": name, "unit": unit}
 
     def clean(self) -> dict[str, Any]:
         values = self.cleaned_data
@@ -137,9 +149,9 @@ class NewRuleForm(forms.Form):
             return values
         if values["kind"] == Rule.Kind.MISSING:
             if values["value"] not in range(1, 366):
-                self.add_error("value", "Give a whole number of days, from 1 to 365.")
+                self.add_error("value", gettext("Give a whole number of days, from 1 to 365."))
         elif values["identifier"] not in self.scales:
-            self.add_error("kind", "This type has no number to compare.")
+            self.add_error("kind", gettext("This type has no number to compare."))
         elif values["kind"] in _CHANGES:
             self._clean_change(values)
         else:
@@ -147,19 +159,24 @@ class NewRuleForm(forms.Form):
         if values.get("kind") not in _CHANGES:
             values["days"] = None
         if Rule.objects.filter(person=self.person).count() >= MAX_RULES:
-            self.add_error("kind", f"A person can have {MAX_RULES} rules at most.")
+            error = ngettext(
+                "A person can have %(count)d rule at most.",
+                "A person can have %(count)d rules at most.",
+                MAX_RULES,
+            )
+            self.add_error("kind", error % {"count": MAX_RULES})
         return values
 
     def _clean_change(self, values: dict[str, Any]) -> None:
         entry = catalog.entries().get(values["identifier"])
         values["value"] = float(f"{values['value'] / self.scales[values['identifier']].factor:.12g}")
         if values["value"] <= 0:
-            self.add_error("value", "Give an amount above 0.")
+            self.add_error("value", gettext("Give an amount above 0."))
         if not values["days"]:
-            self.add_error("days", "Say within how many days.")
+            self.add_error("days", gettext("Say within how many days."))
         if entry and entry.daily == "sum":
             self.add_error(
-                "kind", "This type adds up over a day, so its single readings do not rise or drop."
+                "kind", gettext("This type adds up over a day, so its single readings do not rise or drop.")
             )
 
     def _clean_limit(self, values: dict[str, Any]) -> None:
@@ -170,10 +187,13 @@ class NewRuleForm(forms.Form):
         is_unreachable = limit >= high if values["kind"] == Rule.Kind.ABOVE else limit <= low
         if is_unreachable and values["questioned"] != asked:
             self.data = {**self.data.dict(), "questioned": asked}  # type: ignore[attr-defined]
-            question = (
-                f"No reading is likely to be {values['kind']} {scale.text(limit)}, so this may never alert."
-            )
-            self.add_error("value", f"{question} Check the number, or choose Add again.")
+            if values["kind"] == Rule.Kind.ABOVE:
+                doubt = gettext("No reading is likely to be above %(value)s, so this may never alert.")
+            else:
+                doubt = gettext("No reading is likely to be below %(value)s, so this may never alert.")
+            doubt %= {"value": scale.text(limit)}
+            remedy = gettext("Check the number, or choose Add again.")
+            self.add_error("value", f"{doubt} {remedy}")
 
     def save(self) -> None:
         facts = {name: self.cleaned_data[name] for name in ("identifier", "kind", "value", "days")}
@@ -190,17 +210,41 @@ def _send_to(rule: Rule, choice: str) -> None:
 def _describe(rule: Rule, scales: dict[str, Scale]) -> str:
     if rule.kind == Rule.Kind.PRESSURE:
         upper, lower = (catalog.entries()[half].alert["at_least"] for half in HALVES)
-        return f"A blood pressure of at least {upper} systolic or {lower} diastolic"
+        text = gettext("A blood pressure of at least %(systolic)s systolic or %(diastolic)s diastolic")
+        return text % {"systolic": upper, "diastolic": lower}
     if rule.kind == Rule.Kind.GLUCOSE:
         limit = catalog.entries()[catalog.GLUCOSE].alert["below"]
-        return f"A glucose under {scales[catalog.GLUCOSE].text(limit)}"
+        return gettext("A glucose under %(value)s") % {"value": scales[catalog.GLUCOSE].text(limit)}
     if not rule.identifier:
         return rule.get_kind_display()
-    name = catalog.display_name(rule.identifier)
+    name = display.type_name(rule.identifier)
     if rule.kind == Rule.Kind.MISSING:
-        return f"No reading of {name} for {wording.count(int(rule.value or 0), 'day')}"
+        days = int(rule.value or 0)
+        text = ngettext(
+            "No reading of %(name)s for %(days)d day", "No reading of %(name)s for %(days)d days", days
+        )
+        return text % {"name": name, "days": days}
     scale = scales.get(rule.identifier, Scale(""))
     if rule.kind in _CHANGES:
-        amount = scale._replace(offset=0).text(rule.value)
-        return f"{name} {rule.kind} by {amount} within {wording.count(rule.days or 0, 'day')}"
-    return f"{name} {rule.kind} {scale.text(rule.value)}"
+        return _describe_change(rule, name, scale._replace(offset=0).text(rule.value))
+    values = {"name": name, "value": scale.text(rule.value)}
+    if rule.kind == Rule.Kind.ABOVE:
+        return gettext("%(name)s above %(value)s") % values
+    return gettext("%(name)s below %(value)s") % values
+
+
+def _describe_change(rule: Rule, name: str, amount: str) -> str:
+    days = rule.days or 0
+    if rule.kind == Rule.Kind.UP:
+        text = ngettext(
+            "%(name)s up by %(amount)s within %(days)d day",
+            "%(name)s up by %(amount)s within %(days)d days",
+            days,
+        )
+    else:
+        text = ngettext(
+            "%(name)s down by %(amount)s within %(days)d day",
+            "%(name)s down by %(amount)s within %(days)d days",
+            days,
+        )
+    return text % {"name": name, "amount": amount, "days": days}

@@ -155,6 +155,6 @@ def test_the_history_names_a_restore_in_english(console):
 
 @pytest.mark.parametrize("language", ["en", "de"])
 def test_a_rules_value_takes_a_comma_or_a_point(console, person, language):
-    for typed in ("72,5", "72.5", "1,200"):
+    for typed in ("72,5", "73.5", "1,200"):
         add_rule(console, person, f"{catalog.QUANTITY}BodyMass", "above", typed, accept_language=language)
-    assert list(Rule.objects.values_list("value", flat=True)) == [72.5]
+    assert list(Rule.objects.values_list("value", flat=True)) == [72.5, 73.5]

@@ -16,7 +16,7 @@ from accounts.models import Person
 from database.location import store_folder
 from ingest.instants import from_datetime
 from productapi.text.alerts import facts
-from pulshealth import wording
+from productapi.text.dates import ago
 from pulshealth.alerts import sending
 from pulshealth.alerts.notices import Notice
 from pulshealth.backups import inventory
@@ -51,7 +51,7 @@ def _about_backups() -> Iterator[Notice]:
         yield _overdue(facts.BackupOverdue(files_are_gone=_backups.filter(error="").exists()), is_due)
         return
 
-    age = {"ago": wording.ago(from_datetime(good.created_at))}
+    age = {"ago": ago(from_datetime(good.created_at))}
     is_exposed = good.same_disk and not (tried and tried.is_copied and now - tried.created_at < OLD)
     if now - good.created_at > OLD:
         yield _overdue(facts.BackupOverdue(from_datetime(good.created_at)), is_due=True)

@@ -19,8 +19,8 @@ from productapi.queries import care, syncing
 from productapi.queries.ranges import Days, today
 from productapi.text import topics
 from productapi.text.alerts import facts
+from productapi.text.dates import ago
 from productapi.text.findings import words as finding_words
-from pulshealth import wording
 from pulshealth.alerts import recipients, stored
 from pulshealth.models import Alert, Channel, Delivery
 
@@ -91,8 +91,8 @@ def _syncing(person: Person) -> str:
         return gettext("No phone has synced.")
     if not last_sync:
         sentence = gettext("No phone has synced. Other data last arrived %(ago)s.")
-        return sentence % {"ago": wording.ago(from_datetime(person.last_sync))}
+        return sentence % {"ago": ago(from_datetime(person.last_sync))}
     if silence.now(person):
         return gettext("The phone is not syncing, so recent days are missing.")
     sentence = gettext("The phone is syncing. It last synced %(ago)s.")
-    return sentence % {"ago": wording.ago(from_datetime(last_sync))}
+    return sentence % {"ago": ago(from_datetime(last_sync))}

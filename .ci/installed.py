@@ -9,7 +9,7 @@ from tests.support.server import ROOT, USER, bearer
 
 
 def check_serving(server):
-    """Syncs a batch to a new server, reads it back, and loads two pages with their static files."""
+    """Syncs a batch to a new server, reads it back, and loads pages with their files and translations."""
     batch = gzip.compress((ROOT / "fixtures/example-batch.ndjson").read_bytes())
     phone = bearer(server.token("device", USER)) | {"Content-Encoding": "gzip"}
     assert requests.post(f"{server.url}/v1/batches", batch, headers=phone).json()["accepted"] == 4
@@ -21,3 +21,7 @@ def check_serving(server):
         files = re.findall(r'"(/static/[^"]+)"', admin.get(server.url + page).text)
         assert len(files) > 2
         assert all(requests.get(server.url + name).ok for name in files)
+    # Django's own catalogs lack these words.
+    for language, words in (("de", "Medikamente"), ("es", "Medicamentos")):
+        page = admin.get(f"{server.url}/admin/people/1/medicines/", headers={"Accept-Language": language})
+        assert words in page.text

@@ -8,6 +8,7 @@ from datetime import date
 from typing import Any, NamedTuple
 from uuid import UUID
 
+from django.utils.translation import gettext_noop
 from msgspec import Struct
 
 from ingest import feeds
@@ -108,7 +109,7 @@ class Skipped:
         self._count(what, reason, records, on_purpose)
 
     def add_field(self, what: str, name: str, count: int = 1) -> None:
-        self._count(f"{what[:50]}: {name[:48]}", "this field is not stored", count, True)
+        self._count(f"{what[:50]}: {name[:48]}", gettext_noop("this field is not stored"), count, True)
 
     def lines(self) -> list[dict[str, Any]]:
         """What went wrong comes first."""
@@ -120,7 +121,7 @@ class Skipped:
     def _count(self, what: str, reason: str, count: int, on_purpose: bool) -> None:
         key = what[:100], reason[:200], on_purpose
         has_room = key in self.counts or len(self.counts) < self.MAX_REASONS
-        self.counts[key if has_room else ("others", "further reasons", on_purpose)] += count
+        self.counts[key if has_room else ("others", gettext_noop("further reasons"), on_purpose)] += count
 
 
 class NewRoute(NamedTuple):

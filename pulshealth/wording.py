@@ -1,44 +1,20 @@
 """Durations, names and ranges as people write them. Values and dates are in `ingest.display`."""
 
 from datetime import date, timedelta
-from typing import Any
 
 from django.utils import timezone
-from django.utils.timesince import timesince
-from django.utils.translation import gettext, ngettext_lazy, pgettext
+from django.utils.translation import gettext, pgettext
 
 from ingest import catalog, display, numbers
 from ingest.catalog import units
 from ingest.catalog.units import hours_and_minutes
 from ingest.instants import HOUR, to_datetime
 from productapi.queries import efforts, events, targets
+from productapi.text import dates
 from productapi.text import events as event_words
 from productapi.text import moods as mood_words
 
-_PHRASES = {
-    "hiit": "HIIT",
-    "notInteracted": "Not logged: reminder not answered",
-    "notificationNotSent": "Not logged: no reminder was sent",
-}
-# Whole phrases, since some languages decline the noun.
-_AGO: dict[str, Any] = {
-    "year": ngettext_lazy("%(num)d year ago", "%(num)d years ago", "num"),
-    "month": ngettext_lazy("%(num)d month ago", "%(num)d months ago", "num"),
-    "week": ngettext_lazy("%(num)d week ago", "%(num)d weeks ago", "num"),
-    "day": ngettext_lazy("%(num)d day ago", "%(num)d days ago", "num"),
-    "hour": ngettext_lazy("%(num)d hour ago", "%(num)d hours ago", "num"),
-    "minute": ngettext_lazy("%(num)d minute ago", "%(num)d minutes ago", "num"),
-}
 MARKS = {"above": "▲", "below": "▼"}
-
-
-def phrase(name: str | None) -> str:
-    """From the protocol's snake_case or camelCase."""
-    return _PHRASES.get(name or "") or catalog.words((name or "–")[:100]).replace("_", " ").capitalize()
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def length(seconds: float) -> str:
@@ -50,15 +26,9 @@ def length(seconds: float) -> str:
 
 
 def ago(instant: int) -> str:
-    moment, now = to_datetime(instant), timezone.now()
-    if moment >= now + timedelta(hours=1):
+    if to_datetime(instant) >= timezone.now() + timedelta(hours=1):
         return gettext("dated in the future")
-    if moment > now - timedelta(minutes=1):
-        return gettext("just now")
-    # Rounded down to "1 day", the evening before yesterday would read as yesterday.
-    if 24 <= (hours := (now - moment) // timedelta(hours=1)) < 48:
-        return _AGO["hour"] % {"num": hours}
-    return timesince(moment, now, time_strings=_AGO, depth=1).replace("\xa0", " ")
+    return dates.ago(instant)
 
 
 def days(first: date, last: date) -> str:

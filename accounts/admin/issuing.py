@@ -56,7 +56,7 @@ class TokenForm(forms.Form):
         super().__init__(data, initial={"person": request.GET.get("person"), **initial})
         self.user = request.user
         self.people = {str(person.pk): person for person in allowed_people(request.user)}
-        choices = [(pk, str(person)) for pk, person in self.people.items()]
+        choices: list[tuple[str, Any]] = [(pk, str(person)) for pk, person in self.people.items()]
         if self.must_choose():
             choices.insert(0, ("", gettext("Choose…")))
         if request.user.is_superuser:

@@ -35,4 +35,4 @@ _FIELD_NAMES = [
     (Preferences, "date_order", gettext_lazy("date order")),
 ]
 for model, field, name in _FIELD_NAMES:
-    model._meta.get_field(field).verbose_name = name  # type: ignore[attr-defined]
+    model._meta.get_field(field).verbose_name = name  # type: ignore[union-attr]

@@ -7,6 +7,7 @@ from hashlib import blake2b
 from uuid import uuid4
 
 from django.utils import timezone
+from django.utils.translation import gettext_noop
 
 from accounts.people import adopt_zone
 from database.bulk import select_in, update_in
@@ -149,7 +150,9 @@ def _delete(write: Write, parcel: Parcel, listed: Sequence[Removal], arrival: Ar
     """Delete the rows of these records, except those that a later delivery brought."""
     rows = removals.rows_of(write, listed, import_for(write, parcel.sender).pk)
     if not rows:
-        parcel.receipt.skipped.add("deleted", "no such record is stored", len(listed), on_purpose=True)
+        parcel.receipt.skipped.add(
+            "deleted", gettext_noop("no such record is stored"), len(listed), on_purpose=True
+        )
     older = [row for row in rows if (row.delivery or 0) < parcel.delivery]
     # So that an earlier body which is sent again does not bring them back.
     update_in(Sample, [row.id for row in older], delivery=parcel.delivery)

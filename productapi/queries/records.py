@@ -11,9 +11,11 @@ from msgspec import Meta
 
 from accounts.models import Person
 from ingest import catalog, fhir, models
+from ingest.care import lab_names
 from ingest.fhir import flags
 from ingest.fhir.written import unit_key
 from ingest.merge.rows import grouped
+from ingest.spelling import plain_letters
 from productapi.queries.ranges import Days
 from productapi.queries.shapes import Shape, Uuid
 
@@ -198,19 +200,16 @@ def _when(written: str, zone: str) -> tuple[str, str]:
 
 
 def test_of(entry: fhir.Entry) -> str:
-    return _common_tests().get(entry.loinc or entry.name.casefold()) or entry.loinc or entry.name.casefold()
+    return (
+        _common_tests().get(entry.loinc or plain_letters(entry.name)) or entry.loinc or entry.name.casefold()
+    )
 
 
 @cache
 def _common_tests() -> dict[str, str]:
-    """Their names, by LOINC code and by their names in lower case."""
-    return {
-        code: name
-        for name, test in catalog.lab_tests().items()
-        for code in (
-            name.casefold(),
-            *test.get("also", ()),
-            *(one.get("loinc") for one in test["units"].values()),
-        )
-        if code
-    }
+    """Their names, by LOINC code and by how any of our languages spells them."""
+    names = lab_names.by_spelling()
+    for name, test in catalog.lab_tests().items():
+        codes = [*test.get("also", ()), *(unit.get("loinc") for unit in test["units"].values())]
+        names |= {code: name for code in codes if code}
+    return names

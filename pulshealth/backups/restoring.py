@@ -11,7 +11,7 @@ from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 from django.db.models import Max
 from django.utils import timezone
-from django.utils.translation import gettext
+from django.utils.translation import gettext, gettext_noop
 from django_mcpz.oauth.models import AccessToken, AuthorizationCode
 
 from accounts.models import FailureBudget, Invitation, Person, Token, new_epoch
@@ -107,7 +107,7 @@ def _prepare() -> None:
     for model in (Invitation, Session, FailureBudget, AccessToken, AuthorizationCode):
         model._default_manager.using(DRAFT).all().delete()
     Job.objects.using(DRAFT).filter(kind=Job.Kind.IMPORT, state__in=Job.OPEN).update(
-        state=Job.State.FAILED, error="The uploaded file is not in a backup. Upload it again."
+        state=Job.State.FAILED, error=gettext_noop("The uploaded file is not in a backup. Upload it again.")
     )
     _drop_old_news()
     _skip_used_ids()

@@ -15,6 +15,7 @@ from ingest.instants import DAY, MINUTE
 from ingest.models import SampleType
 from productapi.queries import medicines, pressure, records, samples, targets, types
 from productapi.queries.ranges import Days, Span
+from productapi.text.doses import medicine_name
 from pulshealth.console.charts import by_type, series, timelines
 from pulshealth.console.health import alphabet
 from pulshealth.console.health import medicines as medicine_page
@@ -117,7 +118,10 @@ def _doses(person: Person, span: Span) -> Iterator[tuple[int, str]]:
     for course in medicines.courses(person, Span(span.start - DAY, span.end + DAY)):
         for dose in course.doses:
             if dose.is_taken and span.start <= dose.logged_us < span.end:
-                yield dose.logged_us, ", ".join(filter(None, [str(course), medicine_page.amount(dose)]))
+                yield (
+                    dose.logged_us,
+                    ", ".join(filter(None, [medicine_name(str(course)), medicine_page.amount(dose)])),
+                )
 
 
 def _symptoms(own: list[SampleType], span: Span) -> Iterator[tuple[int | None, str]]:

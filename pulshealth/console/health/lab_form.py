@@ -59,7 +59,7 @@ class LabForm(forms.Form):
         self.person, self.replaces = person, replaces
         self.fields["test"].choices = _choices()  # type: ignore[attr-defined]
         self.stored = _typed_values(replaces) if replaces else {}
-        self.initial |= self.stored
+        self.initial.update(self.stored)
         for name in ("result", "range"):
             if name in self.stored:
                 self.initial[name] = lab_text.shown(self.stored[name])

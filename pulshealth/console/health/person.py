@@ -18,6 +18,7 @@ from accounts.models import Person, Pin
 from ingest import catalog, display
 from ingest.instants import local_date
 from ingest.models import SampleType
+from ingest.spelling import plain_letters
 from ingest.sync.caller import json_response
 from productapi.queries import history, pressure, trends
 from productapi.queries.ranges import Page, last_days, today
@@ -250,7 +251,7 @@ def _grouped(person: Person, types: list[SampleType]) -> list[tuple[str, list[di
         entry, span = catalog.entry_of(sample_type.identifier), sample_type.span
         name = display.type_name(sample_type.identifier)
         # The search also finds a type by its English name, and without its accents.
-        spellings = dict.fromkeys([entry.name.lower(), alphabet.plain_letters(name)])
+        spellings = dict.fromkeys([entry.name.lower(), plain_letters(name)])
         groups[entry.group].append(
             {
                 "pk": sample_type.pk,

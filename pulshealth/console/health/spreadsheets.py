@@ -8,6 +8,7 @@ from functools import cache, partial
 from itertools import chain
 from typing import Any
 
+from django.conf import settings
 from django.utils import translation
 from django.utils.dateformat import format as formatted
 
@@ -34,7 +35,7 @@ class Spreadsheet:
         self.person, self.days, self.span = person, days, days.span(person.zone)
         self.types = types.stored(person, identifiers)
         self.preferences = copy(preferences.current())
-        self.preferences.language = translation.get_language()
+        self.preferences.language = translation.get_language() or settings.LANGUAGE_CODE
         self.decimal_comma = numbers.decimal_mark() == ","
         if self.decimal_comma:
             # This language's Excel, and our importer, would misread a date with the month first.

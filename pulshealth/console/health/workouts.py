@@ -13,6 +13,7 @@ from accounts.models import Person
 from ingest import catalog, display
 from ingest.catalog import units
 from ingest.models.fields import json_text
+from ingest.spelling import plain_letters
 from productapi.queries import sessions, training
 from productapi.queries.efforts import Figures
 from productapi.queries.ranges import Days, Span, today
@@ -22,7 +23,7 @@ from pulshealth import wording
 from pulshealth.console.access import of_viewed_person, person_page
 from pulshealth.console.charts import captions
 from pulshealth.console.charts import training as charts
-from pulshealth.console.health import alphabet, bests
+from pulshealth.console.health import bests
 from pulshealth.console.tables import Row, Table
 
 if TYPE_CHECKING:
@@ -136,7 +137,7 @@ def workouts_page(request: HttpRequest, person: Person) -> HttpResponse:
 
 
 def _sport_order(activity_type: str) -> str:
-    return alphabet.plain_letters(display.sport(activity_type))
+    return plain_letters(display.sport(activity_type))
 
 
 def _chosen(request: HttpRequest, name: str, choices: list[str]) -> Any:

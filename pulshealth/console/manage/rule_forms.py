@@ -10,6 +10,7 @@ from accounts.admin.fields import LARGEST, NumberField
 from accounts.models import Person
 from ingest import catalog, display
 from ingest.catalog.units import Scale
+from ingest.spelling import plain_letters
 from productapi.queries import types
 from productapi.queries.pressure import HALVES
 from pulshealth.alerts import rules
@@ -129,7 +130,8 @@ class NewRuleForm(forms.Form):
             (
                 name,
                 sorted(
-                    ((one, self._label(one)) for one in group if len(one) <= 200), key=lambda pair: pair[1]
+                    ((one, self._label(one)) for one in group if len(one) <= 200),
+                    key=lambda pair: plain_letters(pair[1]),
                 ),
             )
             for name, group in groups.items()

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from django import forms
 from django.conf import settings
 from django.http import HttpRequest
-from django.utils.translation import get_language, gettext, gettext_lazy, pgettext
+from django.utils.translation import gettext, gettext_lazy, pgettext
 
+from accounts import preferences
 from accounts.access import Access, may
 from accounts.models import Person, Pin
 from ingest import catalog, display
@@ -80,7 +81,7 @@ class ReportForm(forms.Form):
         defaults = {"from": today(person) - timedelta(DEFAULT_DAYS - 1), "to": today(person)}
         for name, day in defaults.items():
             data[name] = data.get(name) or str(day)
-        data["language"] = data.get("language") or get_language()
+        data["language"] = data.get("language") or preferences.current().language
         # Django refuses this character, and no question may cost the whole report.
         data["questions"] = data.get("questions", "").replace("\0", "")
         super().__init__(data)

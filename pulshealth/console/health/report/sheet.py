@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 from django.template.loader import render_to_string
-from django.utils.translation import get_language, gettext
+from django.utils.translation import gettext
 
+from accounts import preferences
 from accounts.models import Person
 from ingest import catalog, display, feeds, fhir
 from ingest.instants import from_datetime
@@ -53,7 +54,9 @@ def write(choice: Choice, questions: str) -> Sheet:
         "made": display.moment(now(), person.zone, "{date}, {time}"),
         "synced": _last_sync(person),
     }
-    return Sheet(get_language(), title, render_to_string("console/report/sheet.html", context))
+    return Sheet(
+        preferences.current().language, title, render_to_string("console/report/sheet.html", context)
+    )
 
 
 def _sources(choice: Choice) -> list[str]:

@@ -6,8 +6,10 @@ from typing import NamedTuple
 _DIGITS = r"-?(?:\d[\d.,]{0,30}(?<=\d)|[.,]\d{1,15})"
 _LIMIT = re.compile(rf"(<=|>=|<|>)? ?({_DIGITS})(?![\d.,]) ?(.*)", re.ASCII)
 _BETWEEN = re.compile(
-    rf"({_DIGITS}) ?(\D*?) ?(?:-|to|bis|\ba\b|\.\.\.?) ?\+?({_DIGITS})(?![\d.,]) ?(.*)", re.ASCII
+    rf"({_DIGITS}) ?(\D*?) ?(?:-|to|bis|\ba\b|hasta|\.\.\.?) ?\+?({_DIGITS})(?![\d.,]) ?(.*)", re.ASCII
 )
+_FROM = re.compile(r"^(?:from|von|de|desde) ", re.IGNORECASE)
+_BETWEEN_AND = re.compile(r"^(?:between|zwischen|entre) (.+?) (?:and|und|y) ", re.IGNORECASE)
 _SIGNS = {"≥": ">=", "≤": "<=", "−": "-", "–": "-", "—": "-", "‐": "-"}
 _COMPARATORS = {
     r"< ?(?:or ?|/ ?)?=|=<|up to|bis(?: zu)?|hasta": "<=",
@@ -100,7 +102,7 @@ def range_of(text: str) -> tuple[Interval, str] | None:
     text = plain(text)
     if text[:1] + text[-1:] in ("()", "[]"):
         text = text[1:-1].strip()
-    if match := _BETWEEN.fullmatch(text):
+    if match := _BETWEEN.fullmatch(_without_opening_word(text)):
         low, high = number(match[1]), number(match[3])
         if low is not None and high is not None and match[2] in ("", match[4]):
             return Interval(low, high), match[4]
@@ -123,6 +125,11 @@ def unit_key(unit: str) -> str:
 def plain(text: str) -> str:
     """The text with single spaces, and with the signs of a keyboard."""
     return " ".join(text.translate(str.maketrans(_SIGNS)).split())
+
+
+def _without_opening_word(text: str) -> str:
+    """Makes "3 to 5" of "from 3 to 5", and of "between 3 and 5"."""
+    return _BETWEEN_AND.sub(r"\1 to ", _FROM.sub("", text))
 
 
 def _with_comparator(text: str) -> str:

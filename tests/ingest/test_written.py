@@ -9,6 +9,12 @@ from ingest.fhir.written import Interval
     [
         ("3,5 bis 5,1 mmol/L", Interval(3.5, 5.1), "mmol/L"),
         ("3,5 a 5,1 mmol/L", Interval(3.5, 5.1), "mmol/L"),
+        ("De 3,5 a 5,1", Interval(3.5, 5.1), ""),
+        ("desde 3,5 hasta 5,1", Interval(3.5, 5.1), ""),
+        ("entre 3,5 y 5,1", Interval(3.5, 5.1), ""),
+        ("von 3,5 bis 5,1", Interval(3.5, 5.1), ""),
+        ("zwischen 3,5 und 5,1", Interval(3.5, 5.1), ""),
+        ("desde 3,5", Interval(3.5), ""),
         ("bis zu 40", Interval(high=40), ""),
         ("Hasta 40 U/L", Interval(high=40), "U/L"),
         ("ab 60", Interval(low=60), ""),

@@ -44,7 +44,7 @@ def test_the_language_is_the_logins_and_until_then_the_browsers(db, saved, brows
     [
         ("en", ["72.5", "12,345", "0.125", "25%", "Tue 4 Mar 2025", "04/03/2025"]),
         ("de", ["72,5", "12.345", "0,125", "25\xa0%", "Di., 4. März 2025", "04.03.2025"]),
-        ("es", ["72,5", "12\xa0345", "0,125", "25\xa0%", "Mar, 4 mar 2025", "04/03/2025"]),
+        ("es", ["72,5", "12\xa0345", "0,125", "25\xa0%", "mar, 4 mar 2025", "04/03/2025"]),
     ],
 )
 def test_numbers_and_dates_follow_the_language(language, written):

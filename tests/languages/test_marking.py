@@ -8,7 +8,9 @@ from zoneinfo import available_timezones
 import pytest
 from django.test import Client
 
-from accounts.models import Person, Token
+from accounts import preferences
+from accounts.models import Person, Preferences, Token
+from ingest import catalog
 from ingest.models import ClinicalEntry, ClinicalRecord, MedicationDose, MedicinePlan, Note, Source
 from pulshealth import formats
 from pulshealth.alerts import weekly

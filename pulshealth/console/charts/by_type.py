@@ -71,7 +71,7 @@ def chart(person: Person, sample_type: SampleType, period: Period) -> Chart:
         "links": _links(person, sample_type, period),
         "heading": str(captions.HEADINGS[period.bucket]),
         "headline": headline.text if headline else "",
-        "detail": ". ".join(filter(None, [headline and headline.detail, comparison])),
+        "detail": _in_a_row(headline.detail if headline else "", comparison),
         "note": str(captions.DAILY_AVERAGES.get(period.bucket, "")),
         **drawn,
     }
@@ -313,3 +313,10 @@ _KINDS: dict[str, Callable[[Person, SampleType, Period], Chart]] = {
     "mood": moods.chart,
     "cycles": cycles.chart,
 }
+
+
+def _in_a_row(first: str, second: str) -> str:
+    """Puts one full stop between two sentences, also if the first ends in an abbreviation such as "Min."."""
+    if first and second:
+        return f"{first.removesuffix('.')}. {second}"
+    return first or second

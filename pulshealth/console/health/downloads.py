@@ -15,6 +15,7 @@ from accounts.refusals import Refusal
 from ingest import catalog, display
 from ingest.instants import local_date
 from ingest.models import SampleType
+from ingest.spelling import plain_letters
 from ingest.takeout.archive import takeout
 from productapi.downloads import dataset_download, download
 from productapi.formats.tables import FORMATS
@@ -99,7 +100,7 @@ def _choices(types: list[SampleType]) -> list[tuple[str, list[tuple[str, str]]]]
     filled = {_DATASET_OF.get(one.identifier) for one in types if one.shown_rows}
     tables = [(f"{name}:", str(title)) for name, title in DATASETS.items() if name in filled]
     daily, every = [], []
-    for one in sorted(types, key=lambda one: display.type_name(one.identifier)):
+    for one in sorted(types, key=lambda one: plain_letters(display.type_name(one.identifier))):
         name = display.type_name(one.identifier)
         if one.kind == "quantity" and one.daily:
             daily.append((f"daily_metrics:{one.identifier}", _by_day(name)))

@@ -53,3 +53,11 @@ def test_the_overview_leaves_out_an_empty_tile_and_the_sleep_goal(console, perso
     phone.send(factories.quantity(500, long_ago), factories.quantity(8, type=catalog.SLEEP_GOAL, unit="hr"))
     page = words(console.get(f"/admin/people/{person.pk}/"))
     assert "Steps" in page and "Steps None" not in page and "Duration Goal" not in page
+
+
+def test_a_sentence_that_ends_in_an_abbreviation_has_one_full_stop(console, person, phone):
+    breathing = "HKQuantityTypeIdentifierRespiratoryRate"
+    for day, rate in (("2024-02-01", 13), ("2024-03-01", 14), ("2024-03-02", 16)):
+        phone.send(factories.quantity(rate, factories.ms(day), type=breathing, unit="count/min"))
+    path = f"{type_path(person, breathing)}chart/?period=month&until=2024-03-31"
+    assert "16 pro Min. Nur 1" in console.get(path, HTTP_ACCEPT_LANGUAGE="de").json()["detail"]

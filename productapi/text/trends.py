@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from django.utils.translation import gettext, gettext_lazy, ngettext
 
-from ingest import catalog, display, numbers
+from ingest import catalog, display, feeds, numbers
 from ingest.catalog import units
 from productapi.queries.trends import Trend
 
@@ -109,7 +109,7 @@ def remarks(trend: Trend, mark: Callable[[str], str] = str) -> str:
         said.append(sentence % {"days": trend.gap_days})
     if trend.new_source:
         sentence = gettext("A new source, %(source)s, began at that time.")
-        said.append(sentence % {"source": mark(trend.new_source)})
+        said.append(sentence % {"source": mark(feeds.shown_name(trend.new_source))})
     if trend.same_last_year:
         said.append(gettext("The same happened a year before."))
     return " ".join(said)

@@ -119,7 +119,9 @@ def _readings(person: Person, own: list[SampleType], span: Span, ranges: targets
             high_mark = marks.of_values(identifier, [all_day.highest], ranges)
             lowest = with_limit(scale.text(all_day.lowest), newest_first.filter(value=all_day.lowest))
             highest = with_limit(scale.text(all_day.highest), newest_first.filter(value=all_day.highest))
-            value = display.span(f"{lowest} {low_mark}".strip(), f"{highest} {high_mark}".strip())
+            ends = {"lowest": f"{lowest} {low_mark}".strip(), "highest": f"{highest} {high_mark}".strip()}
+            # Translators: a day's readings. Each end may close with a mark, such as "very low".
+            value = gettext("%(lowest)s to %(highest)s") % ends
             count = ngettext("%(count)s reading", "%(count)s readings", all_day.readings)
             count %= {"count": numbers.written(all_day.readings)}
             rows.append(Row(link, [name, count, value], bool(low_mark or high_mark)))

@@ -47,7 +47,10 @@ class DayCount(models.Model):
         ]
         indexes = [
             *by_time("daycount"),
-            models.Index(fields=["source", "start_us"], name="daycount_by_source"),
+            # Has all that a source's totals need, in their order, so that adding them up sorts nothing.
+            models.Index(
+                fields=["source", "type", "feed", "start_us", "samples", "hidden"], name="daycount_totals"
+            ),
         ]
 
 

@@ -43,11 +43,12 @@ def overview(person: Person) -> tuple[list[Sent], list[Sent]]:
             entries.append(by_name.setdefault(name, Sent(name)))
         return entries
 
-    days = DayCount.objects.filter(person=person, source__in=labels, type__in=identifiers)
-    totals = days.values_list("source", "feed", "type").annotate(
+    # These sources are the person's own. Naming the person too would keep SQLite from the index of totals.
+    days = DayCount.objects.filter(source__in=labels, type__in=identifiers)
+    totals = days.values_list("source", "type", "feed").annotate(
         Sum("samples"), Sum("hidden"), Min("start_us"), Max("start_us")
     )
-    for source_id, number, type_id, samples, hidden, first_day, last_day in totals:
+    for source_id, type_id, number, samples, hidden, first_day, last_day in totals:
         feed = feeds.by_number(number)
         for sent in entries_for(source_id, feed):
             sent.samples += samples

@@ -78,11 +78,6 @@ def variation(weighted: Weighted, mean: float) -> float:
     return math.sqrt(squares / (whole - correction)) / mean
 
 
-def covered(timeline: Sequence[Moment], end: int) -> int:
-    """How much time has readings, up to `end`."""
-    return sum(min(moment.end, end) - moment.start for moment in timeline)
-
-
 def profile(timeline: Sequence[Moment], minutes_of_day: Iterable[int]) -> list[tuple[int, list[float]]]:
     """For each half hour, the percentiles of the time within half an hour of it."""
     slots: list[list[tuple[float, float]]] = [[] for _ in range(24 * 60 // SLOT_MINUTES)]

@@ -149,7 +149,13 @@ class PressureBuckets:
 
 
 def blood_pressure(person: Person, span: Span) -> PressureSummary | UnsetType:
-    readings = pressure.readings(person, span)
+    return pressure_summary(person, span, pressure.readings(person, span))
+
+
+def pressure_summary(
+    person: Person, span: Span, readings: list[BloodPressure]
+) -> PressureSummary | UnsetType:
+    """Of the span's readings, which are oldest first."""
     if not readings:
         return UNSET
     ranked = [reading for reading in readings if reading.systolic is not None] or list(readings)

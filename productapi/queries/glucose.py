@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Annotated, NamedTuple
 
 from msgspec import Meta
+from msgspec.structs import replace
 
 from accounts.models import Person
 from ingest import catalog
@@ -13,6 +14,7 @@ from ingest.merge.rows import grouped
 from ingest.merge.rules import Reading
 from productapi.analysis import glucose as analysis
 from productapi.queries import samples, types
+from productapi.queries.memory import until_changed
 from productapi.queries.ranges import Span, now
 from productapi.queries.shapes import Ms, Shape
 
@@ -77,12 +79,34 @@ class PartOfDay(NamedTuple):
     highest: float
 
 
+class _Measured(NamedTuple):
+    """All that does not depend on the clock."""
+
+    figures: Glucose
+    parts: list[PartOfDay]
+    # The monitors' last moment, which may not be over yet, and the time that has readings before it.
+    last: moments.Moment | None = None
+    covered_before: int = 0
+
+
 def figures(person: Person, span: Span) -> Glucose:
     return with_finger_sticks(person, span)[0]
 
 
 def with_finger_sticks(person: Person, span: Span) -> tuple[Glucose, list[PartOfDay]]:
     """The monitors' figures, and the other readings by the part of the day."""
+    monitor_figures, parts, last, covered_before = _measure(person, span)
+    if not last:
+        return monitor_figures, parts
+    end = max(min(span.end, now()), last.start + 1)
+    coverage = (covered_before + min(last.end, end) - last.start) / (end - span.start)
+    # The last day may be today, or have lost an hour to the clocks.
+    is_enough = end - span.start > (ENOUGH_DAYS - 1) * DAY and coverage >= ENOUGH_COVERAGE
+    return replace(monitor_figures, enough_data=is_enough, coverage=coverage), parts
+
+
+@until_changed
+def _measure(person: Person, span: Span) -> _Measured:
     monitors: list[list[moments.Moment]] = []
     monitored: list[Reading] = []
     sticks: list[Reading] = []
@@ -95,21 +119,17 @@ def with_finger_sticks(person: Person, span: Span) -> tuple[Glucose, list[PartOf
             sticks += readings
     parts = _by_part(sticks, person.zone)
     if not monitors:
-        return Glucose(0, len(sticks), False, 0, [], []), parts
+        return _Measured(Glucose(0, len(sticks), False, 0, [], []), parts)
 
     timeline = monitors[0] if len(monitors) == 1 else moments.of(monitored)
     weighted = moments.weighted(timeline)
     mean = rules.weighted_average(weighted)
-    end = max(min(span.end, now()), timeline[-1].start + 1)
-    coverage = analysis.covered(timeline, end) / (end - span.start)
-    # The last day may be today, or have lost an hour to the clocks.
-    is_enough = end - span.start > (ENOUGH_DAYS - 1) * DAY and coverage >= ENOUGH_COVERAGE
     minutes = minutes_of_day([moment.start for moment in timeline], person.zone)
     monitor_figures = Glucose(
         len(monitored),
         len(sticks),
-        is_enough,
-        coverage,
+        False,
+        0,
         [ProfilePoint(minute, *levels) for minute, levels in analysis.profile(timeline, minutes)],
         [
             LowEpisode(low.start // 1000, low.end // 1000, low.length / MINUTE, low.lowest, level, extended)
@@ -120,7 +140,8 @@ def with_finger_sticks(person: Person, span: Span) -> tuple[Glucose, list[PartOf
         analysis.variation(weighted, mean),
         *analysis.shares(weighted),
     )
-    return monitor_figures, parts
+    covered_before = sum(moment.end - moment.start for moment in timeline[:-1])
+    return _Measured(monitor_figures, parts, timeline[-1], covered_before)
 
 
 def _by_source(person: Person, span: Span) -> Iterator[tuple[list[Reading], bool]]:

@@ -14,9 +14,10 @@ MAX_MICROVOLTS = 6_000
 def ecg_frame(microvolts: Sequence[float], edges: tuple[int, int] = (0, STRIP_HEIGHT)) -> tuple[int, int]:
     """The top and the height of a strip, in whole squares around the baseline, so that no peak is clipped."""
     baseline = STRIP_HEIGHT * 2 / 3
-    heights = [baseline - min(max(value, -MAX_MICROVOLTS), MAX_MICROVOLTS) / 100 for value in microvolts]
-    top = min(5 * math.floor((min(heights, default=baseline) - 1) / 5), edges[0])
-    return top, max(5 * math.ceil((max(heights, default=baseline) + 1) / 5), edges[1]) - top
+    extremes = max(microvolts, default=0), min(microvolts, default=0)
+    peak, dip = (baseline - min(max(value, -MAX_MICROVOLTS), MAX_MICROVOLTS) / 100 for value in extremes)
+    top = min(5 * math.floor((peak - 1) / 5), edges[0])
+    return top, max(5 * math.ceil((dip + 1) / 5), edges[1]) - top
 
 
 def ecg_strips(

@@ -35,10 +35,12 @@ STRIP_SECONDS, MAX_STRIPS, DRAWN_ECGS = 7.5, 4, 2
 
 def blood_pressure(choice: Choice) -> dict[str, Any] | None:
     person, span = choice.person, choice.days.span(choice.person.zone)
-    summary = care.blood_pressure(person, span) if choice.includes(catalog.SYSTOLIC) else None
+    if not choice.includes(catalog.SYSTOLIC):
+        return None
+    summary = care.pressure_summary(person, span, choice.pressures)
     if not summary:
         return None
-    readings, ranges = pressure.readings(person, span), targets.of(person)
+    readings, ranges = choice.pressures, targets.of(person)
     app_means = care.PressureBuckets(person, span)
 
     def when(reading: BloodPressure) -> str:

@@ -1,6 +1,7 @@
 """Which days, which language and which sections a report has."""
 
 from datetime import timedelta
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from django import forms
@@ -153,6 +154,11 @@ class Choice:
 
     def includes(self, identifier: str) -> bool:
         return section_of(identifier) in self.sections
+
+    @cached_property
+    def pressures(self) -> list[pressure.BloodPressure]:
+        """Several parts of the report need them."""
+        return pressure.readings(self.person, self.days.span(self.person.zone))
 
     @property
     def titles(self) -> dict[str, str]:

@@ -198,9 +198,9 @@ def _measurement(choice: Choice, sample_type: SampleType) -> dict[str, Any] | No
 
 def _pressure(choice: Choice) -> list[str]:
     span = choice.days.span(choice.person.zone)
-    if not (found := care.blood_pressure(choice.person, span)):
+    if not (found := care.pressure_summary(choice.person, span, choice.pressures)):
         return []
-    mean = pressure.mean(pressure.readings(choice.person, span))
+    mean = pressure.mean(choice.pressures)
     pairs = (
         units.pair(one.systolic, one.diastolic) for one in (mean, found.lowest, found.highest, found.latest)
     )

@@ -15,7 +15,8 @@ from tests.support.server import USER, Server, fresh_server
 DOSE = "HKMedicationDoseEventTypeIdentifierMedicationDoseEvent"
 WORKOUT = "HKWorkoutTypeIdentifier"
 HOUR_MS = 3_600_000
-PAGES = ["/admin/", "/admin/people/1/medicines/", "/admin/people/1/workouts/"]
+TABS = ["", "today/", "medicines/", "workouts/", "report/", "report/?language=de"]
+PAGES = ["/admin/", *(f"/admin/people/1/{tab}" for tab in TABS)]
 
 
 def dose_batches(rng: random.Random, days: int) -> Iterator[bytes]:
@@ -56,7 +57,7 @@ def open_pages(server: Server, cookie: str) -> None:
 
 
 def main() -> None:
-    options = arguments(__doc__, rounds=80, days=3 * 365, workouts=2000)
+    options = arguments(__doc__, rounds=120, days=3 * 365, workouts=2000)
     rng = random.Random(1)
     # With one worker, every round reaches the same process.
     with fresh_server(options.postgres, PULS_WORKERS="1") as server:
@@ -68,14 +69,16 @@ def main() -> None:
         read()
         first = largest_process_mb(server)
 
-        times = []
+        times, sizes = [], []
         for number in range(options.rounds):
             pulse = history.sample_line(rng, history.STREAMS[0], TODAY_MS - HOUR_MS + number * 1000)
             backfill(server, token, [body(rng, f"{Q}HeartRate", sample=[pulse])], connections=1)
             times.append(seconds(read))
-        last = largest_process_mb(server)
+            sizes.append(largest_process_mb(server))
+        last = sizes[-1]
 
         report("the worker's memory after the first pages, MB", first)
+        report("halfway, MB", sizes[len(sizes) // 2])
         report(f"after {options.rounds} rounds, MB", last)
         report("growth, MB", last - first, at_most=64)
         report("the pages after a sync, ms", 1000 * statistics.median(times))

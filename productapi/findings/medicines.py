@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from accounts.models import Person
 from ingest import catalog
+from ingest.care.entries import NOT_LOGGED, SKIPPED, TAKEN, Dose
 from ingest.instants import local_date
 from productapi.findings.shapes import (
     MAX_TIMES,
@@ -18,7 +19,7 @@ from productapi.findings.shapes import (
     StoppedFigures,
 )
 from productapi.queries import medicine_changes, medicines
-from productapi.queries.medicines import Course, Dose
+from productapi.queries.course import CURRENT_DAYS, STOPPED_AFTER, Course, counted
 from productapi.queries.ranges import Days, days_until
 
 # Doses that were not taken are to watch if the last 14 days have three, and those are a tenth of all.
@@ -45,9 +46,9 @@ def _stopped(course: Course, days: Days) -> Finding | None:
     if last_entry is None or course.is_continued or (course.ended_on and course.ended_on <= last):
         return None
     missing = [day for day in course.days_without_entry if last_entry < day <= last]
-    if len(missing) < medicines.STOPPED_AFTER:
+    if len(missing) < STOPPED_AFTER:
         return None
-    is_current = min(last, course.synced_day) - last_entry <= medicines.CURRENT_DAYS
+    is_current = min(last, course.synced_day) - last_entry <= CURRENT_DAYS
     if not is_current and last_entry < days.first.toordinal():
         return None
     return _finding(
@@ -65,7 +66,7 @@ def _fewer_doses(course: Course, days: Days) -> Finding | None:
         return None
     has_ended = course.is_continued or (course.ended_on and course.ended_on <= days.last.toordinal())
     age = min(days.last.toordinal(), course.synced_day) - change.date.toordinal()
-    is_current = age <= medicines.CURRENT_DAYS and not has_ended
+    is_current = age <= CURRENT_DAYS and not has_ended
     if not is_current and change.date < days.first:
         return None
     return _finding(
@@ -83,16 +84,16 @@ def _not_taken(course: Course, days: Days) -> Finding | None:
     empty_days = _days_without_entry(course, days)
     if not untaken and not empty_days:
         return None
-    counts = medicines.counted(doses)
+    counts = counted(doses)
     last_taken = medicine_changes.not_taken_since(course, days)
     dates = empty_days + [local_date(dose.time_us, course.zone) for dose in untaken]
     lately = Days(max(days.first, days_until(days.last, _LATELY_DAYS).first), days.last)
     is_to_watch = (last_taken and max(dates) >= lately.first) or _is_often_missed(course, lately)
     figures = DoseFigures(
         medication=str(course),
-        taken=counts[medicines.TAKEN],
-        skipped=counts[medicines.SKIPPED],
-        not_logged=counts[medicines.NOT_LOGGED],
+        taken=counts[TAKEN],
+        skipped=counts[SKIPPED],
+        not_logged=counts[NOT_LOGGED],
         days_without_entry=len(empty_days),
         last_taken=last_taken,
     )
@@ -105,16 +106,16 @@ def _days_without_entry(course: Course, days: Days) -> list[date]:
     """Those after a stop are left out: the stop is a finding of its own."""
     last = days.last.toordinal()
     last_entry = max((day for day in course.days if day <= last), default=0)
-    if sum(last_entry < day <= last for day in course.days_without_entry) >= medicines.STOPPED_AFTER:
+    if sum(last_entry < day <= last for day in course.days_without_entry) >= STOPPED_AFTER:
         last = last_entry
     first = days.first.toordinal()
     return [date.fromordinal(day) for day in course.days_without_entry if first <= day <= last]
 
 
 def _is_often_missed(course: Course, days: Days) -> bool:
-    counts = medicines.counted(course.within(days.span(course.zone)))
-    missed = counts[medicines.SKIPPED] + counts[medicines.NOT_LOGGED] + len(_days_without_entry(course, days))
-    return missed >= _OFTEN and missed >= _OFTEN_SHARE * (missed + counts[medicines.TAKEN])
+    counts = counted(course.within(days.span(course.zone)))
+    missed = counts[SKIPPED] + counts[NOT_LOGGED] + len(_days_without_entry(course, days))
+    return missed >= _OFTEN and missed >= _OFTEN_SHARE * (missed + counts[TAKEN])
 
 
 def _changes(course: Course, days: Days, has_stopped: bool) -> list[Finding]:

@@ -8,6 +8,7 @@ from msgspec import Meta, field
 from accounts.models import Person
 from accounts.people import parse_uuid
 from ingest import catalog
+from ingest.care.entries import key_of
 from ingest.catalog import units
 from ingest.instants import local_iso
 from ingest.models import Workout
@@ -196,7 +197,7 @@ def get_doses(access: Access, call: DatedCall) -> Doses:
     found = (
         DoseItem(
             local_iso(dose.start, person.zone),
-            quoted(given.get(medicines.key_of(dose.medication_id, dose.medication), dose.medication)),
+            quoted(given.get(key_of(dose.medication_id, dose.medication), dose.medication)),
             quoted(dose.status),
             number(dose.dose_quantity),
             quoted(dose.dose_unit),

@@ -6,8 +6,10 @@ from typing import Annotated
 from msgspec import Meta, field
 
 from accounts.models import Person
+from ingest.care.entries import AS_NEEDED, NOT_LOGGED, SKIPPED, TAKEN
 from ingest.instants import to_ms
 from productapi.queries import medicine_changes, medicines
+from productapi.queries.course import counted
 from productapi.queries.medicine_changes import MedicineChange, MedicineSchedule
 from productapi.queries.ranges import Span
 from productapi.queries.shapes import Ms, Shape, Uuid
@@ -36,16 +38,16 @@ def adherence_within(person: Person, span: Span) -> list[Adherence]:
         doses = course.within(span)
         if not doses:
             continue
-        counts = medicines.counted(doses)
+        counts = counted(doses)
         last_day = course.days[course.doses.index(doses[-1])]
         rows.append(
             Adherence(
                 medication=course.name,
                 medication_id=course.medication_id,
-                taken=counts[medicines.TAKEN],
-                skipped=counts[medicines.SKIPPED],
-                not_logged=counts[medicines.NOT_LOGGED],
-                as_needed=counts[medicines.AS_NEEDED],
+                taken=counts[TAKEN],
+                skipped=counts[SKIPPED],
+                not_logged=counts[NOT_LOGGED],
+                as_needed=counts[AS_NEEDED],
                 last_taken=to_ms(max((dose.logged_us for dose in doses if dose.is_taken), default=None)),
                 schedule=medicine_changes.schedule_on(course, last_day),
                 ended_on=date.fromordinal(course.ended_on) if course.ended_on else None,

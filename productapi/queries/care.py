@@ -8,9 +8,11 @@ from msgspec import UNSET, Meta, UnsetType
 
 from accounts.models import Person
 from ingest import catalog
+from ingest.care.entries import AS_NEEDED, NOT_LOGGED, SKIPPED, TAKEN
 from ingest.days import stored
 from ingest.models.samples import is_bucket
 from productapi.queries import medicines, pressure, samples, types
+from productapi.queries.course import counted
 from productapi.queries.pressure import BloodPressure
 from productapi.queries.ranges import Span
 from productapi.queries.shapes import Ms, Shape, Unit
@@ -181,7 +183,7 @@ def doses(person: Person, span: Span) -> SummaryDoses | UnsetType:
     rows = []
     total: Counter[str] = Counter()
     for course in medicines.courses(person, span):
-        counts = medicines.counted(course.doses)
+        counts = counted(course.doses)
         rows.append(DoseCount(course.name, *_dose_figures(counts)))
         total += counts
     if not rows:
@@ -192,10 +194,10 @@ def doses(person: Person, span: Span) -> SummaryDoses | UnsetType:
 
 def _dose_figures(counts: Counter[str]) -> tuple[int, int, int, int]:
     """Returns how many were taken, skipped and not logged, and how many of those taken were as needed."""
-    as_needed = counts[medicines.AS_NEEDED]
+    as_needed = counts[AS_NEEDED]
     return (
-        counts[medicines.TAKEN] + as_needed,
-        counts[medicines.SKIPPED],
-        counts[medicines.NOT_LOGGED],
+        counts[TAKEN] + as_needed,
+        counts[SKIPPED],
+        counts[NOT_LOGGED],
         as_needed,
     )

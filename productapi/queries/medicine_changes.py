@@ -8,9 +8,10 @@ from typing import Annotated, Literal
 from msgspec import UNSET, Meta, UnsetType
 
 from accounts.models import Person
+from ingest.care.entries import Dose
 from productapi.analysis import schedule
 from productapi.queries import medicines
-from productapi.queries.medicines import Course, Dose
+from productapi.queries.course import CURRENT_DAYS, STOPPED_AFTER, Course
 from productapi.queries.ranges import Days
 from productapi.queries.shapes import Shape
 
@@ -40,7 +41,7 @@ class MedicineChange(Shape):
 
 def recent(person: Person, days: Days) -> list[MedicineChange]:
     """Returns the changes of all medicines in these days and the 30 before, newest first, without starts."""
-    first = max(days.first, date.min + timedelta(medicines.CURRENT_DAYS)) - timedelta(medicines.CURRENT_DAYS)
+    first = max(days.first, date.min + timedelta(CURRENT_DAYS)) - timedelta(CURRENT_DAYS)
     changes = []
     for course in medicines.around(person, days):
         changes += [
@@ -70,7 +71,7 @@ def not_taken_since(course: Course, days: Days) -> date | None:
     if last_taken is None:
         return None
     later_days = [day for day in course.scheduled_by_day if last_taken < day <= last]
-    if len(later_days) < medicines.STOPPED_AFTER or later_days[-1] < days.first.toordinal():
+    if len(later_days) < STOPPED_AFTER or later_days[-1] < days.first.toordinal():
         return None
     return date.fromordinal(last_taken)
 
@@ -103,7 +104,7 @@ def fewer_doses_lately(course: Course) -> MedicineChange | None:
     if not course.is_current or course.has_stopped:
         return None
     change = fewer_doses(course)
-    if change and course.synced_day - change.date.toordinal() <= medicines.CURRENT_DAYS:
+    if change and course.synced_day - change.date.toordinal() <= CURRENT_DAYS:
         return change
     return None
 

@@ -4,8 +4,9 @@ from django.utils.dates import WEEKDAYS_ABBR
 from django.utils.translation import gettext, gettext_lazy, ngettext, pgettext_lazy
 
 from ingest import catalog
+from ingest.care.entries import AS_NEEDED, NOT_LOGGED, SKIPPED, TAKEN
 from productapi.analysis.schedule import MONTH
-from productapi.queries import medicines
+from productapi.queries.course import NO_ENTRY
 from productapi.queries.medicine_changes import MedicineChange, MedicineSchedule
 
 _UNNAMED = "Unnamed medicine"
@@ -20,11 +21,11 @@ _ENTRY_STATUSES = {
 }
 # Of the doses on a chart or a calendar.
 _STATUSES = {
-    medicines.TAKEN: pgettext_lazy("dose status", "taken"),
-    medicines.SKIPPED: pgettext_lazy("dose status", "skipped"),
-    medicines.NOT_LOGGED: pgettext_lazy("dose status", "not logged"),
-    medicines.AS_NEEDED: pgettext_lazy("dose status", "as needed"),
-    medicines.NO_ENTRY: pgettext_lazy("dose status", "no entry"),
+    TAKEN: pgettext_lazy("dose status", "taken"),
+    SKIPPED: pgettext_lazy("dose status", "skipped"),
+    NOT_LOGGED: pgettext_lazy("dose status", "not logged"),
+    AS_NEEDED: pgettext_lazy("dose status", "as needed"),
+    NO_ENTRY: pgettext_lazy("dose status", "no entry"),
 }
 _GAPS = {1: gettext_lazy("daily"), 7: gettext_lazy("weekly"), MONTH: gettext_lazy("about once a month")}
 # Beside the medicine's name.

@@ -11,9 +11,10 @@ from django.urls import reverse
 from django.utils import timezone
 
 from accounts.models import Person
+from ingest.care.entries import NOT_LOGGED, SKIPPED, TAKEN, Dose
 from ingest.instants import MINUTE, local_day
 from productapi.queries import medicine_changes, medicines
-from productapi.queries.medicines import Course, Dose
+from productapi.queries.course import Course
 from productapi.queries.ranges import last_days, now
 from productapi.text.alerts import facts
 from productapi.text.alerts.endings import Ending
@@ -23,7 +24,7 @@ from pulshealth.models import Alert, Rule
 # Time to answer the reminder.
 GRACE = 45 * MINUTE
 NEWS_DAYS = 7
-_LOGGED_AS = {medicines.TAKEN: Ending.LOGGED_TAKEN, medicines.SKIPPED: Ending.LOGGED_SKIPPED}
+_LOGGED_AS = {TAKEN: Ending.LOGGED_TAKEN, SKIPPED: Ending.LOGGED_SKIPPED}
 
 
 def check(person: Person) -> None:
@@ -45,7 +46,7 @@ def check(person: Person) -> None:
 def _alerts(person: Person, course: Course) -> Iterator[Alert]:
     recent = last_days(person, NEWS_DAYS).span(person.zone)._replace(end=now() - GRACE)
     for dose in course.within(recent):
-        if dose.status != medicines.NOT_LOGGED:
+        if dose.status != NOT_LOGGED:
             continue
         key = f"{_dose_prefix(person, course)}{dose.time_us}"
         if dose.is_undone:
@@ -81,7 +82,7 @@ def _end_dose_alerts(person: Person, course: Course, open_alerts: list[Alert]) -
             continue
         time_us = int(alert.key.removeprefix(prefix).partition(":")[0])
         dose = scheduled.get(time_us)
-        if dose and dose.status != medicines.NOT_LOGGED:
+        if dose and dose.status != NOT_LOGGED:
             _end(alert, _LOGGED_AS.get(dose.status, Ending.LOGGED))
         elif course.ended_on and local_day(time_us, person.zone) > course.ended_on:
             _end(alert, Ending.AFTER_COURSE)

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from accounts.models import Person
 from ingest import catalog
+from ingest.care.entries import key_of
 from ingest.instants import DAY
 from ingest.merge.rows import TOLERANCE, grouped
 from ingest.models import MedicationDose
@@ -78,7 +79,7 @@ class Readings:
         for dose in entries:
             if dose.pk not in still_skipped:
                 continue
-            name = given.get(medicines.key_of(dose.medication_uuid, dose.medication), dose.medication or "")
+            name = given.get(key_of(dose.medication_uuid, dose.medication), dose.medication or "")
             yield Reading("skippedDose", catalog.DOSES, dose.pk, dose.start_us, medicine=name[:100])
 
     def _past_thresholds(self, rule: Rule) -> Iterator[Reading]:

@@ -12,9 +12,9 @@ from django.urls import reverse
 from django.utils import timezone
 
 from accounts.models import Person
+from ingest.care.entries import NOT_LOGGED
 from ingest.instants import HOUR, MINUTE, from_datetime, to_datetime
 from productapi.queries import pillbox
-from productapi.queries.medicines import NOT_LOGGED
 from productapi.queries.ranges import Span, now
 from productapi.text.alerts import facts
 from pulshealth.alerts import recipients, stored

@@ -12,7 +12,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import requests
 
-from productapi.queries.medicines import key_of
+from ingest.care.entries import key_of
 from tests.support import exports, factories
 from tests.support.clients import ndjson, upload
 from tests.support.clinical import lab

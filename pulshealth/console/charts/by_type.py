@@ -13,6 +13,7 @@ from django.utils.translation import gettext, pgettext, pgettext_lazy
 
 from accounts.models import Person
 from ingest import catalog, display
+from ingest.care.entries import AS_NEEDED, NOT_LOGGED, SKIPPED, TAKEN
 from ingest.catalog import units
 from ingest.catalog.units import hours_and_minutes
 from ingest.instants import local_date, midnight
@@ -42,10 +43,10 @@ _RINGS = (
     (pgettext_lazy("ring", "Stand"), STAND),
 )
 _DOSE_COLOURS = {
-    medicines.TAKEN: "#14b8a6",
-    medicines.AS_NEEDED: "#3b82f6",
-    medicines.SKIPPED: "#ef4444",
-    medicines.NOT_LOGGED: "#8b93a1",
+    TAKEN: "#14b8a6",
+    AS_NEEDED: "#3b82f6",
+    SKIPPED: "#ef4444",
+    NOT_LOGGED: "#8b93a1",
 }
 MAX_MARKERS = 30
 _HOURS = units.Scale("h", 1 / 60)
@@ -289,7 +290,7 @@ def _doses(person: Person, sample_type: SampleType, period: Period) -> Chart:
             [counts[start, status] or None for start in period.starts],
             _COUNT,
         )
-        | {"hollow": status in (medicines.SKIPPED, medicines.NOT_LOGGED)}
+        | {"hollow": status in (SKIPPED, NOT_LOGGED)}
         for status, color in _DOSE_COLOURS.items()
     ]
     return {

@@ -10,6 +10,7 @@ from msgspec.json import decode
 
 from accounts.models import Person
 from ingest import catalog, display
+from ingest.care.entries import key_of
 from ingest.catalog import units
 from ingest.instants import local_date
 from ingest.metadata import OUT_OF_RANGE
@@ -151,7 +152,7 @@ class Lists:
             self._row(
                 dose.start * 1000,
                 given.get(
-                    medicines.key_of(dose.medication_id, dose.medication),
+                    key_of(dose.medication_id, dose.medication),
                     dose.medication or gettext("Unnamed medication"),
                 )[:100],
                 dose_words.status(dose.status),

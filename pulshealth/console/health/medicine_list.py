@@ -20,7 +20,7 @@ from ingest.care.plans import ChangedMeanwhile
 from ingest.instants import DAY, local_date
 from ingest.models import MedicinePlan
 from productapi.queries import medicines, pillbox
-from productapi.queries.medicines import Course
+from productapi.queries.course import Course
 from productapi.queries.ranges import Span, now, today
 from productapi.text.doses import medicine_name
 from productapi.text.pillbox import plan_text

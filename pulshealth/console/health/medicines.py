@@ -15,6 +15,7 @@ from accounts.access import Access, may
 from accounts.admin.history import record
 from accounts.models import Person
 from ingest import display, numbers
+from ingest.care.entries import AS_NEEDED, NOT_LOGGED, SKIPPED, TAKEN, Dose
 from ingest.care.medicines import (
     end_course,
     join_medicines,
@@ -24,7 +25,7 @@ from ingest.care.medicines import (
 )
 from ingest.wire.values import storable
 from productapi.queries import medicine_changes, medicines
-from productapi.queries.medicines import AS_NEEDED, NO_ENTRY, NOT_LOGGED, SKIPPED, TAKEN, Course
+from productapi.queries.course import NO_ENTRY, Course, counted
 from productapi.queries.ranges import Days, Span, today
 from productapi.text.doses import change_text, medicine_name, schedule_text, status_text
 from pulshealth import wording
@@ -78,7 +79,7 @@ def medicines_page(request: HttpRequest, person: Person) -> HttpResponse:
 
 def counts_text(course: Course, days: Days, days_without_entry: int) -> str:
     """Says how many of the doses in these days have each status."""
-    counts = medicines.counted(course.within(days.span(course.zone)))
+    counts = counted(course.within(days.span(course.zone)))
     phrases = {
         TAKEN: npgettext("doses", "%(count)s taken", "%(count)s taken", counts[TAKEN]),
         SKIPPED: npgettext("doses", "%(count)s skipped", "%(count)s skipped", counts[SKIPPED]),
@@ -95,7 +96,7 @@ def counts_text(course: Course, days: Days, days_without_entry: int) -> str:
     return ", ".join(parts) or gettext("no doses")
 
 
-def amount(dose: medicines.Dose) -> str:
+def amount(dose: Dose) -> str:
     """Returns a dose's amount. The phone does not say what a count is of: tablets, puffs or drops."""
     if dose.quantity is None:
         return ""

@@ -9,6 +9,7 @@ from django.utils.translation import gettext, ngettext
 
 from ingest import catalog, display, fhir, numbers
 from ingest.batch import Plan
+from ingest.care.entries import Dose
 from ingest.catalog import units
 from ingest.models import SampleType
 from ingest.spelling import plain_letters
@@ -25,6 +26,7 @@ from productapi.queries import (
     samples,
     types,
 )
+from productapi.queries.course import Course
 from productapi.queries.ranges import Days
 from productapi.text import doses as dose_words
 from productapi.text import moods as mood_words
@@ -117,7 +119,7 @@ def _plan_title(plan: Plan) -> str:
     return f"{plan.name} {plan.strength}".strip() + ", " + plan_text(plan).removesuffix(".")
 
 
-def _course_title(course: medicines.Course, days: Days) -> str:
+def _course_title(course: Course, days: Days) -> str:
     """Names a medicine with the amount and schedule that its entries show."""
     title = [dose_words.medicine_name(str(course))]
     if amounts := medicine_changes.daily_amounts(course, days.last):
@@ -130,7 +132,7 @@ def _course_title(course: medicines.Course, days: Days) -> str:
     return ", ".join(filter(None, title))
 
 
-def _course_text(course: medicines.Course, days: Days) -> str:
+def _course_text(course: Course, days: Days) -> str:
     sentences = [capfirst(medicine_page.counts_text(course, days, course.days_without_entry_in(days)))]
     for change in medicine_changes.within(course, days):
         # The amounts below say it.
@@ -145,7 +147,7 @@ def _course_text(course: medicines.Course, days: Days) -> str:
     return ". ".join(sentences) + "."
 
 
-def _amounts(doses: list[medicines.Dose]) -> str:
+def _amounts(doses: list[Dose]) -> str:
     """Says the amounts of one day's doses."""
     texts = [medicine_page.amount(dose) or gettext("1 dose") for dose in doses]
     if len(set(texts)) > 1:

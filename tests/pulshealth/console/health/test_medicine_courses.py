@@ -6,9 +6,9 @@ import pytest
 
 from accounts.models import Grant
 from ingest import display
+from ingest.care.entries import key_of
 from ingest.models import Medicine
 from productapi.analysis.schedule import days_without_entry, last_before_fewer
-from productapi.queries.medicines import key_of
 from pulshealth.models import Rule
 from tests.support import factories as f
 from tests.support.alerts import watch

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from accounts.models import Person
 from database.bulk import Row, execute
 from ingest import catalog
-from ingest.days import nights, stored, typed
+from ingest.days import minutes, nights, stored, typed
 from ingest.days.phone import Figure
 from ingest.days.totals import Totals
 from ingest.feeds import forms
@@ -40,6 +40,14 @@ class Value(NamedTuple):
     high: float | None = None
     origin: str = SAMPLES
     covered_minutes: float | None = None
+
+
+class _Averaged(NamedTuple):
+    # What phones and apps have recorded, and what was typed into the console.
+    recorded: list[Reading]
+    typed: list[Reading]
+    # The lowest and the highest single reading are among these.
+    extremes: list[float]
 
 
 class Calculator:
@@ -87,32 +95,16 @@ class Calculator:
         # The longest comes last, and so stays.
         for night in sorted(sleeps, key=attrgetter("asleep")):
             if night.asleep:
-                minutes = night.asleep / MINUTE
-                values[bisect_right(midnights, night.end) - 1] = Value(minutes, minutes, minutes)
+                asleep = night.asleep / MINUTE
+                values[bisect_right(midnights, night.end) - 1] = Value(asleep, asleep, asleep)
         return values
 
     def _averages(
         self, sample_type: SampleType, edges: Sequence[int], figures: Mapping[int, Figure]
     ) -> dict[int, Value]:
         rule = sample_type.daily
-        samples = _by_start(sample_type, Kind.QUANTITY, edges)
-        sent = self._sent(sample_type, edges)
-        # Typed readings are kept apart only where a bucket or the phone's mean could take their place.
-        typed_samples = {}
-        if sent or (figures and typed.utc_days(sample_type, edges[0], edges[-1])):
-            typed_samples = _by_start(sample_type, Kind.QUANTITY, edges, only_typed=True)
-
         values = {}
-        for index in samples.keys() | sent.keys():
-            readings = samples.get(index, [])
-            extremes = [value for _, _, value in readings]
-            by_hand = typed_samples.get(index, [])
-            recorded = _without(readings, by_hand)
-            if rows := sent.get(index):
-                for row in rows:
-                    extremes += row.extremes
-                recorded = _with_sent(recorded, rows, rule)
-
+        for index, (recorded, by_hand, extremes) in self._to_average(sample_type, edges, figures).items():
             figure = figures.get(index)
             if figure and figure.wins_over(recorded, rule):
                 if not by_hand:
@@ -125,6 +117,37 @@ class Calculator:
                 value = value._replace(covered_minutes=moments.covered(counted) / MINUTE)
             values[index] = value
         return values
+
+    def _to_average(
+        self, sample_type: SampleType, edges: Sequence[int], figures: Mapping[int, Figure]
+    ) -> dict[int, _Averaged]:
+        """The readings that count in each interval that has any."""
+        lone_minutes = minutes.alone(sample_type, edges)
+        if lone_minutes is not None:
+            return {
+                index: _Averaged(of_interval.readings(), [], of_interval.extremes())
+                for index, of_interval in lone_minutes.items()
+            }
+
+        samples = _by_start(sample_type, Kind.QUANTITY, edges)
+        sent = self._sent(sample_type, edges)
+        # Typed readings are kept apart only where a bucket or the phone's mean could take their place.
+        typed_samples = {}
+        if sent or (figures and typed.utc_days(sample_type, edges[0], edges[-1])):
+            typed_samples = _by_start(sample_type, Kind.QUANTITY, edges, only_typed=True)
+
+        by_interval = {}
+        for index in samples.keys() | sent.keys():
+            readings = samples.get(index, [])
+            extremes = [value for _, _, value in readings]
+            by_hand = typed_samples.get(index, [])
+            recorded = _without(readings, by_hand)
+            if rows := sent.get(index):
+                for row in rows:
+                    extremes += row.extremes
+                recorded = _with_sent(recorded, rows, sample_type.daily)
+            by_interval[index] = _Averaged(recorded, by_hand, extremes)
+        return by_interval
 
     def _with_amounts(
         self, values: dict[int, Value], sample_type: SampleType, edges: Sequence[int]

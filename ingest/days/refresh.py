@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
+from operator import sub
 
 from accounts.models import Person
 from database.bulk import Row, delete_in, select_in, upsert
@@ -46,6 +47,13 @@ def refresh(person: Person, touched: Iterable[tuple[SampleType, set[int]]]) -> l
 
 def days_affected(sample_type: SampleType, starts: Sequence[int], ends: Sequence[int], zone: str) -> set[int]:
     """The days whose values can depend on these samples."""
+    if sample_type.daily in rules.DISCRETE and not sample_type.has_buckets:
+        return local_days(starts, zone)
+    lengths = set(map(sub, ends, starts))
+    if sample_type.daily != "sleep" and all(0 <= length < 12 * HOUR for length in lengths):
+        # No day fits between the two ends of so short a sample.
+        return local_days([*starts, *ends], zone)
+
     instants = list(starts)
     if sample_type.has_buckets:
         for start, end in zip(starts, ends, strict=True):

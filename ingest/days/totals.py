@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from accounts.models import Person
 from ingest import catalog
-from ingest.days import named, recorders, stored
+from ingest.days import minutes, named, recorders, stored
 from ingest.days.files import Files
 from ingest.days.ranking import Ranking
 from ingest.days.recorders import ByRecorder
@@ -41,6 +41,15 @@ class Totals:
 
     def between(self, sample_type: SampleType, edges: Sequence[int]) -> dict[int, Total]:
         """What adds up between each two neighbouring instants, keyed by the index of the first."""
+        lone_minutes = minutes.alone(sample_type, edges)
+        if lone_minutes is None:
+            return self._weighed(sample_type, edges)
+        return {
+            index: Total(of_interval.readings(), [], is_the_phones=False)
+            for index, of_interval in lone_minutes.items()
+        }
+
+    def _weighed(self, sample_type: SampleType, edges: Sequence[int]) -> dict[int, Total]:
         by_recorder = recorders.read(sample_type, edges[0], edges[-1], self.files)
         typed = sums.shares(_take_typed(by_recorder), edges)
 

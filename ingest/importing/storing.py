@@ -15,7 +15,7 @@ from ingest.files.report import ADDED, PRESENT, ROUTES, SERIES, Report
 from ingest.files.slices import WorkoutSample
 from ingest.models import Import
 from ingest.store import streams
-from ingest.store.conversion import convert_samples
+from ingest.store.conversion import usable_samples
 from ingest.store.imports.files import FileWriter
 from ingest.store.write import Write
 from ingest.store.writing import settle, writing
@@ -42,20 +42,6 @@ def importing(run: Import) -> Iterator[Write]:
         yield write
 
 
-def _converted(write: Write, incoming: Sequence[NewSample], counts: Outcomes) -> Sequence[NewSample]:
-    """The samples in the units of their types. Those that cannot be converted are only counted."""
-    unconvertible = convert_samples(write, incoming)
-    if not unconvertible:
-        return incoming
-    usable = []
-    for sample in incoming:
-        if sample.traits in unconvertible:
-            counts[sample.traits.type, unconvertible[sample.traits]] += 1
-        else:
-            usable.append(sample)
-    return usable
-
-
 class SliceWriter:
     def __init__(self, run: Import, report: Report, scratch_file: IO[bytes]) -> None:
         self.run, self.report, self.scratch_file = run, report, scratch_file
@@ -64,8 +50,12 @@ class SliceWriter:
     def store(self, incoming: Sequence[NewSample], are_nested: bool = False) -> None:
         """Store one slice in one transaction."""
         counts: Outcomes = Counter()
+
+        def skip(identifier: str, reason: str) -> None:
+            counts[identifier, reason] += 1
+
         with importing(self.run) as write:
-            incoming = _converted(write, incoming, counts)
+            incoming = usable_samples(write, incoming, skip)
             if are_nested:
                 incoming = self.writer.not_seen_yet(write, incoming)
             added, pairs = self.writer.add(write, incoming)

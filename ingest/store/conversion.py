@@ -7,12 +7,15 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import TypeVar
 
 from ingest.batch import NewSample, Traits
 from ingest.catalog import units
 from ingest.models import Kind, SampleType
 from ingest.store.types import learn_from_line
 from ingest.store.write import Write
+
+AnySample = TypeVar("AnySample", bound=NewSample)
 
 
 def convert_samples(write: Write, samples: Sequence[NewSample]) -> dict[Traits, str]:
@@ -38,6 +41,22 @@ def convert_samples(write: Write, samples: Sequence[NewSample]) -> dict[Traits, 
         for sample in group:
             sample.value, sample.traits = _applied(convert, sample.value), converted_traits
     return left_as_they_are
+
+
+def usable_samples(
+    write: Write, incoming: Sequence[AnySample], skip: Callable[[str, str], None]
+) -> Sequence[AnySample]:
+    """The samples in the units of their types. `skip` gets the type and the reason of each that is not."""
+    unconvertible = convert_samples(write, incoming)
+    if not unconvertible:
+        return incoming
+    usable = []
+    for sample in incoming:
+        if sample.traits in unconvertible:
+            skip(sample.traits.type, unconvertible[sample.traits])
+        else:
+            usable.append(sample)
+    return usable
 
 
 def converter(sample_type: SampleType, unit: str | None) -> Callable[[float | None], float | None] | None:

@@ -20,7 +20,7 @@ from ingest.models import Batch, Import, Sample, TypedSample
 from ingest.models.fields import json_text
 from ingest.store import batches, replacing, samples, streams
 from ingest.store.batches import Arrival
-from ingest.store.conversion import convert_samples
+from ingest.store.conversion import usable_samples
 from ingest.store.deletions import removals
 from ingest.store.imports import holds, resent
 from ingest.store.imports.files import import_for
@@ -162,8 +162,12 @@ def _delete(write: Write, parcel: Parcel, listed: Sequence[Removal], arrival: Ar
 
 def _put(write: Write, parcel: Parcel, incoming: Sequence[SentSample]) -> None:
     """Store these samples of the parcel, and note in its receipt what became of them."""
+
+    def skip(identifier: str, reason: str) -> None:
+        parcel.receipt.skipped.add(catalog.display_name(identifier), reason)
+
     run = import_for(write, parcel.sender)
-    usable = _converted(write, incoming, parcel.receipt.skipped)
+    usable = usable_samples(write, incoming, skip)
     plan = _plan(write, run, usable, parcel.delivery)
     _apply(write, run, plan, parcel.delivery)
     series = _add_streams(write, run, usable, parcel.receipt)
@@ -171,20 +175,6 @@ def _put(write: Write, parcel: Parcel, incoming: Sequence[SentSample]) -> None:
         resent.keep(write, Contents(samples=list(usable), series=series))
     settle(write)
     _count_outcomes(write, plan, len(usable), parcel.receipt)
-
-
-def _converted(write: Write, incoming: Sequence[SentSample], skipped: Skipped) -> Sequence[SentSample]:
-    """The samples in the units of their types. Those that cannot be converted are skipped."""
-    unconvertible = convert_samples(write, incoming)
-    if not unconvertible:
-        return incoming
-    usable = []
-    for sample in incoming:
-        if sample.traits in unconvertible:
-            skipped.add(catalog.display_name(sample.traits.type), unconvertible[sample.traits])
-        else:
-            usable.append(sample)
-    return usable
 
 
 def _plan(write: Write, run: Import, usable: Sequence[SentSample], delivery: int) -> Plan:

@@ -9,10 +9,10 @@ from django.db.models import QuerySet
 
 from database.bulk import execute, select_in
 from ingest import catalog, feeds, sources
-from ingest.days import nights, refresh, stored
+from ingest.days import minutes, nights, refresh, stored
 from ingest.days.files import Files
 from ingest.feeds import Form
-from ingest.instants import DAY, MINUTE
+from ingest.instants import DAY
 from ingest.merge import roundings
 from ingest.merge.judge import Judgement
 from ingest.merge.rows import Facts, Row, Trace, grouped
@@ -29,9 +29,7 @@ _ORIGINS = (
 )
 # Whether each row is a bucket of this feed, for a minute of its own.
 _MINUTES = f"""SELECT COUNT(*) = COUNT(DISTINCT CASE
-        WHEN feed = %s AND form = {Form.INTERVAL}
-            AND start_us / {MINUTE} * {MINUTE} = start_us AND end_us = start_us + {MINUTE}
-            AND NOT {_IS_MARKED} THEN start_us END)
+        WHEN feed = %s AND {minutes.IS_MINUTE} AND NOT {_IS_MARKED} THEN start_us END)
     FROM ingest_sample WHERE {stored.IN_RANGE}"""
 _ANY_TOMBSTONE = f"SELECT 1 FROM ingest_tombstone WHERE {stored.IN_RANGE} LIMIT 1"
 _DETAILS = {

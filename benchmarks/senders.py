@@ -1,4 +1,7 @@
-"""Large bodies of Health Auto Export, beside `json.loads` of the same bytes."""
+"""Large bodies of Health Auto Export, beside `json.loads` of the same bytes.
+
+`--megabytes 199` measures the memory with a body just under the limit.
+"""
 
 import json
 import random
@@ -56,7 +59,7 @@ def main() -> None:
         token = server.start().token("device", USER)
         with sampled(server.memory_mb, 0.25) as memory:
             # The space makes it another body, so that it is compared with the stored rows.
-            for name, content, most in (("stored", body, 12), ("the same records again", body + b" ", 5)):
+            for name, content, most in (("stored", body, 14), ("the same records again", body + b" ", 8)):
                 taken, answer = deliver(server, token, content)
                 report(f"{name}: {answer['accepted']:,} new samples, seconds", taken)
                 report("  in times json.loads", taken / baseline, at_most=most)

@@ -14,6 +14,8 @@ from ingest.feeds.forms import WITH_TRUE_TIMES, Form
 from ingest.feeds.policy import Feed
 
 PREFIX_BYTES = 6
+# Copying it is quicker than making one.
+_HASHER = blake2b(digest_size=10)
 
 
 @cache
@@ -23,6 +25,10 @@ def prefix(feed: Feed, form: Form) -> bytes:
 
 
 def uuid_for(feed: Feed, form: Form, key: object) -> bytes:
-    hashed = blake2b(encode(key), digest_size=10).digest()
-    versioned = 0x80 | hashed[0] & 0x0F, hashed[1], 0x80 | hashed[2] & 0x3F
-    return prefix(feed, form) + bytes(versioned) + hashed[3:]
+    hasher = _HASHER.copy()
+    hasher.update(encode(key))
+    uuid = bytearray(prefix(feed, form) + hasher.digest())
+    # The version and the variant.
+    uuid[6] = 0x80 | uuid[6] & 0x0F
+    uuid[8] = 0x80 | uuid[8] & 0x3F
+    return bytes(uuid)

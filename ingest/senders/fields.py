@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 from django.conf import settings
 
 from ingest.errors import Skip
-from ingest.senders.document import Array, LongArray
+from ingest.senders.pieces import Array, LongArray
 from ingest.wire.values import storable
 
 Item = dict[str, Any]
@@ -84,9 +84,19 @@ def array(item: Item, name: str) -> Array:
 
 def moment(item: Item, name: str, zone: str) -> datetime:
     """With the offset that it was written with. Without one it is in `zone`."""
-    value = item.get(name)
+    return moment_from(item.get(name), name, zone)
+
+
+def moment_from(value: Any, name: str, zone: str) -> datetime:
+    """The same for the value of the field `name`."""
     try:
-        found = _from_text(value) if type(value) is str else datetime.fromtimestamp(number(item, name), UTC)
+        if type(value) is str:
+            try:
+                found = datetime.fromisoformat(value)
+            except ValueError:
+                found = _from_local_format(value)
+        else:
+            found = datetime.fromtimestamp(number({name: value}, name), UTC)
     except (ValueError, OverflowError, OSError):
         raise Skip(f"{name} is not a time such as 2024-06-10T08:30:00+02:00") from None
     if found.year not in _YEARS:
@@ -94,14 +104,11 @@ def moment(item: Item, name: str, zone: str) -> datetime:
     return found if found.tzinfo else found.replace(tzinfo=ZoneInfo(zone))
 
 
-def _from_text(written: str) -> datetime:
-    try:
-        return datetime.fromisoformat(written)
-    except ValueError:
-        # A phone with a 12-hour clock writes "7:57:00 am", with a narrow space.
-        match = _TIME.fullmatch(" ".join(written[:100].split()))
-        if not match:
-            raise
+def _from_local_format(written: str) -> datetime:
+    """A phone with a 12-hour clock writes "7:57:00 am", with a narrow space."""
+    match = _TIME.fullmatch(" ".join(written[:100].split()))
+    if not match:
+        raise ValueError("not a time")
     year, month, day, early, late, hour, minute, second, am, pm, offset = match.groups()
     is_morning, is_afternoon = early or am, late or pm
     hours = int(hour) % 12 + (12 if is_afternoon else 0) if is_morning or is_afternoon else int(hour)

@@ -4,7 +4,7 @@ A reason for skipping is answered and stored in English. The console translates 
 """
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Set
+from collections.abc import Callable, Hashable, Iterable, Iterator, Set
 from functools import lru_cache
 from typing import Any, TypeVar
 
@@ -59,16 +59,22 @@ class Records:
         if limit and len(items) > limit:
             self.skipped.add(what or name, f"more than {limit:,} points", len(items))
             return
+        yield from self.each_of(items, translate, what or name, known)
+
+    def each_of(
+        self, items: Iterable[Any], translate: Callable[[Item], T], what: str, known: Set[str] | None
+    ) -> Iterator[T]:
+        """The same for items that are in hand."""
         for item in items:
             try:
                 if type(item) is not dict:
                     raise Skip(gettext_noop("a record is not an object"))
                 translated = translate(item)
                 if known and not item.keys() <= known:
-                    self.skip_fields(what or name, item, known)
+                    self.skip_fields(what, item, known)
                 yield translated
             except Skip as reason:
-                self.skipped.add(what or name, str(reason))
+                self.skipped.add(what, str(reason))
 
     def skip_all(self, what: str, items: Any, reason: str, on_purpose: bool = False) -> None:
         if items:

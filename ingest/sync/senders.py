@@ -1,7 +1,6 @@
 """The routes for other apps and for plain readings. docs/senders.md describes them."""
 
 import logging
-import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
 from hashlib import blake2b
@@ -82,9 +81,8 @@ def _receive(
     try:
         with (
             upload_slot(SLOT_WAIT_SECONDS),
-            tempfile.TemporaryFile(dir=settings.PULS_DATA_DIR) as scratch_file,
+            document.opened(_blocks(upload, digest.update), settings.PULS_DATA_DIR) as body,
         ):
-            body = document.load(_blocks(upload, digest.update), scratch_file)
             person = upload.caller.person() or person_for(user)
             parcel = Parcel(sender, (), receipt, digest.digest())
             translate(body, Records(sender, person.zone, receipt.skipped), parcel)

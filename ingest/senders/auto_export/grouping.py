@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from datetime import datetime
+from itertools import chain
 from typing import NamedTuple
 
 from django.utils.translation import gettext_noop
@@ -10,7 +11,8 @@ from ingest.errors import Skip
 from ingest.feeds import Form
 from ingest.instants import DAY, HOUR, MINUTE, SECOND, from_datetime, midnight
 from ingest.senders import fields
-from ingest.senders.document import Array
+from ingest.senders.auto_export.points import Point
+from ingest.senders.pieces import Array, shaped
 
 _LENGTHS = {"second": SECOND, "minute": MINUTE, "hour": HOUR, "day": DAY}
 _TOO_LONG = ("week", "month", "year")
@@ -44,21 +46,34 @@ SINGLE_SAMPLES, DAYS = Grouping(Form.POINT), Grouping(Form.INTERVAL, DAY)
 def of(points: Array, header: str, zone: str, *, once_a_day: bool, every_day: bool) -> Grouping:
     """The header is believed only if the dates fit it: it may name a grouping while summarising is off."""
     named = "".join(header.lower().split()).removesuffix("s")
-    longest, count, repeats, merged, shortest_step = DAY, 0, False, False, None
+    longest, count, merged, shortest_step = DAY, 0, False, None
     previous = None
-    for point in points:
+    date: object
+    for point in chain.from_iterable(shaped(points, Point)):
+        if type(point) is Point:
+            date, source = point.date, point.source
+        elif type(point) is dict:
+            date, source = point.get("date"), fields.text(point, "source")
+        else:
+            continue
         try:
-            start = fields.moment(point if type(point) is dict else {}, "date", zone)
+            start = fields.moment_from(date, "date", zone)
         except Skip:
             continue
-        longest, count = min(longest, _longest_starting_at(start)), count + 1
-        repeats, merged = repeats or start == previous, merged or "|" in fields.text(point, "source")
+        if start == previous:
+            return SINGLE_SAMPLES
+        count += 1
+        merged = merged or "|" in source
+        if start.second or start.microsecond:
+            longest = SECOND
+        elif longest > MINUTE and start.minute:
+            longest = MINUTE
+        elif longest > HOUR and start.hour:
+            longest = HOUR
         if previous and longest == DAY:
             step = abs(start.toordinal() - previous.toordinal())
             shortest_step = min(step, shortest_step or step)
         previous = start
-    if repeats:
-        return SINGLE_SAMPLES
     if longest == DAY and named not in _LENGTHS:
         is_sparse = every_day and count >= _CONVINCING and (shortest_step or 0) >= 7
         if named in _TOO_LONG or is_sparse:
@@ -71,9 +86,3 @@ def of(points: Array, header: str, zone: str, *, once_a_day: bool, every_day: bo
         return SINGLE_SAMPLES
     form = Form.INTERVAL if longest <= MINUTE or count >= _CONVINCING else Form.GUESSED
     return Grouping(form, longest, is_inferred=True)
-
-
-def _longest_starting_at(start: datetime) -> int:
-    if start.second or start.microsecond:
-        return SECOND
-    return MINUTE if start.minute else HOUR if start.hour else DAY

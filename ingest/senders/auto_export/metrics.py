@@ -1,23 +1,29 @@
 """The `metrics` array. Each has a name, a unit and points."""
 
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Hashable, Iterator, Set
+from functools import lru_cache, partial
+from itertools import chain
 from typing import Any
 
 from django.utils.translation import gettext_noop
 
 from ingest import catalog
-from ingest.batch import Record, SentSample
+from ingest.batch import Record, SentSample, Traits
 from ingest.catalog import names, units
 from ingest.errors import Skip
 from ingest.feeds import Form, forms
 from ingest.feeds.uuids import uuid_for
 from ingest.instants import HOUR, MINUTE, SECOND, from_datetime
+from ingest.models import Kind
+from ingest.models.fields import json_text
 from ingest.senders import fields
 from ingest.senders.auto_export import grouping, sleep
 from ingest.senders.auto_export.entries import source_of
+from ingest.senders.auto_export.points import Point
 from ingest.senders.fields import Item
+from ingest.senders.pieces import Array, shaped
 from ingest.senders.records import Records
+from ingest.wire.values import storable
 
 STAND = f"{catalog.CATEGORY}AppleStandHour"
 MINDFUL = f"{catalog.CATEGORY}MindfulSession"
@@ -29,12 +35,10 @@ _NOTES = ("mealTime", "reason")
 def metric(records: Records, aggregation: str, item: Item) -> Iterator[Record]:
     name, unit, points = fields.text(item, "name"), fields.text(item, "units"), fields.array(item, "data")
     try:
-        translate = _translator(records, aggregation, name, unit, points)
+        return _translated(records, aggregation, name, unit, points)
     except Skip as reason:
         records.skip_all(name or "metrics", points, str(reason))
         return iter(())
-    shape = "sleep" if name == "sleep_analysis" else "point"
-    return records.each(item, "data", translate, name, known=fields.known("auto-export", shape))
 
 
 def identifier_of(name: str) -> str:
@@ -51,12 +55,13 @@ def identifier_of(name: str) -> str:
     return name[:200]
 
 
-def _translator(
-    records: Records, aggregation: str, name: str, unit: str, points: fields.Array
-) -> Callable[[Item], Record]:
+def _translated(records: Records, aggregation: str, name: str, unit: str, points: Array) -> Iterator[Record]:
+    """Raises Skip at once if the whole metric cannot be used."""
     identifier = identifier_of(name)
+    known = fields.known("auto-export", "sleep" if name == "sleep_analysis" else "point")
+    each = partial(records.each_of, points, what=name, known=known)
     if identifier == catalog.SLEEP:
-        return partial(sleep.point, records, unit)
+        return each(partial(sleep.point, records, unit))
     entry = catalog.entries().get(identifier)
     if entry and entry.kind not in ("quantity", "category"):
         raise Skip(gettext_noop("this type is more than one value"))
@@ -69,11 +74,13 @@ def _translator(
     )
     own = _Points(records, identifier, unit, grouped)
     if identifier in (STAND, SEX):
-        return own.stand_hours if identifier == STAND else own.sexual_activity
+        return each(own.stand_hours if identifier == STAND else own.sexual_activity)
     if catalog.labels(identifier):
-        return partial(own.timed_event, units.conversion(unit, "s") or float)
+        return each(partial(own.timed_event, units.conversion(unit, "s") or float))
     convert = units.from_written(identifier, unit) if entry else float
-    return partial(own.pressure if name == "blood_pressure" else own.quantity, convert)
+    if name == "blood_pressure":
+        return each(partial(own.pressure, convert))
+    return own.quantities(convert, points, name, known)
 
 
 class _Points:
@@ -83,6 +90,45 @@ class _Points:
         self.records, self.identifier, self.unit, self.grouped = records, identifier, unit, grouped
         entry = catalog.entries().get(identifier)
         self.has_entries = entry is not None and catalog.has_entries(identifier, entry.daily)
+        self.is_single = grouped.form == Form.POINT
+        self.source_and_traits = lru_cache(maxsize=100)(self._source_and_traits)
+
+    def quantities(
+        self, convert: units.Conversion, points: Array, name: str, known: Set[str]
+    ) -> Iterator[Record]:
+        for point in chain.from_iterable(shaped(points, Point)):
+            if type(point) is not Point:
+                yield from self.records.each_of([point], partial(self.quantity, convert), name, known)
+                continue
+            try:
+                yield [self._usual_quantity(convert, point)]
+            except Skip as reason:
+                self.records.skipped.add(name, str(reason))
+
+    def _usual_quantity(self, convert: units.Conversion, point: Point) -> SentSample:
+        """The sample that `quantity` would make of the same fields, with less work."""
+        written = point.qty if point.mean is None else point.mean
+        if written is None:
+            raise Skip("qty is missing")
+        value, extremes = convert(written), None
+        if point.lowest is not None and point.highest is not None:
+            low, high = convert(point.lowest), convert(point.highest)
+            if low != high:
+                extremes = json_text([low, high])
+        source, traits = self.source_and_traits(point.source, extremes is not None)
+        zone = self.records.zone
+        (start, end), key = self.grouped.place(fields.moment_from(point.date, "date", zone), zone)
+        key, former_uuids = self._key(self.identifier, start, key, source)
+        uuid = uuid_for(self.records.sender, traits.form, (self.identifier, key))
+        return SentSample(uuid, start, end, value, traits, extremes, former_uuids=former_uuids)
+
+    def _source_and_traits(self, written: str, has_extremes: bool) -> tuple[str, Traits]:
+        source = storable(written.strip())
+        keys = (forms.LOWEST, forms.HIGHEST) if has_extremes else ()
+        unit, form = self.unit or None, self.grouped.form
+        return source, self.records.traits(
+            self.identifier, Kind.QUANTITY, unit, source[:500], keys, False, form
+        )
 
     def quantity(self, convert: units.Conversion, point: Item) -> Record:
         value = convert(fields.number(point, "Avg" if point.get("Avg") is not None else "qty"))
@@ -128,18 +174,23 @@ class _Points:
     ) -> SentSample:
         records, form, source = self.records, self.grouped.form, source_of(point)
         span, key = self.grouped.place(fields.moment(point, "date", records.zone), records.zone)
-        former_uuids = []
-        if form == Form.POINT:
-            key = records.numbered(identifier, span[0], source)
-            if point.get("start") and point.get("end") and not metadata:
-                form, span = Form.SAMPLE, records.span(point)
-        elif self.grouped.is_inferred and self.has_entries:
-            # Another app may have an entry at the same time, so the source is part of the key.
-            # A later version that names more sources is then a row of its own, which revises this one.
-            former_uuids.append(uuid_for(records.sender, form, (identifier, key)))
-            key = key, source
+        key, former_uuids = self._key(identifier, span[0], key, source)
+        if form == Form.POINT and point.get("start") and point.get("end") and not metadata:
+            form, span = Form.SAMPLE, records.span(point)
         sample = records.sample(
             identifier, span, value, key, form=form, source=source, unit=self.unit or None, metadata=metadata
         )
         sample.former_uuids = former_uuids
         return sample
+
+    def _key(
+        self, identifier: str, start: int, bucket: Hashable, source: str
+    ) -> tuple[Hashable, tuple[bytes, ...]]:
+        """What names a point, and the UUIDs that it may be stored under from before."""
+        if self.is_single:
+            return self.records.numbered(identifier, start, source), ()
+        if self.has_entries and self.grouped.is_inferred:
+            # Another app may have an entry at the same time, so the source is part of the key.
+            # A later version that names more sources is then a row of its own, which revises this one.
+            return (bucket, source), (uuid_for(self.records.sender, self.grouped.form, (identifier, bucket)),)
+        return bucket, ()

@@ -17,6 +17,8 @@ from ingest.senders.records import Records
 from ingest.wire.values import storable
 
 _SESSIONS = {"sleep": sessions.sleep, "exercise": sessions.workout}
+# They are all in memory at once, with about 600 bytes each.
+MAX_REMOVALS = 200_000
 
 
 def is_recognised(body: object) -> bool:
@@ -53,7 +55,7 @@ def removals(body: Item, records: Records) -> list[Removal]:
         types = _types_of(fields.text(item, "type"))
         return Removal(record_id, types, [uuid_by_id(identifier, record_id) for identifier in types])
 
-    return list(records.each(body, "deleted", removal))
+    return list(records.each(body, "deleted", removal, limit=MAX_REMOVALS))
 
 
 def _types_of(written: str) -> list[str]:

@@ -91,7 +91,7 @@ def test_two_apps_at_the_same_time_both_count_until_a_bucket_names_both(phone, p
 )
 def test_a_bucket_under_its_uuid_of_version_1_2(phone, person, reader, millilitres, source, expected):
     former = uuid_for(feeds.AUTO_EXPORT, Form.GUESSED, (WATER, "2024-06-10"))
-    with patch("ingest.senders.records.uuid_for", return_value=former):
+    with patch("ingest.senders.auto_export.metrics.uuid_for", return_value=former):
         send_water(phone, "00:00", 900, "Bottle")
     send_water(phone, "00:00", millilitres, source)
     assert sorted(bodies.values(reader, WATER)) == expected

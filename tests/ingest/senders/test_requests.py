@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import tempfile
 from contextlib import closing
 
 import pytest
@@ -101,22 +100,6 @@ def test_a_failure_says_how_far_it_got_and_the_same_body_then_adds_the_rest(phon
         assert "(2 samples were stored first)" in b.post(phone, AUTO_EXPORT, body).json()["error"]
     assert b.deliver(phone, AUTO_EXPORT, body) == {"accepted": 1, "duplicates": 2}
     assert days(person) == {"2024-06-10": 7}
-
-
-JSON = st.recursive(
-    st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False, allow_infinity=False) | st.text(),
-    lambda inner: st.lists(inner) | st.dictionaries(st.text(), inner),
-    max_leaves=30,
-)
-
-
-@given(JSON)
-def test_the_reader_agrees_with_json_loads(monkeypatch, value):
-    monkeypatch.setattr(document, "_CHUNK_VALUES", 2)
-    text = json.dumps(value, ensure_ascii=False).encode()
-    with tempfile.TemporaryFile() as file:
-        loaded = document.load((text[at : at + 7] for at in range(0, len(text), 7)), file)
-        assert json.loads(json.dumps(loaded, default=list)) == value
 
 
 def assert_stored_or_refused(route, body):

@@ -19,7 +19,7 @@ METRICS = {
     "basal_energy_burned": "kcal",
     "heart_rate": "count/min",
 }
-POINT_BYTES = 125
+POINT_BYTES = 119
 
 
 def body_of(megabytes: int) -> bytes:
@@ -51,7 +51,7 @@ def deliver(server: Server, token: str, body: bytes) -> tuple[float, dict[str, i
 
 
 def main() -> None:
-    options = arguments(__doc__, megabytes=50)
+    options = arguments(__doc__, megabytes=48)
     body = body_of(options.megabytes)
     baseline = min(seconds(lambda: json.loads(body)) for _ in range(3))
     report(f"json.loads of {len(body) / 1e6:.0f} MB, seconds", baseline)

@@ -22,11 +22,12 @@ IS_MINUTE = f"""form = {Form.INTERVAL}
     AND start_us / {MINUTE} * {MINUTE} = start_us AND end_us = start_us + {MINUTE}"""
 _EXTREMES = json_text([forms.LOWEST, forms.HIGHEST])
 # This app's buckets are totals over all sources, so its minutes are never weighed against each other.
+# The order keeps PostgreSQL on the index.
 _ANY_OTHER_ROW = f"""SELECT 1 FROM ingest_sample WHERE {stored.IN_RANGE} AND (
         feed = {feeds.AUTO_EXPORT.number} AND {IS_MINUTE} AND verdict = {Verdict.SHOWN} AND value IS NOT NULL
         AND (metadata_keys_id IS NULL OR metadata_keys_id IN (
             SELECT id FROM ingest_metadatakeys WHERE person_id = %s AND keys = %s))
-    ) IS NOT TRUE LIMIT 1"""
+    ) IS NOT TRUE ORDER BY start_us LIMIT 1"""
 _MINUTES = f"""SELECT start_us, value, CASE WHEN metadata_keys_id IS NOT NULL THEN metadata_values END
     FROM ingest_sample WHERE {stored.IN_RANGE} ORDER BY start_us"""
 

@@ -10,9 +10,10 @@ from django.utils import timezone
 from django.utils.translation import gettext_noop
 
 from accounts.people import adopt_zone
-from database.bulk import select_in, update_in
+from database.bulk import execute, select_in, update_in
 from ingest import catalog, feeds
 from ingest.batch import Contents, Counts, Envelope, NewRoute, NewSeries, Record, Removal, SentSample, Skipped
+from ingest.days import stored
 from ingest.feeds import Feed, forms
 from ingest.instants import DAY, from_datetime
 from ingest.merge.rows import Row
@@ -39,6 +40,7 @@ _METADATA = "SELECT id, metadata_values FROM ingest_sample WHERE id"
 _KNOWN = f"""SELECT uuid, start_us, end_us, value, metadata_values FROM ingest_sample
     WHERE type_id = %s AND imported_by_id + 0 = %s AND deletion_id + 0 IS NULL
         AND verdict <> {Verdict.REVISED} AND start_us"""
+_ROWS_UP_TO = f"SELECT COUNT(*) FROM (SELECT 1 FROM ingest_sample WHERE {stored.IN_RANGE} LIMIT %s) AS few"
 
 
 @dataclass
@@ -200,12 +202,21 @@ def _unchanged_buckets(write: Write, run: Import, incoming: Iterable[SentSample]
     by_type.pop(catalog.SLEEP, None)
     unchanged = []
     for identifier, of_type in by_type.items():
-        starts = list({sample.start for sample in of_type})
-        rows = set(select_in(_KNOWN, [write.types[identifier].pk, run.pk], starts))
+        rows = set(_known_rows(write.types[identifier].pk, run, {sample.start for sample in of_type}))
         for sample in of_type:
             if (sample.uuid, sample.start, sample.end, sample.value, sample.metadata_values) in rows:
                 unchanged.append(sample)
     return unchanged
+
+
+def _known_rows(type_id: int, run: Import, starts: set[int]) -> list[tuple[object, ...]]:
+    """The sender's rows with these starts, and perhaps others between them."""
+    span = [min(starts), max(starts) + 1]
+    too_many = 2 * len(starts)
+    if execute(_ROWS_UP_TO, [type_id, *span, too_many])[0][0] < too_many:
+        # Reading the whole time is quicker than looking up each start.
+        return execute(f"{_KNOWN} >= %s AND start_us < %s", [type_id, run.pk, *span])
+    return select_in(_KNOWN, [type_id, run.pk], list(starts))
 
 
 def _read_earlier(write: Write, by_uuid: dict[bytes, SentSample]) -> list[Earlier]:

@@ -64,6 +64,14 @@ def test_minutes_are_alone_until_another_row_comes_near(phone):
     assert minutes.alone(SampleType.objects.get(identifier=STEPS), edges) is None
 
 
+@pytest.mark.parametrize("last", ["10:01", "10:09"], ids=["neighbours", "far apart"])
+def test_of_minutes_that_come_again_only_the_changed_one_is_stored(person, phone, last):
+    bodies.export(phone, bodies.steps({f"10:0{minute}": 10 for minute in range(10)}), grouping="Minutes")
+    answer = bodies.export(phone, bodies.steps({"10:00": 10, last: 15}), grouping="Minutes")
+    assert answer == {"accepted": 1, "replaced": 1, "duplicates": 1}
+    assert days(person) == {"2024-06-10": 105}
+
+
 def some_starts(chance, count):
     starts = [T0 + day * DAY + minute * MINUTE for day in range(5) for minute in MINUTES_OF_A_DAY]
     return chance.sample(starts, count)

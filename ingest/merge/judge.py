@@ -9,6 +9,7 @@ from ingest.feeds import Form
 from ingest.merge import buckets, repeats, revisions, tombstones
 from ingest.merge.copies import Originals
 from ingest.merge.rows import Facts, Row, grouped
+from ingest.models import Kind
 from ingest.verdicts import COUNTED, LISTED, Verdict
 
 
@@ -75,7 +76,9 @@ class Judgement:
 
     def _mark_left_out(self, rows: Sequence[Row]) -> None:
         for row in self._counted(rows):
-            if row.source_id in self.facts.left_out:
+            # Hiding a dose that was logged here would make it due again, and it might be taken twice.
+            is_logged_dose = row.feed is feeds.BY_HAND and row.kind == Kind.DOSE
+            if row.source_id in self.facts.left_out and not is_logged_dose:
                 self.verdicts[row.id] = Verdict.LEFT_OUT
 
     def _hides_its_copies(self, row: Row) -> bool:

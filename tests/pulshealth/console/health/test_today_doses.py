@@ -150,3 +150,12 @@ def test_an_as_needed_dose_in_the_health_app_and_here_is_one(person, at, today, 
     join_medicines(person.pk, key_of(None, "Tylenol"), key)
     page = words(ann.get(today))
     in_order(page, "Last dose: today at 09:10, logged by ann.", "1 time in the last 24 hours")
+
+
+def test_a_logged_dose_stays_taken_when_typed_readings_are_left_out(person, at, today):
+    list_medicine(person)
+    at(10, 8, 5)
+    ann = login_for(person, "ann")
+    Person.objects.update(sources_left_out=["Added by hand"])
+    ann.post(today, press(ann.get(today), "Taken"))
+    assert "Nothing is due now" in words(ann.get(today))

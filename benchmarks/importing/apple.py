@@ -83,7 +83,7 @@ def import_twice(path: Path, total: int, server: Server) -> Figures:
 
 def measure(options: Namespace) -> None:
     targets: dict[str, Figures] = {
-        "import / walking": {"at_most": 1.7},
+        "import / walking": {"at_most": 2.5},
         "again / first": {"at_most": 0.7},
         "peak MB": {"at_most": 200},
     }

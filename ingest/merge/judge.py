@@ -77,7 +77,7 @@ class Judgement:
     def _mark_left_out(self, rows: Sequence[Row]) -> None:
         for row in self._counted(rows):
             # Hiding a dose that was logged here would make it due again, and it might be taken twice.
-            is_logged_dose = row.feed is feeds.BY_HAND and row.kind == Kind.DOSE
+            is_logged_dose = row.feed is feeds.BY_HAND and row.kind == Kind.MEDICATION_DOSE
             if row.source_id in self.facts.left_out and not is_logged_dose:
                 self.verdicts[row.id] = Verdict.LEFT_OUT
 

@@ -41,7 +41,9 @@ class ViewForm(forms.Form):
     intimate = _box(INTIMATE_LABEL, INTIMATE_HELP)
     carer = _box(
         gettext_lazy("As a carer"),
-        gettext_lazy("They may add readings and notes, keep the medicine list, log doses, and change the alert rules."),
+        gettext_lazy(
+            "They may add readings and notes, keep the medicine list, log doses, and change the alert rules."
+        ),
     )
 
 

@@ -87,7 +87,10 @@ def _as_json(url: str) -> str:
         return url
     parts = urlsplit(url)
     query = urlencode([(f"-{name}", value) for name, value in parse_qsl(parts.query, True)], quote_via=quote)
-    return f"{'jsons' if parts.scheme == 'https' else 'json'}://{parts.netloc}{parts.path}?{query}"
+    scheme = "jsons" if parts.scheme == "https" else "json"
+    address = f"{scheme}://{parts.netloc}{parts.path}"
+    # Apprise refuses a URL that ends in a question mark.
+    return f"{address}?{query}" if query else address
 
 
 def _check_mail(service: Any, query: dict[str, list[str]]) -> None:

@@ -230,6 +230,13 @@ def test_a_plain_webhook_works_and_a_redirect_is_no_success(console, hook):
     assert re.search("was not sent.*redirect", send_test(console, path))
 
 
+def test_a_plain_webhook_needs_no_parameters(console, hook):
+    address = f"http://127.0.0.1:{hook.server_port}/api/webhook/health"
+    path = console.post(f"{ADD}url", {"name": "Hook", "address": address})["Location"]
+    assert "The test was sent" in send_test(console, path)
+    assert hook.paths == ["/api/webhook/health"]
+
+
 def test_a_service_that_takes_over_four_seconds_gets_it_once(phone, channel, hook):
     hook.open.clear()
     Timer(4.5, hook.open.set).start()

@@ -3,6 +3,8 @@ BIN := .venv/bin
 PYTEST := $(BIN)/python -m pytest --numprocesses 2 --dist worksteal
 CATALOGS := $(patsubst %.po,%.mo,$(wildcard pulshealth/locale/*/LC_MESSAGES/django.po))
 
+# Babel writes a catalog even when it finds a fault in it.
+.DELETE_ON_ERROR:
 .PHONY: run install catalogs demo test test-slow lint translations pin-release
 
 run: install

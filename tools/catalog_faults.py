@@ -21,7 +21,8 @@ def find(catalog: Catalog, marked: Catalog) -> list[str]:
             message.pluralizable and len(_forms(message.string)) != catalog.num_plurals
         ):
             faults.append(f"missing: {message.id!r}")
-        elif not _keeps_placeholders(message):
+        # Babel's own check is the one that would stop `make run`.
+        elif not _keeps_placeholders(message) or message.check(catalog):
             faults.append(f"placeholders differ: {message.id!r}")
     return sorted(faults)
 

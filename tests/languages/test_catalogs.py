@@ -31,6 +31,7 @@ def test_no_translation_is_missing_stale_or_has_other_placeholders(language, mar
         ("Saved %(name)s.", "Gespeichert.", [], "placeholders differ"),
         ("Saved %(name)s.", "%(nome)s gespeichert.", [], "placeholders differ"),
         ("%(n)s%%", "%(n)s %% %", [], "placeholders differ"),
+        ("At 1% or less", "Bei 1 % und weniger", [], "placeholders differ"),
         ("Tap <b>Save</b>.", "Tippen Sie auf <b>Sichern.", [], "placeholders differ"),
         (("One day", "%(n)d days"), ("%(n)d Tag", "%(n)d Tage"), [], None),
         (("One day", "%(n)d days"), ("Ein Tag", "Tage"), [], "placeholders differ"),

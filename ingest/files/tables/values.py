@@ -61,7 +61,7 @@ def checked(value: float, identifier: str) -> float:
     if entry.unit == "%" and value > 1:
         raise Skip(gettext("the value is over 100%"))
     if entry.unit == "%" and entry.plausible and 0 < value <= 0.01:
-        raise Skip(gettext("the value is 1% or less, so it may be a fraction"))
+        raise Skip(gettext("the value is at most 1%, so it may be a fraction"))
     if value == 0 and not _is_total(identifier) and (entry.plausible or entry.unit == "kg"):
         raise Skip(gettext("0 stands for no reading"))
     return value

@@ -225,6 +225,7 @@ def _coverage(summary: Summary) -> Iterator[str]:
     last = summary.coverage.last_sync
     when = _time(summary, last) if last else "never"
     yield (
-        f"Last sync: {when}. Data on {summary.coverage.days_with_data} of {summary.days} days. "
+        f"Last sync: {when}. Activity, heart, sleep or workout data on "
+        f"{summary.coverage.days_with_data} of {summary.days} days. "
         "Daily figures are already deduplicated across devices, so do not add devices up."
     )

@@ -86,7 +86,7 @@ def test_without_rings_exercise_comes_from_daily_values_and_today_is_local(phone
 
 
 def test_an_empty_store_has_a_summary(reader):
-    assert "Last sync: never. Data on 0 of 7 days." in reader.get("/v1/summary").text
+    assert "never. Activity, heart, sleep or workout data on 0 of 7 days." in reader.get("/v1/summary").text
 
 
 def test_vitals_events_and_doses(phone, reader):

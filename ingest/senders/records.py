@@ -36,7 +36,7 @@ class Records:
     def __init__(self, sender: Feed, zone: str, skipped: Skipped) -> None:
         self.sender, self.zone, self.skipped = sender, zone, skipped
         self.traits = lru_cache(maxsize=1000)(self._traits)
-        self.seen: Counter[Hashable] = Counter()
+        self.seen: Counter[int] = Counter()
 
     def each(
         self,
@@ -106,8 +106,10 @@ class Records:
         """A key for a record without an id. Two that are alike in one body are both kept."""
         if len(self.seen) > _REMEMBERED_KEYS:
             self.seen.clear()
-        self.seen[key] += 1
-        return *key, self.seen[key]
+        # Only its hash is kept, since a key can have a long text.
+        hashed = hash(key)
+        self.seen[hashed] += 1
+        return *key, self.seen[hashed]
 
     def sample(
         self,

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from hashlib import blake2b
+from itertools import islice
 from uuid import uuid4
 
 from django.utils import timezone
@@ -34,6 +35,8 @@ from ingest.verdicts import Verdict
 SENT, TEST = "sent", "test"
 # One transaction has at most this many samples and points, and this many days to recalculate.
 SLICE, SLICE_DAYS = 10_000, 100
+# It also ends once its notes and names have this many characters.
+SLICE_TEXT = 4_000_000
 REMOVAL_SLICE = 500
 _METADATA = "SELECT id, metadata_values FROM ingest_sample WHERE id"
 # "+ 0" keeps the planner from using the indexes of imported and deleted rows.
@@ -67,7 +70,7 @@ class Parcel:
     receipt: Receipt
     # A hash of the body, if the same body again must not undo what came after it.
     digest: bytes | None = None
-    removals: Sequence[Removal] = ()
+    removals: Iterable[Removal] = ()
     time_zone: str | None = None
     is_test: bool = False
     # When it first arrived. Of two versions of a night, the later one counts.
@@ -104,9 +107,10 @@ def store_in_slices(person_id: int, parcel: Parcel, arrival: Arrival) -> None:
     if first := logged.first():
         parcel.delivery = first.received_us
     # First, since a record that comes along with its deletion has been written again.
-    for position in range(0, len(parcel.removals), REMOVAL_SLICE):
+    remaining = iter(parcel.removals)
+    while listed := list(islice(remaining, REMOVAL_SLICE)):
         with writing(person_id) as write:
-            _delete(write, parcel, parcel.removals[position : position + REMOVAL_SLICE], arrival)
+            _delete(write, parcel, listed, arrival)
     for incoming in _slices(parcel.records):
         with writing(person_id) as write:
             _put(write, parcel, incoming)
@@ -295,18 +299,21 @@ def _count_outcomes(write: Write, plan: Plan, usable: int, receipt: Receipt) -> 
 def _slices(records: Iterable[Record]) -> Iterator[list[SentSample]]:
     """The samples for one transaction at a time. A record is never split."""
     incoming: list[SentSample] = []
-    days, points = set(), 0
+    days, points, characters = set(), 0, 0
     for record in records:
         incoming += record
         for sample in record:
             days.add((sample.traits.type, sample.start // DAY))
             points += len(sample.route) + len(sample.heart_rate)
+            if sample.metadata_values:
+                characters += len(sample.metadata_values)
             if sample.detail:
                 # An ECG is about the size of a hundred samples.
                 points += 100
-        if len(incoming) + points >= SLICE or len(days) >= SLICE_DAYS:
+                characters += sum(len(value) for value in sample.detail.values() if type(value) is str)
+        if len(incoming) + points >= SLICE or len(days) >= SLICE_DAYS or characters >= SLICE_TEXT:
             yield incoming
-            incoming, days, points = [], set(), 0
+            incoming, days, points, characters = [], set(), 0, 0
     if incoming:
         yield incoming
 

@@ -17,8 +17,6 @@ from ingest.senders.records import Records
 from ingest.wire.values import storable
 
 _SESSIONS = {"sleep": sessions.sleep, "exercise": sessions.workout}
-# They are all in memory at once, with about 600 bytes each.
-MAX_REMOVALS = 200_000
 
 
 def is_recognised(body: object) -> bool:
@@ -48,14 +46,14 @@ def translate(body: Item, records: Records) -> Iterator[Record]:
             records.skip_all(storable(name), items, gettext_noop("this kind of data is not known"))
 
 
-def removals(body: Item, records: Records) -> list[Removal]:
+def removals(body: Item, records: Records) -> Iterator[Removal]:
     def removal(item: Item) -> Removal:
         if not (record_id := fields.text(item, "id")):
             raise Skip(gettext_noop("id is missing"))
         types = _types_of(fields.text(item, "type"))
         return Removal(record_id, types, [uuid_by_id(identifier, record_id) for identifier in types])
 
-    return list(records.each(body, "deleted", removal, limit=MAX_REMOVALS))
+    return records.each(body, "deleted", removal)
 
 
 def _types_of(written: str) -> list[str]:

@@ -4,6 +4,7 @@ import pytest
 from django.core.management import call_command
 
 from ingest import catalog
+from ingest.store import deliveries
 from tests.support import bodies as b
 from tests.support import factories as f
 from tests.support.bodies import connect, iso
@@ -109,6 +110,14 @@ def test_the_daily_total_wins(phone, reader):
         [{"date": DAY, "value": 3100, "origin": "phone"}],
         [3000, 2900],
     )
+
+
+def test_deletions_of_several_slices_are_all_applied(phone, person, monkeypatch):
+    monkeypatch.setattr(deliveries, "REMOVAL_SLICE", 2)
+    steps = [record(f"0{hour}:00", f"0{hour}:30", count=10**hour, uuid=str(hour)) for hour in range(4)]
+    connect(phone, steps=steps)
+    assert connect(phone, deleted=[{"type": "steps", "id": name} for name in "013"]) == {"deleted": 3}
+    assert days(person) == {DAY: 100}
 
 
 def test_deletions_are_applied_and_can_be_restored(phone, person, reader):

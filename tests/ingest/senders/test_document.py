@@ -15,6 +15,7 @@ from ingest import feeds
 from ingest.batch import Skipped
 from ingest.senders import auto_export, document, health_connect
 from ingest.senders.records import Records
+from ingest.store import deliveries
 
 FOLDER = Path(tempfile.gettempdir())
 JSON = st.recursive(
@@ -145,9 +146,33 @@ def test_a_bad_point_costs_only_itself(piece_bytes):
     }
 
 
-def test_too_many_deletions_are_skipped(monkeypatch):
-    monkeypatch.setattr(health_connect, "MAX_REMOVALS", 2)
-    records, deletion = Records(feeds.HEALTH_CONNECT, "UTC", Skipped()), {"id": "a", "type": "steps"}
-    assert len(health_connect.removals({"deleted": [deletion] * 2}, records)) == 2
-    assert health_connect.removals({"deleted": [deletion] * 3}, records) == []
-    assert records.skipped.records == 3
+def test_deletions_are_read_one_at_a_time():
+    records = Records(feeds.HEALTH_CONNECT, "UTC", Skipped())
+    body = {"deleted": [{"id": "a", "type": "steps"}, *[{"type": "steps"}] * 200_000]}
+    assert next(health_connect.removals(body, records)).record_id == "a"
+    assert records.skipped.records == 0
+
+
+def test_numbering_records_does_not_keep_their_texts():
+    records = Records(feeds.AUTO_EXPORT, "UTC", Skipped())
+    tracemalloc.start()
+    try:
+        numbers = [records.numbered(str(source) * 100_000)[-1] for source in [*range(10, 30), 10]]
+        kept, _ = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert numbers == [1] * 20 + [2]
+    # The texts take 4 MB.
+    assert kept < 1_000_000
+
+
+@pytest.mark.parametrize("holder", ["note", "medicine"])
+def test_long_texts_end_a_slice(holder):
+    text, time = "x" * 900_000, "2024-06-10 10:00:00 +0000"
+    if holder == "note":
+        points = [{"date": time, "qty": 90, "mealTime": text}] * 12
+        data = {"metrics": [{"name": "blood_glucose", "units": "mg/dL", "data": points}]}
+    else:
+        data = {"medications": [{"start": time, "displayText": text, "status": "Taken"}] * 12}
+    records = auto_export.translate({"data": data}, Records(feeds.AUTO_EXPORT, "UTC", Skipped()), "")
+    assert [len(incoming) for incoming in deliveries._slices(records)] == [5, 5, 2]

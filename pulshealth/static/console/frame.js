@@ -24,9 +24,9 @@ document.addEventListener("click", (event) => {
   if (event.detail > 1 && button?.type === "submit" && button.form?.method === "post") event.preventDefault();
 });
 
-// Waits for Alpine to show the element, since a hidden one cannot take the focus.
+// A hidden element cannot take the focus, and Alpine may show it only in the next frame.
 function focusOn(id) {
-  Alpine.nextTick(() => document.getElementById(id).focus());
+  Alpine.nextTick(() => requestAnimationFrame(() => document.getElementById(id).focus()));
 }
 
 document.addEventListener("alpine:init", () => {

@@ -50,12 +50,13 @@ def tab_to(tab, name):
     raise AssertionError(f"Tab never reached {name}")
 
 
-def opens_and_closes(tab, name, inside):
+def opens_and_closes(tab, name, inside, takes_the_focus=None):
     button = tab_to(tab, name)
     expect(button).to_have_attribute("aria-expanded", "false")
     tab.keyboard.press("Enter")
     expect(button).to_have_attribute("aria-expanded", "true")
     expect(inside).to_be_visible()
+    expect(takes_the_focus or button).to_be_focused()
     tab.keyboard.press("Tab")
     expect(inside).to_be_focused()
     tab.keyboard.press("Escape")
@@ -73,7 +74,8 @@ def use_the_menus(tab):
     expect(tab.locator("html")).to_have_class("dark")
     tab.set_viewport_size(NARROW)
     tab.reload()
-    opens_and_closes(tab, "Menu", tab.get_by_role("navigation", name="Main").get_by_role("link", name="Home"))
+    home = tab.get_by_role("navigation", name="Main").get_by_role("link", name="Home")
+    opens_and_closes(tab, "Menu", home, tab.get_by_role("button", name="Close the menu"))
 
 
 @any_engine

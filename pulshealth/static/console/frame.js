@@ -25,8 +25,12 @@ document.addEventListener("click", (event) => {
 });
 
 // A hidden element cannot take the focus, and Alpine may show it only in the next frame.
+function focusWhenShown(element) {
+  Alpine.nextTick(() => requestAnimationFrame(() => element?.focus()));
+}
+
 function focusOn(id) {
-  Alpine.nextTick(() => requestAnimationFrame(() => document.getElementById(id).focus()));
+  focusWhenShown(document.getElementById(id));
 }
 
 document.addEventListener("alpine:init", () => {
@@ -73,7 +77,7 @@ document.addEventListener("DOMContentLoaded", () => {
       if (event.key !== "Enter" && event.key !== " ") return;
       event.preventDefault();
       filters.click();
-      Alpine.nextTick(() => panel.querySelector("a[href]")?.focus());
+      focusWhenShown(panel.querySelector("a[href]"));
     });
     document.addEventListener("keydown", ({ key }) => {
       if (key !== "Escape" || !page.filterOpen) return;

@@ -101,7 +101,8 @@ def test_the_keyboard_reaches_every_menu_and_axe_finds_nothing_serious(server, p
     expect(page.get_by_role("link", name="Skip to the content")).to_be_in_viewport()
     use_the_menus(page)
     page.goto("/admin/accounts/token/")
-    opens_and_closes(page, "Filters filter_list", page.locator("#changelist-filter a[href]").nth(1))
+    filters = page.locator("#changelist-filter a[href]")
+    opens_and_closes(page, "Filters filter_list", filters.nth(1), filters.first)
     page.get_by_role("button", name="Menu", exact=True).click()
     for name in ("Diagnostics", "Account: admin"):
         page.get_by_role("button", name=name).click()

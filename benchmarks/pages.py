@@ -24,6 +24,7 @@ TIMES_THE_PROFILE = {
     "samples, a page of 5,000": 25,
     "trends": 25,
 }
+TIMES_THE_TOKEN_LIST = {"sources": 3, "report, 30 days": 4}
 TABLES = [
     *("sample", "workout", "routepoint", "seriespoint", "route", "series", "aggregate", "ringday"),
     *("dailyvalue", "daycount", "batch", "tombstone", "ecg", "sampletype", "source"),

@@ -43,7 +43,8 @@ def main() -> None:
         )
         report("token list, ms", times["token list"])
         for name, ms in times.items():
-            report(f"{name} ({ms:.0f} ms) / token list", ms / times["token list"], at_most=5)
+            most = pages.TIMES_THE_TOKEN_LIST.get(name, 5)
+            report(f"{name} ({ms:.0f} ms) / token list", ms / times["token list"], at_most=most)
 
 
 if __name__ == "__main__":

@@ -20,7 +20,8 @@ from ingest.verdicts import Verdict
 # Whether a row is a bucket of one minute by the clock.
 IS_MINUTE = f"""form = {Form.INTERVAL}
     AND start_us / {MINUTE} * {MINUTE} = start_us AND end_us = start_us + {MINUTE}"""
-_EXTREMES = json_text([forms.LOWEST, forms.HIGHEST])
+# The metadata keys of a bucket that has only its lowest and highest reading.
+EXTREMES_KEYS = json_text([forms.LOWEST, forms.HIGHEST])
 # This app's buckets are totals over all sources, so its minutes are never weighed against each other.
 # The order keeps PostgreSQL on the index.
 _ANY_OTHER_ROW = f"""SELECT 1 FROM ingest_sample WHERE {stored.IN_RANGE} AND (
@@ -61,7 +62,7 @@ def alone(sample_type: SampleType, edges: Sequence[int]) -> dict[int, Minutes] |
         return None
     reach = stored.reach(sample_type)
     params = [sample_type.pk, edges[0] - reach, edges[-1] + reach]
-    if execute(_ANY_OTHER_ROW, [*params, sample_type.person_id, _EXTREMES]):
+    if execute(_ANY_OTHER_ROW, [*params, sample_type.person_id, EXTREMES_KEYS]):
         return None
     rows = execute(_MINUTES, params)
     starts = [row[0] for row in rows]

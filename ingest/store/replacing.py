@@ -7,12 +7,11 @@ from msgspec.json import decode
 
 from ingest import catalog
 from ingest.batch import SentSample
-from ingest.feeds import Form, forms
+from ingest.days.minutes import EXTREMES_KEYS
+from ingest.feeds import Form
 from ingest.merge.rows import Row
 from ingest.models.fields import json_text
 from ingest.verdicts import Verdict
-
-_EXTREMES = json_text([forms.LOWEST, forms.HIGHEST])
 
 
 @dataclass
@@ -94,7 +93,7 @@ def _is_same(earlier: Earlier, sample: SentSample) -> bool:
 
 def _new_metadata(earlier: Earlier, sample: SentSample) -> str | None:
     """The sample's metadata. If it covers only a part of its interval, the stored extremes still hold."""
-    if not sample.maybe_partial or sample.traits.metadata_keys != _EXTREMES:
+    if not sample.maybe_partial or sample.traits.metadata_keys != EXTREMES_KEYS:
         return sample.metadata_values
     if not earlier.metadata_values or not sample.metadata_values:
         return sample.metadata_values

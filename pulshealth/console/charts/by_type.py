@@ -24,7 +24,17 @@ from productapi.queries.ranges import Days
 from productapi.text import markers as marked_days
 from productapi.text.doses import status_text
 from pulshealth import wording
-from pulshealth.console.charts import baselines, captions, cycles, headlines, moods, series
+from pulshealth.console.charts import (
+    baselines,
+    captions,
+    comparisons,
+    cycles,
+    headlines,
+    kinds,
+    moods,
+    periods,
+    series,
+)
 from pulshealth.console.charts.periods import Period
 from pulshealth.console.charts.series import colour
 
@@ -54,19 +64,19 @@ _COUNT = units.Scale("")
 
 
 def can_draw(sample_type: SampleType) -> bool:
-    return bool(headlines.chart_kind(sample_type))
+    return bool(kinds.chart_kind(sample_type))
 
 
 def title(sample_type: SampleType) -> str:
-    if headlines.chart_kind(sample_type) == "pressure":
+    if kinds.chart_kind(sample_type) == "pressure":
         return gettext("Blood Pressure")
     return display.type_name(sample_type.identifier)
 
 
 def chart(person: Person, sample_type: SampleType, period: Period) -> Chart:
-    drawn = _KINDS[headlines.chart_kind(sample_type) or "total"](person, sample_type, period)
+    drawn = _KINDS[kinds.chart_kind(sample_type) or "total"](person, sample_type, period)
     drawn["series"] = [one for one in drawn["series"] if set(one["values"]) != {None}]
-    headline, comparison = headlines.compared(person, sample_type, period)
+    headline, comparison = comparisons.compared(person, sample_type, period)
     return {
         "labels": list(map(period.label, period.starts)),
         "links": _links(person, sample_type, period),
@@ -102,7 +112,7 @@ def overlay(person: Person, sample_type: SampleType, period: Period, name: str, 
 
     What happens now and then is drawn as bars. A line would give the days between a value too.
     """
-    kind, scale = headlines.chart_kind(sample_type), headlines.scale_of(sample_type)
+    kind, scale = kinds.chart_kind(sample_type), kinds.scale_of(sample_type)
     if kind in ("daily", "mood"):
         (line,) = _KINDS[kind](person, sample_type, period)["series"]
     else:
@@ -164,15 +174,15 @@ def _bars(sample_type: SampleType, values: list[float | None], scale: units.Scal
 
 
 def _daily(person: Person, sample_type: SampleType, period: Period) -> Chart:
-    days = period.days if period.bucket == "day" else headlines.finished(person, period.days)
+    days = period.days if period.bucket == "day" else periods.finished(person, period.days)
     found = _buckets(person, types.info(sample_type), period, days)
     means = [bucket.value / bucket.days if bucket else None for bucket in found]
-    return _bars(sample_type, means, headlines.scale_of(sample_type))
+    return _bars(sample_type, means, kinds.scale_of(sample_type))
 
 
 def _total(person: Person, sample_type: SampleType, period: Period) -> Chart:
     found = _buckets(person, types.info(sample_type), period, period.days)
-    drawn = _bars(sample_type, series.values_of(found), headlines.scale_of(sample_type))
+    drawn = _bars(sample_type, series.values_of(found), kinds.scale_of(sample_type))
     return drawn | {"note": str(captions.TOTALS[period.bucket])}
 
 
@@ -186,7 +196,7 @@ def _count(person: Person, sample_type: SampleType, period: Period) -> Chart:
 
 
 def _range(person: Person, sample_type: SampleType, period: Period) -> Chart:
-    scale, target = headlines.scale_of(sample_type), targets.of(person)[sample_type.identifier]
+    scale, target = kinds.scale_of(sample_type), targets.of(person)[sample_type.identifier]
     found = _buckets(person, types.info(sample_type), period, period.days)
     one = series.with_band(title(sample_type), colour(sample_type.identifier), found, scale, target)
     drawn = {"kind": "line", "unit": scale.unit, "series": [one], "note": _band_note(period)}

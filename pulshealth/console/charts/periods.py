@@ -170,3 +170,8 @@ def date_in(request: HttpRequest, name: str) -> date | None:
 def drawable(day: date) -> date:
     """The nearest day that is far enough from the ends of the calendar for a period to fit around it."""
     return min(max(day, _EARLIEST), _LATEST)
+
+
+def finished(person: Person, days: Days) -> Days:
+    """The days that are over. Today is left out, since its total is still growing."""
+    return Days(days.first, min(days.last, today(person) - timedelta(1)))

@@ -17,7 +17,7 @@ from productapi.queries import buckets, care, events, metrics, pressure, rings, 
 from productapi.queries.ranges import Days, Page, Span, today
 from productapi.queries.types import types_with_rows
 from pulshealth.console.access import of_viewed_person, person_page
-from pulshealth.console.charts import by_type, headlines, series, timelines
+from pulshealth.console.charts import by_type, kinds, series, timelines
 from pulshealth.console.charts.periods import drawable
 from pulshealth.console.health import alphabet, day_curves, finding_lines, glance, marks, notes
 from pulshealth.console.health.lists import Lists, bucket_end, value_text, with_limit
@@ -74,7 +74,7 @@ def day_page(request: HttpRequest, person: Person, day: str) -> HttpResponse:
 
 
 def _by_hour(person: Person, sample_type: SampleType, days: Days) -> by_type.Chart | None:
-    info, span, scale = types.info(sample_type), days.span(person.zone), headlines.scale_of(sample_type)
+    info, span, scale = types.info(sample_type), days.span(person.zone), kinds.scale_of(sample_type)
     whole = buckets.overall(person, info, days)
     if not whole:
         return None
@@ -153,7 +153,7 @@ def _others(person: Person, own: list[SampleType], days: Days) -> Table:
         if sample_type.kind in _KINDS_WITH_TABLES:
             continue
         if sample_type.pk in values:
-            value = {"value": headlines.scale_of(sample_type).text(values[sample_type.pk])}
+            value = {"value": kinds.scale_of(sample_type).text(values[sample_type.pk])}
             if sample_type.daily in rules.CUMULATIVE:
                 text = gettext("%(value)s in all") % value
             else:
@@ -170,7 +170,7 @@ def _others(person: Person, own: list[SampleType], days: Days) -> Table:
 def _is_a_reading(sample_type: SampleType) -> bool:
     """Measurements of the body, and symptoms. Blood pressure and events have tables of their own."""
     entry = catalog.entries().get(sample_type.identifier)
-    if sample_type.identifier in events.TYPES or headlines.chart_kind(sample_type) == "pressure":
+    if sample_type.identifier in events.TYPES or kinds.chart_kind(sample_type) == "pressure":
         return False
     if entry is None:
         return sample_type.kind == "category"

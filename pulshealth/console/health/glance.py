@@ -18,8 +18,7 @@ from productapi.queries.memory import until_changed
 from productapi.queries.ranges import Days, Span, last_days, now, today
 from productapi.queries.types import TypeInfo, info
 from pulshealth import wording
-from pulshealth.console.charts import by_type, headlines, sketches
-from pulshealth.console.charts.periods import Period
+from pulshealth.console.charts import by_type, headlines, kinds, sketches
 from pulshealth.console.health import marks
 
 VITALS = (catalog.SYSTOLIC, *care.VITALS, catalog.HEART_RATE, catalog.RESTING_HEART_RATE, catalog.WEIGHT)
@@ -78,7 +77,7 @@ class Glance:
 
     def _value(self, sample_type: SampleType, series: Series) -> tuple[str, str, str]:
         """The value, its age and its flag. Without a value, the tile is left out."""
-        identifier, kind = sample_type.identifier, headlines.chart_kind(sample_type)
+        identifier, kind = sample_type.identifier, kinds.chart_kind(sample_type)
         if kind == "pressure" and (both := self.pressure):
             flag = marks.text(findings.mark_of_pressure(both.systolic, both.diastolic, self.ranges))
             return f"{units.pair(both.systolic, both.diastolic)} mmHg", wording.ago(both.time * 1000), flag
@@ -92,7 +91,7 @@ class Glance:
             return *_last_night(self.person, series), ""
         if kind == "daily":
             return *_last_total(self.person, sample_type, series), ""
-        week, _ = headlines.compared(self.person, sample_type, Period("", last_days(self.person, 7)))
+        week = headlines.of(self.person, sample_type, last_days(self.person, 7))
         return week.text if week else pgettext("no entries", "None"), gettext("last 7 days"), ""
 
 
@@ -156,7 +155,7 @@ def _since(trend: trends.Trend) -> str:
 
 
 def _last_total(person: Person, sample_type: SampleType, series: Series) -> tuple[str, str]:
-    scale, whole = headlines.scale_of(sample_type), Days(today(person), today(person))
+    scale, whole = kinds.scale_of(sample_type), Days(today(person), today(person))
     if so_far := buckets.overall(person, info(sample_type), whole):
         return scale.text(so_far.value), gettext("so far today")
     if not series.days:

@@ -33,7 +33,7 @@ from productapi.text import doses as dose_words
 from productapi.text import events as event_words
 from productapi.text import moods as mood_words
 from pulshealth import wording
-from pulshealth.console.charts import headlines
+from pulshealth.console.charts import kinds
 from pulshealth.console.health import marks
 from pulshealth.console.tables import Row, Table
 
@@ -53,7 +53,7 @@ class Lists:
             "stateOfMind": self.moods,
             "medicationDose": self.doses,
         }
-        if headlines.chart_kind(sample_type) == "pressure":
+        if kinds.chart_kind(sample_type) == "pressure":
             return self.pressures()
         if sample_type.kind in by_kind:
             return by_kind[sample_type.kind]()

@@ -27,7 +27,7 @@ from productapi.queries.types import info, types_of, types_with_rows
 from productapi.text.findings import changes
 from pulshealth.alerts import recipients
 from pulshealth.console.access import of_viewed_person, person_page, with_person
-from pulshealth.console.charts import by_type, headlines, relations, sketches
+from pulshealth.console.charts import by_type, kinds, relations, sketches
 from pulshealth.console.charts.periods import CHOICES, Period, chosen_period
 from pulshealth.console.health import alphabet, glance, glucose, type_facts
 from pulshealth.console.health.finding_lines import Standing
@@ -100,7 +100,7 @@ def type_page(request: HttpRequest, person: Person, type_pk: int) -> HttpRespons
     manages = may(request.user, Access.MANAGE, person)
     if "target" in request.POST and not manages:
         raise PermissionDenied
-    has_target = manages and headlines.chart_kind(sample_type) in ("range", "pressure")
+    has_target = manages and kinds.chart_kind(sample_type) in ("range", "pressure")
     form = (
         TargetForm(person, sample_type, request.POST if "target" in request.POST else None)
         if has_target

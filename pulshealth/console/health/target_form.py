@@ -11,7 +11,7 @@ from accounts.models import Person, TargetRange
 from ingest import display
 from ingest.models import SampleType
 from productapi.queries import pressure, targets
-from pulshealth.console.charts import headlines
+from pulshealth.console.charts import kinds
 
 _LABELS = {
     "low": pgettext_lazy("end of a target range", "Lowest"),
@@ -31,7 +31,7 @@ class TargetForm(forms.Form):
         self.person, self.stored = person, targets.of(person)
         self.scale = display.scale(sample_type.identifier, sample_type.unit)
         self.identifiers = {"": sample_type.identifier}
-        if headlines.chart_kind(sample_type) == "pressure":
+        if kinds.chart_kind(sample_type) == "pressure":
             self.identifiers = dict(zip(("systolic_", "diastolic_"), pressure.HALVES, strict=True))
         unit = f" ({self.scale.unit})" if self.scale.unit else ""
         for prefix, identifier in self.identifiers.items():

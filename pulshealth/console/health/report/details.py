@@ -20,7 +20,7 @@ from productapi.queries.ranges import Days
 from productapi.text import events as event_words
 from productapi.text import trends as words
 from pulshealth import wording
-from pulshealth.console.charts import drawings, headlines
+from pulshealth.console.charts import drawings, kinds
 from pulshealth.console.charts.plots import Plot
 from pulshealth.console.health import type_facts
 from pulshealth.console.health.report.form import Choice, section_of
@@ -172,7 +172,7 @@ def charts(choice: Choice) -> Iterator[dict[str, Any]]:
     """For more than a month, where a sparkline is too small."""
     first, last = (day.toordinal() for day in choice.days)
     for identifier, sample_type in choice.types.items() if last - first >= GRID_DAYS else ():
-        kind, info = headlines.chart_kind(sample_type), types.info(sample_type)
+        kind, info = kinds.chart_kind(sample_type), types.info(sample_type)
         series = history.finished_series(choice.person, info, choice.days)
         if kind in ("daily", "range", "sleep") and len(series.days) > 1:
             scale = (

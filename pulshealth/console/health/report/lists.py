@@ -33,8 +33,7 @@ from productapi.text import moods as mood_words
 from productapi.text import trends as words
 from productapi.text.pillbox import plan_text
 from pulshealth import wording
-from pulshealth.console.charts import by_type, headlines, sketches
-from pulshealth.console.charts.periods import Period
+from pulshealth.console.charts import by_type, headlines, kinds, periods, sketches
 from pulshealth.console.health import glance, lab_text
 from pulshealth.console.health import medicines as medicine_page
 from pulshealth.console.health.report.form import RECORDS, Choice, section_of
@@ -233,10 +232,10 @@ def readings_text(count: int) -> str:
 
 def _figures(choice: Choice, sample_type: SampleType) -> list[str]:
     """Returns the mean, lowest, highest and latest, and what they are of. Nothing, if there is no data."""
-    person, info, kind = choice.person, types.info(sample_type), headlines.chart_kind(sample_type)
+    person, info, kind = choice.person, types.info(sample_type), kinds.chart_kind(sample_type)
     days = choice.days
     if kind == "daily":
-        days = headlines.finished(person, days)
+        days = periods.finished(person, days)
 
     def text(value: float | None) -> str:
         if value is None:
@@ -275,7 +274,7 @@ def _figures(choice: Choice, sample_type: SampleType) -> list[str]:
 
 def _single_figure(choice: Choice, sample_type: SampleType) -> list[str]:
     """Returns the cells of a type that has no mean in these days."""
-    headline, _ = headlines.compared(choice.person, sample_type, Period("report", choice.days))
+    headline = headlines.of(choice.person, sample_type, choice.days)
     if headline:
         return [headline.text, "", "", "", ""]
     (entries,) = samples.counts_between(sample_type, choice.days.span(choice.person.zone))

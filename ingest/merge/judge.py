@@ -6,7 +6,7 @@ from typing import Any
 
 from ingest import feeds
 from ingest.feeds import Form
-from ingest.merge import buckets, repeats, revisions, tombstones
+from ingest.merge import buckets, repeats, revisions, tombstones, versions
 from ingest.merge.copies import Originals
 from ingest.merge.rows import Facts, Row, grouped
 from ingest.models import Kind
@@ -38,6 +38,8 @@ class Judgement:
         self._mark(revisions.outgrown(self._counted(from_senders), facts), Verdict.REVISED)
         if facts.files:
             self._mark(revisions.edited(self._counted(rows), facts), Verdict.REVISED)
+        if facts.versions:
+            self._mark_outdated(self._counted(rows))
         self._mark_left_out(rows)
 
         singles = [row for row in rows if not row.is_bucket]
@@ -73,6 +75,14 @@ class Judgement:
         from_the_phone = [row for row in rows if row.feed is feeds.PHONE]
         self.verdicts.update(revisions.succeeded(from_the_phone, self.facts))
         self._mark_as_copies(revisions.restored_and_rewritten(from_the_phone, self.facts))
+
+    def _mark_outdated(self, rows: Sequence[Row]) -> None:
+        for row, latest in versions.outdated(rows, self.facts):
+            if all(part.is_deleted for part in latest):
+                # So that it is removed with them, and does not show once they have expired.
+                self._hide_with(row.id, latest)
+            else:
+                self.verdicts[row.id] = Verdict.REVISED
 
     def _mark_left_out(self, rows: Sequence[Row]) -> None:
         for row in self._counted(rows):

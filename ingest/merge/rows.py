@@ -1,6 +1,6 @@
 """A stored sample as the merge sees it, and what else the merge must know."""
 
-from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from types import MappingProxyType
 from typing import Any, NamedTuple, TypeVar
@@ -111,6 +111,9 @@ class Facts:
     details: Mapping[int, tuple[Any, ...]] = field(default_factory=dict)
     # By row id, the keys of the imported files that have it. Empty if one file has all such rows.
     files: Mapping[int, frozenset[int]] = field(default_factory=dict)
+    # For each record that came several times under its own id, the rows of each version, oldest first.
+    # They may lie outside the time that is being judged.
+    versions: Sequence[list[list[Row]]] = ()
     # By deletion id, the highest sample id before the batch that deleted.
     after_ids: Mapping[int | None, int] = field(default_factory=dict)
     # The deletions that leave their copies alone.

@@ -17,7 +17,7 @@ from ingest.merge import roundings
 from ingest.merge.judge import Judgement
 from ingest.merge.rows import Facts, Row, Trace, grouped
 from ingest.models import Deletion, Kind, Sample, SampleType, Tombstone
-from ingest.store import samples
+from ingest.store import samples, versions
 from ingest.store.write import Write
 from ingest.verdicts import COUNTED, Verdict
 
@@ -41,6 +41,7 @@ _DETAILS = {
 
 def judge(write: Write) -> None:
     """Judge the days that the write has touched, and store the verdicts that have changed."""
+    versions.judge_others_too(write)
     # A blood pressure is a copy only if both of its halves are.
     for type_id, days in list(write.unjudged.items()):
         other_half = _other_half(write, write.types.by_id[type_id])
@@ -56,7 +57,7 @@ def copies_of(write: Write, deleted: Sequence[Row]) -> list[Row]:
     """The rows that are hidden because they repeat these deleted ones, which have one type."""
     sample_type = write.types.by_id[deleted[0].type_id]
     deleted_ids = {row.id for row in deleted}
-    days = {row.start // DAY for row in deleted}
+    days = versions.with_days_of_others(write, sample_type, {row.start // DAY for row in deleted})
     # By id, since two runs of days can share a row.
     copies = {}
     for rows, judgement in _judgements(write, sample_type, days):
@@ -113,15 +114,18 @@ def _judgements(
     if not sample_type.is_mixed and not left_out:
         return
     reach = _reach(sample_type)
+    records = versions.around(write, sample_type, days)
     for first_day, last_day in refresh.runs(days, refresh.longest_run(sample_type)):
         start = first_day * DAY - reach
         end = (last_day + 1) * DAY + reach
-        if _needs_no_judging(sample_type, start, end, left_out):
+        if not records and _needs_no_judging(sample_type, start, end, left_out):
             continue
         # Those verdicts depend on the verdicts of rows nearby, and so on the rows near those.
         around = start - 2 * reach, end + 2 * reach
         rows = stored.between(sample_type, *around)
-        judgement = Judgement(rows, _facts(write, sample_type, rows, around, left_out))
+        facts = _facts(write, sample_type, rows, around, left_out)
+        facts.versions = records
+        judgement = Judgement(rows, facts)
         yield [row for row in rows if start <= row.start < end], judgement
 
 

@@ -53,12 +53,10 @@ def database(tables, script=""):
     with closing(sqlite3.connect(":memory:")) as connection:
         connection.execute("PRAGMA page_size = 512")
         for name, rows in ({"application_info_table": apps} | tables).items():
-            columns = sorted({column for row in rows for column in row})
-            connection.execute(
-                f"CREATE TABLE {name} (row_id INTEGER PRIMARY KEY, uuid, {', '.join(columns)})"
-            )
+            columns = sorted({column for row in rows for column in row} | {"uuid"})
+            connection.execute(f"CREATE TABLE {name} (row_id INTEGER PRIMARY KEY, {', '.join(columns)})")
             connection.executemany(
-                f"INSERT INTO {name} VALUES (NULL, NULL{', ?' * len(columns)})",
+                f"INSERT INTO {name} VALUES (NULL{', ?' * len(columns)})",
                 [[row.get(column) for column in columns] for row in rows],
             )
         connection.executescript(script)

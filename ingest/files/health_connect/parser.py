@@ -11,6 +11,7 @@ from ingest import catalog, numbers
 from ingest.batch import NewSample
 from ingest.errors import Skip
 from ingest.feeds import health_connect, health_connect_export
+from ingest.feeds.health_connect_ids import exported_uuid
 from ingest.feeds.health_connect_types import identifier_of, keys_of, table
 from ingest.files.errors import BadExport
 from ingest.files.health_connect import values
@@ -41,6 +42,7 @@ class Record(NamedTuple):
     method: Any
     # The other columns that were asked for.
     columns: dict[str, Any]
+    id: str = ""
 
     def metadata(self) -> dict[str, Any]:
         return {"HKWasUserEntered": True} if self.method == _MANUAL else {}
@@ -91,8 +93,8 @@ class HealthConnectParser:
         """A table's records by their start. Those with impossible times are reported under `subject`."""
         self.tables_read.add(name)
         times = ["time", "time"] if "time" in self.database.columns(name) else ["start_time", "end_time"]
-        rows = self.database.rows(name, [*times, "app_info_id", "recording_method", *columns], times[0])
-        for start, end, app_key, method, *rest in rows:
+        selected = [*times, "uuid", "app_info_id", "recording_method", *columns]
+        for start, end, uuid, app_key, method, *rest in self.database.rows(name, selected, times[0]):
             try:
                 span = values.span(start, end)
             except Skip as reason:
@@ -100,7 +102,17 @@ class HealthConnectParser:
                 continue
             if type(method) is not int:
                 method = None
-            yield Record(span, self._app(app_key), method, dict(zip(columns, rest, strict=True)))
+            others = dict(zip(columns, rest, strict=True))
+            yield Record(span, self._app(app_key), method, others, values.record_id(uuid))
+
+    def _sample(
+        self, identifier: str, record: Record, value: float | None, metadata: dict[str, Any] | None = None
+    ) -> NewSample:
+        """A sample whose UUID says which record it is a version of."""
+        sample = self.slicer.sample(identifier, record.span, value, record.app, metadata)
+        if record.id:
+            sample.uuid = exported_uuid(identifier, record.id)
+        return sample
 
     def _app(self, key: Any) -> str:
         """The package's name, which is what the webhook gives as the source."""
@@ -142,7 +154,7 @@ class HealthConnectParser:
                 workouts.count(identifier, record.span, amount, record.app)
                 if identifier == catalog.WALKING_DISTANCE:
                     identifier = workouts.distance_type(record.span)
-                samples.append(self.slicer.sample(identifier, record.span, amount, record.app, metadata))
+                samples.append(self._sample(identifier, record, amount, metadata))
             yield samples
 
     def _series(self, array: str, rule: dict[str, str]) -> Records:
@@ -166,7 +178,7 @@ class HealthConnectParser:
         for record in self._records(name, identifier, [column]):
             try:
                 value = values.coded(identifier, rule["labels"], record.columns[column]) if column else 0
-                yield [self.slicer.sample(identifier, record.span, value, record.app, record.metadata())]
+                yield [self._sample(identifier, record, value, record.metadata())]
             except Skip as reason:
                 self.slicer.skip(identifier, str(reason))
 
@@ -185,13 +197,13 @@ class HealthConnectParser:
                 continue
             try:
                 span, stage = values.span(start, end), values.coded(catalog.SLEEP, table()["stages"], code)
-                yield [self.slicer.sample(catalog.SLEEP, span, stage, nights[key].app)]
+                yield [self._sample(catalog.SLEEP, nights[key]._replace(span=span), stage)]
                 staged.add(key)
             except Skip as reason:
                 self.slicer.skip(catalog.SLEEP, str(reason))
         for key, night in nights.items():
             stage = catalog.IN_BED if key in staged else catalog.UNSPECIFIED
-            yield [self.slicer.sample(catalog.SLEEP, night.span, stage, night.app)]
+            yield [self._sample(catalog.SLEEP, night, stage)]
 
     def _sessions(self) -> list[Session]:
         sessions = []
@@ -201,7 +213,7 @@ class HealthConnectParser:
                 metadata["Name"] = title
             if record.method == _AUTOMATIC:
                 metadata[DETECTED] = True
-            sample = self.slicer.sample(catalog.WORKOUT, record.span, None, record.app, metadata)
+            sample = self._sample(catalog.WORKOUT, record, None, metadata)
             sessions.append(Session(sample, sport_of(record.columns["exercise_type"])))
         return sessions
 

@@ -1,6 +1,7 @@
 """Checks what a row of the database holds. SQLite lets any column hold anything."""
 
 from typing import Any
+from uuid import UUID
 
 from django.utils.translation import gettext
 
@@ -39,6 +40,13 @@ def is_absent(value: Any) -> bool:
 
 def text(value: Any) -> str:
     return storable(value.strip())[:500] if type(value) is str else ""
+
+
+def record_id(value: Any) -> str:
+    """A record's id as the webhook writes it, or nothing if the column has none."""
+    if type(value) is not bytes or len(value) != 16:
+        return ""
+    return str(UUID(bytes=value))
 
 
 def coded(identifier: str, labels: dict[str, list[str]], code: Any) -> int:

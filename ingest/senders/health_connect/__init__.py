@@ -8,11 +8,11 @@ from django.utils.translation import gettext_noop
 from ingest import catalog
 from ingest.batch import Record, Removal
 from ingest.errors import Skip
+from ingest.feeds.health_connect_ids import uuid_by_id
 from ingest.feeds.health_connect_types import TABLE, identifier_of, keys_of
 from ingest.senders import fields
 from ingest.senders.fields import Item
 from ingest.senders.health_connect import quantities, sessions
-from ingest.senders.health_connect.samples import uuid_by_id
 from ingest.senders.records import Records
 from ingest.wire.values import storable
 

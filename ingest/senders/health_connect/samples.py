@@ -2,21 +2,19 @@
 
 from typing import Any
 
-from ingest import catalog, feeds
+from ingest import feeds
 from ingest.batch import SentSample
 from ingest.feeds import Form, forms
+from ingest.feeds.health_connect_ids import SERIES, uuid_by_id
 from ingest.feeds.uuids import uuid_for
 from ingest.senders import fields
 from ingest.senders.fields import Item
 from ingest.senders.records import Records
 
-# All the readings of one such record have its id.
-_SERIES = (catalog.HEART_RATE, "HealthConnectSkinTemperatureChange")
-
 
 def sample(records: Records, identifier: str, item: Item, span: tuple[int, int], value: float) -> SentSample:
     app, own_id, name = app_of(item), id_of(item), fields.text(item, "name")
-    metadata = with_id(item) if identifier in _SERIES else {}
+    metadata = with_id(item) if identifier in SERIES else {}
     if fields.inner(item, "metadata").get("recording_method") == "manual_entry":
         metadata["HKWasUserEntered"] = True
     metadata |= {
@@ -30,13 +28,9 @@ def sample(records: Records, identifier: str, item: Item, span: tuple[int, int],
     uuids = [uuid_for(feeds.HEALTH_CONNECT, Form.SAMPLE, (identifier, key)) for key in keys[:-1]]
     if own_id:
         uuids.append(made.uuid)
-        made.uuid = uuid_by_id(identifier, own_id, span[0] if identifier in _SERIES else None)
+        made.uuid = uuid_by_id(identifier, own_id, span[0] if identifier in SERIES else None)
     made.former_uuids = uuids
     return made
-
-
-def uuid_by_id(identifier: str, record_id: str, start: int | None = None) -> bytes:
-    return uuid_for(feeds.HEALTH_CONNECT, Form.SAMPLE, (identifier, record_id, start))
 
 
 def with_id(item: Item) -> dict[str, Any]:

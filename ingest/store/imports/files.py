@@ -13,7 +13,7 @@ from ingest.feeds import Feed
 from ingest.instants import DAY
 from ingest.merge.rows import Row, grouped
 from ingest.models import DayCount, Import, Kind, Sample
-from ingest.store import identity, samples
+from ingest.store import identity, samples, versions
 from ingest.store.imports import holds
 from ingest.store.judging import sport
 from ingest.store.traits import shared_columns
@@ -156,7 +156,8 @@ def reconsider_held(write: Write, rows: Sequence[Row]) -> None:
         import_ids = set()
         for start, end in _spans(sorted({row.start for row in of_type})):
             import_ids |= {pk for (pk,) in execute(_IMPORTS, [type_id, start - reach, end + reach])}
-        if not files.is_one_file(import_ids & files.imports.keys()):
+        is_one_file = files.is_one_file(import_ids & files.imports.keys())
+        if not is_one_file or versions.exist(write, of_type):
             samples.reconsider(write, of_type)
 
 

@@ -18,7 +18,7 @@ from productapi.findings.shapes import (
     is_recent,
 )
 from productapi.findings.topics import topic_of
-from productapi.queries import history, pressure, samples, targets, types
+from productapi.queries import history, monitor_limits, pressure, samples, targets, types
 from productapi.queries.memory import until_changed
 from productapi.queries.ranges import Days
 from productapi.queries.targets import Target
@@ -43,6 +43,12 @@ class _Beyond(NamedTuple):
     excess: float
     at: FindingTime
     day: date
+    out_of_range: monitor_limits.OutOfRange | None
+
+    @property
+    def distance(self) -> tuple[float, bool]:
+        """Sorts readings by how far out they are. A monitor's Low is lower than a measured 40."""
+        return self.excess, self.out_of_range is not None
 
     @property
     def is_alerting(self) -> bool:
@@ -100,15 +106,24 @@ def _beyond(
         if not target:
             continue
         all_outside = targets.outside(info, span, target)
-        bucket_ends = samples.bucket_ends(info, span) if all_outside else {}
+        if not all_outside:
+            continue
+        bucket_ends = samples.bucket_ends(info, span)
+        at_limit = monitor_limits.within(person, info, span)
         for outside in all_outside:
             limit = target.low if outside.side == "below" else target.high
             at = FindingTime.of(outside.start_us, bucket_ends.get(outside.sample_id, 0))
             reading = _Beyond(
-                info, outside, limit or 0, target.excess(outside.value), at, at.day(person.zone)
+                info,
+                outside,
+                limit or 0,
+                target.excess(outside.value),
+                at,
+                at.day(person.zone),
+                at_limit.of_sample(outside.sample_id),
             )
             other = by_start[outside.side].get(outside.start_us)
-            if other is None or reading.excess > other.excess:
+            if other is None or reading.distance > other.distance:
                 by_start[outside.side][outside.start_us] = reading
 
     newest_first = {}
@@ -153,9 +168,9 @@ def _figures(
     share: float | None,
     includes_marked: bool,
 ) -> ReadingFigures:
-    worst = max(newest_first, key=lambda reading: reading.excess)
+    worst = max(newest_first, key=lambda reading: reading.distance)
     recent = [reading for reading in newest_first if is_recent(reading.day, last)]
-    worst_recent = max(recent, key=lambda reading: reading.excess, default=None)
+    worst_recent = max(recent, key=lambda reading: reading.distance, default=None)
     # They are often one reading, whose other half is then looked up once.
     shapes = {
         reading: _shape(person, reading) for reading in {worst, newest_first[0], worst_recent} if reading
@@ -179,7 +194,7 @@ def _shape(person: Person, reading: _Beyond) -> FindingReading:
     identifier, value = reading.info.identifier, reading.outside.value
     if pair := pressure.pair_of(person, identifier, reading.outside.start_us, value):
         return FindingReading(identifier, value, reading.at, pair.systolic, pair.diastolic)
-    return FindingReading(identifier, value, reading.at)
+    return FindingReading(identifier, value, reading.at, out_of_range=reading.out_of_range)
 
 
 def _finding(

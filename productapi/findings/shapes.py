@@ -7,6 +7,7 @@ from msgspec import Meta
 
 from ingest.instants import DAY, HOUR, local_date
 from productapi.queries.medicine_changes import MedicineChange
+from productapi.queries.monitor_limits import OutOfRange
 from productapi.queries.records import LabResult, Note
 from productapi.queries.shapes import FrozenShape, Ms, Unit
 from productapi.queries.trends import Trend
@@ -93,6 +94,10 @@ class FindingReading(FrozenShape, frozen=True):
     at: FindingTime
     systolic: float | None = None
     diastolic: float | None = None
+    out_of_range: Annotated[
+        OutOfRange | None,
+        Meta(description="If set, a monitor said only Low or High, and `value` is its limit."),
+    ] = None
 
 
 class Figures(FrozenShape, frozen=True, tag_field="kind"):

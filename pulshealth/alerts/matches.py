@@ -12,7 +12,7 @@ from ingest.care.entries import key_of
 from ingest.instants import DAY
 from ingest.merge.rows import TOLERANCE, grouped
 from ingest.models import MedicationDose
-from productapi.queries import details, events, medicines, pressure, samples, targets, types
+from productapi.queries import details, events, medicines, monitor_limits, pressure, samples, targets, types
 from productapi.queries.ranges import Span
 from productapi.text.alerts.facts import Reading, Reason
 from pulshealth.models import Rule
@@ -100,7 +100,10 @@ class Readings:
             return
         for info in types.stored(self.person, [identifier]):
             outside = targets.outside(info, self.span, target)
-            ends = samples.bucket_ends(info, self.span) if outside else {}
+            if not outside:
+                continue
+            ends = samples.bucket_ends(info, self.span)
+            at_limit = monitor_limits.within(self.person, info, self.span)
             for sample in outside:
                 pair = pressure.pair_of(self.person, identifier, sample.start_us, sample.value)
                 yield Reading(
@@ -112,6 +115,7 @@ class Readings:
                     side=sample.side,
                     unit=info.unit,
                     value=sample.value,
+                    out_of_range=at_limit.of_sample(sample.sample_id),
                     limit=target.low if sample.side == "below" else target.high,
                     includes_limit=target.excludes_high and sample.side == "above",
                     excess=target.excess(sample.value),

@@ -34,6 +34,8 @@ class Reading(Coded, frozen=True, tag="reading"):
     unit: str | None = None
     value: float | None = None
     limit: float | None = None
+    # "low" or "high" if a monitor said only that, and `value` is the end of what it can measure.
+    out_of_range: str | None = None
     # Whether a value that equals the limit is past it.
     includes_limit: bool = False
     # How far the value is past the limit.

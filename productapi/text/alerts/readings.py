@@ -9,6 +9,7 @@ from productapi.text.alerts.facts import Reading
 from productapi.text.alerts.forms import Words
 from productapi.text.findings.events import SEVERITY_NAMES
 from productapi.text.findings.readings import TITLES
+from productapi.text.monitor_limits import beyond
 
 _TITLES = {
     ("threshold", "above"): TITLES["alerting", "above"],
@@ -72,6 +73,8 @@ def _detail(reading: Reading, choice: units.Choice) -> str:
 
     scale = units.display_scale(reading.identifier, reading.unit, choice)
     value = scale.text(reading.value)
+    if reading.out_of_range:
+        return beyond(value, reading.out_of_range)
     if reading.systolic is not None or reading.diastolic is not None:
         value = f"{units.pair(reading.systolic, reading.diastolic)} mmHg"
     if reading.reason in ("change", "trend"):

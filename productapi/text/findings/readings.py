@@ -10,6 +10,7 @@ from productapi.findings.shapes import Finding, FindingReading, MeanPressureFigu
 from productapi.queries import pressure, targets
 from productapi.text import dates, trends
 from productapi.text.findings.forms import Words
+from productapi.text.monitor_limits import beyond
 
 TITLES = {
     # Translators: the name of any type stands here, so the words must fit any gender.
@@ -25,7 +26,7 @@ TITLES = {
 def value_text(reading: FindingReading, unit: str | None) -> str:
     """A reading with its unit. Of a blood pressure, both halves, with a dash for one that is not known."""
     if reading.identifier not in pressure.HALVES:
-        return display.scale(reading.identifier, unit).text(reading.value)
+        return beyond(display.scale(reading.identifier, unit).text(reading.value), reading.out_of_range)
     if reading.identifier == catalog.SYSTOLIC:
         return f"{units.pair(reading.value, reading.diastolic)} mmHg"
     return f"{units.pair(reading.systolic, reading.value)} mmHg"

@@ -15,10 +15,23 @@ from ingest.catalog.units import hours_and_minutes
 from ingest.instants import local_date
 from ingest.merge import rules
 from ingest.models import SampleType
-from productapi.queries import buckets, care, cycles, history, moods, pressure, rings, samples, sleep, types
+from productapi.queries import (
+    buckets,
+    care,
+    cycles,
+    history,
+    monitor_limits,
+    moods,
+    pressure,
+    rings,
+    samples,
+    sleep,
+    types,
+)
 from productapi.queries.ranges import Days, today
 from productapi.text import cycles as cycle_words
 from productapi.text import moods as mood_words
+from productapi.text.monitor_limits import beyond
 from pulshealth.console.charts.kinds import chart_kind, scale_of
 from pulshealth.console.charts.periods import finished
 
@@ -92,7 +105,11 @@ def _range(person: Person, sample_type: SampleType, days: Days) -> Headline | No
         return None
     spread = ""
     if whole.min != whole.max:
-        extremes = {"lowest": scale.text(whole.min), "highest": scale.text(whole.max)}
+        at_limit = monitor_limits.within(person, types.info(sample_type), days.span(person.zone))
+        extremes = {
+            "lowest": beyond(scale.text(whole.min), at_limit.of_extreme(whole.min)),
+            "highest": beyond(scale.text(whole.max), at_limit.of_extreme(whole.max)),
+        }
         spread = gettext("Lowest %(lowest)s, highest %(highest)s") % extremes
     text = gettext("%(value)s on average") % {"value": scale.text(whole.value)}
     return Headline(text, whole.value, spread, whole.days)

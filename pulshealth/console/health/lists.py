@@ -32,6 +32,7 @@ from productapi.queries.ranges import Page, Span
 from productapi.text import doses as dose_words
 from productapi.text import events as event_words
 from productapi.text import moods as mood_words
+from productapi.text.monitor_limits import beyond
 from pulshealth import wording
 from pulshealth.console.charts import kinds
 from pulshealth.console.health import marks
@@ -231,11 +232,8 @@ def value_text(sample_type: SampleType, sample: Sample) -> str:
 def with_limit(value: str, readings: Iterable[Sample]) -> str:
     """The value's text, or that one of its readings was beyond it, where a monitor said only Low or High."""
     for reading in readings:
-        side = reading.metadata.get(OUT_OF_RANGE)
-        if side == "low":
-            return gettext("below %(value)s") % {"value": value}
-        if side == "high":
-            return gettext("above %(value)s") % {"value": value}
+        if out_of_range := reading.metadata.get(OUT_OF_RANGE):
+            return beyond(value, out_of_range)
     return value
 
 

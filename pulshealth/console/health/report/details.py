@@ -14,11 +14,23 @@ from ingest.merge.rows import grouped
 from ingest.models import Ecg
 from productapi import findings
 from productapi.findings.shapes import FindingTime
-from productapi.queries import buckets, care, details, heart, history, pressure, samples, targets, types
+from productapi.queries import (
+    buckets,
+    care,
+    details,
+    heart,
+    history,
+    monitor_limits,
+    pressure,
+    samples,
+    targets,
+    types,
+)
 from productapi.queries.pressure import BloodPressure
 from productapi.queries.ranges import Days
 from productapi.text import events as event_words
 from productapi.text import trends as words
+from productapi.text.monitor_limits import beyond
 from pulshealth import wording
 from pulshealth.console.charts import drawings, kinds
 from pulshealth.console.charts.plots import Plot
@@ -115,10 +127,12 @@ def outside(choice: Choice, has_monitor: bool) -> Iterator[dict[str, Any]]:
             shown += shortened(side, MAX_LISTED // len(sides), partial(_excess, target))
         scale = display.scale(identifier, sample_type.unit)
         bucket_ends = samples.bucket_ends(info, span)
+        at_limit = monitor_limits.within(person, info, span)
         listed = []
         for reading in sorted(shown, reverse=True):
             when = display.period(reading.start_us, bucket_ends.get(reading.sample_id, 0), person.zone)
-            listed.append((when, f"{scale.text(reading.value)} {wording.MARKS[reading.side]}"))
+            value = beyond(scale.text(reading.value), at_limit.of_sample(reading.sample_id))
+            listed.append((when, f"{value} {wording.MARKS[reading.side]}"))
 
         if ranges[identifier]:
             title = gettext("%(name)s outside %(range)s: %(readings)s")

@@ -19,6 +19,7 @@ from productapi.queries import (
     history,
     medicine_changes,
     medicines,
+    monitor_limits,
     moods,
     pillbox,
     pressure,
@@ -31,6 +32,7 @@ from productapi.queries.ranges import Days
 from productapi.text import doses as dose_words
 from productapi.text import moods as mood_words
 from productapi.text import trends as words
+from productapi.text.monitor_limits import beyond
 from productapi.text.pillbox import plan_text
 from pulshealth import wording
 from pulshealth.console.charts import by_type, headlines, kinds, periods, sketches
@@ -248,10 +250,11 @@ def _figures(choice: Choice, sample_type: SampleType) -> list[str]:
     if not whole:
         return _single_figure(choice, sample_type)
 
-    latest = None
+    at_limit = monitor_limits.within(person, info, days.span(person.zone))
+    latest_id, latest = 0, None
     if kind == "range":
         newest_first = samples.readings(info.id, days.span(person.zone)).order_by("-start_us")
-        latest = newest_first.values_list("value", flat=True).first()
+        latest_id, latest = newest_first.values_list("pk", "value").first() or (0, None)
     if latest is None and (daily_values := history.series(person, info, days).values):
         latest = daily_values[-1]
 
@@ -265,9 +268,9 @@ def _figures(choice: Choice, sample_type: SampleType) -> list[str]:
         counted = ngettext("%(count)s day", "%(count)s days", whole.days)
     return [
         mean,
-        text(whole.min),
-        text(whole.max),
-        text(latest),
+        beyond(text(whole.min), at_limit.of_extreme(whole.min)),
+        beyond(text(whole.max), at_limit.of_extreme(whole.max)),
+        beyond(text(latest), at_limit.of_sample(latest_id)),
         counted % {"count": numbers.written(whole.days)},
     ]
 

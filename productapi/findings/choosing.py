@@ -40,7 +40,7 @@ def of(person: Person, days: Days, sees_records: bool) -> list[Finding]:
     findings += trends.until(person, days.last)
     if days.last == today(person):
         findings += silence.now(person)
-    return _in_order(findings, days.last)
+    return _in_order(weight.told_once(findings), days.last)
 
 
 def of_day(person: Person, day: date, sees_records: bool) -> list[Finding]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from accounts.models import Person
 from ingest import catalog
 from productapi.analysis.series import Series
-from productapi.findings.shapes import Finding, GainFigures, is_recent
+from productapi.findings.shapes import LEVELS, Finding, GainFigures, TrendFigures, is_recent
 from productapi.queries import history, trends, types
 from productapi.queries.memory import until_changed
 from productapi.queries.ranges import Days, days_until
@@ -35,6 +35,33 @@ def gain(person: Person, days: Days) -> list[Finding]:
     if finding and not trends.year(person, days.last).is_child:
         return [finding]
     return []
+
+
+def told_once(findings: list[Finding]) -> list[Finding]:
+    """Where a gain and a trend are the same rise, leaves out the trend, or the gain if that is less grave."""
+    gained = next((finding for finding in findings if finding.code == "weightGain"), None)
+    if not gained:
+        return findings
+    trend = next((finding for finding in findings if _is_same_rise(gained, finding)), None)
+    if not trend:
+        return findings
+    repeat = trend
+    if LEVELS.index(trend.level) < LEVELS.index(gained.level):
+        repeat = gained
+    return [finding for finding in findings if finding is not repeat]
+
+
+def _is_same_rise(gained: Finding, other: Finding) -> bool:
+    """Whether the other is a trend in weight that began around the gain, and adds little to it."""
+    if not isinstance(gained.figures, GainFigures) or not isinstance(other.figures, TrendFigures):
+        return False
+    trend = other.figures.trend
+    if trend.identifier != catalog.WEIGHT or trend.direction != "up":
+        return False
+    if (gained.start - trend.since).days > _USUAL_DAYS or (trend.since - gained.end).days > _WEEK:
+        return False
+    added = (trend.after - trend.before) - (gained.figures.after - gained.figures.before)
+    return added < catalog.entry_of(catalog.WEIGHT).weekly_gain / 2
 
 
 @until_changed

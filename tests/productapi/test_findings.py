@@ -6,7 +6,7 @@ from accounts import preferences
 from accounts.models import TargetRange, Token
 from ingest import catalog
 from productapi import findings
-from productapi.queries import pressure, targets
+from productapi.queries import pressure, targets, trends
 from productapi.queries.ranges import Days, Span
 from productapi.text import topics
 from productapi.text.findings import words
@@ -207,3 +207,27 @@ def test_a_day_s_bucket_is_no_evening_pressure(phone, person):
 def test_a_gain_has_stayed_only_above_the_usual_weight(phone, person, now, level):
     phone.send(*(weight(kg, ago) for ago, kg in ((30, 81), (26, 81), (20, 80), (16, 82.2), (1, now))))
     assert levels(person) == {"Weight up 2.2 kg in 4 days": level}
+
+
+def weighed_daily(phone, kg_by_days_ago):
+    """Sends 120 days of weights, which vary by 100 g."""
+    phone.send(*(weight(kg_by_days_ago(ago) + ago % 2 / 10, ago) for ago in range(1, 121)))
+
+
+def test_a_gain_is_not_told_again_as_a_trend(phone, person):
+    weighed_daily(phone, lambda ago: 83 if ago <= 12 else 80)
+    assert [(finding.code, finding.level) for finding in month(person)] == [("weightGain", "watch")]
+    assert [trend.direction for trend in trends.of(person)] == ["up"]
+
+
+def test_a_trend_that_is_more_than_the_gain_is_told_too(phone, person):
+    # 2 kg a week for four weeks.
+    weighed_daily(phone, lambda ago: max(80, 88.4 - 0.3 * ago))
+    assert [finding.code for finding in month(person)] == ["weightGain", "trend"]
+
+
+def test_an_old_gain_gives_way_to_its_trend_if_that_is_graver(phone, person):
+    weighed_daily(phone, lambda ago: 84 if ago <= 45 else 80)
+    person.refresh_from_db()
+    of_quarter = findings.of(person, Days(day(89), day(0)), True)
+    assert [(finding.code, finding.level) for finding in of_quarter] == [("trend", "watch")]

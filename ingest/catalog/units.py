@@ -134,7 +134,7 @@ class Scale(NamedTuple):
             return f"{stone:.0f} st {numbers.written(round(pounds, 1), 'g')} lb"
         if self.unit == "mmol/L":
             return f"{numbers.written(round(shown, 1), 'g')} mmol/L"
-        return f"{rounded(shown)} {self.unit}".strip()
+        return numbers.with_unit(rounded(shown), self.unit)
 
 
 class Choice(NamedTuple):

@@ -53,6 +53,12 @@ def test_numbers_and_dates_follow_the_language(language, written):
         assert [*map(units.rounded, (72.5, 12345, 0.125)), numbers.percent(0.25), *days] == written
 
 
+@pytest.mark.parametrize(("language", "written"), [("en", "96.2%"), ("de", "96,2\xa0%"), ("es", "96,2\xa0%")])
+def test_a_reading_in_percent_cannot_break_before_its_sign(language, written):
+    with speaking(language):
+        assert units.PERCENT.text(0.962) == written
+
+
 @pytest.mark.parametrize("language", ["en", "de", "es"])
 def test_a_field_takes_either_decimal_mark_and_shows_what_it_can_take_again(language):
     field = NumberField()

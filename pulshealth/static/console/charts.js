@@ -4,6 +4,13 @@
 const themeColour = (name) => getComputedStyle(document.documentElement).getPropertyValue(name).trim();
 const translucent = (colour, alpha) => colour + Math.round(alpha * 255).toString(16).padStart(2, "0");
 
+// The browser's own Spanish groups thousands otherwise than the server's. So Chart.js writes English, and the
+// server's marks are put in.
+const numberMarks = { ".": document.currentScript.dataset.decimalMark, ",": document.currentScript.dataset.thousandsMark };
+function numberTick(...tick) {
+  return Chart.Ticks.formatters.numeric.apply(this, tick).replace(/[.,]/g, (mark) => numberMarks[mark]);
+}
+
 function datasets(one, { kind, times, labels }) {
   const { name, colour, values, bands, outside, hollow } = one;
   const placed = (list) => (times ? list.map((y, index) => ({ x: times[index], y })) : list);
@@ -151,7 +158,7 @@ function draw(card, data) {
       maintainAspectRatio: false,
       // Sharp enough to print.
       devicePixelRatio: Math.max(devicePixelRatio, 2),
-      locale: document.documentElement.lang,
+      locale: "en",
       interaction: { mode: "index", intersect: false },
       scales: scales(data),
       onClick: (_, [hit]) => links && hit && location.assign(links[hit.index]),
@@ -179,6 +186,7 @@ function draw(card, data) {
   matchMedia("print").addEventListener("change", () => chart.update());
 }
 
+Chart.defaults.scales.linear.ticks.callback = numberTick;
 Chart.defaults.font.family = "Inter, sans-serif";
 for (const card of document.querySelectorAll(".ph-chart")) {
   if (card.dataset.chart) draw(card, JSON.parse(card.dataset.chart));

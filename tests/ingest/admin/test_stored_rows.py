@@ -76,10 +76,8 @@ def test_values_have_units_and_labels(console, phone):
         f.quantity(0.96, T0 + HOUR, type=f"{f.Q}OxygenSaturation"),
         f.category("IrregularHeartRhythmEvent", 0, T0 + 2 * HOUR),
     )
-    assert column(console.get(SAMPLES), "Value") == ["Recorded", "96 %", "Asleep Deep"]
-    assert (
-        "96 % (stored as 0.96)" in console.get(f"{SAMPLES}{Sample.objects.get(value=0.96).pk}/change/").text
-    )
+    assert column(console.get(SAMPLES), "Value") == ["Recorded", "96%", "Asleep Deep"]
+    assert "96% (stored as 0.96)" in console.get(f"{SAMPLES}{Sample.objects.get(value=0.96).pk}/change/").text
     assert "60 min" in column(console.get("/admin/ingest/dailyvalue/"), "Value")
 
 

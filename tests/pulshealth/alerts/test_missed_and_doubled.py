@@ -143,7 +143,7 @@ def test_a_change_within_days(phone, person, console, told, hook):
 
 def test_a_limit_that_no_reading_can_reach_is_questioned(person, console):
     page = add_rule(console, person, catalog.OXYGEN, "above", 900)
-    assert "No reading is likely to be above 900 %" in words(page) and not Rule.objects.exists()
+    assert "No reading is likely to be above 900%" in words(page) and not Rule.objects.exists()
     (asked,) = re.findall(r'name="questioned" value="([^"]+)"', page.text)
     form = {"identifier": catalog.OXYGEN, "kind": "above", "value": 900, "destination": "household"}
     console.post(f"/admin/people/{person.pk}/alerts/", form | {"add": "", "questioned": asked})

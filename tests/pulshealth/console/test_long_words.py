@@ -57,6 +57,17 @@ def test_german_breaks_no_page_on_a_phone(server, page):
     assert broken == {}
 
 
+def test_an_axis_writes_numbers_as_the_text_does(server, page):
+    log_in(server, page)
+    assert upload(server, "shared-sync", ndjson(f.quantity(12_000))).ok
+    labels = "canvas => Chart.getChart(canvas).scales.y.ticks.map(tick => tick.label)"
+    for language, steps in (("en", "12,000"), ("de", "12.000"), ("es", "12\xa0000")):
+        page.set_extra_http_headers({"Accept-Language": language})
+        page.goto("/admin/people/1/?period=week&until=2024-06-10")
+        chart = page.locator(".ph-chart[data-drawn]").filter(has_text=steps)
+        assert steps.replace("12", "5") in chart.locator("canvas").evaluate(labels)
+
+
 @pytest.mark.parametrize(("language", "word"), [("de", "Blutdruck"), ("es", "Tensión arterial")])
 def test_a_short_report_still_takes_one_sheet(server, page, language, word):
     log_in(server, page)

@@ -89,7 +89,15 @@ def test_findings_have_translated_names_and_local_numbers(patient):
     }
 
 
-@pytest.mark.parametrize(("sent", "shown"), [("0.7-1.3", "0,7-1,3"), ("see note 2.1", "see note 2.1")])
+@pytest.mark.parametrize(
+    ("sent", "shown"),
+    [
+        ("0.7-1.3", "0,7-1,3"),
+        ("see note 2.1", "see note 2.1"),
+        ("0.5-1,200.5", "0,5-1200,5"),
+        ("0.7-1.3 %", "0,7-1,3\xa0%"),
+    ],
+)
 def test_a_labs_range_has_the_decimal_mark_of_its_result(person, tmp_path, sent, shown):
     fields = {"interpretation": [{"text": "high"}], "referenceRange": [{"text": sent}]}
     result = clinical.lab("1", "Creatinine", "2160-0", 1.4, effectiveDateTime=str(day(5)), **fields)
@@ -97,6 +105,13 @@ def test_a_labs_range_has_the_decimal_mark_of_its_result(person, tmp_path, sent,
     (finding,) = findings.of(person, Days(day(29), day(0)), True)
     with reading_in("de"):
         assert words(finding, "UTC").sentence.endswith(f"Der Referenzbereich des Labors ist {shown}.")
+
+
+def test_a_lab_result_cannot_break_before_its_percent_sign(person, tmp_path):
+    fields = {"interpretation": [{"text": "high"}], "valueQuantity": {"value": 7.2, "unit": "%"}}
+    result = clinical.lab("1", "Made-up", "0-0", 7.2, effectiveDateTime=str(day(5)), **fields)
+    clinical.import_records(person, tmp_path, result)
+    assert headlines(person, "de") == ["Made-up erhöht: 7,2\xa0%"]
 
 
 def test_a_medicine_without_a_name_is_called_so_in_the_readers_language(phone):

@@ -7,13 +7,13 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext, gettext_lazy
 
 from ingest import display, numbers
-from ingest.fhir.written import range_of
 from productapi.findings.shapes import Finding
 from productapi.queries.records import LabResult, Note
-from productapi.text import dates
+from productapi.text import dates, labs
 from productapi.text.findings.forms import Words
 
 _HEADLINE_LENGTH = 80
+_BREAKING_SPACES = re.compile(r"[^\S\N{NO-BREAK SPACE}]+")
 _FLAGGED = {
     "low": gettext_lazy("%(name)s low: %(result)s"),
     "high": gettext_lazy("%(name)s high: %(result)s"),
@@ -24,17 +24,17 @@ _FLAGGED = {
 
 
 def lab(finding: Finding, result: LabResult, zone: str, mark: Callable[[str], str]) -> Words:
-    written = result.text or ""
+    written = labs.with_readers_numbers(result.text or "")
     if result.value is not None:
         written = (result.comparator or "") + numbers.written(result.value, ".12g")
-    written = f"{written} {result.unit or ''}".strip()
+    written = numbers.with_unit(written, result.unit or "")
     named = {"name": mark(_short(display.lab_name(result.name))), "result": mark(_short(written))}
     headline = _FLAGGED[result.flag or "abnormal"] % named
 
     values = {"result": headline, "date": display.day(finding.start)}
     sentences = [gettext("%(result)s on %(date)s.") % values]
     if result.range:
-        expected = mark(_short(_with_decimal_mark(result.range)))
+        expected = mark(_short(labs.with_readers_numbers(result.range)))
         sentences.append(gettext("The lab's range is %(range)s.") % {"range": expected})
     if finding.code == "criticalLab":
         discreet = gettext("A lab result of %(date)s is flagged as critical.")
@@ -55,12 +55,6 @@ def note(note: Note, zone: str, mark: Callable[[str], str]) -> Words:
     return Words(mark(_short(note.text)), when, sentence % values, discreet % values)
 
 
-def _with_decimal_mark(lab_range: str) -> str:
-    """Only in a range that we can read, and that has no comma. In any other, a point may mean thousands."""
-    if "," in lab_range or not range_of(lab_range):
-        return lab_range
-    return re.sub(r"(?<=\d)\.(?=\d)", numbers.decimal_mark(), lab_range)
-
-
 def _short(text: str) -> str:
-    return Truncator(" ".join(text.split())).chars(_HEADLINE_LENGTH)
+    one_line = _BREAKING_SPACES.sub(" ", text).strip()
+    return Truncator(one_line).chars(_HEADLINE_LENGTH)

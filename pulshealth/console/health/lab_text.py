@@ -12,10 +12,9 @@ from accounts.admin.fields import NumberField
 from ingest import display, fhir, numbers
 from ingest.fhir import flags, written
 from productapi.queries.records import Listed
+from productapi.text import labs
 from pulshealth import wording
 
-# A number with a mark or a space in it. One after a slash is part of a unit, as in mL/min/1.73 m².
-_NUMBER = re.compile(r"(?<![\d.,/])\d+(?:[.,]\d+| \d{3}\b)+", re.ASCII)
 # These decide a flag, so they are stored in English.
 _FLAGGING_WORDS = {
     # Translators: what a person types as a lab result, or after its number. One word in lower case.
@@ -75,7 +74,7 @@ def result(listed: Listed) -> str:
         text = str(_STAND_INS[entry.text])
     else:
         text = shown(entry.text)
-    return f"{text} {entry.unit}".strip()
+    return numbers.with_unit(text, entry.unit)
 
 
 def flag(entry: fhir.Entry) -> str:
@@ -110,35 +109,19 @@ def source(listed: Listed) -> str:
 
 def shown(text: str) -> str:
     """A stored result or range, such as 3.5-5.1 or "negative", as the reader writes it."""
-    if _is_numeric(text):
-        text = _NUMBER.sub(_with_decimal_mark, text)
+    text = labs.with_readers_numbers(text)
     return _with_last_word(text, {english: str(word) for english, word in _FLAGGING_WORDS.items()})
 
 
 def stored(typed: str) -> str:
     """A typed result or range as `ingest.fhir` reads it. Refuses a number that could be read in two ways."""
+    # A form that corrects a result starts with what `shown` wrote.
+    typed = typed.replace("\N{NO-BREAK SPACE}%", " %")
     text = _with_last_word(typed, {str(word): english for english, word in _FLAGGING_WORDS.items()})
-    ungrouped = _NUMBER.sub(_without_thousands, text)
+    ungrouped = labs.NUMBER.sub(_without_thousands, text)
     if written.amount(ungrouped) or written.range_of(ungrouped):
         return ungrouped
     return text
-
-
-def _is_numeric(text: str) -> bool:
-    if written.range_of(text):
-        return True
-    amount = written.amount(text)
-    return amount is not None and (not amount.rest or bool(flags.gravest_mark([amount.rest])))
-
-
-def _with_decimal_mark(match: re.Match[str]) -> str:
-    number = match[0]
-    if written.number(number) is None:
-        return number
-    has_thousands = len(re.findall("[.,]", number)) > 1
-    if has_thousands:
-        number = number.replace(",", "")
-    return re.sub("[.,]", numbers.decimal_mark(), number)
 
 
 def _without_thousands(match: re.Match[str]) -> str:

@@ -35,6 +35,7 @@ def last(drawn, key="values"):
         ),
         # 1 is "Not Present" and 3 is "Moderate".
         ([f.category("Headache", value, T0 + value * HOUR) for value in (1, 3)], 1, "1 entry"),
+        ([f.category("Pregnancy")], 1, "1 entry"),
         ([f.quantity(1, type=catalog.FALLS)], 1, "1 in all"),
         ([f.quantity(50_000, type=f"{f.Q}DistanceCycling")], 50, "50 km in all"),
     ],

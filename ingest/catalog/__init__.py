@@ -63,6 +63,7 @@ class Entry:
     daily: str = ""
     chart: str = ""
     plausible: list[float] | None = None
+    plausible_change: float = 0
     movement: bool = False
     notable: float = 0
     carried_from: float = 0

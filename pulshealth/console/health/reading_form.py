@@ -18,18 +18,21 @@ from accounts.models import Person
 from ingest import catalog, display, feeds
 from ingest.batch import Record, SentSample, Skipped
 from ingest.catalog import units
-from ingest.instants import MINUTE, from_datetime, to_datetime
+from ingest.instants import DAY, MINUTE, from_datetime, to_datetime
 from ingest.models import Note
 from ingest.senders.records import Records
 from ingest.spelling import plain_letters
-from productapi.queries import moods, sent, types
+from productapi.queries import moods, samples, sent, types
 from productapi.queries.pressure import HALVES
+from productapi.queries.ranges import Span
 from productapi.queries.sent import HandReading
 from productapi.text import moods as mood_words
 from productapi.text.reader import metric_english
 
 # What is noted like a symptom, but is none.
 DIARY = (catalog.FLOW, catalog.MOODS)
+# A value is compared with this many readings before its time and after it, if they are within a year.
+_NEIGHBOURS, _NEAR = 3, 365 * DAY
 
 
 def choices(person: Person) -> dict[str, str]:
@@ -148,6 +151,8 @@ class ReadingForm(forms.Form):
                 self.doubts.append(gettext("%(value)s is unusually low.") % shown)
             elif value > high:
                 self.doubts.append(gettext("%(value)s is unusually high.") % shown)
+            elif doubt := self._far_from_neighbours(identifier, value):
+                self.doubts.append(doubt)
         if self.cleaned_data.get("diastolic", -inf) >= self.cleaned_data["value"]:
             self.doubts.append(gettext("The lower number is not below the upper one."))
         if self._time() > from_datetime(timezone.now()) + 10 * MINUTE:
@@ -173,6 +178,35 @@ class ReadingForm(forms.Form):
             )
             for identifier, value in values.items()
         ]
+
+    def _far_from_neighbours(self, identifier: str, value: float) -> str:
+        """Returns a warning if the value is unlike all of the person's readings around its time."""
+        largest_change = catalog.entry_of(identifier).plausible_change
+        if not largest_change:
+            return ""
+        neighbours = self._neighbours(identifier)
+        # One that is alike is enough, since the nearest may be of somebody else on the same scale.
+        if not neighbours or any(abs(value - other) <= largest_change for _, other in neighbours):
+            return ""
+        start_us, other = neighbours[0]
+        scale = self._scale_of(identifier)
+        return gettext("%(value)s is far from the reading of %(date)s, which was %(other)s.") % {
+            "value": scale.text(value),
+            "date": display.moment(start_us, self.person.zone, "{date}"),
+            "other": scale.text(other),
+        }
+
+    def _neighbours(self, identifier: str) -> list[tuple[int, Any]]:
+        """The start and value of the other readings around this one's time, nearest first."""
+        time = self._time()
+        corrected = [sample.pk for sample in self.earlier.samples.values()] if self.earlier else []
+        sides = {"-start_us": Span(time - _NEAR, time), "start_us": Span(time, time + _NEAR)}
+        neighbours: list[tuple[int, Any]] = []
+        for info in types.stored(self.person, [identifier]):
+            for order, span in sides.items():
+                readings = samples.readings(info.id, span).exclude(pk__in=corrected).order_by(order)
+                neighbours += readings.values_list("start_us", "value")[:_NEIGHBOURS]
+        return sorted(neighbours, key=lambda neighbour: abs(neighbour[0] - time))
 
     def _key(self, time: int, *values: float) -> Hashable:
         """What makes two sendings of a form the same reading."""

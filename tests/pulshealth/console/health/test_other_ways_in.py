@@ -91,6 +91,39 @@ def test_an_implausible_value_must_be_confirmed(console, person):
     assert Sample.objects.get().value == 700
 
 
+def test_a_weight_far_from_the_recent_ones_must_be_confirmed(console, person, phone):
+    phone.send(*(f.quantity(kg, f.T0 - ago * f.DAY, type=f.WEIGHT) for ago, kg in ((9, 72.4), (2, 72))))
+    warning = "7.25 kg is far from the reading of 8 Jun 2024, which was 72 kg."
+    assert warning in words(add(console, person, f.WEIGHT, value="7,25", **WHEN))
+    assert Sample.objects.count() == 2
+    add(console, person, f.WEIGHT, value="7,25", warned_of=warning, **WHEN)
+    assert Sample.objects.count() == 3
+
+
+@pytest.mark.parametrize(
+    ("earlier", "typed"),
+    [
+        ({}, 7.25),
+        # A baby who was last weighed at birth.
+        ({150: 3.3}, 7.25),
+        ({2: 72}, 75),
+        ({400: 72}, 90),
+        # Somebody else stood on the scale last.
+        ({2: 72, 1: 20}, 72.5),
+    ],
+)
+def test_a_likely_weight_is_saved_at_once(console, person, phone, earlier, typed):
+    phone.send(*(f.quantity(kg, f.T0 - ago * f.DAY, type=f.WEIGHT) for ago, kg in earlier.items()))
+    add(console, person, f.WEIGHT, value=typed, **WHEN)
+    assert Sample.objects.filter(value=typed).exists()
+
+
+def test_a_correction_is_not_compared_with_what_it_corrects(console, person, reader):
+    (link,) = links(add(console, person, f.WEIGHT, value=7.25, **WHEN))
+    console.post(link, {"value": 72.5, **WHEN})
+    assert b.values(reader, f.WEIGHT) == [72.5]
+
+
 def test_a_swapped_pressure_must_be_confirmed(console, person):
     assert "is not below the upper" in words(add(console, person, catalog.SYSTOLIC, value=90, diastolic=100))
     assert not Sample.objects.exists()

@@ -154,11 +154,10 @@ def _next_delivery(write: Write) -> int:
 
 def _delete(write: Write, parcel: Parcel, listed: Sequence[Removal], arrival: Arrival) -> None:
     """Delete the rows of these records, except those that a later delivery brought."""
-    rows = removals.rows_of(write, listed, import_for(write, parcel.sender).pk)
-    if not rows:
-        parcel.receipt.skipped.add(
-            "deleted", gettext_noop("no such record is stored"), len(listed), on_purpose=True
-        )
+    rows, unknown = removals.find(write, listed, import_for(write, parcel.sender).pk)
+    if unknown:
+        reason = gettext_noop("no such record is stored")
+        parcel.receipt.skipped.add("deleted", reason, unknown, on_purpose=True)
     older = [row for row in rows if (row.delivery or 0) < parcel.delivery]
     # So that an earlier body which is sent again does not bring them back.
     update_in(Sample, [row.id for row in older], delivery=parcel.delivery)

@@ -120,6 +120,18 @@ def test_deletions_of_several_slices_are_all_applied(phone, person, monkeypatch)
     assert days(person) == {DAY: 100}
 
 
+def test_deletions_of_unknown_records_are_counted_beside_known_ones(phone):
+    pulses = [{"time": iso(clock), "bpm": 60, "uuid": "a"} for clock in ("07:00", "07:01")]
+    connect(phone, steps=[record("07:00", "07:30", count=5, uuid="b")], heart_rate=pulses)
+    # The last has a known id, but of another type.
+    named = [("heart_rate", "a"), ("steps", "b"), ("steps", "c"), ("heart_rate", "d"), ("sleep", "a")]
+    answer = connect(phone, deleted=[{"type": name, "id": record_id} for name, record_id in named])
+    assert (answer["deleted"], answer["skipped"]) == (3, 3)
+    assert [(line["reason"], line["count"]) for line in answer["reasons"]] == [
+        ("no such record is stored", 3)
+    ]
+
+
 def test_deletions_are_applied_and_can_be_restored(phone, person, reader):
     about = {"metadata": {"id": "x", "data_origin": "made.up.app"}}
     body = {

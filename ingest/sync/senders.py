@@ -19,7 +19,7 @@ from ingest.senders.records import Records
 from ingest.store.batches import Arrival
 from ingest.store.deliveries import Parcel, Receipt, store_in_slices, store_whole
 from ingest.sync.receiving import Upload, upload_route, upload_slot
-from ingest.upgrades import translated
+from ingest.upgrades import repairs, translated
 from ingest.wire.body import MIB
 
 log = logging.getLogger("pulshealth.batch")
@@ -40,6 +40,8 @@ def health_auto_export(upload: Upload) -> dict[str, Any]:
         parcel.digest = (parcel.digest or b"") + aggregation.encode()
 
     def store(person_id: int, parcel: Parcel, arrival: Arrival) -> None:
+        # An entry that has not moved yet would be replaced by a new row, and raise an alert as news.
+        repairs.run_early(person_id, translated.move_entries)
         parcel.records = translated.with_stored_uuids(person_id, parcel.records)
         store_in_slices(person_id, parcel, arrival)
 

@@ -1,6 +1,6 @@
 """Records who needs which step, and runs it once. Someone who is added later needs none."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -60,6 +60,13 @@ def upgrade(person_id: int, progress: Progress = ignore_progress) -> None:
             with writing(person_id):
                 waiting.update(done_us=from_datetime(timezone.now()))
     rebuild.recalculate_days(person_id, part(progress, 0.05, 1))
+
+
+def run_early(person_id: int, repair: Callable[[int], None]) -> None:
+    """Run a repair now if it still waits. It stays waiting, since a takeout may be half loaded."""
+    numbers = [step.number for step in STEPS if step.repair is repair]
+    if _waiting().filter(person=person_id, step__in=numbers).exists():
+        repair(person_id)
 
 
 def _waiting() -> QuerySet[Repair]:

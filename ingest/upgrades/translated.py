@@ -64,6 +64,7 @@ def with_stored_uuids(person_id: int, records: Iterable[Record]) -> Iterator[Rec
     """Give each entry of a delivery the UUID that it is stored under.
 
     A UUID follows from the type, but a row that has moved keeps the one that it got under its own name.
+    `SentSample.former_uuids` would not do, since it replaces that row with a new one.
     """
     stored_uuids = cache(_stored_uuids)
     translated_types = words.translated_types()

@@ -11,7 +11,8 @@ from ingest.feeds.uuids import uuid_for
 from ingest.importing import undo
 from ingest.models import Deletion, Import, MedicationDose, Sample
 from ingest.store.deletions import undeleting
-from ingest.upgrades import translated
+from ingest.upgrades import repairs, translated
+from ingest.upgrades.steps import STEPS
 from pulshealth.server.job_worker import work_once
 from tests.support import factories as f
 from tests.support.alerts import ago, watch
@@ -189,6 +190,24 @@ def test_only_a_new_fainting_alerts(phone, person, channel, hook):
     send(phone, start=ago(hours=1))
     watch()
     assert [message["title"].endswith("Fainting") for message in hook.received] == [True]
+
+
+@pytest.mark.parametrize(("name", "word"), [("Desmayo", "Grave"), ("Ohnmacht", "Stark")])
+def test_a_fainting_that_is_sent_again_while_its_repair_waits_is_no_news(
+    phone, person, channel, hook, name, word
+):
+    yesterday = ago(days=1) // 1000 * 1000
+    phone.send(old(name, word, start=yesterday))
+    watch()
+    repairs.queue(person, STEPS)
+    answer = send(phone, name, word, yesterday)
+    watch()
+    assert (hook.received, answer, listed()) == ([], {"duplicates": 1}, [("Fainting", 4)])
+    send(phone, name, word, ago(hours=1))
+    watch()
+    repairs.upgrade(person.pk)
+    watch()
+    assert len(hook.received) == 1
 
 
 def test_removing_what_the_sender_sent_removes_them(phone, person):

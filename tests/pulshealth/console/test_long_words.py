@@ -68,6 +68,17 @@ def test_an_axis_writes_numbers_as_the_text_does(server, page):
         assert steps.replace("12", "5") in chart.locator("canvas").evaluate(labels)
 
 
+def test_the_warning_of_an_unlikely_reading_is_on_the_screen(server, page):
+    log_in(server, page)
+    assert upload(server, "shared-sync", ndjson(f.quantity(1))).ok
+    page.set_extra_http_headers({"Accept-Language": "es"})
+    page.set_viewport_size(NARROW)
+    page.goto(f"/admin/people/1/readings/?type={f.WEIGHT}")
+    page.fill("[name=value]", "725")
+    page.press("[name=value]", "Enter")
+    expect(page.locator("form .ph-warn")).to_be_in_viewport()
+
+
 @pytest.mark.parametrize(("language", "word"), [("de", "Blutdruck"), ("es", "Tensión arterial")])
 def test_a_short_report_still_takes_one_sheet(server, page, language, word):
     log_in(server, page)

@@ -103,19 +103,23 @@ def dated_vital(type_info: types.TypeInfo, span: Span) -> DatedVital | UnsetType
     figures = vital(type_info, span)
     if not figures:
         return UNSET
-    rows = samples.readings(type_info.id, span).order_by("-start_us", "-uuid").values_list("start_us", "pk")
-    bucket_ends = samples.bucket_ends(type_info, span)
-    bucket_extremes = {}
+    wanted = (figures.latest, figures.lowest, figures.highest)
+    # The start and id of each value's newest reading, or else of its newest bucket.
+    newest: dict[float | None, tuple[int, int]] = {}
     for extreme in samples.bucket_extremes(type_info, span):
-        bucket_extremes[extreme.value] = (extreme.start, extreme.sample_id)
+        newest[extreme.value] = (extreme.start, extreme.sample_id)
+    # No index has the values, so one pass over the span looks for all three.
+    rows = samples.readings(type_info.id, span).filter(value__in=wanted).order_by("start_us", "uuid")
+    for value, start_us, sample_id in rows.values_list("value", "start_us", "pk"):
+        newest[value] = (start_us, sample_id)
 
+    bucket_ends = samples.bucket_ends(type_info, span)
     times = []
-    for value in (figures.latest, figures.lowest, figures.highest):
-        newest = rows.filter(value=value).first() or bucket_extremes.get(value)
-        if newest is None:
+    for value in wanted:
+        if value not in newest:
             # A sync has deleted the reading since it was counted.
             return UNSET
-        start_us, sample_id = newest
+        start_us, sample_id = newest[value]
         times.append((start_us // 1000, bucket_ends.get(sample_id, 0) // 1000 or UNSET))
     (latest, latest_until), (lowest, lowest_until), (highest, highest_until) = times
     return DatedVital(

@@ -117,6 +117,16 @@ def test_vitals_events_and_doses(phone, reader):
         assert line in lines
 
 
+def test_an_extreme_that_repeats_has_the_time_of_its_newest_reading(phone, reader):
+    by_hour = {1: 60, 2: 200, 3: 60, 4: 200, 5: 100, 6: 90, 7: 100}
+    for hour, value in reversed(by_hour.items()):
+        phone.send(f.quantity(value, T0 + hour * HOUR, type=f"{f.Q}BloodGlucose"))
+    glucose = reader.json("/v1/summary", format="json")["vitals"]["glucose"]
+    assert glucose["lowestTimestamp"] == T0 + 3 * HOUR
+    assert glucose["highestTimestamp"] == T0 + 4 * HOUR
+    assert glucose["timestamp"] == T0 + 7 * HOUR
+
+
 def test_the_page_says_how_many_medications_it_leaves_out(phone, reader):
     phone.send(*(f.dose("taken", medication=f"Pill {n}") for n in range(10)))
     assert "Not listed" not in reader.get("/v1/summary").text

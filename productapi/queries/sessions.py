@@ -25,6 +25,8 @@ _WORKOUTS = f"""SELECT w.start_us, s.end_us, s.id, s.uuid, activity_type, durati
     JOIN ingest_sampletype t ON t.id = s.type_id
     LEFT JOIN ingest_metadatakeys k ON k.id = s.metadata_keys_id
     WHERE w.person_id = %s AND s.verdict <= {Verdict.COPY.value}"""
+_ANY_WORKOUT = """SELECT 1 FROM ingest_workout
+    WHERE person_id = %s AND start_us >= %s AND start_us < %s LIMIT 1"""
 _ROUTES = "SELECT workout_uuid, id FROM ingest_route WHERE person_id = %s"
 _SERIES = """SELECT s.workout_uuid, t.identifier, s.id FROM ingest_series s
     JOIN ingest_sampletype t ON t.id = s.type_id WHERE s.person_id = %s"""
@@ -56,6 +58,9 @@ class _Sessions(NamedTuple):
 
 def within(person: Person, span: Span, activity_type: str | None = None) -> list[Session]:
     """The sessions that start in the span, oldest first."""
+    # After a sync all sessions are found anew, which a day without a workout need not wait for.
+    if not execute(_ANY_WORKOUT, [person.pk, *span]):
+        return []
     every = _sessions(person).oldest_first
     inside = every[bisect_left(every, span.start, key=_start) : bisect_left(every, span.end, key=_start)]
     return [session for session in inside if activity_type in (None, session.activity_type)]

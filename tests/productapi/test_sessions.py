@@ -11,7 +11,8 @@ from ingest import catalog
 from ingest.importing import undo
 from ingest.models import LeftOutOfBests, Workout
 from productapi.analysis.sessions import Recording, by_session
-from productapi.queries import training
+from productapi.queries import sessions, training
+from productapi.queries.ranges import Span
 from tests.support import factories
 from tests.support.bodies import connect, iso
 from tests.support.clients import Phone, Reader
@@ -214,3 +215,10 @@ def test_zones_follow_heart_rate_that_arrives_for_the_middle_day(phone, person):
     assert [figures.heart for figures in training.figures_of(person).values()] == [{}]
     phone.send(factories.quantity(120, start + 16 * HOUR, 0, type=catalog.HEART_RATE))
     assert [figures.heart for figures in training.figures_of(person).values()] == [{120: 120}]
+
+
+def test_a_span_without_a_workout_loads_no_sessions(person, phone, django_assert_max_num_queries):
+    phone.send(factories.workout(START))
+    with django_assert_max_num_queries(1):
+        assert sessions.within(person, Span.from_ms(T0, START)) == []
+    assert len(sessions.within(person, Span.from_ms(START, START + 1))) == 1

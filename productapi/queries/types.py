@@ -125,7 +125,14 @@ def with_rows_in(person: Person, among: list[SampleType], days: Days) -> list[Sa
     valued = set(
         DailyValue.objects.filter(person=person, date__range=days).values_list("type", flat=True).distinct()
     )
-    return [one for one in among if one.pk in valued or (not one.daily and starts_within(one, span))]
+    return [one for one in among if one.pk in valued or (not one.daily and _has_rows_in(one, span))]
+
+
+def _has_rows_in(sample_type: SampleType, span: Span) -> bool:
+    # A span that ends today mostly has the type's newest row, which is known without a query.
+    if any(span.start <= edge < span.end for edge in sample_type.span or ()):
+        return True
+    return bool(starts_within(sample_type, span))
 
 
 def types_with_rows(person: Person) -> list[SampleType]:

@@ -1,9 +1,29 @@
 """The API against its own profile route, and the console against its token list, for one person."""
 
+import random
+
 from benchmarks import pages
 from benchmarks.measure import arguments, backfill, median_ms, parse_only_rate, report
 from tests.support import history
-from tests.support.server import USER, fresh_server
+from tests.support.server import USER, Server, fresh_server
+
+REPORT = "report, 30 days"
+
+
+def report_after_a_sync(server: Server, token: str, calls: pages.Calls) -> None:
+    """Times the report on its first request after a sync, when the server has no kept answer to use."""
+    rng = random.Random(2)
+
+    def sync() -> None:
+        pulse = history.sample_line(rng, history.STREAMS[0], history.TODAY_MS - rng.randint(1, 3_600_000))
+        backfill(server, token, [history.body(rng, pages.PULSE, sample=[pulse])], connections=1)
+
+    times = median_ms({"sync": sync, REPORT: calls[REPORT], "token list": calls["token list"]}, rounds=9)
+    report(
+        f"{REPORT}, first after a sync ({times[REPORT]:.0f} ms) / token list",
+        times[REPORT] / times["token list"],
+        at_most=pages.TIMES_THE_TOKEN_LIST[REPORT],
+    )
 
 
 def main() -> None:
@@ -35,7 +55,8 @@ def main() -> None:
                     at_most=pages.TIMES_THE_PROFILE.get(name),
                 )
 
-        times = median_ms(pages.console_calls(server, all_time=True), rounds=9)
+        calls = pages.console_calls(server, all_time=True)
+        times = median_ms(calls, rounds=9)
         report(
             "a spreadsheet / CSV for programs",
             times.pop("download, spreadsheet") / times.pop("download, csv"),
@@ -45,6 +66,7 @@ def main() -> None:
         for name, ms in times.items():
             most = pages.TIMES_THE_TOKEN_LIST.get(name, 5)
             report(f"{name} ({ms:.0f} ms) / token list", ms / times["token list"], at_most=most)
+        report_after_a_sync(server, token, calls)
 
 
 if __name__ == "__main__":

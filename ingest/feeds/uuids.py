@@ -5,8 +5,10 @@
 Stored rows have these, so the layout never changes.
 """
 
+from collections.abc import Iterable
 from functools import cache
 from hashlib import blake2b
+from struct import iter_unpack
 
 from msgspec.json import encode
 
@@ -16,6 +18,8 @@ from ingest.feeds.policy import Feed
 PREFIX_BYTES = 6
 # Copying it is quicker than making one.
 _HASHER = blake2b(digest_size=10)
+_WITH_VERSION = bytes(0x80 | byte & 0x0F for byte in range(256))
+_WITH_VARIANT = bytes(0x80 | byte & 0x3F for byte in range(256))
 
 
 @cache
@@ -25,10 +29,16 @@ def prefix(feed: Feed, form: Form) -> bytes:
 
 
 def uuid_for(feed: Feed, form: Form, key: object) -> bytes:
-    hasher = _HASHER.copy()
-    hasher.update(encode(key))
-    uuid = bytearray(prefix(feed, form) + hasher.digest())
-    # The version and the variant.
-    uuid[6] = 0x80 | uuid[6] & 0x0F
-    uuid[8] = 0x80 | uuid[8] & 0x3F
-    return bytes(uuid)
+    return uuids_for(feed, form, [key])[0]
+
+
+def uuids_for(feed: Feed, form: Form, keys: Iterable[object]) -> list[bytes]:
+    start, joined = prefix(feed, form), bytearray()
+    for key in keys:
+        hasher = _HASHER.copy()
+        hasher.update(encode(key))
+        joined += start
+        joined += hasher.digest()
+    joined[6::16] = joined[6::16].translate(_WITH_VERSION)
+    joined[8::16] = joined[8::16].translate(_WITH_VARIANT)
+    return [uuid for (uuid,) in iter_unpack("16s", joined)]

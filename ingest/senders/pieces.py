@@ -102,11 +102,16 @@ Array = list[Any] | LongArray
 
 
 def shaped(array: Array, shape: type[Struct]) -> Iterator[list[Any]]:
-    """The items, some at a time. Each that fits `shape` comes as that struct, and the others as they are."""
+    """The items, some at a time. If each of those fits `shape`, they come as that struct."""
+    list_of_shapes = list[shape]  # type: ignore[valid-type]
     if isinstance(array, list):
-        yield _converted(array, shape)
+        try:
+            items = msgspec.convert(array, list_of_shapes)
+        except msgspec.ValidationError:
+            items = array
+        yield items
         return
-    decoder = Decoder(list[shape])  # type: ignore[valid-type]
+    decoder = Decoder(list_of_shapes)
     for part in array.parts:
         if not isinstance(part, _Items):
             yield [part.value()]
@@ -115,15 +120,5 @@ def shaped(array: Array, shape: type[Struct]) -> Iterator[list[Any]]:
         try:
             items = decoder.decode(text)
         except msgspec.DecodeError:
-            items = _converted(decode(text), shape)
+            items = decode(text)
         yield items
-
-
-def _converted(items: list[Any], shape: type[Struct]) -> list[Any]:
-    converted = []
-    for item in items:
-        try:
-            converted.append(msgspec.convert(item, shape))
-        except msgspec.ValidationError:
-            converted.append(item)
-    return converted

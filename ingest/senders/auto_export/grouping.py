@@ -1,6 +1,6 @@
 """What time a metric's points cover. A point has only a start, and the body names no grouping."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from datetime import datetime
 from itertools import chain
 from typing import NamedTuple
@@ -27,17 +27,17 @@ class Grouping(NamedTuple):
     # No header says that the points are totals over all sources. They only have round times.
     is_inferred: bool = False
 
-    def place(self, start: datetime, zone: str) -> tuple[tuple[int, int], Hashable]:
-        """A point's span, and what names it if it is a bucket.
+    def places(self, starts: Sequence[datetime], zone: str) -> list[tuple[int, int, Hashable]]:
+        """Each point's start and end, and what names it if it is a bucket.
 
         A day keeps its written date, since its offset is that of wherever the phone was when it sent.
         So it is also the same day after the person's zone has changed.
         """
-        if self.length == DAY:
-            day = start.toordinal()
-            return (midnight(day, zone), midnight(day + 1, zone)), str(start.date())
-        instant = from_datetime(start)
-        return (instant, instant + self.length), (instant, self.length)
+        length = self.length
+        if length == DAY:
+            days = [(start.toordinal(), str(start.date())) for start in starts]
+            return [(midnight(day, zone), midnight(day + 1, zone), written) for day, written in days]
+        return [(instant, instant + length, (instant, length)) for instant in map(from_datetime, starts)]
 
 
 SINGLE_SAMPLES, DAYS = Grouping(Form.POINT), Grouping(Form.INTERVAL, DAY)

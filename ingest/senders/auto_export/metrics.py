@@ -1,29 +1,28 @@
 """The `metrics` array. Each has a name, a unit and points."""
 
 from collections.abc import Hashable, Iterator, Set
-from functools import lru_cache, partial
-from itertools import chain
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from django.utils.translation import gettext_noop
+from msgspec import to_builtins
 
 from ingest import catalog
-from ingest.batch import Record, SentSample, Traits
+from ingest.batch import Record, SentSample
 from ingest.catalog import names, units
 from ingest.errors import Skip
 from ingest.feeds import Form, forms
 from ingest.feeds.uuids import uuid_for
 from ingest.instants import HOUR, MINUTE, SECOND, from_datetime
-from ingest.models import Kind
-from ingest.models.fields import json_text
 from ingest.senders import fields
 from ingest.senders.auto_export import grouping, sleep
 from ingest.senders.auto_export.entries import source_of
 from ingest.senders.auto_export.points import Point
+from ingest.senders.auto_export.usual import Quantities
 from ingest.senders.fields import Item
 from ingest.senders.pieces import Array, shaped
 from ingest.senders.records import Records
-from ingest.wire.values import storable
 
 STAND = f"{catalog.CATEGORY}AppleStandHour"
 MINDFUL = f"{catalog.CATEGORY}MindfulSession"
@@ -89,46 +88,25 @@ class _Points:
     def __init__(self, records: Records, identifier: str, unit: str, grouped: grouping.Grouping) -> None:
         self.records, self.identifier, self.unit, self.grouped = records, identifier, unit, grouped
         entry = catalog.entries().get(identifier)
-        self.has_entries = entry is not None and catalog.has_entries(identifier, entry.daily)
-        self.is_single = grouped.form == Form.POINT
-        self.source_and_traits = lru_cache(maxsize=100)(self._source_and_traits)
+        has_entries = entry is not None and catalog.has_entries(identifier, entry.daily)
+        # Another app may have an entry at the same time, so the source is then part of a bucket's key.
+        self.is_named_by_source = has_entries and grouped.is_inferred
 
     def quantities(
         self, convert: units.Conversion, points: Array, name: str, known: Set[str]
     ) -> Iterator[Record]:
-        for point in chain.from_iterable(shaped(points, Point)):
-            if type(point) is not Point:
-                yield from self.records.each_of([point], partial(self.quantity, convert), name, known)
-                continue
-            try:
-                yield [self._usual_quantity(convert, point)]
-            except Skip as reason:
-                self.records.skipped.add(name, str(reason))
-
-    def _usual_quantity(self, convert: units.Conversion, point: Point) -> SentSample:
-        """The sample that `quantity` would make of the same fields, with less work."""
-        written = point.qty if point.mean is None else point.mean
-        if written is None:
-            raise Skip("qty is missing")
-        value, extremes = convert(written), None
-        if point.lowest is not None and point.highest is not None:
-            low, high = convert(point.lowest), convert(point.highest)
-            if low != high:
-                extremes = json_text([low, high])
-        source, traits = self.source_and_traits(point.source, extremes is not None)
-        zone = self.records.zone
-        (start, end), key = self.grouped.place(fields.moment_from(point.date, "date", zone), zone)
-        key, former_uuids = self._key(self.identifier, start, key, source)
-        uuid = uuid_for(self.records.sender, traits.form, (self.identifier, key))
-        return SentSample(uuid, start, end, value, traits, extremes, former_uuids=former_uuids)
-
-    def _source_and_traits(self, written: str, has_extremes: bool) -> tuple[str, Traits]:
-        source = storable(written.strip())
-        keys = (forms.LOWEST, forms.HIGHEST) if has_extremes else ()
-        unit, form = self.unit or None, self.grouped.form
-        return source, self.records.traits(
-            self.identifier, Kind.QUANTITY, unit, source[:500], keys, False, form
-        )
+        """The usual points are translated together. Any other point has its neighbours go one by one too."""
+        usual = Quantities(self.records, self.identifier, self.unit, self.grouped, convert)
+        for some in shaped(points, Point):
+            samples = None
+            if some and type(some[0]) is Point and not self.is_named_by_source:
+                with suppress(Skip):
+                    samples = usual.samples(some)
+            if samples:
+                yield from [[sample] for sample in samples]
+            else:
+                items = [to_builtins(item) if type(item) is Point else item for item in some]
+                yield from self.records.each_of(items, partial(self.quantity, convert), name, known)
 
     def quantity(self, convert: units.Conversion, point: Item) -> Record:
         value = convert(fields.number(point, "Avg" if point.get("Avg") is not None else "qty"))
@@ -173,8 +151,10 @@ class _Points:
         self, identifier: str, point: Item, value: float, metadata: dict[str, Any] | None = None
     ) -> SentSample:
         records, form, source = self.records, self.grouped.form, source_of(point)
-        span, key = self.grouped.place(fields.moment(point, "date", records.zone), records.zone)
-        key, former_uuids = self._key(identifier, span[0], key, source)
+        date = fields.moment(point, "date", records.zone)
+        [(start, end, bucket)] = self.grouped.places([date], records.zone)
+        span = start, end
+        key, former_uuids = self._key(identifier, start, bucket, source)
         if form == Form.POINT and point.get("start") and point.get("end") and not metadata:
             form, span = Form.SAMPLE, records.span(point)
         sample = records.sample(
@@ -187,10 +167,9 @@ class _Points:
         self, identifier: str, start: int, bucket: Hashable, source: str
     ) -> tuple[Hashable, tuple[bytes, ...]]:
         """What names a point, and the UUIDs that it may be stored under from before."""
-        if self.is_single:
+        if self.grouped.form == Form.POINT:
             return self.records.numbered(identifier, start, source), ()
-        if self.has_entries and self.grouped.is_inferred:
-            # Another app may have an entry at the same time, so the source is part of the key.
+        if self.is_named_by_source:
             # A later version that names more sources is then a row of its own, which revises this one.
             return (bucket, source), (uuid_for(self.records.sender, self.grouped.form, (identifier, bucket)),)
         return bucket, ()

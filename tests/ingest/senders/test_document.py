@@ -125,12 +125,13 @@ def test_many_tiny_records_are_not_in_memory_at_once():
     ("name", "unit"), [("heart_rate", "count/min"), ("dietary_water", "L"), ("not_known", "u")]
 )
 @pytest.mark.parametrize("minutes", [(1, 2, 3, 4), (1, 1, 1, 2)])
-def test_a_struct_and_a_dict_give_the_same_sample(piece_bytes, header, name, unit, minutes):
+@pytest.mark.parametrize(("last", "skipped"), [('"qty": 5', {}), ('"qty": null', {"qty is missing": 1})])
+def test_a_struct_and_a_dict_give_the_same_sample(piece_bytes, header, name, unit, minutes, last, skipped):
     figures = ['"qty": 2, "source": " A|B "', '"Min": 1, "Avg": 2, "Max": 3', '"Min": 2, "Avg": 2, "Max": 2']
-    usual = list(map(point, minutes, [*figures, '"qty": null']))
+    usual = list(map(point, minutes, [*figures, last]))
     with_another_field = [text.replace("{", '{"id": null, ') for text in usual]
     samples, reasons = translated(usual, name, unit, header)
-    assert len(samples) == 3 and reasons == {"qty is missing": 1}
+    assert len(samples) == 4 - len(skipped) and reasons == skipped
     # Traits are equal only to themselves.
     assert repr(translated(with_another_field, name, unit, header)) == repr((samples, reasons))
 

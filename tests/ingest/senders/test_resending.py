@@ -150,8 +150,8 @@ def test_the_same_walks_sent_in_any_ways_count_once(db, monkeypatch, by_minute, 
 def test_a_minute_that_was_stored_under_another_name_counts_once(phone, person, monkeypatch):
     """Version 1.1 named a bucket by its start alone."""
     with monkeypatch.context() as earlier:
-        place = Grouping.place
-        earlier.setattr(Grouping, "place", lambda *args: (span := place(*args)[0], span[0]))
+        places = Grouping.places
+        earlier.setattr(Grouping, "places", lambda *args: [(*span, span[0]) for *span, _ in places(*args)])
         export(phone, steps({"09:01": 7, "09:02": 8}), grouping="Minutes")
     export(phone, steps({"09:02": 9, "09:03": 1}), grouping="Minutes")
     assert days(person) == {"2024-06-10": 17}

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from accounts.models import Token
 from database.bulk import execute
+from ingest import feeds
 from ingest.days import stored
 from ingest.instants import DAY, from_datetime
 from ingest.merge.intervals import Cover
@@ -34,10 +35,14 @@ MONTHS = 90 * DAY
 
 
 def delete(write: Write, uuids: Sequence[bytes], token: Token | None, after_id: int) -> list[Deletion]:
-    """Mark these samples as deleted. `after_id` is `samples.last_id` from before the batch that deletes."""
+    """Mark these samples as deleted. `after_id` is `samples.last_id` from before the batch that deletes.
+
+    What was entered in the console is passed over like an unknown UUID, since no token can have sent it.
+    """
     distinct = list(set(uuids))
     now = from_datetime(timezone.now())
-    rows = [row for row in samples.find(write, distinct) if not row.is_deleted]
+    named = samples.find(write, distinct)
+    rows = [row for row in named if not row.is_deleted and row.feed is not feeds.BY_HAND]
     write.types.load_ids(row.type_id for row in rows)
     made = []
     for part in _slices(rows):

@@ -81,7 +81,9 @@ def add_from_files(write: Write, incoming: Sequence[NewSample], run: Import) -> 
     writer = FileWriter(run)
     stored = samples.find(write, [sample.uuid for sample in incoming])
     present = {row.uuid: row for row in stored if not row.is_deleted}
-    writer.hold(write, [(sample, present[sample.uuid]) for sample in incoming if sample.uuid in present])
+    # A line may name any UUID. Holding a typed reading would keep the console from deleting it.
+    holdable = {uuid: row for uuid, row in present.items() if row.feed.comes_in_files}
+    writer.hold(write, [(sample, holdable[sample.uuid]) for sample in incoming if sample.uuid in holdable])
     return writer.add(write, [sample for sample in incoming if sample.uuid not in present])
 
 

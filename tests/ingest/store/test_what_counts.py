@@ -6,6 +6,7 @@ import pytest
 from django.core.management import call_command
 
 from accounts.models import Person
+from ingest import feeds
 from ingest.importing import undo
 from ingest.models import Sample, Source, Tombstone
 from ingest.store import rebuild
@@ -128,6 +129,33 @@ def test_a_typed_reading_counts_after_the_phone_deleted_the_same(phone, reader, 
     phone.send(f.deletion(weight))
     assert "counts once" not in type_in(console, person, f.WEIGHT, 80)
     assert listed(reader, f.WEIGHT) == [80]
+
+
+def test_a_batch_cannot_delete_a_typed_reading(phone, reader, person, console):
+    type_in(console, person, f.WEIGHT, 80)
+    typed = {"uuid": str(Sample.objects.get()), "type": f.WEIGHT}
+    phone.send(steps := f.quantity(5))
+    assert phone.send(f.deletion(typed), f.deletion(steps)) == {"deleted": 1}
+    assert listed(reader, f.WEIGHT) == [80]
+
+
+def test_a_typed_reading_outlasts_the_phones_copy(phone, reader, person, console):
+    type_in(console, person, f.WEIGHT, 80)
+    phone.send(weight := weigh_in())
+    phone.send(f.deletion(weight))
+    console.post(f"/admin/people/{person.pk}/deleted/", {"purge": _last_deletion()})
+    assert listed(reader, f.WEIGHT) == [80]
+
+
+def test_a_line_marked_as_imported_cannot_keep_a_typed_reading_from_being_deleted(
+    phone, reader, person, console
+):
+    type_in(console, person, f.WEIGHT, 80)
+    typed = Sample.objects.get()
+    marked = f.quantity(1, type=f.WEIGHT, uuid=str(typed), imported=True, feed=feeds.APPLE_EXPORT.number)
+    assert phone.send(marked) == {"duplicates": 1}
+    console.post(f"/admin/people/{person.pk}/readings/{typed.pk}/", {"delete": ""})
+    assert listed(reader, f.WEIGHT) == []
 
 
 def test_an_exports_copy_counts_when_the_typed_one_is_deleted(reader, person, console, load):

@@ -64,6 +64,13 @@ def test_codes_and_units(phone, reader):
     assert list(map(quantity, day["component"])) == [(60, "/min"), (80, "/min")]
 
 
+def test_no_type_in_it_is_intimate():
+    """Otherwise a bundle would have to say when its reader may not see one, as the report does."""
+    assert len(catalog.fhir_codes()) == 10
+    for identifier in (*catalog.fhir_codes(), catalog.SYSTOLIC, catalog.DIASTOLIC):
+        assert not catalog.is_intimate(identifier)
+
+
 def test_labs_are_in_it_only_for_who_may_see_them(person, phone, reader, tmp_path):
     over = lab("2", "eGFR", "98979-8", valueQuantity={"value": 60, "comparator": ">"})
     import_records(

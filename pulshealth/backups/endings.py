@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import datetime
-from typing import TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from django.contrib.auth.models import User
 from django_otp.plugins.otp_static.models import StaticDevice, StaticToken
@@ -10,7 +10,7 @@ from django_otp.plugins.otp_totp.models import TOTPDevice
 
 from accounts.models import Grant, HistoryEntry, Person, Token
 from database.snapshots import DRAFT
-from pulshealth.backups import narrowing
+from pulshealth.backups import forgotten, narrowing
 from pulshealth.backups.replaced import Replaced
 
 WHO = "The restore command"
@@ -26,13 +26,19 @@ class Report(TypedDict):
     # The logins and shared channels that no longer get messages which they got.
     to_set_up_again: list[str]
     renamed: list[str]
+    # For the next restore, and never shown. See `forgotten.py`.
+    forgotten: NotRequired[dict[str, Any]]
 
 
 def carry_over(store: Replaced, data_from: datetime) -> Report:
     """Apply the endings to the draft, and say what they were."""
+    store = forgotten.recall(store)
+    is_same_household = _is_same_household(store)
+    if is_same_household:
+        forgotten.reserve_ids(store)
     _end_tokens(store)
     report = Report(carried_over=[], to_set_up_again=[], renamed=[])
-    if not _is_same_household(store):
+    if not is_same_household:
         return report
     changes: list[narrowing.Change] = []
     for login in User.objects.using(DRAFT).all():
@@ -41,6 +47,7 @@ def carry_over(store: Replaced, data_from: datetime) -> Report:
         changes += narrowing.narrow(store)
         report["to_set_up_again"] = narrowing.to_set_up_again(store)
         report["renamed"] = list(_renamed_logins(store))
+        report["forgotten"] = forgotten.note(store)
     for subject, what in changes:
         HistoryEntry.objects.using(DRAFT).create(who=WHO, subject=subject, what=what)
         report["carried_over"].append(f"{subject}: {what}")

@@ -86,7 +86,11 @@ def _narrow_channels(store: Replaced) -> Iterator[Change]:
     channels = Channel.objects.using(DRAFT)
     # If the backup lacks the row for PULS_ALERT_URL, the server would add it as a household channel.
     if by_setting := _channel_by_setting(store):
-        channels.get_or_create(url="", login=None, defaults={"name": by_setting["name"]})
+        defaults = {"name": by_setting["name"]}
+        # With its id, so that the next restore takes it for the same channel.
+        if not channels.filter(pk=by_setting["id"]).exists():
+            defaults["id"] = by_setting["id"]
+        channels.get_or_create(url="", login=None, defaults=defaults)
     for channel in channels.all():
         now = _channel_now(store, channel)
         if not now:

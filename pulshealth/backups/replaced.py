@@ -18,6 +18,8 @@ from accounts.models import Grant, HistoryEntry, Person, Token
 from pulshealth.models import BackupEvent, Channel, Relay, Rule, Subscription
 
 Row = dict[str, Any]
+# The time from a backup to its restore.
+Gap = tuple[datetime, datetime]
 _ACCESS = (User, Person, Token, Grant, TOTPDevice, StaticDevice, StaticToken)
 _MESSAGES = (Relay, Channel, Subscription, Rule)
 
@@ -26,6 +28,8 @@ _MESSAGES = (Relay, Channel, Subscription, Rule)
 class Replaced:
     rows: dict[type[Model], list[Row]]
     last_activity: datetime | None
+    # The times that restores have made it forget.
+    gaps: list[Gap]
 
     def where(self, model: type[Model], **wanted: Any) -> list[Row]:
         return [row for row in self.rows[model] if wanted.items() <= row.items()]
@@ -40,8 +44,7 @@ class Replaced:
 
     def saw(self, moment: datetime) -> bool:
         """Whether it was in use after this moment, and no restore has made it forget that time."""
-        restores = self.where(BackupEvent, kind=BackupEvent.Kind.RESTORE)
-        forgot = any(row["data_from"] and row["data_from"] < moment < row["created_at"] for row in restores)
+        forgot = any(start < moment < end for start, end in self.gaps)
         return bool(self.last_activity and moment <= self.last_activity and not forgot)
 
 
@@ -55,7 +58,8 @@ def read_store() -> Replaced:
     times += [event["created_at"] for event in rows[BackupEvent] if event["kind"] != BackupEvent.Kind.RESTORE]
     if HistoryEntry._meta.db_table in tables:
         times += HistoryEntry.objects.order_by("-time").values_list("time", flat=True)[:1]
-    return Replaced(rows, max(times, default=None))
+    gaps = [(event["data_from"], event["created_at"]) for event in rows[BackupEvent] if event["data_from"]]
+    return Replaced(rows, max(times, default=None), gaps)
 
 
 def _rows(model: Any) -> list[Row]:

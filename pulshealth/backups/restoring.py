@@ -25,7 +25,7 @@ from ingest.instants import from_datetime
 from ingest.models import Deletion, Job, Sample
 from ingest.progress import Progress, part
 from ingest.store.identity import rebuild as rebuild_sample_keys
-from pulshealth.backups import daily, encryption, endings, file, making
+from pulshealth.backups import daily, encryption, endings, file, forgotten, making
 from pulshealth.backups.file import BackupFailed
 from pulshealth.backups.replaced import Replaced, read_store
 from pulshealth.models import AlertCursor, BackupEvent, Delivery
@@ -109,6 +109,7 @@ def _prepare() -> None:
     Job.objects.using(DRAFT).filter(kind=Job.Kind.IMPORT, state__in=Job.OPEN).update(
         state=Job.State.FAILED, error=gettext_noop("The uploaded file is not in a backup. Upload it again.")
     )
+    forgotten.drop_earlier_notes()
     _drop_old_news()
     _skip_used_ids()
     daily.waiting.using(DRAFT).delete()

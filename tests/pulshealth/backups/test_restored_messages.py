@@ -8,19 +8,19 @@ from tests.support.server import PASSWORD, fresh_server
 
 pytestmark = [pytest.mark.slow, pytest.mark.both_engines]
 
-BEFORE = f"""
-User.objects.create_superuser("admin", password="{PASSWORD}")
+ADMIN = f'User.objects.create_superuser("admin", password="{PASSWORD}")'
+BEFORE = """
 mum = Person.objects.create(label="Mum")
 for name in ("Kitchen", "Carer", "Neighbour", "Gone"):
-    Channel.objects.create(name=name, url=f"json://127.0.0.1/{{name}}", with_readings=True)
-ntfy = Relay.objects.create(kind="ntfy", url="ntfy://127.0.0.1:1/{{address}}", host="http://127.0.0.1:1")
-Relay.objects.create(kind="email", url="mailto://127.0.0.1?to={{address}}", host="127.0.0.1")
+    Channel.objects.create(name=name, url=f"json://127.0.0.1/{name}", with_readings=True)
+ntfy = Relay.objects.create(kind="ntfy", url="ntfy://127.0.0.1:1/{address}", host="http://127.0.0.1:1")
+Relay.objects.create(kind="email", url="mailto://127.0.0.1?to={address}", host="127.0.0.1")
 for name in ("quieter", "moved", "keener", "same"):
     login = User.objects.create(username=name)
     Grant.objects.create(login=login, person=mum, intimate=True)
     Subscription.objects.create(login=login, person=mum, alerts=True, weekly=name == "quieter")
     Channel.objects.create(
-        name=f"{{name}} by ntfy", login=login, relay=ntfy, address=name, household=False,
+        name=f"{name} by ntfy", login=login, relay=ntfy, address=name, household=False,
         with_readings=True, tested_at=timezone.now(),
     )
 Subscription.objects.filter(login__username__in=["quieter", "same"]).update(reminders=True)
@@ -63,13 +63,18 @@ def run(server, script):
     server.command("shell", "-c", f"from django.utils import timezone\n{script}")
 
 
-@pytest.fixture(scope="module")
-def restored(migrated):
-    """A server after a restore, and what the command said. No change is in the history."""
+@pytest.fixture(scope="module", params=[[], ["monday", "sunday", "saturday"]], ids=["once", "after others"])
+def restored(request, migrated):
+    """A server after restoring Monday's backup, and what the command said. No change is in the history."""
     with fresh_server(POSTGRES, migrated) as server:
+        run(server, ADMIN)
+        server.command("backup", server.folder / "saturday.backup")
         run(server, BEFORE)
+        server.command("backup", server.folder / "sunday.backup")
         server.command("backup", server.folder / "monday.backup")
         run(server, SINCE)
+        for day in request.param:
+            server.command("restore", server.folder / f"{day}.backup", "--force")
         yield server, server.command("restore", server.folder / "monday.backup", "--force").stdout
 
 

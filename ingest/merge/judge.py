@@ -34,12 +34,10 @@ class Judgement:
         rows = sorted(by_id.values(), key=self._fixed_order)
 
         self._mark_deleted(rows)
+        self._mark_earlier_versions(self._counted(rows))
+        # After that, since a night that was moved away revises nothing in its old place.
         self._mark(revisions.revised(self._counted(from_senders), facts), Verdict.REVISED)
         self._mark(revisions.outgrown(self._counted(from_senders), facts), Verdict.REVISED)
-        if facts.files:
-            self._mark(revisions.edited(self._counted(rows), facts), Verdict.REVISED)
-        if facts.versions:
-            self._mark_outdated(self._counted(rows))
         self._mark_left_out(rows)
 
         singles = [row for row in rows if not row.is_bucket]
@@ -76,7 +74,11 @@ class Judgement:
         self.verdicts.update(revisions.succeeded(from_the_phone, self.facts))
         self._mark_as_copies(revisions.restored_and_rewritten(from_the_phone, self.facts))
 
-    def _mark_outdated(self, rows: Sequence[Row]) -> None:
+    def _mark_earlier_versions(self, rows: Sequence[Row]) -> None:
+        """Hide the rows that a newer file has replaced, and those whose record has a later version."""
+        if self.facts.files:
+            self._mark(revisions.edited(rows, self.facts), Verdict.REVISED)
+        # Those just marked are included, since every version must go when the latest is deleted.
         for row, latest in versions.outdated(rows, self.facts):
             if all(part.is_deleted for part in latest):
                 # So that it is removed with them, and does not show once they have expired.

@@ -12,6 +12,8 @@ FURTHEST_MOVE = 31 * DAY
 
 def outdated(rows: Sequence[Row], facts: Facts) -> Iterator[tuple[Row, list[Row]]]:
     """Each of these rows whose record has changed since, with the rows of its latest version."""
+    if not facts.versions:
+        return
     ids = {row.id for row in rows}
     for versions in facts.versions:
         for position, version in enumerate(versions):

@@ -159,8 +159,7 @@ def _delete(write: Write, parcel: Parcel, listed: Sequence[Removal], arrival: Ar
         reason = gettext_noop("no such record is stored")
         parcel.receipt.skipped.add("deleted", reason, unknown, on_purpose=True)
     older = [row for row in rows if (row.delivery or 0) < parcel.delivery]
-    # So that an earlier body which is sent again does not bring them back.
-    update_in(Sample, [row.id for row in older], delivery=parcel.delivery)
+    removals.date_rows(older, parcel.delivery)
     uuids = [row.uuid for row in older]
     parcel.receipt.deleted += batches.delete(write, uuids, arrival.token, samples.last_id())
 

@@ -7,12 +7,14 @@ from typing import NamedTuple
 from django.db.models import F
 from django.db.models.functions import Left
 
+from database.bulk import update_in
 from ingest.batch import Removal
 from ingest.merge.rows import Row
 from ingest.models import Sample
 from ingest.models.fields import json_text
 from ingest.store import samples
 from ingest.store.write import Write
+from ingest.verdicts import Verdict
 
 
 class Found(NamedTuple):
@@ -31,6 +33,15 @@ def find(write: Write, removals: Sequence[Removal], import_id: int) -> Found:
     unmatched = [removal for removal in removals if stored_uuids.isdisjoint(removal.uuids)]
     by_id = _by_record_id(write, unmatched, import_id)
     return Found(rows + by_id.rows, by_id.unknown)
+
+
+def date_rows(rows: Sequence[Row], delivery: int) -> None:
+    """Give the rows the delivery that deletes them, so that an earlier body does not bring them back."""
+    latest = [row.id for row in rows if row.verdict != Verdict.REVISED]
+    update_in(Sample, latest, delivery=delivery)
+    # A night's earlier versions stay earlier, or a restore would show them all.
+    revised = [row.id for row in rows if row.verdict == Verdict.REVISED]
+    update_in(Sample, revised, delivery=delivery - 1)
 
 
 def _by_record_id(write: Write, removals: Sequence[Removal], import_id: int) -> Found:

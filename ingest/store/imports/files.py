@@ -10,6 +10,7 @@ from ingest.batch import NewSample
 from ingest.days import stored
 from ingest.days.files import Files
 from ingest.feeds import Feed
+from ingest.feeds.health_connect_ids import exported_record
 from ingest.instants import DAY
 from ingest.merge.rows import Row, grouped
 from ingest.models import DayCount, Import, Kind, Sample
@@ -58,12 +59,15 @@ class _Candidates:
         # In a fixed order, so that all the files that have one of several equal rows hold the same one.
         for row in sorted(rows, key=lambda row: row.id):
             activity = sport(activities[row.id]) if row.id in activities else None
-            self.equal_rows[row.start, row.end, row.value, row.source_id, activity].append(row)
+            # Equal rows with different ids are two records, and either may be edited later.
+            record = exported_record(row.feed, row.uuid)
+            self.equal_rows[row.start, row.end, row.value, row.source_id, activity, record].append(row)
 
     def take(self, sample: NewSample, source_id: int) -> Row | None:
         """Remove and return the first row that is this sample."""
         activity = sport(sample.detail.get("activity_type", "other")) if sample.detail else None
-        rows = self.equal_rows.get((sample.start, sample.end, sample.value, source_id, activity), [])
+        record = exported_record(sample.traits.feed, sample.uuid)
+        rows = self.equal_rows.get((sample.start, sample.end, sample.value, source_id, activity, record), [])
         for position, row in enumerate(rows):
             if self._may_be(sample, row):
                 return rows.pop(position)

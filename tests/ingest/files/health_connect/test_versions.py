@@ -6,6 +6,7 @@ from uuid import UUID
 import pytest
 from django.utils import timezone
 
+from accounts.models import Person
 from ingest import catalog, feeds
 from ingest.importing import undo
 from ingest.models import Deletion, Import, Sample
@@ -15,6 +16,7 @@ from tests.support.bodies import connect, iso
 from tests.support.exports import import_path, outcome
 from tests.support.health_connect import APPS, database, ms, write
 from tests.support.state import assert_equals_rebuild, days, shown
+from tests.support.takeouts import import_takeout, takeout_of
 
 pytestmark = pytest.mark.usefixtures("no_daily_backup")
 ID, OTHER_ID = UUID(int=1), UUID(int=2)
@@ -165,3 +167,79 @@ def test_an_export_that_only_repeats_an_older_one_can_move_a_record_back(load, s
     assert weights() == [(10, 80)]
     take_back(newer)
     assert weights() == [(3, 80)]
+
+
+def night(day, hours=5):
+    return {"session_end_time": iso("06:00", day), "duration_seconds": hours * 3600}
+
+
+def with_id(record_id):
+    return {"metadata": {"data_origin": APPS[1], "id": str(record_id)}}
+
+
+def test_a_night_that_was_moved_away_no_longer_hides_the_one_that_it_lay_on(send, person):
+    send(sleep=night(10, hours=6) | with_id(OTHER_ID))
+    send(sleep=night(10))
+    send(sleep=night(9))
+    assert days(person, catalog.SLEEP) == {"2024-06-09": 300, "2024-06-10": 360}
+
+
+def test_no_version_of_an_edited_record_outlasts_its_deletion(load, send, person):
+    load(BEFORE, weight=exported(grams=8_000.0))
+    load(BEFORE + 1, weight=exported())
+    send(weight=sent())
+    send(deleted={"type": "weight", "id": str(ID)})
+    purging.delete_now(person.pk, Deletion.objects.all())
+    assert weights() == []
+
+
+def test_a_record_that_a_newer_export_replaced_stays_hidden_when_its_successor_is_edited(load, send):
+    load(BEFORE, weight=[exported(grams=8_000.0)[0] | {"uuid": OTHER_ID.bytes}])
+    load(BEFORE + 1, weight=exported())
+    send(weight=sent(kilograms=79))
+    assert weights() == [(10, 79)]
+
+
+@pytest.mark.parametrize("day", [10, 3])
+def test_a_restored_night_shows_only_its_latest_version(send, person, day):
+    send(sleep=night(10, hours=6))
+    send(sleep=night(day))
+    send(deleted={"type": "sleep", "id": str(ID)})
+    assert days(person, catalog.SLEEP) == {}
+    undeleting.restore(person.pk, Deletion.objects.all())
+    assert days(person, catalog.SLEEP) == {f"2024-06-{day:02}": 300}
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_of_two_equal_records_only_the_moved_one_moves(load, order):
+    other = exported()[0] | {"uuid": OTHER_ID.bytes}
+    for changed, day in [(BEFORE, 10), (AFTER, 3)][::order]:
+        load(changed, weight=[*exported(day), other])
+    assert weights() == [(3, 80), (10, 80)]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_record_that_was_written_again_under_a_new_id_is_followed_by_that_id(load, send, order):
+    for changed, record_id in [(BEFORE, OTHER_ID), (BEFORE + 1, ID)][::order]:
+        load(changed, weight=[exported()[0] | {"uuid": record_id.bytes}])
+    assert weights() == [(10, 80)]
+    send(weight=sent(3))
+    assert weights() == [(3, 80)]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_record_does_not_hide_another_that_has_taken_its_old_place(load, send, order):
+    for changed, record_id in [(BEFORE, ID), (BEFORE + 1, OTHER_ID)][::order]:
+        load(changed, weight=[exported()[0] | {"uuid": record_id.bytes}])
+    send(weight=sent(3))
+    assert weights() == [(3, 80), (10, 80)]
+
+
+@pytest.mark.parametrize(("changed", "day"), [(BEFORE, "2024-06-03"), (AFTER, "2024-06-10")])
+def test_a_takeout_keeps_which_version_is_the_latest(load, send, person, changed, day):
+    load(BEFORE - 1, weight=exported(12))
+    load(changed, weight=exported())
+    send(weight=sent(3))
+    other = Person.objects.create(name="Other")
+    import_takeout(other, takeout_of(person))
+    assert days(other, WEIGHT) == {day: 80}

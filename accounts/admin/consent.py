@@ -49,8 +49,7 @@ def authorize(request: HttpRequest) -> HttpResponse:
         back = library.resolve_redirect_uri(client, asked.get("redirect_uri"))
     except AuthorizeError as error:
         # Not sent back, since the address is not known to be the client's.
-        text = gettext("The assistant's request is not valid. %(reason)s")
-        return _refused(request, 400, text % {"reason": error.description})
+        return _refused(request, 400, _explained(error), detail=error.description)
     if problem := _problem(asked, oauth.resource(request)):
         return _send_back(request, back, error=problem[0], error_description=problem[1])
     if request.method == "POST" and request.POST.get("decision") != "allow":
@@ -74,6 +73,19 @@ def authorize(request: HttpRequest) -> HttpResponse:
     return _send_back(request, back, code=assistants.connect(code, **form.cleaned_data))
 
 
+def _explained(error: AuthorizeError) -> str:
+    """What went wrong, for the user. The error's own description is English, and meant for a programmer."""
+    if error.error == "invalid_client":
+        return gettext(
+            "This server does not know the assistant, or could not check who it is. "
+            "Remove this server in the assistant's settings, and add it again."
+        )
+    return gettext(
+        "The assistant's request is not valid. Start connecting again in the assistant. "
+        "If that does not help, remove this server in its settings, and add it again."
+    )
+
+
 def _problem(asked: QueryDict, resource: str) -> tuple[str, str] | None:
     if asked.get("response_type") != "code":
         return "unsupported_response_type", "Use response_type=code."
@@ -93,7 +105,7 @@ def _send_back(request: HttpRequest, address: str, **fields: str) -> HttpRespons
     return HttpResponseRedirect(f"{address}{'&' if urlsplit(address).query else '?'}{query}")
 
 
-def _refused(request: HttpRequest, status: int, problem: str) -> HttpResponse:
-    response = page(request, "consent", gettext("Connect an assistant"), problem=problem)
+def _refused(request: HttpRequest, status: int, problem: str, detail: str = "") -> HttpResponse:
+    response = page(request, "consent", gettext("Connect an assistant"), problem=problem, detail=detail)
     response.status_code = status
     return response

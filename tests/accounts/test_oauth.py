@@ -342,3 +342,17 @@ def test_the_connection_gets_the_choice_of_intimate_data(console, phone, form, i
     page = f"/admin/accounts/token/{token.pk}/change/"
     assert console.post(page, {"label": "Renamed"}).status_code == 302
     assert f"Reads intimate data {shown}" in words(console.get(page))
+
+
+@pytest.mark.parametrize(
+    ("changes", "german", "detail"),
+    [
+        ({"client_id": "gone"}, "Dieser Server kennt den Assistenten nicht", "Unknown client_id."),
+        ({"redirect_uri": f"{BACK}/2"}, "Starten Sie die Verbindung", "Unregistered redirect_uri."),
+    ],
+)
+def test_refused_request_is_explained_in_the_users_language(console, person, changes, german, detail):
+    answer = console.get(Assistant().address(**changes), HTTP_ACCEPT_LANGUAGE="de")
+    assert answer.status_code == 400
+    assert german in answer.text
+    assert f'lang="en">{detail}</code>' in answer.text

@@ -3,6 +3,7 @@
 Run it as `make translations`.
 """
 
+import json
 import os
 from pathlib import Path
 from typing import Any
@@ -47,9 +48,12 @@ def write(language: str, catalog: Catalog) -> None:
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
     django.setup()
+    from ingest import reasons
     from tools import catalog_faults, messages
 
     marked = messages.marked()
+    patterns = json.dumps(messages.stored_with_blanks(marked), ensure_ascii=False, indent=2)
+    reasons.PATTERNS_FILE.write_text(f"{patterns}\n", encoding="utf-8")
     for language in translated_languages():
         catalog = read(language)
         catalog.update(marked, no_fuzzy_matching=True, update_creation_date=False)

@@ -9,9 +9,20 @@ from babel.messages.extract import DEFAULT_KEYWORDS, extract
 from django.conf import settings
 from django.utils.translation import templatize
 
-from ingest import catalog
+from ingest import catalog, reasons
 
 PACKAGES = ("accounts", "ingest", "productapi", "pulshealth")
+# The code whose messages are stored in English, in an import's report, a delivery's log or a job's error.
+_STORING = (
+    "ingest/catalog/units.py",
+    "ingest/fhir/",
+    "ingest/files/",
+    "ingest/importing/",
+    "ingest/reasons.py",
+    "ingest/senders/",
+    "ingest/store/",
+    "pulshealth/server/job_worker.py",
+)
 _KEYWORDS = {
     **DEFAULT_KEYWORDS,
     "gettext_lazy": None,
@@ -34,6 +45,18 @@ def marked() -> Catalog:
         for name in names:
             found.add(name, locations=[("fixtures", 0)], context=context)
     return found
+
+
+def stored_with_blanks(marked: Catalog) -> list[str]:
+    """The messages that `ingest.reasons` must recognise after their blanks have been filled."""
+    texts = []
+    for message in marked:
+        is_stored = any(path.startswith(_STORING) for path, _line in message.locations)
+        if not is_stored or message.context or not isinstance(message.id, str):
+            continue
+        if reasons.BLANK.search(message.id):
+            texts.append(message.id)
+    return sorted(texts)
 
 
 def _sources() -> Iterator[tuple[str, str]]:

@@ -1,6 +1,6 @@
 """An import's report: how many rows of each type were added, already present or skipped.
 
-It is stored with its subjects in English, and its reasons in the language that the import ran in.
+It is stored in English, and translated when it is shown.
 """
 
 from collections import Counter, defaultdict
@@ -10,7 +10,7 @@ from typing import Any
 from django.utils.translation import gettext, gettext_noop
 
 from accounts.models import Person
-from ingest import catalog, display, numbers
+from ingest import catalog, display, numbers, reasons
 from ingest.files.errors import BadExport
 from ingest.instants import LAST_DAY, birth_day, utc_day
 from ingest.models import Import
@@ -18,6 +18,13 @@ from ingest.models import Import
 ROUTES = gettext_noop("Routes")
 SERIES = gettext_noop("Workout Series")
 CLINICAL = gettext_noop("Clinical Records")
+# Data that is commonly skipped, under the name that its file gives it. Listed here to be translated.
+NAMED_BY_FILES = (
+    gettext_noop("Audiogram"),
+    gettext_noop("Vision Prescription"),
+    gettext_noop("Exercise laps"),
+    gettext_noop("Exercise route"),
+)
 ADDED, PRESENT = "added", "present"
 MAX_LINES = 5_000
 Line = dict[str, Any]
@@ -62,15 +69,15 @@ class Report:
 
 
 def translated(lines: list[Line]) -> list[Line]:
-    """Stored lines for their reader. English reasons are translated too, unless they name a figure."""
+    """Stored lines in the active language."""
     shown = []
     for line in lines:
         if line["type"] in catalog.entries():
             name = display.type_name(line["type"])
         else:
-            name = gettext(line["name"])
-        reasons = [(gettext(reason), rows) for reason, rows in line["reasons"]]
-        shown.append({**line, "name": name, "reasons": reasons})
+            name = reasons.translated(line["name"])
+        skipped = [(reasons.translated(reason), rows) for reason, rows in line["reasons"]]
+        shown.append({**line, "name": name, "reasons": skipped})
     return sorted(shown, key=lambda line: line["name"].lower())
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from django.conf import settings
 from django.db import transaction
-from django.utils import timezone, translation
+from django.utils import timezone
 
 from accounts.models import Person
 from ingest import jobs
@@ -22,12 +22,8 @@ def folder() -> Path:
 
 @transaction.atomic
 def accept(person: Person, name: str, received: Path, by_admin: bool = False) -> Import:
-    """Queue an import of `received`, which must be in `folder()`. The caller may then delete it.
-
-    The import will run in the language that is active now.
-    """
-    language = translation.get_language() or ""
-    run = Import.objects.create(person=person, file_name=name[:255], by_admin=by_admin, language=language)
+    """Queue an import of `received`, which must be in `folder()`. The caller may then delete it."""
+    run = Import.objects.create(person=person, file_name=name[:255], by_admin=by_admin)
     path_of(run.pk).unlink(missing_ok=True)
     path_of(run.pk).hardlink_to(received)
     jobs.enqueue(Job.Kind.IMPORT, person, run)

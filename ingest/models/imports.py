@@ -40,7 +40,7 @@ class Import(models.Model):
     state = models.CharField(max_length=10, choices=State, default=State.UNFINISHED)
     exported_us = InstantField("exported", default=0)
     created_at = models.DateTimeField("started", auto_now_add=True)
-    # The uploader's, in which the report's reasons and the error are worded. Empty means English.
+    # Not used: the report and the error are stored in English.
     language = models.CharField(max_length=10, blank=True, default="")
     report = models.JSONField(default=list)
     error = models.TextField(blank=True)

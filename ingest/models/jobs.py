@@ -2,6 +2,7 @@ from django.db import models
 from django.utils.translation import pgettext_lazy
 
 from accounts.models import Person
+from ingest import reasons
 from ingest.models.fields import link
 from ingest.models.imports import Import
 
@@ -37,3 +38,7 @@ class Job(models.Model):
 
     def __str__(self) -> str:
         return self.get_kind_display()
+
+    @property
+    def shown_error(self) -> str:
+        return reasons.translated(self.error)

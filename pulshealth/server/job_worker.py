@@ -9,10 +9,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
 
-from django.conf import settings
 from django.db import connection, transaction
-from django.utils import translation
-from django.utils.translation import gettext, gettext_noop
+from django.utils.translation import gettext_noop
 
 from accounts import assistants, throttle
 from database.faults import TRANSIENT, explain
@@ -45,13 +43,12 @@ def import_upload(job: Job, progress: Progress) -> None:
     run = job.subject
     if not run or run.state != Import.State.UNFINISHED:
         return
-    with translation.override(run.language or settings.LANGUAGE_CODE):
-        try:
-            with open_file(uploads.path_of(run.pk)) as export:
-                import_export(run, export, progress)
-        except BadExport as error:
-            message = gettext("%(error)s The import's report says what was stored.")
-            raise jobs.JobFailed(message % {"error": error}) from None
+    try:
+        with open_file(uploads.path_of(run.pk)) as export:
+            import_export(run, export, progress)
+    except BadExport as error:
+        message = gettext_noop("%(error)s The import's report says what was stored.")
+        raise jobs.JobFailed(message % {"error": error}) from None
     if run.error:
         raise jobs.JobFailed(run.error)
 

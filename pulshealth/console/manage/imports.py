@@ -18,7 +18,7 @@ from unfold.widgets import UnfoldAdminFileFieldWidget, UnfoldAdminSelectWidget
 from accounts.admin.history import record
 from accounts.admin.people import zone_choices
 from accounts.models import Person
-from ingest import display, feeds, numbers
+from ingest import display, feeds, numbers, reasons
 from ingest.admin.imports import FAILED, RUNNING, WAITING, job_of, state_of
 from ingest.files import kinds, report
 from ingest.files.errors import BadExport
@@ -131,17 +131,18 @@ def _page(request: HttpRequest, person: Person, form: UploadForm, problem: str =
     )
 
 
+def translated_line(line: dict[str, Any]) -> dict[str, Any]:
+    """A line of what a delivery skipped. It is stored in English, as the app was told it."""
+    return {**line, "what": pgettext("type", line["what"]), "reason": reasons.translated(line["reason"])}
+
+
 def _described(delivery: Batch, zone: str) -> dict[str, Any]:
-    """What was skipped is stored in English, as the app was told it."""
-    skipped = []
-    for line in sent.skipped(delivery):
-        skipped.append({**line, "what": pgettext("type", line["what"]), "reason": gettext(line["reason"])})
     return {
         "sender": feeds.shown_name(delivery.get_sender_display()),
         "token": delivery.token,
         "when": display.moment(delivery.received_us, zone),
         "outcome": _delivery_outcome(delivery),
-        "skipped": skipped,
+        "skipped": [translated_line(line) for line in sent.skipped(delivery)],
     }
 
 
@@ -197,8 +198,7 @@ def import_report(request: HttpRequest, person: Person, import_pk: int) -> HttpR
         return redirect(request.path)
     later = Import.objects.filter(person=person, pk__gt=run.pk, state__in=Import.NOT_UNDONE)
     state, job = state_of(run), job_of(run)
-    # An error that was stored in English is translated here, if it names no particulars.
-    error = gettext(run.error or (job and job.error) or INTERRUPTED)
+    error = reasons.translated(run.error or (job and job.error) or INTERRUPTED)
     return person_page(
         request,
         person,

@@ -10,6 +10,7 @@ from ingest import numbers
 from ingest.models import Batch, RefusedBatch
 from ingest.store.deliveries import TEST
 from productapi.queries import sent
+from pulshealth.console.manage.imports import translated_line
 
 
 def pairing_status(request: HttpRequest, pk: int) -> HttpResponse:
@@ -54,7 +55,8 @@ def _delivery(stored: Batch) -> tuple[str, str]:
             "A delivery has arrived: %(stored)s stored, %(present)s already present."
         ) % facts, "good"
     facts["skipped"] = numbers.written(sum(line["count"] for line in skipped))
-    facts["reasons"] = "; ".join(f"{line['what']}: {line['reason']}" for line in skipped[:3])
+    first = [translated_line(line) for line in skipped[:3]]
+    facts["reasons"] = "; ".join(f"{line['what']}: {line['reason']}" for line in first)
     text = gettext(
         "A delivery has arrived: %(stored)s stored, %(present)s already present, "
         "%(skipped)s skipped (%(reasons)s)."

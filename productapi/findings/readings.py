@@ -46,11 +46,6 @@ class _Beyond(NamedTuple):
     out_of_range: monitor_limits.OutOfRange | None
 
     @property
-    def distance(self) -> tuple[float, bool]:
-        """Sorts readings by how far out they are. A monitor's Low is lower than a measured 40."""
-        return self.excess, self.out_of_range is not None
-
-    @property
     def is_alerting(self) -> bool:
         thresholds = catalog.entry_of(self.info.identifier).alert
         return targets.within(thresholds).side(self.outside.value) == self.outside.side
@@ -117,13 +112,13 @@ def _beyond(
                 info,
                 outside,
                 limit or 0,
-                target.excess(outside.value),
+                target.excess(at_limit.rank(outside.sample_id, outside.value)),
                 at,
                 at.day(person.zone),
                 at_limit.of_sample(outside.sample_id),
             )
             other = by_start[outside.side].get(outside.start_us)
-            if other is None or reading.distance > other.distance:
+            if other is None or reading.excess > other.excess:
                 by_start[outside.side][outside.start_us] = reading
 
     newest_first = {}
@@ -168,9 +163,9 @@ def _figures(
     share: float | None,
     includes_marked: bool,
 ) -> ReadingFigures:
-    worst = max(newest_first, key=lambda reading: reading.distance)
+    worst = max(newest_first, key=lambda reading: reading.excess)
     recent = [reading for reading in newest_first if is_recent(reading.day, last)]
-    worst_recent = max(recent, key=lambda reading: reading.distance, default=None)
+    worst_recent = max(recent, key=lambda reading: reading.excess, default=None)
     # They are often one reading, whose other half is then looked up once.
     shapes = {
         reading: _shape(person, reading) for reading in {worst, newest_first[0], worst_recent} if reading

@@ -94,10 +94,7 @@ class FindingReading(FrozenShape, frozen=True):
     at: FindingTime
     systolic: float | None = None
     diastolic: float | None = None
-    out_of_range: Annotated[
-        OutOfRange | None,
-        Meta(description="If set, a monitor said only Low or High, and `value` is its limit."),
-    ] = None
+    out_of_range: OutOfRange | None = None
 
 
 class Figures(FrozenShape, frozen=True, tag_field="kind"):

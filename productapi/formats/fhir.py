@@ -24,6 +24,7 @@ Resource = dict[str, Any]
 _LAB_STATUSES = ("registered", "preliminary", "amended", "corrected")
 _UCUM = "http://unitsofmeasure.org"
 _INTERPRETATIONS = "http://terminology.hl7.org/CodeSystem/v3-ObservationInterpretation"
+_COMPARATORS = {"low": "<", "high": ">"}
 _NAME_SUFFIXES = {"jr", "sr", "ii", "iii", "iv"}
 
 
@@ -119,7 +120,7 @@ def _measured(person: Person, identifier: str, one: measurements.Measurement) ->
         if is_day
         else "Mean of an interval"
     )
-    extremes = zip(("Lowest", "Highest"), one.extremes, strict=True)
+    extremes = zip(("Lowest", "Highest"), one.extremes, one.extremes_out_of_range, strict=True)
     return _observation(
         how.get("category", "vital-signs"),
         _loinc(
@@ -127,11 +128,11 @@ def _measured(person: Person, identifier: str, one: measurements.Measurement) ->
             name + ", daily mean" * (is_day and one.is_mean),
         ),
         effectiveDateTime=_time(one.when, person.zone) if isinstance(one.when, int) else one.when,
-        **_value(one.value * factor, how["unit"]),
+        **_value(one.value * factor, how["unit"], one.out_of_range),
         method=one.is_mean and {"text": method},
         component=[
-            {"code": {"text": text}, **_value(end * factor, how["unit"])}
-            for text, end in extremes
+            {"code": {"text": text}, **_value(end * factor, how["unit"], out_of_range)}
+            for text, end, out_of_range in extremes
             if end is not None
         ],
         device=_device(one.source),
@@ -194,17 +195,13 @@ def _observation(category: str, code: Resource, status: str = "final", **fields:
     return _present(resourceType="Observation", status=status, category=[kind], code=code, **fields)
 
 
-def _value(value: float, unit: str) -> Resource:
+def _value(value: float, unit: str, out_of_range: str | None = None) -> Resource:
     shown = {"mm[Hg]": "mmHg", "Cel": "°C"}.get(unit, unit)
     rounded = float(f"{value:.6g}")
-    return {
-        "valueQuantity": {
-            "value": rounded,
-            "unit": shown,
-            "system": _UCUM,
-            "code": unit,
-        }
-    }
+    quantity = {"value": rounded, "unit": shown, "system": _UCUM, "code": unit}
+    if out_of_range:
+        quantity["comparator"] = _COMPARATORS[out_of_range]
+    return {"valueQuantity": quantity}
 
 
 def _loinc(codes: list[str], text: str) -> Resource:

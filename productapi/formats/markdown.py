@@ -16,6 +16,7 @@ from productapi.queries.pressure import BloodPressure
 from productapi.summary import Summary, SummaryStat
 from productapi.text import moods as mood_words
 from productapi.text.findings import words
+from productapi.text.monitor_limits import beyond
 from productapi.text.reader import metric_english
 
 MEDICATIONS_LISTED = 10
@@ -173,12 +174,15 @@ def _vitals(summary: Summary) -> Iterator[str]:
         if not vital:
             continue
         value = units.display_scale(identifier, vital.unit).text
+        with metric_english():
+            latest = beyond(value(vital.latest), vital.latest_out_of_range)
+            lowest = beyond(value(vital.lowest), vital.lowest_out_of_range)
+            highest = beyond(value(vital.highest), vital.highest_out_of_range)
         yield (
             f"{catalog.display_name(identifier).capitalize()}: "
-            f"latest {value(vital.latest)} on {_time(summary, vital.timestamp, vital.latest_until)}, "
-            f"lowest {value(vital.lowest)} on {_time(summary, vital.lowest_timestamp, vital.lowest_until)}, "
-            f"highest {value(vital.highest)} "
-            f"on {_time(summary, vital.highest_timestamp, vital.highest_until)}, "
+            f"latest {latest} on {_time(summary, vital.timestamp, vital.latest_until)}, "
+            f"lowest {lowest} on {_time(summary, vital.lowest_timestamp, vital.lowest_until)}, "
+            f"highest {highest} on {_time(summary, vital.highest_timestamp, vital.highest_until)}, "
             f"over {_count(vital.readings, 'reading')}"
         )
 

@@ -4,6 +4,7 @@ from datetime import date
 
 from django_mcpz.server import ToolError
 
+from ingest import catalog
 from ingest.catalog import units
 from ingest.instants import local_iso
 from productapi.access import Access
@@ -22,7 +23,8 @@ from productapi.mcp.answers import (
 )
 from productapi.mcp.calls import DatedCall, TypeName, person_for, types_for
 from productapi.mcp.server import tool
-from productapi.queries import samples, sleep
+from productapi.queries import monitor_limits, samples, sleep
+from productapi.queries.monitor_limits import OutOfRange
 
 # HealthKit's value for a sample that only marks a time, such as a mindful session.
 _NO_VALUE = "Not Applicable"
@@ -38,6 +40,7 @@ class SampleItem(Item):
     end: Time | None = None
     source: Quoted | None = None
     bucket: bool = False
+    out_of_range: OutOfRange | None = None
 
 
 class Samples(DatedAnswer):
@@ -73,7 +76,8 @@ def get_samples(access: Access, call: SamplesCall) -> Samples:
     if other_half:
         raise ToolError("get_vitals_and_events lists blood pressure readings as pairs. Use that instead.")
     days = call.days(person)
-    rows, _ = samples.page_of(person, info, days.span(person.zone), call.page)
+    include = ["metadata"] if info.identifier == catalog.GLUCOSE else []
+    rows, _ = samples.page_of(person, info, days.span(person.zone), call.page, include=include)
     factor = units.display_scale(info.identifier, info.unit).factor
     found = (
         SampleItem(
@@ -82,6 +86,7 @@ def get_samples(access: Access, call: SamplesCall) -> Samples:
             None if row.end == row.start else local_iso(row.end, person.zone),
             quoted(row.source),
             bool(row.bucket),
+            monitor_limits.mark_in(row.metadata or {}),
         )
         for row in rows
     )

@@ -25,6 +25,7 @@ from productapi.mcp.calls import DatedCall, TypeName, person_for, types_for
 from productapi.mcp.server import tool
 from productapi.queries import buckets, rings, samples, types
 from productapi.queries.buckets import MetricBucket
+from productapi.queries.monitor_limits import OutOfRange
 from productapi.queries.ranges import Days
 
 # The name and unit of each ring, by its field. The Move ring counts minutes for those who chose that.
@@ -51,6 +52,8 @@ class Bucket(Item):
     min: float | None = None
     max: float | None = None
     days: Annotated[int | None, Meta(description="How many of its days have data.")] = None
+    min_out_of_range: OutOfRange | None = None
+    max_out_of_range: OutOfRange | None = None
 
 
 class Metric(Item):
@@ -130,8 +133,9 @@ def _ring_series(person: Person, days: Days, every: buckets.Every) -> list[_Seri
 def _bucket(bucket: MetricBucket, factor: float, zone: str, every: buckets.Every) -> Bucket:
     value, low, high = (number(figure, factor) for figure in (bucket.value, bucket.min, bucket.max))
     start = local_iso(bucket.start, zone) if every == "hour" else str(local_date(bucket.start * 1000, zone))
-    spread = (None, None) if low == high == value else (low, high)
-    return Bucket(start, value, *spread, None if every in ("hour", "day") else bucket.days)
+    marks = bucket.min_out_of_range or None, bucket.max_out_of_range or None
+    spread = (None, None) if low == high == value and not any(marks) else (low, high)
+    return Bucket(start, value, *spread, None if every in ("hour", "day") else bucket.days, *marks)
 
 
 def _meaning(info: types.TypeInfo) -> str:

@@ -22,6 +22,7 @@ from productapi.mcp.answers import (
 from productapi.mcp.calls import DatedCall, person_for
 from productapi.mcp.server import tool
 from productapi.queries import care, events, glucose, pressure, types
+from productapi.queries.monitor_limits import OutOfRange
 from productapi.queries.ranges import Span
 from productapi.text import events as event_words
 from productapi.text.reader import metric_english
@@ -47,6 +48,9 @@ class VitalItem(Item):
     latest_until: Until = None
     lowest_until: Until = None
     highest_until: Until = None
+    latest_out_of_range: OutOfRange | None = None
+    lowest_out_of_range: OutOfRange | None = None
+    highest_out_of_range: OutOfRange | None = None
 
 
 class Entry(Item):
@@ -66,6 +70,7 @@ class LowItem(Item):
     lowest: float | None
     level: Annotated[int, Meta(description="2 with 15 minutes in a row under 54.")]
     extended: Annotated[bool, Meta(description="Over 120 minutes in a row under 70.")]
+    lowest_out_of_range: OutOfRange | None = None
 
 
 class GlucoseAnswer(DatedAnswer):
@@ -139,7 +144,12 @@ def get_vitals_and_events(access: Access, call: DatedCall) -> VitalsAndEvents:
 
 def _low_item(low: glucose.LowEpisode, zone: str) -> LowItem:
     return LowItem(
-        local_iso(low.start, zone), number(low.minutes), number(low.lowest), low.level, low.extended
+        local_iso(low.start, zone),
+        number(low.minutes),
+        number(low.lowest),
+        low.level,
+        low.extended,
+        low.lowest_out_of_range or None,
     )
 
 
@@ -168,7 +178,7 @@ def _vitals(person: Person, span: Span) -> Iterator[VitalItem]:
             meaning="lowest and highest are the readings with the lowest and highest systolic pressure.",
         )
     for info in types.stored(person, care.VITALS):
-        if vital := care.dated_vital(info, span):
+        if vital := care.dated_vital(person, info, span):
             scale = units.display_scale(info.identifier, info.unit)
             yield VitalItem(
                 catalog.display_name(info.identifier),
@@ -183,6 +193,9 @@ def _vitals(person: Person, span: Span) -> Iterator[VitalItem]:
                 latest_until=_until(vital.latest_until, person.zone),
                 lowest_until=_until(vital.lowest_until, person.zone),
                 highest_until=_until(vital.highest_until, person.zone),
+                latest_out_of_range=vital.latest_out_of_range or None,
+                lowest_out_of_range=vital.lowest_out_of_range or None,
+                highest_out_of_range=vital.highest_out_of_range or None,
             )
 
 

@@ -10,7 +10,7 @@ from itertools import pairwise
 from operator import itemgetter
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta
+from msgspec import UNSET, Meta, UnsetType
 
 from accounts.models import Person
 from database.bulk import Row, execute
@@ -18,7 +18,8 @@ from ingest.days.calculator import Calculator
 from ingest.instants import HOUR, LAST_DAY, midnight
 from ingest.merge import rules
 from ingest.models import Job
-from productapi.queries import types
+from productapi.queries import monitor_limits, types
+from productapi.queries.monitor_limits import OutOfRange
 from productapi.queries.ranges import Days, Span
 from productapi.queries.shapes import Ms, Shape
 from productapi.queries.types import TypeInfo
@@ -42,6 +43,8 @@ class MetricBucket(Shape):
     ]
     max: float | None
     days: Annotated[int, Meta(description="How many of its days have data.")]
+    min_out_of_range: OutOfRange | UnsetType = UNSET
+    max_out_of_range: OutOfRange | UnsetType = UNSET
 
 
 def unit_of(type_info: TypeInfo) -> str | None:
@@ -50,6 +53,23 @@ def unit_of(type_info: TypeInfo) -> str | None:
 
 def buckets(person: Person, type_info: TypeInfo, span: Span, every: Every) -> list[MetricBucket]:
     """Those that have data. The caller limits the span of hours, and asks for none of sleep."""
+    return _with_limits(person, type_info, _buckets(person, type_info, span, every))
+
+
+def _with_limits(person: Person, type_info: TypeInfo, found: list[MetricBucket]) -> list[MetricBucket]:
+    """Marks each lowest and highest reading that is only a monitor's limit."""
+    if not found:
+        return found
+    limits = monitor_limits.within(person, type_info, Span.from_ms(found[0].start, found[-1].end))
+    if limits.marked:
+        for bucket in found:
+            span = Span.from_ms(bucket.start, bucket.end)
+            bucket.min_out_of_range = limits.of_lowest(bucket.min, span) or UNSET
+            bucket.max_out_of_range = limits.of_highest(bucket.max, span) or UNSET
+    return found
+
+
+def _buckets(person: Person, type_info: TypeInfo, span: Span, every: Every) -> list[MetricBucket]:
     if not type_info.daily:
         return []
     if every == "hour":
@@ -85,7 +105,7 @@ def totals(rows: list[Row], days: Days, zone: str, every: Every) -> list[MetricB
 
 def overall(person: Person, type_info: TypeInfo, days: Days) -> MetricBucket | None:
     """One bucket for all the days."""
-    years = buckets(person, type_info, days.span(person.zone), "year") if days.first <= days.last else []
+    years = _buckets(person, type_info, days.span(person.zone), "year") if days.first <= days.last else []
     if not years:
         return None
     count = sum(year.days for year in years)
@@ -101,7 +121,8 @@ def overall(person: Person, type_info: TypeInfo, days: Days) -> MetricBucket | N
         value = rules.total(year.value * (year.days / count) for year in years)
     low = _extreme(min, tuple(year.min for year in years), unknown=False)
     high = _extreme(max, tuple(year.max for year in years), unknown=False)
-    return MetricBucket(years[0].start, years[-1].end, value, low, high, count)
+    whole = MetricBucket(years[0].start, years[-1].end, value, low, high, count)
+    return _with_limits(person, type_info, [whole])[0]
 
 
 def period_of(day: date, every: Every) -> Days:

@@ -11,8 +11,9 @@ from ingest import catalog
 from ingest.care.entries import AS_NEEDED, NOT_LOGGED, SKIPPED, TAKEN
 from ingest.days import stored
 from ingest.models.samples import is_bucket
-from productapi.queries import medicines, pressure, samples, types
+from productapi.queries import medicines, monitor_limits, pressure, samples, types
 from productapi.queries.course import counted
+from productapi.queries.monitor_limits import OutOfRange
 from productapi.queries.pressure import BloodPressure
 from productapi.queries.ranges import Span
 from productapi.queries.shapes import Ms, Shape, Unit
@@ -43,6 +44,9 @@ class DatedVital(Vital):
     latest_until: Until | UnsetType = UNSET
     lowest_until: Until | UnsetType = UNSET
     highest_until: Until | UnsetType = UNSET
+    latest_out_of_range: OutOfRange | UnsetType = UNSET
+    lowest_out_of_range: OutOfRange | UnsetType = UNSET
+    highest_out_of_range: OutOfRange | UnsetType = UNSET
 
 
 class PressureSummary(Shape):
@@ -82,7 +86,7 @@ class SummaryDoses(Shape):
 
 
 def vitals(person: Person, span: Span) -> SummaryVitals | UnsetType:
-    found = {info.identifier: dated_vital(info, span) for info in types.stored(person, VITALS)}
+    found = {info.identifier: dated_vital(person, info, span) for info in types.stored(person, VITALS)}
     parts = blood_pressure(person, span), *(found.get(identifier, UNSET) for identifier in VITALS)
     return SummaryVitals(*parts) if any(parts) else UNSET  # type: ignore[arg-type]
 
@@ -98,7 +102,7 @@ def vital(type_info: types.TypeInfo, span: Span) -> Vital | UnsetType:
     return UNSET
 
 
-def dated_vital(type_info: types.TypeInfo, span: Span) -> DatedVital | UnsetType:
+def dated_vital(person: Person, type_info: types.TypeInfo, span: Span) -> DatedVital | UnsetType:
     """Returns a type's latest, lowest and highest reading, each with its time or its bucket's interval."""
     figures = vital(type_info, span)
     if not figures:
@@ -114,12 +118,18 @@ def dated_vital(type_info: types.TypeInfo, span: Span) -> DatedVital | UnsetType
         newest[value] = (start_us, sample_id)
 
     bucket_ends = samples.bucket_ends(type_info, span)
-    times = []
-    for value in wanted:
+    limits = monitor_limits.within(person, type_info, span)
+    at_limits = (None, limits.lowest(figures.lowest), limits.highest(figures.highest))
+    times, marks = [], []
+    for value, at_limit in zip(wanted, at_limits, strict=True):
         if value not in newest:
             # A sync has deleted the reading since it was counted.
             return UNSET
         start_us, sample_id = newest[value]
+        if at_limit and (at_limit.out_of_range or at_limit.value == value):
+            # A Low is lower than a later reading of the same value.
+            start_us, sample_id = at_limit.start_us, at_limit.sample_id
+        marks.append(limits.of_sample(sample_id))
         times.append((start_us // 1000, bucket_ends.get(sample_id, 0) // 1000 or UNSET))
     (latest, latest_until), (lowest, lowest_until), (highest, highest_until) = times
     return DatedVital(
@@ -134,6 +144,9 @@ def dated_vital(type_info: types.TypeInfo, span: Span) -> DatedVital | UnsetType
         latest_until=latest_until,
         lowest_until=lowest_until,
         highest_until=highest_until,
+        latest_out_of_range=marks[0] or UNSET,
+        lowest_out_of_range=marks[1] or UNSET,
+        highest_out_of_range=marks[2] or UNSET,
     )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Annotated, NamedTuple
 
-from msgspec import Meta
+from msgspec import UNSET, Meta, UnsetType
 from msgspec.structs import replace
 
 from accounts.models import Person
@@ -13,8 +13,9 @@ from ingest.merge import moments, rules
 from ingest.merge.rows import grouped
 from ingest.merge.rules import Reading
 from productapi.analysis import glucose as analysis
-from productapi.queries import samples, types
+from productapi.queries import monitor_limits, samples, types
 from productapi.queries.memory import until_changed
+from productapi.queries.monitor_limits import Limits, OutOfRange
 from productapi.queries.ranges import Span, now
 from productapi.queries.shapes import Ms, Shape
 
@@ -47,6 +48,7 @@ class LowEpisode(Shape):
         int, Meta(description="2 if it has 15 minutes in a row under 54 mg/dL, and otherwise 1.")
     ]
     extended: Annotated[bool, Meta(description="Whether it has over 120 minutes in a row under 70 mg/dL.")]
+    lowest_out_of_range: OutOfRange | UnsetType = UNSET
 
 
 class Glucose(Shape):
@@ -77,6 +79,8 @@ class PartOfDay(NamedTuple):
     mean: float
     lowest: float
     highest: float
+    lowest_out_of_range: OutOfRange | None
+    highest_out_of_range: OutOfRange | None
 
 
 class _Measured(NamedTuple):
@@ -107,17 +111,21 @@ def with_finger_sticks(person: Person, span: Span) -> tuple[Glucose, list[PartOf
 
 @until_changed
 def _measure(person: Person, span: Span) -> _Measured:
+    stored = types.stored(person, [catalog.GLUCOSE])
+    if not stored:
+        return _Measured(Glucose(0, 0, False, 0, [], []), [])
+    limits = monitor_limits.within(person, stored[0], span)
     monitors: list[list[moments.Moment]] = []
     monitored: list[Reading] = []
     sticks: list[Reading] = []
-    for readings, is_typed in _by_source(person, span):
+    for readings, is_typed in _by_source(stored[0], span):
         timeline = moments.of(readings)
         if not is_typed and analysis.is_monitor(timeline):
             monitors.append(timeline)
             monitored += readings
         else:
             sticks += readings
-    parts = _by_part(sticks, person.zone)
+    parts = _by_part(sticks, limits, person.zone)
     if not monitors:
         return _Measured(Glucose(0, len(sticks), False, 0, [], []), parts)
 
@@ -131,10 +139,7 @@ def _measure(person: Person, span: Span) -> _Measured:
         False,
         0,
         [ProfilePoint(minute, *levels) for minute, levels in analysis.profile(timeline, minutes)],
-        [
-            LowEpisode(low.start // 1000, low.end // 1000, low.length / MINUTE, low.lowest, level, extended)
-            for low, level, extended in analysis.low_episodes(monitors)
-        ],
+        [_low_episode(episode, limits) for episode in analysis.low_episodes(monitors)],
         mean,
         round(analysis.gmi(mean), 1),
         analysis.variation(weighted, mean),
@@ -144,19 +149,31 @@ def _measure(person: Person, span: Span) -> _Measured:
     return _Measured(monitor_figures, parts, timeline[-1], covered_before)
 
 
-def _by_source(person: Person, span: Span) -> Iterator[tuple[list[Reading], bool]]:
+def _low_episode(episode: analysis.Episode, limits: Limits) -> LowEpisode:
+    low = episode.low
+    return LowEpisode(
+        low.start // 1000,
+        low.end // 1000,
+        low.length / MINUTE,
+        low.lowest,
+        episode.level,
+        episode.is_extended,
+        limits.of_lowest(low.lowest, Span(low.start, low.end)) or UNSET,
+    )
+
+
+def _by_source(info: types.TypeInfo, span: Span) -> Iterator[tuple[list[Reading], bool]]:
     """Each source's readings, and whether they were typed.
 
     Their ends are dropped, so that an app's hourly means do not pass for a monitor's readings.
     """
-    for info in types.stored(person, [catalog.GLUCOSE]):
-        rows = samples.readings(info.id, span).filter(value__gt=0, value__lt=1e6).order_by("start_us")
-        columns = rows.values_list("source", "user_entered", "start_us", "value")
-        for (_, is_typed), of_source in grouped(columns, lambda row: (row[0], bool(row[1]))).items():
-            yield [(start, start, value or 0) for _, _, start, value in of_source], is_typed
+    rows = samples.readings(info.id, span).filter(value__gt=0, value__lt=1e6).order_by("start_us")
+    columns = rows.values_list("source", "user_entered", "start_us", "value")
+    for (_, is_typed), of_source in grouped(columns, lambda row: (row[0], bool(row[1]))).items():
+        yield [(start, start, value or 0) for _, _, start, value in of_source], is_typed
 
 
-def _by_part(sticks: list[Reading], zone: str) -> list[PartOfDay]:
+def _by_part(sticks: list[Reading], limits: Limits, zone: str) -> list[PartOfDay]:
     """The figures of each part of the day that has readings. One that was written twice counts once."""
     timeline = moments.of(sticks)
     hours = [minute // 60 for minute in minutes_of_day([moment.start for moment in timeline], zone)]
@@ -166,6 +183,10 @@ def _by_part(sticks: list[Reading], zone: str) -> list[PartOfDay]:
         if weighted := moments.weighted(inside):
             values = [value for value, _ in weighted]
             mean = rules.weighted_average(weighted)
-            parts.append(PartOfDay(name, (first, end), len(values), mean, min(values), max(values)))
+            lowest, highest = min(values), max(values)
+            # A monitor's Low says nothing of a meter's 40.
+            of_part = limits.among({moment.start for moment in inside})
+            marks = of_part.of_lowest(lowest), of_part.of_highest(highest)
+            parts.append(PartOfDay(name, (first, end), len(values), mean, lowest, highest, *marks))
         first = end
     return parts

@@ -100,10 +100,16 @@ class Readings:
             return
         for info in types.stored(self.person, [identifier]):
             outside = targets.outside(info, self.span, target)
+            at_limit = monitor_limits.within(self.person, info, self.span)
+            for marked in at_limit.marked.values():
+                # A High is above a threshold of 400, though its stored value is not.
+                if (side := target.side(marked.rank)) and not target.side(marked.value):
+                    outside.append(
+                        targets.Outside(marked.start_us, marked.sample_id, marked.value, side, True)
+                    )
             if not outside:
                 continue
             ends = samples.bucket_ends(info, self.span)
-            at_limit = monitor_limits.within(self.person, info, self.span)
             for sample in outside:
                 pair = pressure.pair_of(self.person, identifier, sample.start_us, sample.value)
                 yield Reading(
@@ -118,7 +124,7 @@ class Readings:
                     out_of_range=at_limit.of_sample(sample.sample_id),
                     limit=target.low if sample.side == "below" else target.high,
                     includes_limit=target.excludes_high and sample.side == "above",
-                    excess=target.excess(sample.value),
+                    excess=target.excess(at_limit.rank(sample.sample_id, sample.value)),
                     systolic=pair.systolic if pair else None,
                     diastolic=pair.diastolic if pair else None,
                 )

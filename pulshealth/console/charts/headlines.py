@@ -15,19 +15,7 @@ from ingest.catalog.units import hours_and_minutes
 from ingest.instants import local_date
 from ingest.merge import rules
 from ingest.models import SampleType
-from productapi.queries import (
-    buckets,
-    care,
-    cycles,
-    history,
-    monitor_limits,
-    moods,
-    pressure,
-    rings,
-    samples,
-    sleep,
-    types,
-)
+from productapi.queries import buckets, care, cycles, history, moods, pressure, rings, samples, sleep, types
 from productapi.queries.ranges import Days, today
 from productapi.text import cycles as cycle_words
 from productapi.text import moods as mood_words
@@ -104,11 +92,10 @@ def _range(person: Person, sample_type: SampleType, days: Days) -> Headline | No
     if not whole:
         return None
     spread = ""
-    if whole.min != whole.max:
-        at_limit = monitor_limits.within(person, types.info(sample_type), days.span(person.zone))
+    if whole.min != whole.max or whole.min_out_of_range or whole.max_out_of_range:
         extremes = {
-            "lowest": beyond(scale.text(whole.min), at_limit.of_extreme(whole.min)),
-            "highest": beyond(scale.text(whole.max), at_limit.of_extreme(whole.max)),
+            "lowest": beyond(scale.text(whole.min), whole.min_out_of_range),
+            "highest": beyond(scale.text(whole.max), whole.max_out_of_range),
         }
         spread = gettext("Lowest %(lowest)s, highest %(highest)s") % extremes
     text = gettext("%(value)s on average") % {"value": scale.text(whole.value)}

@@ -13,6 +13,7 @@ from ingest import catalog, display
 from ingest.catalog.units import Scale
 from productapi.queries.buckets import MetricBucket
 from productapi.queries.targets import Target
+from productapi.text.monitor_limits import beyond
 
 Series = dict[str, Any]
 _GROUP_COLOURS = {
@@ -58,8 +59,13 @@ def with_band(
         # Where the phone sent only averages, there are no single readings.
         low, high = (bucket.value, bucket.value) if bucket.min is None else (bucket.min, bucket.max)
         if low != high:
-            bands[index] = [_shown(bucket.min, scale), _shown(bucket.max, scale)]
-            series["texts"][index] += f" ({display.span(scale.text(bucket.min), scale.text(bucket.max))})"
+            bands[index] = [_shown(low, scale), _shown(high, scale)]
+        if low == high and bucket.min_out_of_range == bucket.max_out_of_range:
+            series["texts"][index] = beyond(series["texts"][index], bucket.min_out_of_range)
+        else:
+            lowest = beyond(scale.text(low), bucket.min_out_of_range)
+            highest = beyond(scale.text(high), bucket.max_out_of_range)
+            series["texts"][index] += f" ({display.span(lowest, highest)})"
         for reading, side in ((low, "below"), (high, "above")):
             if target.side(reading) == side:
                 outside.append({"index": index, "value": _shown(reading, scale), "side": side})

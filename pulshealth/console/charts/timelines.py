@@ -13,8 +13,10 @@ from ingest.catalog.units import hours_and_minutes
 from ingest.days import nights
 from ingest.instants import HOUR, MINUTE
 from ingest.merge.intervals import merged
+from productapi.queries.monitor_limits import Limits
 from productapi.queries.ranges import Span
 from productapi.queries.targets import Target
+from productapi.text.monitor_limits import beyond
 from pulshealth.console.charts import by_type, series
 
 MAX_POINTS = 600
@@ -40,12 +42,14 @@ def curve(
     label: Callable[[int], str],
     target: Target | None = None,
     is_joined: bool = False,
+    limits: Limits | None = None,
 ) -> by_type.Chart:
     """`points` are instants and stored values, oldest first. `label` writes an instant.
 
     The line is broken where the recording paused, unless it `is_joined`.
     """
     scale, target = display.scale(identifier, unit), target or Target()
+    limits = limits or Limits()
     shown: Sequence[tuple[int, float | None]] = _thinned(points)
     if not is_joined:
         shown = _with_gaps(_thinned(points), points)
@@ -53,13 +57,17 @@ def curve(
         display.type_name(identifier), series.colour(identifier), [v for _, v in shown], scale
     )
     line |= {"target": series.shown_target(target, scale), "outside": []}
-    for index, (_, value) in enumerate(shown):
+    for index, (time, value) in enumerate(shown):
+        if limits.marked:
+            line["texts"][index] = beyond(line["texts"][index], limits.of_reading(time, value))
         if side := target.side(value):
             line["outside"].append({"index": index, "value": line["values"][index], "side": side})
             line["texts"][index] = series.with_side(line["texts"][index], side)
     start, end = min(span.start, points[0][0]), max(span.end, points[-1][0], span.start + MINUTE)
     step = next((step for step in _TICK_STEPS if (end - start) / step <= 6), (end - start) // 5)
-    low, high = (scale.text(choose(value for _, value in points)) for choose in (min, max))
+    lowest, highest = min(value for _, value in points), max(value for _, value in points)
+    low = beyond(scale.text(lowest), limits.of_lowest(lowest))
+    high = beyond(scale.text(highest), limits.of_highest(highest))
     return {
         "kind": "line",
         "unit": scale.unit,

@@ -13,14 +13,27 @@ from ingest.merge import rules
 from ingest.models import SampleType
 from ingest.models.fields import json_text
 from productapi import findings
-from productapi.queries import buckets, care, events, metrics, pressure, rings, samples, sleep, targets, types
+from productapi.queries import (
+    buckets,
+    care,
+    events,
+    metrics,
+    monitor_limits,
+    pressure,
+    rings,
+    samples,
+    sleep,
+    targets,
+    types,
+)
 from productapi.queries.ranges import Days, Page, Span, today
 from productapi.queries.types import types_with_rows
+from productapi.text.monitor_limits import beyond
 from pulshealth.console.access import of_viewed_person, person_page
 from pulshealth.console.charts import by_type, kinds, series, timelines
 from pulshealth.console.charts.periods import drawable
 from pulshealth.console.health import alphabet, day_curves, finding_lines, glance, marks, notes
-from pulshealth.console.health.lists import Lists, bucket_end, value_text, with_limit
+from pulshealth.console.health.lists import Lists, bucket_end, value_text
 from pulshealth.console.tables import Row, Table
 
 MAX_ROWS = 200
@@ -117,8 +130,9 @@ def _readings(person: Person, own: list[SampleType], span: Span, ranges: targets
             scale = display.scale(identifier, sample_type.unit)
             low_mark = marks.of_values(identifier, [all_day.lowest], ranges)
             high_mark = marks.of_values(identifier, [all_day.highest], ranges)
-            lowest = with_limit(scale.text(all_day.lowest), newest_first.filter(value=all_day.lowest))
-            highest = with_limit(scale.text(all_day.highest), newest_first.filter(value=all_day.highest))
+            limits = monitor_limits.within(person, types.info(sample_type), span)
+            lowest = beyond(scale.text(all_day.lowest), limits.of_lowest(all_day.lowest))
+            highest = beyond(scale.text(all_day.highest), limits.of_highest(all_day.highest))
             ends = {"lowest": f"{lowest} {low_mark}".strip(), "highest": f"{highest} {high_mark}".strip()}
             # Translators: a day's readings. Each end may close with a mark, such as "very low".
             value = gettext("%(lowest)s to %(highest)s") % ends

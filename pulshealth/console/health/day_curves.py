@@ -13,7 +13,7 @@ from accounts.models import Person
 from ingest import catalog, display
 from ingest.instants import DAY, MINUTE
 from ingest.models import SampleType
-from productapi.queries import medicines, pressure, records, samples, targets, types
+from productapi.queries import medicines, monitor_limits, pressure, records, samples, targets, types
 from productapi.queries.ranges import Days, Span
 from productapi.text.doses import medicine_name
 from pulshealth.console.charts import by_type, series, timelines
@@ -65,7 +65,10 @@ def _curve(
     points.sort(key=itemgetter(0))
     label = partial(display.time, zone=person.zone)
     is_joined = identifier not in ALWAYS and len(points) <= FEW_READINGS
-    return timelines.curve(identifier, sample_type.unit, points, span, label, ranges[identifier], is_joined)
+    limits = monitor_limits.within(person, types.info(sample_type), span)
+    return timelines.curve(
+        identifier, sample_type.unit, points, span, label, ranges[identifier], is_joined, limits
+    )
 
 
 def _pressure(person: Person, span: Span, ranges: targets.Targets) -> by_type.Chart | None:

@@ -17,6 +17,7 @@ from productapi.queries import buckets, care, cycles, metrics, pressure, rings, 
 from productapi.queries.memory import until_changed
 from productapi.queries.ranges import Days, Span, last_days, now, today
 from productapi.queries.types import TypeInfo, info
+from productapi.text.monitor_limits import beyond
 from pulshealth import wording
 from pulshealth.console.charts import by_type, headlines, kinds, sketches
 from pulshealth.console.health import marks
@@ -82,7 +83,7 @@ class Glance:
             flag = marks.text(findings.mark_of_pressure(both.systolic, both.diastolic, self.ranges))
             return f"{units.pair(both.systolic, both.diastolic)} mmHg", wording.ago(both.time * 1000), flag
         if kind in ("range", "") and (latest := self.latest.get(identifier)):
-            value = display.scale(identifier, latest.unit).text(latest.value)
+            value = beyond(display.scale(identifier, latest.unit).text(latest.value), latest.out_of_range)
             flag = marks.text(findings.mark_of(identifier, latest.value, self.ranges))
             return value, wording.ago(latest.timestamp * 1000), flag
         if kind == "cycles" and (last := cycles.within(self.person, self.days).last_period):

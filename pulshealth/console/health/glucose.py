@@ -11,8 +11,8 @@ from accounts.models import Person
 from ingest import catalog, display, numbers
 from ingest.catalog import units
 from productapi.analysis.glucose import EDGES, SLOT_MINUTES
-from productapi.queries import glucose, monitor_limits, types
-from productapi.queries.ranges import Days, Span
+from productapi.queries import glucose
+from productapi.queries.ranges import Days
 from productapi.text.monitor_limits import beyond
 from pulshealth import wording
 from pulshealth.console.charts.plots import LEFT, Label, Plot
@@ -45,13 +45,11 @@ def section(person: Person, asked: Days) -> dict[str, Any] | None:
     if not (found.readings or sticks):
         return None
     scale = display.scale(catalog.GLUCOSE)
-    (info,) = types.stored(person, [catalog.GLUCOSE])
-    at_limit = monitor_limits.within(person, info, days.span(person.zone))
     rows = []
     for part in sticks:
         when = f"{PART_NAMES[part.name]}, {wording.hours(*part.hours)}"
-        lowest = beyond(scale.text(part.lowest), at_limit.of_extreme(part.lowest))
-        highest = beyond(scale.text(part.highest), at_limit.of_extreme(part.highest))
+        lowest = beyond(scale.text(part.lowest), part.lowest_out_of_range)
+        highest = beyond(scale.text(part.highest), part.highest_out_of_range)
         rows.append(Row("", [when, numbers.written(part.readings), scale.text(part.mean), lowest, highest]))
     return {
         "only": wording.days(*days) if days != asked else "",
@@ -65,19 +63,16 @@ def section(person: Person, asked: Days) -> dict[str, Any] | None:
             ],
             rows,
         ),
-        "monitor": _monitor(person, found, scale, at_limit) if found.readings else None,
+        "monitor": _monitor(person, found, scale) if found.readings else None,
     }
 
 
-def _monitor(
-    person: Person, found: glucose.Glucose, scale: units.Scale, at_limit: monitor_limits.Limits
-) -> dict[str, Any]:
+def _monitor(person: Person, found: glucose.Glucose, scale: units.Scale) -> dict[str, Any]:
     lows = shortened(found.episodes[::-1], MAX_EPISODES, lambda one: -one.lowest)
     rows = []
     for episode in lows:
         began = display.moment(episode.start * 1000, person.zone)
-        out_of_range = at_limit.of_extreme(episode.lowest, Span.from_ms(episode.start, episode.end))
-        lowest = beyond(scale.text(episode.lowest), out_of_range)
+        lowest = beyond(scale.text(episode.lowest), episode.lowest_out_of_range)
         rows.append(Row("", [began, wording.length(60 * episode.minutes), lowest, _kind(episode)]))
     return {
         "is_enough": found.enough_data,

@@ -13,7 +13,6 @@ from ingest import catalog, display
 from ingest.care.entries import key_of
 from ingest.catalog import units
 from ingest.instants import local_date
-from ingest.metadata import OUT_OF_RANGE
 from ingest.models import Ecg, Kind, Sample, SampleType, Source, StateOfMind
 from ingest.verdicts import Verdict
 from productapi.findings import mark_of_pressure
@@ -22,6 +21,7 @@ from productapi.queries import (
     events,
     journal,
     medicines,
+    monitor_limits,
     pressure,
     samples,
     sessions,
@@ -214,7 +214,8 @@ def source_name(source: Source) -> str:
 def value_text(sample_type: SampleType, sample: Sample) -> str:
     if sample.kind == Kind.QUANTITY:
         scale = display.scale(sample_type.identifier, sample_type.unit)
-        text, (low, high) = with_limit(scale.text(sample.value), [sample]), sample.extremes
+        text = beyond(scale.text(sample.value), monitor_limits.mark_in(sample.metadata))
+        low, high = sample.extremes
         if sample.is_bucket and sample_type.daily == "sum":
             text = gettext("%(value)s in all") % {"value": text}
         elif sample.is_bucket:
@@ -227,14 +228,6 @@ def value_text(sample_type: SampleType, sample: Sample) -> str:
         return gettext("Recorded")
     label = catalog.labels(sample_type.identifier).get(int(sample.value))
     return wording.category(sample_type.identifier, label) if label else _own_word(sample)
-
-
-def with_limit(value: str, readings: Iterable[Sample]) -> str:
-    """The value's text, or that one of its readings was beyond it, where a monitor said only Low or High."""
-    for reading in readings:
-        if out_of_range := reading.metadata.get(OUT_OF_RANGE):
-            return beyond(value, out_of_range)
-    return value
 
 
 def _dose_amount(quantity: float | None, unit: str | None) -> str:

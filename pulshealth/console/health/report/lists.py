@@ -268,8 +268,8 @@ def _figures(choice: Choice, sample_type: SampleType) -> list[str]:
         counted = ngettext("%(count)s day", "%(count)s days", whole.days)
     return [
         mean,
-        beyond(text(whole.min), at_limit.of_extreme(whole.min)),
-        beyond(text(whole.max), at_limit.of_extreme(whole.max)),
+        beyond(text(whole.min), whole.min_out_of_range),
+        beyond(text(whole.max), whole.max_out_of_range),
         beyond(text(latest), at_limit.of_sample(latest_id)),
         counted % {"count": numbers.written(whole.days)},
     ]

@@ -114,7 +114,8 @@ def _judgements(
     if not sample_type.is_mixed and not left_out:
         return
     reach = _reach(sample_type)
-    records = versions.around(write, sample_type, days)
+    # As far as the rows that are read below.
+    records = versions.around(write, sample_type, days, margin=3 * reach)
     for first_day, last_day in refresh.runs(days, refresh.longest_run(sample_type)):
         start = first_day * DAY - reach
         end = (last_day + 1) * DAY + reach

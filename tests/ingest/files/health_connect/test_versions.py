@@ -6,7 +6,7 @@ from uuid import UUID
 import pytest
 from django.utils import timezone
 
-from accounts.models import Person
+from database import bulk
 from ingest import catalog, feeds
 from ingest.importing import undo
 from ingest.models import Deletion, Import, Sample
@@ -240,6 +240,24 @@ def test_a_takeout_keeps_which_version_is_the_latest(load, send, person, changed
     load(BEFORE - 1, weight=exported(12))
     load(changed, weight=exported())
     send(weight=sent(3))
-    other = Person.objects.create(name="Other")
+    other = factories.PersonFactory()
     import_takeout(other, takeout_of(person))
     assert days(other, WEIGHT) == {day: 80}
+
+
+def test_a_small_delivery_loads_no_other_records_of_the_weeks_around_it(load, send, monkeypatch):
+    others = [exported(day)[0] | {"uuid": UUID(int=100 + day).bytes} for day in range(11, 20)]
+    load(BEFORE, weight=exported() + others)
+    loaded_ids = set()
+
+    def execute(sql, params):
+        rows = bulk.execute(sql, params)
+        if sql.startswith("SELECT id"):
+            loaded_ids.update(row[0] for row in rows)
+        return rows
+
+    with monkeypatch.context() as patch:
+        patch.setattr("ingest.store.versions.execute", execute)
+        send(weight=sent(3))
+    assert len(loaded_ids) == 2
+    assert [day for day, _ in weights()] == [3, *range(11, 20)]

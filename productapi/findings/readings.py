@@ -147,7 +147,7 @@ def _outside_level_and_share(
     total = samples.readings(info.id, span).count()
     share = len(readings) / max(total, len(readings))
     if targets.is_by_time(info.identifier):
-        shares = targets.shares(info, span, ranges[info.identifier])
+        shares = targets.shares(person, info, span, ranges[info.identifier])
         share = (shares.below if side == "below" else shares.above) / (sum(shares) or 1)
     is_monitor = total > _MONITOR_READINGS * len(history.series(person, info, days).days)
     if is_monitor and share < _MONITOR_SHARES[side]:

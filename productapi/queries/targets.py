@@ -9,6 +9,7 @@ from django.db.models import Q
 from accounts.models import Person, TargetRange
 from ingest import catalog
 from ingest.merge import moments
+from productapi.queries.memory import until_changed
 from productapi.queries.profiles import birth_date
 from productapi.queries.ranges import Span, today
 from productapi.queries.samples import bucket_extremes, readings
@@ -109,7 +110,8 @@ def is_by_time(identifier: str) -> bool:
     return catalog.entry_of(identifier).daily == "moments"
 
 
-def shares(type_info: TypeInfo, span: Span, target: Target) -> Shares:
+@until_changed
+def shares(person: Person, type_info: TypeInfo, span: Span, target: Target) -> Shares:
     """How much lies below, inside and above the target."""
     if is_by_time(type_info.identifier):
         return _shares_of_time(type_info, span, target)

@@ -201,7 +201,7 @@ def _range(person: Person, sample_type: SampleType, period: Period) -> Chart:
     one = series.with_band(title(sample_type), colour(sample_type.identifier), found, scale, target)
     drawn = {"kind": "line", "unit": scale.unit, "series": [one], "note": _band_note(period)}
     if target and sum(
-        shares := targets.shares(types.info(sample_type), period.days.span(person.zone), target)
+        shares := targets.shares(person, types.info(sample_type), period.days.span(person.zone), target)
     ):
         if targets.is_by_time(sample_type.identifier):
             text = gettext("Target %(range)s. Time with readings: %(shares)s")

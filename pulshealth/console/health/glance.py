@@ -16,7 +16,7 @@ from productapi.analysis.trends import is_too_short
 from productapi.queries import buckets, care, cycles, metrics, pressure, rings, sleep, targets, trends
 from productapi.queries.memory import until_changed
 from productapi.queries.ranges import Days, Span, last_days, now, today
-from productapi.queries.types import TypeInfo, info
+from productapi.queries.types import info
 from productapi.text.monitor_limits import beyond
 from pulshealth import wording
 from pulshealth.console.charts import by_type, headlines, kinds, sketches
@@ -73,7 +73,7 @@ class Glance:
         target = self.ranges[sample_type.identifier]
         if not target:
             return ""
-        shares = _shares(self.person, info(sample_type), self.days, target)
+        shares = targets.shares(self.person, info(sample_type), self.days.span(self.person.zone), target)
         return wording.outside_shares(shares, sample_type.identifier)
 
     def _value(self, sample_type: SampleType, series: Series) -> tuple[str, str, str]:
@@ -141,11 +141,6 @@ def _latest(
 ) -> tuple[dict[str, metrics.LatestMetric], pressure.BloodPressure | None]:
     latest = {one.identifier: one for one in metrics.latest(person, identifiers)}
     return latest, next(pressure.newest_first(person, Span(end=(hour + 2) * HOUR)), None)
-
-
-@until_changed
-def _shares(person: Person, type_info: TypeInfo, days: Days, target: targets.Target) -> targets.Shares:
-    return targets.shares(type_info, days.span(person.zone), target)
 
 
 def _since(trend: trends.Trend) -> str:

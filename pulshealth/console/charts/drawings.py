@@ -26,15 +26,13 @@ def ecg_strips(
     hz = sampling_hz if sampling_hz and 1 <= sampling_hz <= 100_000 else USUAL_HZ
     length = round(hz * seconds)
     baseline = STRIP_HEIGHT * 2 / 3
-    return [
-        " ".join(
-            [
-                f"{n * 25 / hz:.2f},{baseline - value / 100:.2f}"
-                for n, value in enumerate(microvolts[first : first + length])
-            ]
-        )
-        for first in range(0, len(microvolts), length)[:MAX_STRIPS]
-    ]
+    # Writing numbers is the slow part, so the times, which all strips share, are written once.
+    points = [f"{n * 25 / hz:.2f},%.2f" for n in range(min(length, len(microvolts)))]
+    strips = []
+    for first in range(0, len(microvolts), length)[:MAX_STRIPS]:
+        heights = [baseline - value / 100 for value in microvolts[first : first + length]]
+        strips.append(" ".join(points[: len(heights)]) % tuple(heights))
+    return strips
 
 
 def ecg_paper(width: float, top: int, height: int, step: int) -> str:

@@ -18,7 +18,7 @@ T = TypeVar("T")
 def read_ahead(items: Iterator[T]) -> Generator[T, None, None]:
     """Yield the items, which a second process produces at most one item ahead.
 
-    They must not use the database. The process is forked, so it has the active language.
+    They must not use the database.
     """
     # Both processes make millions of short-lived objects without cycles.
     gc.set_threshold(50_000)

@@ -40,8 +40,6 @@ class Import(models.Model):
     state = models.CharField(max_length=10, choices=State, default=State.UNFINISHED)
     exported_us = InstantField("exported", default=0)
     created_at = models.DateTimeField("started", auto_now_add=True)
-    # Not used: the report and the error are stored in English.
-    language = models.CharField(max_length=10, blank=True, default="")
     report = models.JSONField(default=list)
     error = models.TextField(blank=True)
     # The file's values for fields of Person, which apply if an earlier import that filled them is undone.

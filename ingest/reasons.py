@@ -9,7 +9,7 @@ import re
 from functools import cache
 
 from django.conf import settings
-from django.utils.translation import gettext, gettext_noop, pgettext
+from django.utils.translation import gettext, pgettext
 
 from ingest import numbers
 
@@ -18,21 +18,6 @@ BLANK = re.compile(r"%\((\w+)\)s")
 # Their messages have few words. If these took any text, a column headed "Sleep min" would match one.
 _DIGITS_ONLY = ("hours", "minutes", "number")
 _WITH_THOUSANDS = re.compile(r"\d{1,3}(,\d{3}){1,5}")
-
-# `ingest.senders` words these for the apps, which are always answered in English.
-OF_SENDERS = (
-    gettext_noop("%(field)s is missing"),
-    gettext_noop("%(field)s or %(other)s is missing"),
-    gettext_noop("%(field)s is not known"),
-    gettext_noop("%(field)s is not a list"),
-    gettext_noop("%(field)s is not a number such as 1234.5"),
-    gettext_noop("%(field)s is not a time such as 2024-06-10T08:30:00+02:00"),
-    gettext_noop("%(field)s is not between the years %(first)s and %(last)s"),
-    gettext_noop("%(field)s is before %(other)s"),
-    gettext_noop("more than %(limit)s points"),
-    gettext_noop("the stage %(stage)s is not known"),
-    gettext_noop("value is not one of: %(values)s"),
-)
 
 
 def translated(english: str) -> str:

@@ -18,7 +18,6 @@ _STORING = (
     "ingest/fhir/",
     "ingest/files/",
     "ingest/importing/",
-    "ingest/reasons.py",
     "ingest/senders/",
     "ingest/store/",
     "pulshealth/server/job_worker.py",

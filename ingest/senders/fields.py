@@ -9,6 +9,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from django.conf import settings
+from django.utils.translation import gettext_noop
 
 from ingest.errors import Skip
 from ingest.senders.pieces import Array, LongArray
@@ -52,7 +53,9 @@ def number(item: Item, name: str) -> float:
         return value
     if type(value) is int and value.bit_length() < 1000:
         return float(value)
-    raise Skip(f"{name} is missing" if value is None else f"{name} is not a number such as 1234.5")
+    if value is None:
+        raise Skip(gettext_noop("%(field)s is missing") % {"field": name})
+    raise Skip(gettext_noop("%(field)s is not a number such as 1234.5") % {"field": name})
 
 
 def text(item: Item, name: str) -> str:
@@ -78,7 +81,7 @@ def is_array(value: Any) -> bool:
 def array(item: Item, name: str) -> Array:
     value = item.get(name)
     if value is not None and not is_array(value):
-        raise Skip(f"{name} is not a list")
+        raise Skip(gettext_noop("%(field)s is not a list") % {"field": name})
     return value or []
 
 
@@ -98,9 +101,11 @@ def moment_from(value: Any, name: str, zone: str) -> datetime:
         else:
             found = datetime.fromtimestamp(number({name: value}, name), UTC)
     except (ValueError, OverflowError, OSError):
-        raise Skip(f"{name} is not a time such as 2024-06-10T08:30:00+02:00") from None
+        reason = gettext_noop("%(field)s is not a time such as 2024-06-10T08:30:00+02:00")
+        raise Skip(reason % {"field": name}) from None
     if found.year not in _YEARS:
-        raise Skip(f"{name} is not between the years {_YEARS[0]} and {_YEARS[-1]}")
+        reason = gettext_noop("%(field)s is not between the years %(first)s and %(last)s")
+        raise Skip(reason % {"field": name, "first": _YEARS[0], "last": _YEARS[-1]})
     return found if found.tzinfo else found.replace(tzinfo=ZoneInfo(zone))
 
 

@@ -57,7 +57,8 @@ class Records:
             self.skipped.add(what or name, str(reason))
             return
         if limit and len(items) > limit:
-            self.skipped.add(what or name, f"more than {limit:,} points", len(items))
+            too_many = gettext_noop("more than %(limit)s points") % {"limit": f"{limit:,}"}
+            self.skipped.add(what or name, too_many, len(items))
             return
         yield from self.each_of(items, translate, what or name, known)
 
@@ -92,7 +93,9 @@ class Records:
         start = self.time(item, start_name)
         end = start if item.get(end_name) is None else self.time(item, end_name)
         if end < start:
-            raise Skip(f"{end_name} is before {start_name}")
+            raise Skip(
+                gettext_noop("%(field)s is before %(other)s") % {"field": end_name, "other": start_name}
+            )
         return start, end
 
     def duration(self, item: Item, name: str, span: tuple[int, int]) -> float:
@@ -167,4 +170,5 @@ def category_value(identifier: str, label: str) -> int:
     for value, known in catalog.labels(identifier).items():
         if fields.plain(label) == known.lower():
             return value
-    raise Skip(f"value is not one of: {', '.join(catalog.labels(identifier).values())}")
+    labels = ", ".join(catalog.labels(identifier).values())
+    raise Skip(gettext_noop("value is not one of: %(values)s") % {"values": labels})

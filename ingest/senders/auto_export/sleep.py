@@ -27,7 +27,7 @@ def _stage(records: Records, item: Item) -> Record:
         label for label, words in fields.table("auto-export")["stages"].items() if word.lower() in words
     ]
     if not labels:
-        raise Skip(f"the stage {word[:40]!r} is not known")
+        raise Skip(gettext_noop("the stage %(stage)s is not known") % {"stage": repr(word[:40])})
     stage = category_value(catalog.SLEEP, labels[0])
     span = records.time(item, "startDate"), records.time(item, "endDate")
     if not 0 <= span[1] - span[0] <= DAY:

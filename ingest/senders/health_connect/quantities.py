@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
+from django.utils.translation import gettext_noop
+
 from accounts.zones import zone_names
 from ingest.batch import Record, SentSample
 from ingest.errors import Skip
@@ -56,7 +58,7 @@ class _Items:
             identifier, convert = self.keys[key]
             values.setdefault(identifier, convert(fields.number(item, key)))
         if not values:
-            raise Skip(f"{' or '.join(fields.table(TABLE)['quantities'][self.name])} is missing")
+            raise Skip(_are_missing(*fields.table(TABLE)["quantities"][self.name]))
         if not self._is_total(item, span):
             return [
                 sample(self.records, identifier, item, span, value) for identifier, value in values.items()
@@ -111,3 +113,10 @@ class _Items:
 
 def _is_midnight(instant: int, zone: str) -> bool:
     return instant == midnight(local_day(instant, zone), zone)
+
+
+def _are_missing(field: str, *others: str) -> str:
+    if others:
+        names = {"field": field, "other": " or ".join(others)}
+        return gettext_noop("%(field)s or %(other)s is missing") % names
+    return gettext_noop("%(field)s is missing") % {"field": field}

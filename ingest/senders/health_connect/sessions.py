@@ -26,7 +26,7 @@ def category(records: Records, rule: dict[str, Any], item: Item) -> Record:
     if "field" in rule:
         label = _look_up(rule["labels"], item.get(rule["field"], "unknown"))
         if not label:
-            raise Skip(f"{rule['field']} is not known")
+            raise Skip(gettext_noop("%(field)s is not known") % {"field": rule["field"]})
         value = category_value(identifier, label)
     return [sample(records, identifier, item, span_of(records, item), value)]
 

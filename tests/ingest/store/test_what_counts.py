@@ -6,17 +6,19 @@ import pytest
 from django.core.management import call_command
 
 from accounts.models import Person
-from ingest import feeds
+from ingest import catalog, feeds
+from ingest.care import doses
 from ingest.importing import undo
 from ingest.models import Sample, Source, Tombstone
 from ingest.store import rebuild
-from productapi.queries import events
+from productapi.queries import events, pillbox
 from productapi.queries.ranges import Span
 from pulshealth.server.job_worker import work_once
 from tests.support import bodies as b
 from tests.support import exports as x
 from tests.support import factories as f
 from tests.support.console import words
+from tests.support.pillbox import list_medicine
 from tests.support.state import assert_equals_rebuild, days
 
 pytestmark = pytest.mark.usefixtures("no_daily_backup")
@@ -137,6 +139,15 @@ def test_a_batch_cannot_delete_a_typed_reading(phone, reader, person, console):
     phone.send(steps := f.quantity(5))
     assert phone.send(f.deletion(typed), f.deletion(steps)) == {"deleted": 1}
     assert listed(reader, f.WEIGHT) == [80]
+
+
+def test_a_batch_cannot_delete_a_dose_that_was_logged_here(phone, person):
+    key = list_medicine(person, hours=())
+    entry = doses.log_as_needed(person.pk, key, "a tap", "", "ann", None).logged.entry
+    logged = {"uuid": str(Sample.objects.get()), "type": catalog.DOSES}
+    assert phone.send(f.deletion(logged)) == {}
+    assert pillbox.as_needed(person)[0].times_in_24_hours == 1
+    assert doses.undo(person.pk, entry).result is doses.Result.UNDONE
 
 
 def test_a_typed_reading_outlasts_the_phones_copy(phone, reader, person, console):

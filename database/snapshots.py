@@ -135,6 +135,16 @@ def into_postgres(draft: Path, progress: Progress) -> None:
     execute("ANALYZE")
 
 
+def last_id_given(model: Any) -> int:
+    """The highest id that the store has given a row of this table, even if that row is gone."""
+    table = model._meta.db_table
+    if connection.vendor != "postgresql":
+        return execute("SELECT MAX(seq) FROM sqlite_sequence WHERE name = %s", [table])[0][0] or 0
+    sequence = execute("SELECT pg_get_serial_sequence(%s, 'id')", [table])[0][0]
+    value, was_given = execute(f"SELECT last_value, is_called FROM {sequence}")[0]
+    return value if was_given else value - 1
+
+
 def skip_ids(model: Any, last_id: int) -> None:
     """New rows of this table get ids above `last_id`, once the draft is the store."""
     draft, table = connections[DRAFT].connection, model._meta.db_table

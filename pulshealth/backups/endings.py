@@ -30,12 +30,16 @@ class Report(TypedDict):
     forgotten: NotRequired[dict[str, Any]]
 
 
-def carry_over(store: Replaced, data_from: datetime) -> Report:
+def carry_over(replaced: Replaced, data_from: datetime) -> Report:
     """Apply the endings to the draft, and say what they were."""
-    store = forgotten.recall(store)
+    remembered = forgotten.recall(replaced)
+    store = remembered
+    if forgotten.is_backup_from_after_the_note(replaced):
+        # It has nothing that was forgotten, and the note could hide what has ended since.
+        store = replaced
     is_same_household = _is_same_household(store)
     if is_same_household:
-        forgotten.reserve_ids(store)
+        forgotten.reserve_ids(store.last_ids)
     _end_tokens(store)
     report = Report(carried_over=[], to_set_up_again=[], renamed=[])
     if not is_same_household:
@@ -47,7 +51,8 @@ def carry_over(store: Replaced, data_from: datetime) -> Report:
         changes += narrowing.narrow(store)
         report["to_set_up_again"] = narrowing.to_set_up_again(store)
         report["renamed"] = list(_renamed_logins(store))
-        report["forgotten"] = forgotten.note(store)
+        report["forgotten"] = forgotten.note(remembered)
+        forgotten.drop_earlier_notes()
     for subject, what in changes:
         HistoryEntry.objects.using(DRAFT).create(who=WHO, subject=subject, what=what)
         report["carried_over"].append(f"{subject}: {what}")
@@ -102,9 +107,8 @@ def _end(store: Replaced, login: User, data_from: datetime) -> Iterator[str]:
             login.password = now["password"]
             yield "Kept the newer password."
         for person in Person.objects.using(DRAFT).filter(login=login):
-            if store.where(Person, uuid=person.uuid) and not store.where(
-                Person, uuid=person.uuid, login_id=login.pk
-            ):
+            person_now = store.person(person)
+            if person_now and person_now.get("login_id") != login.pk:
                 Person.objects.using(DRAFT).filter(pk=person.pk).update(login=None)
                 yield f"No longer the login of {person}."
         _copy_second_factor(store, login)

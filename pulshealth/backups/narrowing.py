@@ -29,7 +29,7 @@ def narrow(store: Replaced) -> list[Change]:
     changes = [*_narrow_channels(store), *_follow_relays(store), *_narrow_subscriptions(store)]
     changes += _narrow_rules(store, None, None)
     for person in Person.objects.using(DRAFT).all():
-        if person_now := store.first(Person, uuid=person.uuid):
+        if person_now := store.person(person):
             changes += _narrow_rules(store, person, person_now["id"])
     return changes
 
@@ -119,7 +119,7 @@ def _narrow_subscriptions(store: Replaced) -> Iterator[Change]:
     subscriptions = Subscription.objects.using(DRAFT)
     for subscription in subscriptions.all():
         login_id = store.login(subscription.login).get("id")
-        person_id = store.first(Person, uuid=subscription.person.uuid).get("id")
+        person_id = store.person(subscription.person).get("id")
         now = store.first(Subscription, login_id=login_id, person_id=person_id)
         for option, words in _SUBSCRIPTION_OPTIONS.items():
             if getattr(subscription, option) and not now.get(option):

@@ -59,6 +59,7 @@ def restore(path: Path, force: bool, progress: Progress, identity: Path | None =
                 raise BackupFailed(
                     "This store has data. Add --force to replace it; the old data is saved as a backup."
                 )
+            forgotten.reserve_ids_of_backups_note()
             report = endings.carry_over(replaced, data_from) if replaced else None
             _prepare()
             _log(path, data_from, replaced, report)
@@ -109,7 +110,6 @@ def _prepare() -> None:
     Job.objects.using(DRAFT).filter(kind=Job.Kind.IMPORT, state__in=Job.OPEN).update(
         state=Job.State.FAILED, error=gettext_noop("The uploaded file is not in a backup. Upload it again.")
     )
-    forgotten.drop_earlier_notes()
     _drop_old_news()
     _skip_used_ids()
     daily.waiting.using(DRAFT).delete()

@@ -33,6 +33,13 @@ function focusOn(id) {
   focusWhenShown(document.getElementById(id));
 }
 
+// Unfold hides the page until Alpine has started. A browser that tried `autofocus` before that has given up.
+document.addEventListener("alpine:initialized", () => {
+  requestAnimationFrame(() => {
+    if (document.activeElement === document.body) document.querySelector("[autofocus]")?.focus();
+  });
+});
+
 document.addEventListener("alpine:init", () => {
   Alpine.data("menu", (open) => ({
     open,

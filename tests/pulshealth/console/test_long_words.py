@@ -1,5 +1,7 @@
 """Translations are longer than English. They break no page at 390 px, and the report still fits."""
 
+import time
+
 import pytest
 from playwright.sync_api import expect
 
@@ -75,6 +77,13 @@ def test_the_warning_of_an_unlikely_reading_is_on_the_screen(server, page):
     page.set_viewport_size(NARROW)
     page.goto(f"/admin/people/1/readings/?type={f.WEIGHT}")
     page.fill("[name=value]", "725")
+
+    def late(route):
+        time.sleep(0.3)
+        route.continue_()
+
+    # As on a slow network, where the page is there before the script that shows it.
+    page.route("**/alpine*.js", late)
     page.press("[name=value]", "Enter")
     expect(page.locator("form .ph-warn")).to_be_in_viewport()
 

@@ -4,7 +4,7 @@ No index has a record's id, so the database searches those weeks. It returns onl
 """
 
 from collections import defaultdict
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from database.bulk import execute, select_in
@@ -131,9 +131,9 @@ class _Search:
         """The samples of those records, in all their versions. Some that have only one are left out."""
         if self.identifier in (catalog.SLEEP, catalog.WORKOUT):
             # SQL cannot match the webhook's with an export's. There are few, so all are read.
-            return self._of_records_in_spans(self._in_weeks(_SAMPLES) + self._sessions())
+            return self._of_records_in_spans(self._in_weeks(_SAMPLES) + self._sessions)
         # By id, since the weeks around two spans may overlap.
-        parts = {part.id: part for part in self._of_records_in_spans(self._sessions())}
+        parts = {part.id: part for part in self._of_records_in_spans(self._sessions)}
         for span in self.spans:
             weeks = _widened(span)
             if not self._is_one_origin(weeks):
@@ -146,8 +146,12 @@ class _Search:
         if self.spans and self._may_have_lost_a_version():
             # A row that was removed no longer says which record it was, so all that it may have hidden count.
             parts += self._in_weeks(_HIDDEN_SAMPLES)
-            parts += [part for part in self._sessions() if part.verdict in _HIDDEN]
+            parts += [part for part in self._sessions if part.verdict in _HIDDEN]
         return parts
+
+    @cached_property
+    def _files(self) -> Files:
+        return Files(self.write.person.pk)
 
     def _may_have_versions(self, start: int, end: int) -> bool:
         """Whether this time has the webhook's sessions, or an export beside another or the webhook."""
@@ -165,16 +169,14 @@ class _Search:
             feed_numbers |= feeds_by_type[sample_type.pk]
         if _EXPORT not in feed_numbers:
             return False
-        files = Files(self.write.person.pk)
-        exports = [
-            pk for pk, run in files.imports.items() if run.is_takeout or run.file_kind == "health_connect"
-        ]
-        return _WEBHOOK in feed_numbers or not files.is_one_file(exports)
+        imports = self._files.imports
+        exports = [pk for pk, run in imports.items() if run.is_takeout or run.file_kind == "health_connect"]
+        return _WEBHOOK in feed_numbers or not self._files.is_one_file(exports)
 
     def _is_one_origin(self, span: Interval) -> bool:
         """Whether one export, or the webhook, added all samples of this time. Each has a record only once."""
         import_ids = [pk for (pk,) in self._query(_ORIGINS, *span)]
-        return Files(self.write.person.pk).is_one_file(import_ids)
+        return self._files.is_one_file(import_ids)
 
     def _may_have_lost_a_version(self) -> bool:
         """Whether the write may have removed a row, other than to replace it with one of the same record."""
@@ -208,6 +210,7 @@ class _Search:
             _Part(pk, type_id, start, verdict, record_key(uuid)) for pk, type_id, start, verdict, uuid in rows
         ]
 
+    @cached_property
     def _sessions(self) -> list[_Part]:
         """The rows of the webhook's nights and workouts in all the weeks. Their metadata has the id."""
         if not self._has_sessions():
